@@ -1,0 +1,83 @@
+// Inputs and results of the operations that read memories without ranking them against a query.
+import * as z from "zod/mini";
+import * as field from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { MEMORY_STATUSES, MEMORY_TYPES, Memory } from "./memory.ts";
+import { selectionFields } from "./namespace.ts";
+
+export const filterFields = () => ({
+  category: field.optional("Only this category", field.name()),
+  type: field.optional("Only this type", z.enum(MEMORY_TYPES)),
+  tags: field.optional("Only memories with all of these tags", field.names()),
+  entity: field.optional("Only memories about this entity", field.name()),
+  status: field.optional("Default: active", z.enum([...MEMORY_STATUSES, "all"])),
+  pinned: field.optional("Only pinned, or only unpinned, memories", z.boolean()),
+  minImportance: field.optional("The lowest importance", field.score()),
+  minConfidence: field.optional("The lowest confidence", field.score()),
+  after: field.optional("Only what is dated at or after this time", field.time()),
+  before: field.optional("Only what is dated before this time", field.time()),
+  createdAfter: field.optional("Only memories saved at or after this time", field.time()),
+  createdBefore: field.optional("Only memories saved before this time", field.time()),
+  asOf: field.optional("What was true at this time, even if it was superseded since", field.time()),
+  now: field.optional("The moment that relative dates and ages are measured from", field.time()),
+});
+export type FilterInput = z.output<z.ZodMiniObject<ReturnType<typeof filterFields>>>;
+
+export const MEMORY_ORDERS = ["newest", "oldest", "importance", "confidence"] as const;
+export type MemoryOrder = (typeof MEMORY_ORDERS)[number];
+
+export const ListInput = z.lazy(() =>
+  z.strictObject({
+    ...selectionFields(),
+    ...filterFields(),
+    sort: field.withDefault("The order", z.enum(MEMORY_ORDERS), "newest"),
+    limit: field.withDefault("How many memories", field.count(1, LIMITS.results), 20),
+    offset: field.withDefault("How many to skip", field.count(0, 2 ** 31 - 1), 0),
+  }),
+);
+export type ListInput = z.output<typeof ListInput>;
+
+export const MemoryPage = z.lazy(() =>
+  z.object({ memories: z.array(Memory), total: z.number(), nextOffset: z.nullable(z.number()) }),
+);
+export type MemoryPage = z.output<typeof MemoryPage>;
+
+export const TimelineInput = z.lazy(() =>
+  z.strictObject({
+    ...selectionFields(),
+    anchor: z.optional(field.memoryReference("The id or URI of the memory to look around")),
+    before: field.withDefault("How many memories before the anchor", field.count(0, LIMITS.results), 3),
+    after: field.withDefault("How many memories after the anchor", field.count(0, LIMITS.results), 3),
+    by: field.withDefault("Pick the anchor's neighbours by time or by hotness", z.enum(["time", "hotness"]), "time"),
+    entity: field.optional("The person, tool or service whose history to give", field.name()),
+    from: field.optional("The start of a date range", field.time()),
+    to: field.optional("The end of a date range, included", field.time()),
+    during: field.optional('A period such as "last week" or "since January"', field.time()),
+    limit: field.withDefault("Without an anchor: keep this many, the latest", field.count(1, LIMITS.results), 100),
+    now: field.optional("The moment that relative dates and ages are measured from", field.time()),
+  }),
+);
+export type TimelineInput = z.output<typeof TimelineInput>;
+
+export const Timeline = z.lazy(() =>
+  z.object({
+    /** Oldest first; by hotness, the hottest stand nearest the anchor. */
+    memories: z.array(Memory),
+    anchor: z.nullable(z.string()),
+    total: z.number(),
+  }),
+);
+export type Timeline = z.output<typeof Timeline>;
+
+export const ListEntitiesInput = z.lazy(() =>
+  z.strictObject({
+    ...selectionFields(),
+    limit: field.withDefault("How many entities", field.count(1, LIMITS.results), 50),
+  }),
+);
+export type ListEntitiesInput = z.output<typeof ListEntitiesInput>;
+
+export const EntityList = z.lazy(() =>
+  z.object({ entities: z.array(z.object({ name: z.string(), mentions: z.number() })) }),
+);
+export type EntityList = z.output<typeof EntityList>;

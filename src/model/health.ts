@@ -1,0 +1,40 @@
+import * as z from "zod/mini";
+import * as field from "./fields.ts";
+
+export const Status = z.lazy(() =>
+  z.object({
+    /** The namespace that a call without one would use. */
+    namespace: z.string(),
+    projects: z.number(),
+    memories: z.number(),
+    byStatus: z.record(z.string(), z.number()),
+    /** Active memories only. */
+    byCategory: z.record(z.string(), z.number()),
+    turns: z.number(),
+    sessions: z.number(),
+    activeSessions: z.number(),
+    links: z.number(),
+    embedder: z.nullable(z.string()),
+    pendingVectors: z.number(),
+    store: z.object({ engine: z.string(), location: z.string(), bytes: z.number() }),
+  }),
+);
+export type Status = z.output<typeof Status>;
+
+export const DoctorInput = z.lazy(() =>
+  z.strictObject({ fix: field.optional("Download the model and fill in missing vectors first", z.boolean()) }),
+);
+export type DoctorInput = z.output<typeof DoctorInput>;
+
+export const Check = z.lazy(() =>
+  z.object({
+    name: z.string(),
+    /** "reduced" works, with less than it could have. */
+    status: z.enum(["ok", "reduced", "error"]),
+    detail: z.string(),
+  }),
+);
+export type Check = z.output<typeof Check>;
+
+export const Diagnosis = z.lazy(() => z.object({ healthy: z.boolean(), checks: z.array(Check) }));
+export type Diagnosis = z.output<typeof Diagnosis>;

@@ -1,0 +1,24 @@
+import { createHash, randomUUID } from "node:crypto";
+import { monotonicFactory } from "ulid";
+
+const nextUlid = monotonicFactory();
+
+/** A ULID. Those made by one process sort in the order they were made. */
+export function newId(): string {
+  return nextUlid();
+}
+
+export function newNamespaceId(): string {
+  return randomUUID();
+}
+
+/** ULIDs ignore letter case; ids of any other shape are kept as they are. */
+export function canonicalId(id: string): string {
+  return /^[0-9a-z]{26}$/i.test(id) ? id.toUpperCase() : id;
+}
+
+/** Equal for texts that differ only in outer space, line endings or Unicode composition. */
+export function fingerprint(text: string): string {
+  const canonical = text.trim().replaceAll("\r\n", "\n").normalize("NFC");
+  return createHash("sha256").update(canonical).digest("base64url").slice(0, 22);
+}

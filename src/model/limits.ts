@@ -1,0 +1,23 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+export const LIMITS = {
+  memoryBytes: 64 * KB,
+  queryBytes: 32 * KB,
+  turnBytes: MB,
+  requestBytes: 8 * MB,
+  bulkItems: 1000,
+  metadataBytes: 16 * KB,
+  metadataDepth: 16,
+  nameBytes: 256,
+  pathBytes: 4 * KB,
+  labels: 100,
+  results: 1000,
+  budgetTokens: 200_000,
+} as const;
+
+export function formatBytes(bytes: number): string {
+  if (bytes < KB) return `${bytes} bytes`;
+  const [unit, name] = bytes < MB ? [KB, "KB"] : [MB, "MB"];
+  return `${Number((bytes / unit).toFixed(1))} ${name}`;
+}

@@ -1,0 +1,79 @@
+import * as z from "zod/mini";
+import * as field from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+
+/** The name of each user's own namespace, which is read along with every project. */
+export const GLOBAL = "global";
+
+/** The unit of isolation. Its name is unique for its owner. */
+export interface Namespace {
+  id: string;
+  name: string;
+  owner: string;
+  description: string | null;
+  stack: string[];
+  sealed: boolean;
+  createdAt: string;
+  updatedAt: string;
+}
+
+/** A folder on this machine that belongs to a project. */
+export interface Checkout {
+  namespaceId: string;
+  kind: "repository" | "folder";
+  path: string;
+  /** Identifies the folder itself, whatever it is renamed to. */
+  mark: string;
+  remote: string | null;
+  rootCommit: string | null;
+}
+
+export const selectionFields = () => ({
+  namespace: field.namespace(),
+  allProjects: field.optional("Read every project that is not sealed", z.boolean()),
+  includeGlobal: field.optional("Read global memories along with the project's. Default: true", z.boolean()),
+});
+
+/** Which namespaces a read covers. */
+export type Selection = z.output<z.ZodMiniObject<ReturnType<typeof selectionFields>>>;
+
+export const Project = z.lazy(() =>
+  z.object({
+    id: z.string(),
+    name: z.string(),
+    uri: z.string(),
+    description: z.nullable(z.string()),
+    stack: z.array(z.string()),
+    sealed: z.boolean(),
+    paths: z.array(z.string()),
+    remotes: z.array(z.string()),
+    memories: z.number(),
+    turns: z.number(),
+    lastActive: z.string(),
+    createdAt: z.string(),
+    updatedAt: z.string(),
+  }),
+);
+export type Project = z.output<typeof Project>;
+
+export const ProjectList = z.lazy(() => z.object({ projects: z.array(Project) }));
+export type ProjectList = z.output<typeof ProjectList>;
+
+export const AddProjectInput = z.lazy(() =>
+  z.strictObject({
+    name: field.about("The project's name", field.name()),
+    path: field.optional("A repository or folder that belongs to it", field.text(LIMITS.pathBytes)),
+    description: field.optional("What the project is", field.text(LIMITS.memoryBytes)),
+    stack: field.optional("Its languages and tools", field.names()),
+    sealed: field.optional("Keep it out of reads from other projects", z.boolean()),
+  }),
+);
+export type AddProjectInput = z.output<typeof AddProjectInput>;
+
+export const RenameProjectInput = z.lazy(() =>
+  z.strictObject({ namespace: field.namespace(), name: field.about("The new name", field.name()) }),
+);
+export type RenameProjectInput = z.output<typeof RenameProjectInput>;
+
+export const NamespaceInput = z.lazy(() => z.strictObject({ namespace: field.namespace() }));
+export type NamespaceInput = z.output<typeof NamespaceInput>;

@@ -1,0 +1,99 @@
+// Inputs and results of the operations that write memories.
+import * as z from "zod/mini";
+import * as field from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { CATEGORIES, MEMORY_TYPES, ORIGINS, VISIBILITIES } from "./memory.ts";
+
+const content = () => field.text(LIMITS.memoryBytes);
+
+const editableFields = () => ({
+  abstract: field.optional("A summary of about 100 tokens (L0). Default: derived", content()),
+  overview: field.optional("A summary of about 500 tokens (L1). Default: derived", content()),
+  category: field.optional(`${CATEGORIES.join(", ")}, or a word of your own. Default: inferred`, field.name()),
+  type: field.optional("Default: follows from the category", z.enum(MEMORY_TYPES)),
+  tags: field.optional("Words to file it under", field.names()),
+  entities: field.optional("The people, tools, services or files that it names", field.names()),
+  importance: field.optional("From 0 to 1", field.score()),
+  confidence: field.optional("How sure it is, from 0 to 1", field.score()),
+  metadata: field.optional("Your own JSON", field.metadata()),
+  visibility: field.optional("Who in a shared namespace it is meant for", z.enum(VISIBILITIES)),
+  pinned: field.optional("Always include it in a session's context", z.boolean()),
+  at: field.optional("When it became true or happened. Default: now", field.time()),
+  files: field.optional("The files that it is about", field.list(field.text(LIMITS.pathBytes), LIMITS.labels)),
+});
+
+const draftFields = () => ({
+  content: field.about("One statement that makes sense on its own", content()),
+  ...editableFields(),
+  entity: field.optional("The person, tool or service that it is about", field.name()),
+  origin: field.optional("How it was learned. Default: saved", z.enum(ORIGINS)),
+  agent: field.optional("The agent that saves it", field.name()),
+  session: field.optional("The session that it came from. Default: the caller's active one", field.name()),
+  sourceTurn: field.optional("The id of the turn that it came from", field.name()),
+});
+
+export const Draft = z.lazy(() => z.strictObject(draftFields()));
+export type Draft = z.output<typeof Draft>;
+
+export const SaveInput = z.lazy(() => z.strictObject({ namespace: field.namespace(), ...draftFields() }));
+export type SaveInput = z.output<typeof SaveInput>;
+
+export const SaveResult = z.lazy(() =>
+  z.object({
+    id: z.string(),
+    uri: z.string(),
+    outcome: z.enum(["added", "duplicate"]),
+    /** The ids of the memories that this one retired. */
+    superseded: z.array(z.string()),
+    /** The ids of the memories that this one may contradict. */
+    conflicts: z.array(z.string()),
+  }),
+);
+export type SaveResult = z.output<typeof SaveResult>;
+
+export const SaveManyInput = z.lazy(() =>
+  z.strictObject({ namespace: field.namespace(), memories: field.list(Draft, LIMITS.bulkItems) }),
+);
+export type SaveManyInput = z.output<typeof SaveManyInput>;
+
+export const SaveManyResult = z.lazy(() =>
+  z.object({ added: z.number(), duplicates: z.number(), results: z.array(SaveResult) }),
+);
+export type SaveManyResult = z.output<typeof SaveManyResult>;
+
+export const MemoryInput = z.lazy(() => z.strictObject({ id: field.memoryReference() }));
+export type MemoryInput = z.output<typeof MemoryInput>;
+
+export const UpdateInput = z.lazy(() =>
+  z.strictObject({
+    id: field.memoryReference(),
+    content: field.optional("The new text", content()),
+    ...editableFields(),
+  }),
+);
+export type UpdateInput = z.output<typeof UpdateInput>;
+
+export const PinInput = z.lazy(() =>
+  z.strictObject({ id: field.memoryReference(), pinned: field.withDefault("False unpins", z.boolean(), true) }),
+);
+export type PinInput = z.output<typeof PinInput>;
+
+export const SupersedeInput = z.lazy(() =>
+  z.strictObject({
+    id: field.memoryReference("The id or URI of the outdated memory"),
+    by: field.memoryReference("The id or URI of the memory that replaces it"),
+  }),
+);
+export type SupersedeInput = z.output<typeof SupersedeInput>;
+
+export const ExtractInput = z.lazy(() =>
+  z.strictObject({
+    messages: field.list(z.object({ role: field.name(), content: field.note(LIMITS.turnBytes) }), LIMITS.bulkItems),
+  }),
+);
+export type ExtractInput = z.output<typeof ExtractInput>;
+
+export const ExtractResult = z.lazy(() =>
+  z.object({ memories: z.array(z.object({ content: z.string(), category: z.string() })) }),
+);
+export type ExtractResult = z.output<typeof ExtractResult>;

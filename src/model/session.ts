@@ -1,0 +1,120 @@
+import * as z from "zod/mini";
+import * as field from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { Memory } from "./memory.ts";
+
+export const SESSION_STATUSES = ["active", "ended", "transferred"] as const;
+export type SessionStatus = (typeof SESSION_STATUSES)[number];
+
+export const Session = z.lazy(() =>
+  z.object({
+    id: z.string(),
+    namespace: z.string(),
+    agent: z.string(),
+    principal: z.string(),
+    status: z.enum(SESSION_STATUSES),
+    intent: z.nullable(z.string()),
+    summary: z.nullable(z.string()),
+    workingState: z.nullable(z.string()),
+    worktree: z.nullable(z.string()),
+    branch: z.nullable(z.string()),
+    parent: z.nullable(z.string()),
+    startedAt: z.string(),
+    endedAt: z.nullable(z.string()),
+  }),
+);
+export type Session = z.output<typeof Session>;
+export type StoredSession = Omit<Session, "namespace">;
+
+const prose = () => field.note(LIMITS.memoryBytes);
+const intent = () => field.optional("What the session sets out to do", prose());
+const parent = () => field.optional("The id of the session that this one continues", field.name());
+const workingState = () => field.optional("What is unfinished, and the next step", prose());
+
+const endingFields = () => ({
+  summary: field.optional("What was done", prose()),
+  workingState: workingState(),
+  status: field.withDefault('"transferred" hands the work to another agent', z.enum(["ended", "transferred"]), "ended"),
+});
+
+export const StartSessionInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    agent: field.about("The agent that works in the session", field.name()),
+    intent: intent(),
+    parent: parent(),
+  }),
+);
+export type StartSessionInput = z.output<typeof StartSessionInput>;
+
+export const EndSessionInput = z.lazy(() =>
+  z.strictObject({ id: field.about("The session's id", field.name()), ...endingFields() }),
+);
+export type EndSessionInput = z.output<typeof EndSessionInput>;
+
+export const EndActiveSessionInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    agent: field.optional("End only this agent's session", field.name()),
+    autoSummary: field.optional("Without a summary, write one from the intent and what was saved", z.boolean()),
+    ...endingFields(),
+  }),
+);
+export type EndActiveSessionInput = z.output<typeof EndActiveSessionInput>;
+
+export const EndActiveSessionResult = z.lazy(() => z.object({ session: z.nullable(Session) }));
+export type EndActiveSessionResult = z.output<typeof EndActiveSessionResult>;
+
+export const HandoffInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    agent: field.about("The agent that hands the work over", field.name()),
+    summary: field.about("What was done", field.text(LIMITS.memoryBytes)),
+    workingState: workingState(),
+    intent: intent(),
+    parent: parent(),
+  }),
+);
+export type HandoffInput = z.output<typeof HandoffInput>;
+
+export const ListSessionsInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    allProjects: field.optional("List the sessions of every project that is not sealed", z.boolean()),
+    status: field.optional("Only sessions with this status", z.enum(SESSION_STATUSES)),
+    limit: field.withDefault("How many sessions", field.count(1, LIMITS.results), 5),
+  }),
+);
+export type ListSessionsInput = z.output<typeof ListSessionsInput>;
+
+export const SessionList = z.lazy(() => z.object({ sessions: z.array(Session) }));
+export type SessionList = z.output<typeof SessionList>;
+
+const handoffFields = () => ({
+  namespace: z.string(),
+  /** The finished session to continue from. */
+  handoff: z.nullable(Session),
+  /** Sessions that are still running. They are never given as the handoff. */
+  active: z.array(Session),
+  text: z.string(),
+});
+
+export const ResumeResult = z.lazy(() => z.object(handoffFields()));
+export type ResumeResult = z.output<typeof ResumeResult>;
+
+export const ContextInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    budget: field.optional(
+      "The most tokens to return. Default: 2000, or 500 for a cheatsheet",
+      field.count(1, LIMITS.budgetTokens),
+    ),
+    cheatsheet: field.optional("Only the handoff and the five strongest memories", z.boolean()),
+  }),
+);
+export type ContextInput = z.output<typeof ContextInput>;
+
+export const ContextResult = z.lazy(() =>
+  z.object({ ...handoffFields(), tokens: z.number(), memories: z.array(Memory) }),
+);
+export type ContextResult = z.output<typeof ContextResult>;

@@ -1,0 +1,128 @@
+// Finds secrets in text: secretlint's rules for vendors' tokens, and ours for what people type by hand.
+import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from "@secretlint/types";
+
+export type Range = readonly [start: number, end: number];
+
+const SECRET_NAME =
+  "(?:pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret|token|credentials?|(?:api|access|private|secret|signing|encryption|account|auth)[ _-]?key)";
+const SECRET_FIELD = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, "i");
+const QUOTED = "\"(?<double>[^\"\\n]{1,500})\"|'(?<single>[^'\\n]{1,500})'|`(?<ticked>[^`\\n]{1,500})`";
+const BARE = "(?<bare>[^\\s\"'`]{1,2000})";
+
+/** A stand-in for a secret, which is worth remembering: `$DB_PASSWORD`, `<token>`, `process.env.KEY`, `string`. */
+const PLACEHOLDER =
+  /^(?:\$\{|\$\(|\$[A-Z_]+$|%\w+%$|\{\{|<[\w -]+>|\[REDACTED\]|\*+$|\.\.\.|process\.env|os\.(?:environ|getenv)|[\w.]+\(|(?:true|false|null|none|undefined|string|str|required|optional)$)/i;
+
+function looksRandom(value: string): boolean {
+  const mixed = /[a-z]/i.test(value) && /\d|[!@#$%^&*+=]/.test(value);
+  return value.length >= 6 && (mixed || /^\d+$/.test(value)) && !/^\d+(?:\.\d+)?-?[a-z]+$|^[~.]?\/|:\/\//i.test(value);
+}
+
+/** A value, with the words that led up to it. */
+interface Suspect {
+  value: string;
+  lead: string;
+  quoted: boolean;
+}
+
+interface Pattern {
+  /** Its one matching named group is the secret; without one, the whole match is. */
+  regex: RegExp;
+  /** Tells a secret from prose and code. */
+  isSecret: (suspect: Suspect) => boolean;
+}
+
+function pattern(source: string, flags: string, isSecret: Pattern["isSecret"] = () => true): Pattern {
+  return { regex: new RegExp(source, `dg${flags}`), isSecret };
+}
+
+/** "token: 4096" is a count and "the token is RS256" a fact, whereas a password can be short. */
+function plausible({ value, lead, quoted }: Suspect): boolean {
+  return /pass|pwd/i.test(lead) ? quoted || looksRandom(value) : looksRandom(value) && value.length >= 10;
+}
+
+const VALUE = `(?:${QUOTED}|${BARE})`;
+const FOR_WHAT = "(?: (?:for|of|to|on)(?: [\\w.@-]{1,40}){1,4}?)?";
+
+const buildPatterns = (): Pattern[] => [
+  pattern(
+    `${SECRET_NAME}["']?(?:=(?![=>])|[ \\t]{1,30}:?=[ \\t]{1,8})${VALUE}`,
+    "i",
+    ({ value, lead }) => value.length >= 6 || !/^token/i.test(lead),
+  ),
+  pattern(`${SECRET_NAME}["']? ?(?::|=>)[ \\t]{0,30}${VALUE}`, "i", (suspect) => suspect.quoted || plausible(suspect)),
+  pattern(`${SECRET_NAME}${FOR_WHAT} (?:is|was|to)(?: now| set to)?:? ${VALUE}`, "i", plausible),
+  pattern(`pass(?:word|wd|phrase): ?${BARE}(?=[ \\t]*$)`, "im"),
+  pattern(`\\bmy pass(?:word|phrase) is ${BARE}(?=[ \\t]*$|(?<=[.,;]) )`, "im"),
+  pattern(`(?:pass(?:word|wd|phrase)|--token|--secret|api[ -]key) (?!-)${VALUE}`, "i", plausible),
+  pattern("://[^\\s:/@]{0,256}:(?<password>[^\\s/]{1,256})@", ""),
+  pattern("://(?<token>[\\w-]{20,256})@", ""),
+  pattern("\\b(?:Bearer|Authorization: ?(?:Basic|Token)) (?<bare>[\\w.~+/=-]{12,})", "i", ({ value }) =>
+    /[\d=]|.[A-Z]/.test(value),
+  ),
+  pattern("(?<![\\w-])eyJ[\\w-]{8,}\\.[\\w-]{8,}\\.[\\w-]{8,}", ""),
+  pattern(
+    "-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?=(?:\\s|\\\\[rn]){0,9}[\\w+/:-]{9})[^]*?(?:-----END [A-Z ]{1,40}-----|$)",
+    "",
+  ),
+  // secretlint wants each token at its exact length. One that was cut short or run together is still a secret.
+  pattern(
+    "(?:gh[pousr]_|github_pat_|glpat-|[rs]k_(?:live|test)_|whsec_|AIza)[\\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}",
+    "",
+  ),
+  pattern("(?<![\\w-])sk-[\\w-]{20,}", "", ({ value }) => /\d|[A-Z]|\w{20}/.test(value)),
+];
+let patterns: Pattern[] | undefined;
+
+function* typedSecrets(text: string): Generator<Range> {
+  patterns ??= buildPatterns();
+  for (const { regex, isSecret } of patterns) {
+    for (const match of text.matchAll(regex)) {
+      const whole: [string, Range] = ["whole", [match.index, match.index + match[0].length]];
+      const [group, [start, end] = whole[1]] =
+        Object.entries(match.indices?.groups ?? {}).find(([, range]) => range) ?? whole;
+      const written = text.slice(start, end);
+      const value = group === "bare" ? written.replace(/[.,;)\]}]{1,8}$/, "") : written;
+      const suspect = { value, lead: text.slice(match.index, start), quoted: group === "double" || group === "single" };
+      if (value && ![written, value].some((each) => PLACEHOLDER.test(each)) && isSecret(suspect))
+        yield [start, start + value.length];
+    }
+  }
+}
+
+/**
+ * filter-comments would let the text switch scanning off. Our patterns stand in for the others: aws reports the
+ * wrong range, and the URL rules take the host along with the password.
+ */
+const UNUSED_RULES = /-(?:filter-comments|aws|basicauth|database-connection-string)$/;
+
+type Scanner = (text: string) => Range[];
+let vendorScanner: Promise<Scanner> | undefined;
+
+/** Runs the rules directly, because @secretlint/core keeps a profile of every call for the life of the process. */
+async function loadVendorScanner(): Promise<Scanner> {
+  const { rules } = await import("@secretlint/secretlint-rule-preset-recommend");
+  let found: Range[] = [];
+  const context = {
+    createTranslator: () => () => ({}),
+    report: ({ range }: { range: Range }) => found.push(range),
+  } as unknown as SecretLintRuleContext;
+  const handlers = (rules as SecretLintRuleCreator[])
+    .filter((rule) => !UNUSED_RULES.test(rule.meta.id))
+    .map((rule) => rule.create(context, {}));
+  return (text) => {
+    found = [];
+    for (const handler of handlers) handler.file?.({ content: text, ext: "" } as SecretLintSourceCode);
+    return found;
+  };
+}
+
+export async function findSecrets(text: string): Promise<Range[]> {
+  vendorScanner ??= loadVendorScanner();
+  return [...(await vendorScanner)(text), ...typedSecrets(text)];
+}
+
+/** Whether the name of a JSON field says that its value is a secret. */
+export function isSecretField(name: string): boolean {
+  return SECRET_FIELD.test(name);
+}
