@@ -1,0 +1,89 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import type { ParseError } from "jsonc-parser";
+import * as z from "zod/mini";
+import { TenaxError } from "../model/errors.ts";
+import * as field from "../model/fields.ts";
+import { LIMITS } from "../model/limits.ts";
+import { parse } from "../model/parse.ts";
+import { decodeUtf8 } from "./utf8.ts";
+
+/** "local" runs the model on the native runtime where it is installed, and "wasm" never does. */
+export const EMBEDDERS = ["local", "wasm", "none"] as const;
+export type EmbedderName = (typeof EMBEDDERS)[number];
+
+const Settings = z.lazy(() =>
+  z.strictObject({
+    embedder: z.optional(z.enum(EMBEDDERS)),
+    modelDir: z.optional(field.text(LIMITS.pathBytes)),
+    namespace: z.optional(field.name()),
+  }),
+);
+type Settings = z.output<typeof Settings>;
+
+export interface Config {
+  home: string;
+  embedder: EmbedderName;
+  modelDir: string;
+  /** Where the model is downloaded from; undefined when the user has switched downloads off. */
+  modelHub: string | undefined;
+  namespace: string | undefined;
+}
+
+export type Environment = Record<string, string | undefined>;
+
+function checked(settings: unknown, source: string): Settings {
+  try {
+    return parse(Settings, settings);
+  } catch (cause) {
+    if (!(cause instanceof TenaxError)) throw cause;
+    throw new TenaxError("invalid_config", `In ${source}: ${cause.message}`, { cause });
+  }
+}
+
+async function readSettings(path: string): Promise<Settings> {
+  if (!existsSync(path)) return {};
+  const jsonc = await import("jsonc-parser");
+  const text = decodeUtf8(readFileSync(path), path);
+  const errors: ParseError[] = [];
+  const settings = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return checked(settings ?? {}, path);
+  const line = text.slice(0, first.offset).split("\n").length;
+  const cause = jsonc.printParseErrorCode(first.error);
+  throw new TenaxError("invalid_config", `${path} is not valid JSON: ${cause} on line ${line}. Mend or remove it.`);
+}
+
+/** A shell expands "~", but a JSON file and an MCP client's environment do not. */
+function absolute(path: string, base: string): string {
+  return resolve(base, path.replace(/^~(?=$|[\\/])/, homedir));
+}
+
+/** Options override the environment, which overrides config.jsonc in the home. */
+export async function loadConfig(options: Settings & { home?: string }, env: Environment): Promise<Config> {
+  // Ignoring these would put a team's memories on one laptop, unnoticed.
+  for (const variable of ["TENAX_URL", "TENAX_DATABASE_URL"]) {
+    if (!env[variable]) continue;
+    throw new TenaxError("invalid_config", `${variable} is set, but this version has only a local store. Unset it.`);
+  }
+  const home = absolute(options.home || env.TENAX_HOME || "~/.tenax", ".");
+  const file = await readSettings(join(home, "config.jsonc"));
+  const given = checked(
+    {
+      embedder: options.embedder ?? (env.TENAX_EMBEDDER || undefined),
+      modelDir: options.modelDir ?? (env.TENAX_MODEL_DIR || undefined),
+      namespace: options.namespace ?? (env.TENAX_NAMESPACE || undefined),
+    },
+    "the options or TENAX_ variables",
+  );
+  const cacheFolder = join(envPaths("tenax", { suffix: "" }).cache, "models");
+  return {
+    home,
+    embedder: given.embedder ?? file.embedder ?? "local",
+    modelDir: given.modelDir ? absolute(given.modelDir, ".") : absolute(file.modelDir ?? cacheFolder, home),
+    modelHub: /^(?:1|true)$/i.test(env.HF_HUB_OFFLINE ?? "") ? undefined : env.HF_ENDPOINT || "https://huggingface.co",
+    namespace: given.namespace ?? file.namespace,
+  };
+}

@@ -1,0 +1,99 @@
+// What Tenax needs to know of a git repository. The questions asked on every call read .git directly,
+// because starting git costs more than a search.
+import { execFile } from "node:child_process";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const GIT_TIMEOUT_MS = 5000;
+
+export interface Repository {
+  /** The top of the working tree that holds the folder. */
+  worktree: string;
+  /** The main working tree, which linked worktrees share. */
+  path: string;
+  mark: string;
+  branch: string | null;
+}
+
+export interface Lineage {
+  /** `host/path` for a server, or an absolute path for a clone of a local folder. */
+  remote: string | null;
+  rootCommit: string | null;
+}
+
+/** The same for a folder after it is renamed or moved on its disk. The birth time tells a reused inode apart. */
+export function folderMark(path: string): string {
+  const { ino, birthtimeNs } = statSync(path, { bigint: true });
+  return `${ino}:${birthtimeNs}`;
+}
+
+export function* foldersUpFrom(folder: string): Generator<string> {
+  for (let current = folder; ; current = dirname(current)) {
+    yield current;
+    if (dirname(current) === current) return;
+  }
+}
+
+function readLine(path: string): string | undefined {
+  return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
+}
+
+function repositoryAt(worktree: string): Repository | undefined {
+  const dotGit = join(worktree, ".git");
+  if (!existsSync(dotGit)) return undefined;
+  const pointer = statSync(dotGit).isFile() ? readLine(dotGit)?.replace(/^gitdir:\s*/, "") : undefined;
+  const gitDir = resolve(worktree, pointer ?? ".git");
+  const head = readLine(join(gitDir, "HEAD"));
+  if (!head) return undefined;
+  const shared = readLine(join(gitDir, "commondir"));
+  const commonDir = realpathSync.native(resolve(gitDir, shared ?? "."));
+  const mainTree = basename(commonDir).startsWith(".") ? dirname(commonDir) : commonDir;
+  return {
+    worktree,
+    path: shared ? mainTree : worktree,
+    mark: folderMark(commonDir),
+    // A repository with a reftable keeps ".invalid" here.
+    branch: /^ref: refs\/heads\/(?!\.invalid$)(.+)$/.exec(head)?.[1] ?? null,
+  };
+}
+
+export function findRepository(folder: string): Repository | undefined {
+  for (const candidate of foldersUpFrom(folder)) {
+    const repository = repositoryAt(candidate);
+    if (repository) return repository;
+  }
+  return undefined;
+}
+
+/** Git's output, or undefined when git is missing or has no answer. */
+export function git(folder: string, ...args: string[]): Promise<string | undefined> {
+  // Inside a git hook these point at the hook's repository, and would override the folder.
+  const { GIT_DIR, GIT_WORK_TREE, GIT_COMMON_DIR, GIT_INDEX_FILE, ...env } = process.env;
+  const options = { env, timeout: GIT_TIMEOUT_MS, windowsHide: true, maxBuffer: 64 * 1024 * 1024 };
+  return new Promise((done) => {
+    execFile("git", ["-C", folder, ...args], options, (error, output) => done(error ? undefined : output.trim()));
+  });
+}
+
+/** One spelling for the SSH and HTTPS forms of a remote, without credentials. */
+export function normaliseRemote(url: string, base: string): string {
+  const server =
+    /^(?:(?!file:)[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/|(?:[^/@]+@)?([^/\\:]{2,}):(?!\/\/)\/?)([^?#]+)/i.exec(url);
+  if (server) return `${server[1] ?? server[2]}/${server[3]}`.replace(/(?:\.git)?\/*$/, "").toLowerCase();
+  const path = resolve(base, url.startsWith("file://") ? fileURLToPath(url) : url).replace(/[\\/]\.git$/, "");
+  return existsSync(path) ? realpathSync.native(path) : path;
+}
+
+export function isServer(remote: string | null): boolean {
+  return remote !== null && !isAbsolute(remote);
+}
+
+export async function lineageOf(path: string): Promise<Lineage> {
+  const [remotes = "", rootCommit] = await Promise.all([
+    git(path, "remote", "-v"),
+    git(path, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"),
+  ]);
+  const url = (/^origin\t(.+) \(fetch\)/m.exec(remotes) ?? /^\S+\t(.+) \(fetch\)/m.exec(remotes))?.[1];
+  return { remote: url ? normaliseRemote(url, path) : null, rootCommit: rootCommit || null };
+}

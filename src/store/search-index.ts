@@ -1,0 +1,89 @@
+// The search index only nominates. Shared code does all scoring, so every store ranks alike.
+import type { MemoryFilter, TimeFilter } from "./store.ts";
+
+/** Retired memories have their own shelf, so that they never crowd current ones out of a search. */
+export const SHELVES = ["current", "retired", "turns"] as const;
+export type Shelf = (typeof SHELVES)[number];
+
+/**
+ * What ranking needs to know of one memory or turn. An entry never changes: an edit replaces it with one under a
+ * new, higher key. So whatever a process has cached about a key stays true.
+ */
+export interface Entry {
+  key: number;
+  shelf: Shelf;
+  /** The memory's or turn's id. */
+  record: string;
+  at: string;
+  /** Its terms in order, with a space before and after each. */
+  terms: string;
+  length: number;
+  cues: number;
+  session: string | null;
+  position: number | null;
+  speaker: string | null;
+}
+
+export interface ShelfSize {
+  shelf: Shelf;
+  entries: number;
+  terms: number;
+}
+
+export interface Embedding {
+  model: string;
+  /** Of unit length. */
+  vector: Float32Array;
+}
+
+export interface Neighbour {
+  key: number;
+  similarity: number;
+}
+
+export interface IndexReader {
+  sizes(): Promise<ShelfSize[]>;
+  /** For each term, the postings of the entries that hold it. */
+  postings(shelf: Shelf, terms: readonly string[]): Promise<Posting[][]>;
+  entries(keys: readonly number[]): Promise<Entry[]>;
+  /** The keys of the turns within `reach` places of the given ones, in their sessions. */
+  around(keys: readonly number[], reach: number): Promise<number[]>;
+  /** The keys of the memories that pass, or with a limit of the latest among them. */
+  memoryKeys(filter: MemoryFilter, limit?: number): Promise<number[]>;
+  turnKeys(filter: TimeFilter, limit?: number): Promise<number[]>;
+  /** The latest entries whose text holds the string. A scan, for queries that have no terms. */
+  containing(shelf: Shelf, text: string, limit: number): Promise<number[]>;
+  /** The most similar first. With `among`, only those keys are considered. */
+  nearest(shelf: Shelf, query: Embedding, limit: number, among?: readonly number[]): Promise<Neighbour[]>;
+  vectors(model: string, keys: readonly number[]): Promise<Map<number, Float32Array>>;
+  /** Entries past `afterKey` that have no vector of this model, in order; `through` is the last key examined. */
+  unembedded(model: string, afterKey: number, limit: number): Promise<{ pending: PendingText[]; through: number }>;
+  countUnembedded(model: string): Promise<number>;
+}
+
+export interface PendingText {
+  key: number;
+  text: string;
+}
+
+export interface IndexWriter extends IndexReader {
+  /** Skips entries that are gone or already have a vector of this model. */
+  addVectors(vectors: readonly (Embedding & { key: number })[]): Promise<void>;
+}
+
+/** An entry's key with its rough length in the low bits, so that nomination can favour short texts without a lookup. */
+export type Posting = number;
+
+const LENGTH_CLASSES = 32;
+
+export function postingOf({ key, length }: Pick<Entry, "key" | "length">): Posting {
+  return key * LENGTH_CLASSES + Math.min(LENGTH_CLASSES - 1, Math.round(2 * Math.log2(length || 1)));
+}
+
+export function keyOf(posting: Posting): number {
+  return Math.floor(posting / LENGTH_CLASSES);
+}
+
+export function roughLengthOf(posting: Posting): number {
+  return 2 ** ((posting % LENGTH_CLASSES) / 2);
+}

@@ -1,0 +1,106 @@
+import type { Author } from "../../model/change.ts";
+import type { Checkout, Namespace } from "../../model/namespace.ts";
+import type { Catalogue, NamespaceEditor } from "../store.ts";
+import { ChangeLog } from "./changes.ts";
+import type { Database, Dialect, Scope } from "./dialect.ts";
+import type { Tables } from "./tables.ts";
+
+function toNamespace(row: Tables["namespaces"]): Namespace {
+  return { ...row, stack: JSON.parse(row.stack), sealed: row.sealed === 1 };
+}
+
+export class SqlCatalogue implements Catalogue {
+  readonly #db: Database;
+  readonly #dialect: Dialect;
+
+  constructor(db: Database, dialect: Dialect) {
+    this.#db = db;
+    this.#dialect = dialect;
+  }
+
+  #rows() {
+    return this.#db.selectFrom("namespaces").selectAll("namespaces");
+  }
+
+  async all(owner: string): Promise<Namespace[]> {
+    return (await this.#rows().where("owner", "=", owner).orderBy("name").execute()).map(toNamespace);
+  }
+
+  async named(owner: string, names: readonly string[]): Promise<Namespace[]> {
+    return (await this.#rows().where("owner", "=", owner).where("name", "in", names).execute()).map(toNamespace);
+  }
+
+  async byId(id: string): Promise<Namespace | undefined> {
+    return (await this.#rows().where("id", "=", id).execute()).map(toNamespace)[0];
+  }
+
+  async holderOfMemory(memoryId: string): Promise<Namespace | undefined> {
+    const holders = this.#rows().innerJoin("memories", "memories.namespaceId", "namespaces.id");
+    return (await holders.where("memories.id", "=", memoryId).execute()).map(toNamespace)[0];
+  }
+
+  async create(namespace: Namespace, author: Author): Promise<Namespace> {
+    await this.#db.transaction().execute(async (db) => {
+      const created = await db
+        .insertInto("namespaces")
+        .values({ ...namespace, stack: JSON.stringify(namespace.stack), sealed: Number(namespace.sealed) })
+        .onConflict((conflict) => conflict.columns(["owner", "name"]).doNothing())
+        .returning("id")
+        .executeTakeFirst();
+      const log = new ChangeLog({ db, dialect: this.#dialect, namespaceId: namespace.id }, author);
+      if (created) await log.record("namespace", namespace.id, "added");
+    });
+    return (await this.named(namespace.owner, [namespace.name]))[0] as Namespace;
+  }
+
+  checkouts(owner: string): Promise<Checkout[]> {
+    return this.#db
+      .selectFrom("checkouts")
+      .innerJoin("namespaces", "namespaces.id", "checkouts.namespaceId")
+      .selectAll("checkouts")
+      .where("owner", "=", owner)
+      .orderBy("path")
+      .execute();
+  }
+}
+
+export class SqlNamespaceEditor implements NamespaceEditor {
+  readonly #scope: Scope;
+  readonly #log: ChangeLog;
+
+  constructor(scope: Scope, log: ChangeLog) {
+    this.#scope = scope;
+    this.#log = log;
+  }
+
+  async update({ stack, sealed, ...texts }: Parameters<NamespaceEditor["update"]>[0]): Promise<void> {
+    const { db, namespaceId } = this.#scope;
+    await db
+      .updateTable("namespaces")
+      .set({
+        ...texts,
+        stack: stack && JSON.stringify(stack),
+        sealed: sealed === undefined ? undefined : Number(sealed),
+        updatedAt: this.#log.author.at,
+      })
+      .where("id", "=", namespaceId)
+      .execute();
+    await this.#log.record("namespace", namespaceId, "updated");
+  }
+
+  checkouts(): Promise<Checkout[]> {
+    const { db, namespaceId } = this.#scope;
+    return db.selectFrom("checkouts").selectAll().where("namespaceId", "=", namespaceId).execute();
+  }
+
+  async bind(checkout: Omit<Checkout, "namespaceId">): Promise<void> {
+    const { db, namespaceId } = this.#scope;
+    const row = { ...checkout, namespaceId };
+    await db
+      .insertInto("checkouts")
+      .values(row)
+      .onConflict((conflict) => conflict.column("mark").doUpdateSet(row))
+      .execute();
+    await this.#log.record("namespace", namespaceId, "updated");
+  }
+}

@@ -1,0 +1,55 @@
+// The little that differs between databases. The rest of this folder is SQL that both accept.
+import type { Expression, Kysely, SqlBool } from "kysely";
+import type { Embedding, Entry, Neighbour, Posting, Shelf } from "../search-index.ts";
+import type { Store } from "../store.ts";
+import type { Tables } from "./tables.ts";
+
+export type Database = Kysely<Tables>;
+
+/** One namespace, seen through a connection or a transaction. */
+export interface Scope {
+  db: Database;
+  dialect: Dialect;
+  namespaceId: string;
+}
+
+export type VectorRow = Embedding & Pick<Entry, "key" | "shelf">;
+
+export interface KeywordIndex {
+  add(scope: Scope, entry: Entry): Promise<void>;
+  remove(scope: Scope, entry: Entry): Promise<void>;
+  postings(scope: Scope, shelf: Shelf, terms: readonly string[]): Promise<Posting[][]>;
+}
+
+export interface VectorIndex {
+  /** Ignores a vector whose entry has one of that model already. */
+  add(scope: Scope, row: VectorRow): Promise<void>;
+  /** Takes out the entry's vectors, of every model, and returns them. */
+  remove(scope: Scope, key: number): Promise<Embedding[]>;
+  get(scope: Scope, model: string, keys: readonly number[]): Promise<Map<number, Float32Array>>;
+  nearest(scope: Scope, shelf: Shelf, query: Embedding, limit: number, among?: readonly number[]): Promise<Neighbour[]>;
+  /** True for a row of `entries` that has no vector of the model. */
+  isMissing(model: string): Expression<SqlBool>;
+}
+
+/** What a migration needs to be written once for both databases. */
+export interface SchemaDialect {
+  /** The type of a primary key that counts up and is never reused. */
+  serialKey: string;
+  /** Follows the definition of a table that is best stored in the order of its primary key. */
+  clustered: string;
+  /** The statements that create this database's keyword and vector indexes. */
+  searchIndexes: readonly string[];
+  version(db: Database): Promise<number>;
+  setVersion(db: Database, version: number): Promise<void>;
+}
+
+export interface Dialect extends Pick<Store, "describe" | "verify" | "close"> {
+  readonly schema: SchemaDialect;
+  readonly keywords: KeywordIndex;
+  readonly vectors: VectorIndex;
+  /** `column in (values)` with the list bound as one parameter, so that the statement can be reused. */
+  among(column: string, values: readonly (string | number)[]): Expression<SqlBool>;
+  /** Makes other transactions that take the same lock wait for this one. */
+  lock(transaction: Database, name: string): Promise<void>;
+}

@@ -1,0 +1,134 @@
+import { sql } from "kysely";
+import type { Embedding, Entry, IndexReader, Neighbour, Posting, Shelf, ShelfSize } from "../search-index.ts";
+import { textToEmbed } from "../searchable.ts";
+import type { MemoryFilter, TimeFilter } from "../store.ts";
+import type { Scope } from "./dialect.ts";
+import { memoriesWhere } from "./memory-filter.ts";
+import { countOf } from "./rows.ts";
+
+export const ENTRY_COLUMNS = [
+  "key",
+  "shelf",
+  "record",
+  "at",
+  "terms",
+  "length",
+  "cues",
+  "session",
+  "position",
+  "speaker",
+] as const;
+
+/** More than any model's window; spares reading a megabyte to embed its first lines. */
+const EMBEDDED_CHARACTERS = 32_000;
+
+async function keysOf(query: { execute(): Promise<{ key: number }[]> }): Promise<number[]> {
+  return (await query.execute()).map(({ key }) => key);
+}
+
+export class SqlIndex implements IndexReader {
+  protected readonly scope: Scope;
+
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  protected rows() {
+    return this.scope.db.selectFrom("entries").where("entries.namespaceId", "=", this.scope.namespaceId);
+  }
+
+  #withText() {
+    return this.rows().leftJoin("memories", "memories.id", "record").leftJoin("turns", "turns.id", "record");
+  }
+
+  async sizes(): Promise<ShelfSize[]> {
+    const { db, namespaceId } = this.scope;
+    const shelves = db
+      .selectFrom("shelves")
+      .select(["shelf", "entries", "terms"])
+      .where("namespaceId", "=", namespaceId);
+    return (await shelves.where("entries", ">", 0).execute()).map((size) => ({ ...size, terms: Number(size.terms) }));
+  }
+
+  async postings(shelf: Shelf, terms: readonly string[]): Promise<Posting[][]> {
+    return terms.length === 0 ? [] : this.scope.dialect.keywords.postings(this.scope, shelf, terms);
+  }
+
+  async entries(keys: readonly number[]): Promise<Entry[]> {
+    return keys.length === 0
+      ? []
+      : this.rows().select(ENTRY_COLUMNS).where(this.scope.dialect.among("key", keys)).execute();
+  }
+
+  around(keys: readonly number[], reach: number): Promise<number[]> {
+    // A cross join keeps the planner from starting at `near`, which would read the whole namespace.
+    return keysOf(
+      this.rows()
+        .crossJoin("entries as near")
+        .select("near.key")
+        .distinct()
+        .where(this.scope.dialect.among("entries.key", keys))
+        .whereRef("near.namespaceId", "=", "entries.namespaceId")
+        .whereRef("near.session", "=", "entries.session")
+        .where((eb) =>
+          eb.between("near.position", eb("entries.position", "-", reach), eb("entries.position", "+", reach)),
+        ),
+    );
+  }
+
+  memoryKeys(filter: MemoryFilter, limit?: number): Promise<number[]> {
+    const keys = memoriesWhere(this.scope, filter).innerJoin("entries", "entries.record", "memories.id").select("key");
+    return keysOf(limit ? keys.orderBy("memories.at", "desc").orderBy("memories.id", "desc").limit(limit) : keys);
+  }
+
+  turnKeys({ after, before, asOf }: TimeFilter, limit?: number): Promise<number[]> {
+    let keys = this.rows().select("key").where("session", "is not", null);
+    if (after) keys = keys.where("at", ">=", after);
+    if (before) keys = keys.where("at", "<", before);
+    if (asOf) keys = keys.where("at", "<=", asOf);
+    return keysOf(limit ? keys.orderBy("at", "desc").orderBy("key", "desc").limit(limit) : keys);
+  }
+
+  containing(shelf: Shelf, text: string, limit: number): Promise<number[]> {
+    const pattern = `%${text.replace(/[!%_]/g, "!$&")}%`;
+    return keysOf(
+      this.#withText()
+        .select("key")
+        .where("shelf", "=", shelf)
+        .where(sql<boolean>`lower(coalesce(memories.content, turns.content)) like lower(${pattern}) escape '!'`)
+        .orderBy("key", "desc")
+        .limit(limit),
+    );
+  }
+
+  nearest(shelf: Shelf, query: Embedding, limit: number, among?: readonly number[]): Promise<Neighbour[]> {
+    return this.scope.dialect.vectors.nearest(this.scope, shelf, query, limit, among);
+  }
+
+  vectors(model: string, keys: readonly number[]): Promise<Map<number, Float32Array>> {
+    return this.scope.dialect.vectors.get(this.scope, model, keys);
+  }
+
+  async unembedded(model: string, afterKey: number, limit: number): ReturnType<IndexReader["unembedded"]> {
+    const [newest = 0] = await keysOf(this.rows().select("key").orderBy("key", "desc").limit(1));
+    if (newest <= afterKey) return { pending: [], through: afterKey };
+    const rows = await this.#withText()
+      .select(["key", "abstract"])
+      .select(
+        sql<string>`substr(coalesce(memories.content, turns.content), 1, ${sql.lit(EMBEDDED_CHARACTERS)})`.as(
+          "content",
+        ),
+      )
+      .where((eb) => eb.between("key", afterKey + 1, newest))
+      .where(this.scope.dialect.vectors.isMissing(model))
+      .orderBy("key")
+      .limit(limit)
+      .execute();
+    const pending = rows.map((row) => ({ key: row.key, text: textToEmbed(row) }));
+    return { pending, through: pending[limit - 1]?.key ?? newest };
+  }
+
+  countUnembedded(model: string): Promise<number> {
+    return countOf(this.rows().where(this.scope.dialect.vectors.isMissing(model)));
+  }
+}

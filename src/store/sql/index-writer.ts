@@ -1,0 +1,54 @@
+import type { Embedding, Entry, IndexWriter } from "../search-index.ts";
+import type { NewEntry } from "../searchable.ts";
+import { ENTRY_COLUMNS, SqlIndex } from "./index-reader.ts";
+
+export class SqlIndexWriter extends SqlIndex implements IndexWriter {
+  async add(entry: NewEntry, embeddings: readonly Embedding[]): Promise<void> {
+    const { db, dialect, namespaceId } = this.scope;
+    const inserted = db.insertInto("entries").values({ ...entry, namespaceId });
+    const { key } = await inserted.returning("key").executeTakeFirstOrThrow();
+    await dialect.keywords.add(this.scope, { ...entry, key });
+    for (const embedding of embeddings)
+      await dialect.vectors.add(this.scope, { ...embedding, key, shelf: entry.shelf });
+    await this.#resize(entry, 1);
+  }
+
+  /** Returns the vectors that the record had. */
+  async remove(record: string): Promise<Embedding[]> {
+    const { db, dialect, namespaceId } = this.scope;
+    const removed = db.deleteFrom("entries").where("namespaceId", "=", namespaceId).where("record", "=", record);
+    const entry = await removed.returning(ENTRY_COLUMNS).executeTakeFirst();
+    if (!entry) return [];
+    await dialect.keywords.remove(this.scope, entry);
+    await this.#resize(entry, -1);
+    return dialect.vectors.remove(this.scope, entry.key);
+  }
+
+  async addVectors(vectors: Parameters<IndexWriter["addVectors"]>[0]): Promise<void> {
+    const entries = await this.entries(vectors.map(({ key }) => key));
+    const shelves = new Map(entries.map(({ key, shelf }) => [key, shelf]));
+    for (const vector of vectors) {
+      const shelf = shelves.get(vector.key);
+      if (shelf) await this.scope.dialect.vectors.add(this.scope, { ...vector, shelf });
+    }
+  }
+
+  async nextPosition(session: string): Promise<number> {
+    const turns = this.rows().select("position").where("session", "=", session);
+    return ((await turns.orderBy("position", "desc").limit(1).executeTakeFirst())?.position ?? -1) + 1;
+  }
+
+  async #resize({ shelf, length }: Pick<Entry, "shelf" | "length">, entries: 1 | -1): Promise<void> {
+    const terms = entries * length;
+    await this.scope.db
+      .insertInto("shelves")
+      .values({ namespaceId: this.scope.namespaceId, shelf, entries, terms })
+      .onConflict((conflict) =>
+        conflict.columns(["namespaceId", "shelf"]).doUpdateSet((eb) => ({
+          entries: eb("shelves.entries", "+", entries),
+          terms: eb("shelves.terms", "+", terms),
+        })),
+      )
+      .execute();
+  }
+}

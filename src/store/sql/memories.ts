@@ -1,0 +1,193 @@
+import { isDeepStrictEqual } from "node:util";
+import type { MemoryOrder } from "../../model/browse.ts";
+import { fingerprint } from "../../model/ids.ts";
+import type { StoredMemory } from "../../model/memory.ts";
+import { fold } from "../../text/terms.ts";
+import type { Embedding } from "../search-index.ts";
+import { memoryEntry, textToEmbed } from "../searchable.ts";
+import type { MemoryFilter, MemoryRank, MemoryReader, MemoryWriter, Revision } from "../store.ts";
+import type { ChangeLog } from "./changes.ts";
+import type { Scope } from "./dialect.ts";
+import type { SqlIndexWriter } from "./index-writer.ts";
+import { type MemoryQuery, memoriesWhere } from "./memory-filter.ts";
+import { countOf } from "./rows.ts";
+import type { Tables } from "./tables.ts";
+
+function toMemory({ namespaceId, fingerprint, ...row }: Tables["memories"]): StoredMemory {
+  return {
+    ...row,
+    tags: JSON.parse(row.tags),
+    entities: JSON.parse(row.entities),
+    files: JSON.parse(row.files),
+    metadata: JSON.parse(row.metadata),
+    pinned: row.pinned === 1,
+  };
+}
+
+function toRow(namespaceId: string, memory: StoredMemory): Tables["memories"] {
+  return {
+    ...memory,
+    namespaceId,
+    fingerprint: fingerprint(memory.content),
+    tags: JSON.stringify(memory.tags),
+    entities: JSON.stringify(memory.entities),
+    files: JSON.stringify(memory.files),
+    metadata: JSON.stringify(memory.metadata),
+    pinned: Number(memory.pinned),
+  };
+}
+
+async function load(query: MemoryQuery): Promise<StoredMemory[]> {
+  return (await query.selectAll().execute()).map(toMemory);
+}
+
+export class SqlMemories implements MemoryReader {
+  protected readonly scope: Scope;
+
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  async byId(id: string): Promise<StoredMemory | undefined> {
+    return (await load(memoriesWhere(this.scope, {}).where("id", "=", id)))[0];
+  }
+
+  async byIds(ids: readonly string[]): Promise<StoredMemory[]> {
+    return ids.length === 0 ? [] : load(memoriesWhere(this.scope, {}).where(this.scope.dialect.among("id", ids)));
+  }
+
+  async bySlug(slug: string): Promise<StoredMemory | undefined> {
+    return (await load(memoriesWhere(this.scope, {}).where("slug", "=", slug)))[0];
+  }
+
+  async repeatOf(content: string): Promise<StoredMemory | undefined> {
+    const active = memoriesWhere(this.scope, { statuses: ["active"] });
+    return (await load(active.where("fingerprint", "=", fingerprint(content))))[0];
+  }
+
+  first(filter: MemoryFilter, order: MemoryOrder, limit: number): Promise<MemoryRank[]> {
+    const direction = order === "oldest" ? "asc" : "desc";
+    const query = memoriesWhere(this.scope, filter).select(["id", "at", "importance", "confidence"]);
+    const ordered = order === "importance" || order === "confidence" ? query.orderBy(order, "desc") : query;
+    return ordered.orderBy("at", direction).orderBy("id", direction).limit(limit).execute();
+  }
+
+  count(filter: MemoryFilter): Promise<number> {
+    return countOf(memoriesWhere(this.scope, filter));
+  }
+
+  async tally(): ReturnType<MemoryReader["tally"]> {
+    const rows = await memoriesWhere(this.scope, {})
+      .select((eb) => ["status", "category", eb.fn.countAll().as("count")])
+      .groupBy(["status", "category"])
+      .execute();
+    return rows.map((row) => ({ ...row, count: Number(row.count) }));
+  }
+
+  async entities(limit: number): ReturnType<MemoryReader["entities"]> {
+    const rows = await this.scope.db
+      .selectFrom("labels")
+      .innerJoin("memories", "memories.id", "labels.memoryId")
+      .select((eb) => [eb.fn.min("name").as("name"), eb.fn.countAll().as("mentions")])
+      .where("labels.namespaceId", "=", this.scope.namespaceId)
+      .where("kind", "=", "entity")
+      .where("status", "=", "active")
+      .groupBy("folded")
+      .orderBy("mentions", "desc")
+      .orderBy("folded")
+      .limit(limit)
+      .execute();
+    return rows.map(({ name, mentions }) => ({ name, mentions: Number(mentions) }));
+  }
+
+  async revisions(id: string): ReturnType<MemoryReader["revisions"]> {
+    const rows = await this.scope.db
+      .selectFrom("revisions")
+      .select(["change", "memory"])
+      .where("namespaceId", "=", this.scope.namespaceId)
+      .where("memoryId", "=", id)
+      .orderBy("change")
+      .execute();
+    return rows.map(({ change, memory }) => ({ change, memory: JSON.parse(memory) }));
+  }
+}
+
+export class SqlMemoryWriter extends SqlMemories implements MemoryWriter {
+  readonly #log: ChangeLog;
+  readonly #index: SqlIndexWriter;
+
+  constructor(scope: Scope, log: ChangeLog, index: SqlIndexWriter) {
+    super(scope);
+    this.#log = log;
+    this.#index = index;
+  }
+
+  async add(memory: StoredMemory, embedding?: Embedding): Promise<void> {
+    await this.scope.db.insertInto("memories").values(toRow(this.scope.namespaceId, memory)).execute();
+    await this.#label(memory);
+    await this.#index.add(memoryEntry(memory), embedding ? [embedding] : []);
+    await this.#log.record("memory", memory.id, "added");
+  }
+
+  async revise(before: StoredMemory, changes: Partial<StoredMemory>, revision: Revision): Promise<StoredMemory> {
+    const { db, namespaceId } = this.scope;
+    const after = { ...before, ...changes, updatedAt: this.#log.author.at };
+    const change = await this.#log.record("memory", before.id, revision.action, revision.reason);
+    await db
+      .insertInto("revisions")
+      .values({ namespaceId, memoryId: before.id, change, memory: JSON.stringify(before) })
+      .execute();
+    await this.#row(before.id).set(toRow(namespaceId, after)).execute();
+    await this.#unlabel(before);
+    await this.#label(after);
+
+    const entry = memoryEntry(after);
+    const sameText = textToEmbed(before) === textToEmbed(after);
+    if (!sameText || !isDeepStrictEqual(entry, memoryEntry(before))) {
+      const earlierVectors = await this.#index.remove(before.id);
+      await this.#index.add(entry, sameText ? earlierVectors : revision.embedding ? [revision.embedding] : []);
+    }
+    return after;
+  }
+
+  async markUsed(id: string): Promise<void> {
+    const lastUsedAt = this.#log.author.at;
+    await this.#row(id)
+      .set((eb) => ({ useCount: eb("useCount", "+", 1), lastUsedAt }))
+      .execute();
+  }
+
+  #row(id: string) {
+    return this.scope.db.updateTable("memories").where("namespaceId", "=", this.scope.namespaceId).where("id", "=", id);
+  }
+
+  #labelsOf({ id, tags, entities }: StoredMemory): Tables["labels"][] {
+    const label = (kind: "tag" | "entity") => (name: string) => ({
+      namespaceId: this.scope.namespaceId,
+      kind,
+      folded: fold(name),
+      name,
+      memoryId: id,
+    });
+    return [...tags.map(label("tag")), ...entities.map(label("entity"))];
+  }
+
+  async #label(memory: StoredMemory): Promise<void> {
+    const labels = this.#labelsOf(memory);
+    if (labels.length === 0) return;
+    await this.scope.db
+      .insertInto("labels")
+      .values(labels)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+
+  async #unlabel(memory: StoredMemory): Promise<void> {
+    for (const label of this.#labelsOf(memory)) {
+      await this.scope.db
+        .deleteFrom("labels")
+        .where((eb) => eb.and(label))
+        .execute();
+    }
+  }
+}

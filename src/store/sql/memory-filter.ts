@@ -1,0 +1,54 @@
+import { type SelectQueryBuilder, sql } from "kysely";
+import { fold, terms } from "../../text/terms.ts";
+import type { MemoryFilter } from "../store.ts";
+import type { Scope } from "./dialect.ts";
+import type { Tables } from "./tables.ts";
+
+export type MemoryQuery = SelectQueryBuilder<Tables, "memories", object>;
+
+/** The namespace's memories that pass the filter, with nothing selected yet. */
+export function memoriesWhere({ db, namespaceId }: Scope, filter: MemoryFilter): MemoryQuery {
+  const labelled = (kind: "tag" | "entity", name: string) =>
+    db
+      .selectFrom("labels")
+      .select("memoryId")
+      .where("labels.namespaceId", "=", namespaceId)
+      .where("kind", "=", kind)
+      .where("folded", "=", fold(name));
+  const comparisons = [
+    ["memories.status", "in", filter.statuses],
+    ["memories.category", "=", filter.category],
+    ["memories.type", "=", filter.type],
+    ["memories.session", "=", filter.session],
+    ["memories.pinned", "=", filter.pinned === undefined ? undefined : Number(filter.pinned)],
+    ["memories.importance", ">=", filter.minImportance],
+    ["memories.confidence", ">=", filter.minConfidence],
+    ["memories.at", ">=", filter.after],
+    ["memories.at", "<", filter.before],
+    ["memories.at", "<=", filter.asOf],
+    ["memories.createdAt", ">=", filter.createdAfter],
+    ["memories.createdAt", "<", filter.createdBefore],
+  ] as const;
+
+  let query: MemoryQuery = db.selectFrom("memories").where("memories.namespaceId", "=", namespaceId);
+  for (const [column, operator, value] of comparisons) {
+    if (value !== undefined) query = query.where(column, operator, value);
+  }
+  const { asOf, entity, mentions, tags = [], precedes, follows } = filter;
+  if (precedes) query = query.where(sql<boolean>`(memories.at, memories.id) < (${precedes.at}, ${precedes.id})`);
+  if (follows) query = query.where(sql<boolean>`(memories.at, memories.id) > (${follows.at}, ${follows.id})`);
+  if (asOf) query = query.where((eb) => eb("validUntil", "is", null).or("validUntil", ">", asOf));
+  if (entity) query = query.where("memories.id", "in", labelled("entity", entity));
+  if (mentions) {
+    // A term holds neither of LIKE's wildcards, and "%  %" matches only an entry without terms.
+    const naming = db
+      .selectFrom("entries")
+      .select("record")
+      .where("entries.namespaceId", "=", namespaceId)
+      .where("entries.session", "is", null)
+      .where("terms", "like", `% ${terms(mentions).join(" ")} %`);
+    query = query.where((eb) => eb("memories.id", "in", labelled("entity", mentions)).or("memories.id", "in", naming));
+  }
+  for (const tag of tags) query = query.where("memories.id", "in", labelled("tag", tag));
+  return query;
+}

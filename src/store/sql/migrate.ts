@@ -1,0 +1,32 @@
+import { sql } from "kysely";
+import { TenaxError } from "../../model/errors.ts";
+import type { Database, Dialect, SchemaDialect } from "./dialect.ts";
+import { core } from "./migrations/001-core.ts";
+
+export type Migration = (dialect: SchemaDialect) => string[];
+
+/** Append only: a store's format version is how many of these it has had. */
+export const MIGRATIONS: readonly Migration[] = [core];
+
+/** The store's format version. Throws, having written nothing, when a newer Tenax made it. */
+export async function supportedVersion(db: Database, dialect: Dialect, migrations = MIGRATIONS): Promise<number> {
+  const version = await dialect.schema.version(db);
+  if (version <= migrations.length) return version;
+  throw new TenaxError(
+    "store_too_new",
+    `The store has format ${version}, from a newer Tenax; this one reads up to ${migrations.length}. ` +
+      "Upgrade Tenax. The store was not changed.",
+  );
+}
+
+/** Applies the missing migrations, all or none. Safe when many processes try at once. */
+export async function migrate(db: Database, dialect: Dialect, migrations = MIGRATIONS): Promise<void> {
+  await db.transaction().execute(async (transaction) => {
+    await dialect.lock(transaction, "migrations");
+    const missing = migrations.slice(await supportedVersion(transaction, dialect, migrations));
+    for (const statement of missing.flatMap((migration) => migration(dialect.schema))) {
+      await sql.raw(statement).execute(transaction);
+    }
+    if (missing.length > 0) await dialect.schema.setVersion(transaction, migrations.length);
+  });
+}

@@ -1,0 +1,75 @@
+import { sql } from "kysely";
+import type { SessionStatus, StoredSession } from "../../model/session.ts";
+import type { Place, SessionReader, SessionWriter } from "../store.ts";
+import type { ChangeLog } from "./changes.ts";
+import type { Scope } from "./dialect.ts";
+import { countOf, withoutNamespace } from "./rows.ts";
+
+export class SqlSessions implements SessionReader {
+  protected readonly scope: Scope;
+
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  #rows(status?: SessionStatus) {
+    const rows = this.scope.db.selectFrom("sessions").where("namespaceId", "=", this.scope.namespaceId);
+    return status ? rows.where("status", "=", status) : rows;
+  }
+
+  async byId(id: string): Promise<StoredSession | undefined> {
+    return (await this.#rows().selectAll().where("id", "=", id).execute()).map(withoutNamespace)[0];
+  }
+
+  async latest(status: SessionStatus | undefined, limit: number): Promise<StoredSession[]> {
+    const query = this.#rows(status).selectAll().orderBy("startedAt", "desc").orderBy("id", "desc").limit(limit);
+    return (await query.execute()).map(withoutNamespace);
+  }
+
+  async handoffFor({ worktree, branch }: Place): Promise<StoredSession | undefined> {
+    const rows = await this.#rows()
+      .selectAll()
+      .where("status", "!=", "active")
+      .where((eb) => eb("summary", "is not", null).or("workingState", "is not", null).or("status", "=", "transferred"))
+      .orderBy(sql`case when branch = ${branch} then 0 else 1 end`)
+      .orderBy(sql`case when worktree = ${worktree} then 0 else 1 end`)
+      .orderBy("endedAt", "desc")
+      .orderBy("id", "desc")
+      .limit(1)
+      .execute();
+    return rows.map(withoutNamespace)[0];
+  }
+
+  count(status?: SessionStatus): Promise<number> {
+    return countOf(this.#rows(status));
+  }
+}
+
+export class SqlSessionWriter extends SqlSessions implements SessionWriter {
+  readonly #log: ChangeLog;
+
+  constructor(scope: Scope, log: ChangeLog) {
+    super(scope);
+    this.#log = log;
+  }
+
+  async add(session: StoredSession): Promise<void> {
+    const { db, namespaceId } = this.scope;
+    await db
+      .insertInto("sessions")
+      .values({ ...session, namespaceId })
+      .execute();
+    await this.#log.record("session", session.id, "added");
+  }
+
+  async end(session: StoredSession): Promise<void> {
+    const { db, namespaceId } = this.scope;
+    await db
+      .updateTable("sessions")
+      .set(session)
+      .where("namespaceId", "=", namespaceId)
+      .where("id", "=", session.id)
+      .execute();
+    await this.#log.record("session", session.id, "ended");
+  }
+}

@@ -1,0 +1,75 @@
+import { sql } from "kysely";
+import type { Author } from "../../model/change.ts";
+import type { Catalogue, NamespaceReader, NamespaceWriter, Store } from "../store.ts";
+import { SqlCatalogue, SqlNamespaceEditor } from "./catalogue.ts";
+import { ChangeLog, SqlChanges } from "./changes.ts";
+import type { Database, Dialect } from "./dialect.ts";
+import { SqlIndex } from "./index-reader.ts";
+import { SqlIndexWriter } from "./index-writer.ts";
+import { SqlLinks, SqlLinkWriter } from "./links.ts";
+import { SqlMemories, SqlMemoryWriter } from "./memories.ts";
+import { supportedVersion } from "./migrate.ts";
+import { SqlSessions, SqlSessionWriter } from "./sessions.ts";
+import { SqlTurns, SqlTurnWriter } from "./turns.ts";
+
+export class SqlStore implements Store {
+  readonly catalogue: Catalogue;
+  readonly #db: Database;
+  readonly #dialect: Dialect;
+
+  constructor(db: Database, dialect: Dialect) {
+    this.catalogue = new SqlCatalogue(db, dialect);
+    this.#db = db;
+    this.#dialect = dialect;
+  }
+
+  read(namespaceId: string): NamespaceReader {
+    const scope = { db: this.#db, dialect: this.#dialect, namespaceId };
+    return {
+      memories: new SqlMemories(scope),
+      turns: new SqlTurns(scope),
+      sessions: new SqlSessions(scope),
+      links: new SqlLinks(scope),
+      changes: new SqlChanges(scope),
+      index: new SqlIndex(scope),
+    };
+  }
+
+  write<T>(namespaceId: string, author: Author, work: (writer: NamespaceWriter) => Promise<T>): Promise<T> {
+    return this.#db.transaction().execute(async (db) => {
+      await this.#dialect.lock(db, namespaceId);
+      // A newer Tenax may have migrated the store since this process opened it.
+      await supportedVersion(db, this.#dialect);
+      const scope = { db, dialect: this.#dialect, namespaceId };
+      const changes = new ChangeLog(scope, author);
+      const index = new SqlIndexWriter(scope);
+      return work({
+        namespace: new SqlNamespaceEditor(scope, changes),
+        memories: new SqlMemoryWriter(scope, changes, index),
+        turns: new SqlTurnWriter(scope, changes, index),
+        sessions: new SqlSessionWriter(scope, changes),
+        links: new SqlLinkWriter(scope, changes),
+        changes,
+        index,
+      });
+    });
+  }
+
+  describe(): ReturnType<Store["describe"]> {
+    return this.#dialect.describe();
+  }
+
+  async verify(): Promise<string[]> {
+    const { rows } = await sql<{ records: number; entries: number }>`
+      select (select count(*) from memories) + (select count(*) from turns) as records,
+             (select count(*) from entries) as entries`.execute(this.#db);
+    const mismatches = rows
+      .filter(({ records, entries }) => Number(records) !== Number(entries))
+      .map(({ records, entries }) => `the search index has ${entries} entries for ${records} records`);
+    return [...(await this.#dialect.verify()), ...mismatches];
+  }
+
+  close(): Promise<void> {
+    return this.#dialect.close();
+  }
+}

@@ -1,0 +1,33 @@
+// The tables as both databases hold them: times as ISO text, flags as 0 or 1, lists and objects as JSON text.
+// Column names are snake_case in SQL.
+import type { Generated } from "kysely";
+import type { Change } from "../../model/change.ts";
+import type { Link } from "../../model/link.ts";
+import type { StoredMemory } from "../../model/memory.ts";
+import type { Checkout, Namespace } from "../../model/namespace.ts";
+import type { StoredSession } from "../../model/session.ts";
+import type { Turn } from "../../model/turn.ts";
+import type { ShelfSize } from "../search-index.ts";
+import type { NewEntry } from "../searchable.ts";
+
+type Flat<Shape> = {
+  [Key in keyof Shape]: Shape[Key] extends boolean ? number : Shape[Key] extends object ? string : Shape[Key];
+};
+type Row<Shape> = Flat<Shape> & { namespaceId: string };
+
+export interface Tables {
+  namespaces: Flat<Namespace>;
+  checkouts: Checkout;
+  memories: Row<StoredMemory> & { fingerprint: string };
+  revisions: Row<{ memoryId: string; change: number; memory: string }>;
+  turns: Row<Turn>;
+  sessions: Row<StoredSession>;
+  links: Row<Link>;
+  changes: Row<Change>;
+
+  // Derived from the tables above.
+  labels: Row<{ kind: "tag" | "entity"; folded: string; name: string; memoryId: string }>;
+  speakers: Row<{ name: string }>;
+  entries: Row<NewEntry> & { key: Generated<number> };
+  shelves: Row<ShelfSize>;
+}

@@ -1,0 +1,74 @@
+import type { Turn } from "../../model/turn.ts";
+import { turnEntry } from "../searchable.ts";
+import type { TurnReader, TurnWriter } from "../store.ts";
+import type { ChangeLog } from "./changes.ts";
+import type { Scope } from "./dialect.ts";
+import type { SqlIndexWriter } from "./index-writer.ts";
+import { countOf, withoutNamespace } from "./rows.ts";
+
+export class SqlTurns implements TurnReader {
+  protected readonly scope: Scope;
+
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  protected rows() {
+    return this.scope.db.selectFrom("turns").where("namespaceId", "=", this.scope.namespaceId);
+  }
+
+  async byIds(ids: readonly string[]): Promise<Turn[]> {
+    if (ids.length === 0) return [];
+    return (await this.rows().selectAll().where(this.scope.dialect.among("id", ids)).execute()).map(withoutNamespace);
+  }
+
+  async speakers(): Promise<string[]> {
+    const { db, namespaceId } = this.scope;
+    const rows = await db.selectFrom("speakers").select("name").where("namespaceId", "=", namespaceId).execute();
+    return rows.map(({ name }) => name);
+  }
+
+  count(): Promise<number> {
+    return countOf(this.rows());
+  }
+}
+
+export class SqlTurnWriter extends SqlTurns implements TurnWriter {
+  readonly #log: ChangeLog;
+  readonly #index: SqlIndexWriter;
+
+  constructor(scope: Scope, log: ChangeLog, index: SqlIndexWriter) {
+    super(scope);
+    this.#log = log;
+    this.#index = index;
+  }
+
+  async append(session: string, turns: Parameters<TurnWriter["append"]>[1]): Promise<number> {
+    const { db, namespaceId } = this.scope;
+    const start = await this.#index.nextPosition(session);
+    const speakers = new Set<string>();
+    let added = 0;
+    for (const given of turns) {
+      const turn = { ...given, session, position: start + added };
+      const inserted = await db
+        .insertInto("turns")
+        .values({ ...turn, namespaceId })
+        .onConflict((conflict) => conflict.columns(["namespaceId", "session", "ref"]).doNothing())
+        .returning("id")
+        .executeTakeFirst();
+      if (!inserted) continue;
+      added++;
+      if (turn.speaker) speakers.add(turn.speaker);
+      await this.#index.add(turnEntry(turn), []);
+      await this.#log.record("turn", turn.id, "added");
+    }
+    for (const name of speakers) {
+      await db
+        .insertInto("speakers")
+        .values({ namespaceId, name })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    }
+    return added;
+  }
+}

@@ -1,0 +1,64 @@
+import { statSync } from "node:fs";
+import { sql } from "kysely";
+import type { Database, Dialect, SchemaDialect } from "../sql/dialect.ts";
+import { USES_BUILT_IN_SQLITE } from "./binding.ts";
+import { corruptStore } from "./errors.ts";
+import { KEYWORD_SCHEMA, keywordIndex } from "./keyword-index.ts";
+import { SqliteVectorIndex, VECTOR_SCHEMA } from "./vector-index.ts";
+
+/** "TNAX", in the file's header. */
+const APPLICATION_ID = 0x544e4158;
+
+async function scalar<Value>(db: Database, query: string): Promise<Value> {
+  const { rows } = await sql.raw<Record<string, Value>>(query).execute(db);
+  return Object.values(rows[0] ?? {})[0] as Value;
+}
+
+function schemaDialect(path: string): SchemaDialect {
+  return {
+    serialKey: "integer primary key autoincrement",
+    clustered: "without rowid",
+    searchIndexes: [...KEYWORD_SCHEMA, ...VECTOR_SCHEMA],
+    async version(db) {
+      // One statement, so that it sees another process's first migration whole or not at all.
+      const version = await scalar<number | null>(
+        db,
+        `select user_version from pragma_user_version, pragma_application_id
+         where application_id = ${APPLICATION_ID} or not exists (select 1 from sqlite_schema)`,
+      );
+      if (typeof version !== "number") throw corruptStore(path, "it is another program's database");
+      return version;
+    },
+    async setVersion(db, version) {
+      await sql.raw(`pragma application_id = ${APPLICATION_ID}`).execute(db);
+      await sql.raw(`pragma user_version = ${version}`).execute(db);
+    },
+  };
+}
+
+export function sqliteDialect(db: Database, path: string): Dialect {
+  const files = [path, `${path}-wal`];
+  return {
+    schema: schemaDialect(path),
+    keywords: keywordIndex,
+    vectors: new SqliteVectorIndex(),
+    among: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
+    // A transaction already holds the one write lock of the whole file.
+    lock: async () => {},
+    async describe() {
+      const version = await scalar<string>(db, "select sqlite_version()");
+      const bytes = files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+      return { engine: `SQLite ${version}${USES_BUILT_IN_SQLITE ? " (built in)" : ""}`, location: path, bytes };
+    },
+    async close() {
+      // The binding for Node 20 and 22 lets go of the file only when its statements are collected, so its own
+      // checkpoint comes late. One that fails loses nothing: the journal stays.
+      await scalar(db, "pragma wal_checkpoint(truncate)").catch(() => {});
+      await db.destroy();
+    },
+    async verify() {
+      const verdict = await scalar<string>(db, "pragma integrity_check(3)");
+      return verdict === "ok" ? [] : [verdict.replaceAll("\n", " ")];
+    },
+  };
+}

@@ -1,0 +1,42 @@
+// FTS5 as a plain inverted index: our analyser makes the terms, and shared code does the scoring.
+import { sql } from "kysely";
+import { TERM_PUNCTUATION } from "../../text/terms.ts";
+import { type Entry, postingOf, type Shelf } from "../search-index.ts";
+import type { KeywordIndex, Scope } from "../sql/dialect.ts";
+
+export const KEYWORD_SCHEMA = [
+  `create virtual table keywords using fts5(
+    tokens, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '${TERM_PUNCTUATION}'")`,
+];
+
+/** Gives each shelf of each namespace a vocabulary of its own, so a lookup never reads another's postings. */
+function prefixOf({ namespaceId }: Scope, shelf: Shelf): string {
+  return `${namespaceId.slice(-12)}${shelf[0]}`;
+}
+
+function tokensOf(scope: Scope, entry: Entry): string {
+  const prefix = prefixOf(scope, entry.shelf);
+  return [...new Set(entry.terms.split(" "))].flatMap((term) => (term ? prefix + term : [])).join(" ");
+}
+
+export const keywordIndex: KeywordIndex = {
+  async add(scope, entry) {
+    const values = sql`cast(${postingOf(entry)} as integer), ${tokensOf(scope, entry)}`;
+    await sql`insert into keywords (rowid, tokens) values (${values})`.execute(scope.db);
+  },
+
+  async remove(scope, entry) {
+    const values = sql`'delete', cast(${postingOf(entry)} as integer), ${tokensOf(scope, entry)}`;
+    await sql`insert into keywords (keywords, rowid, tokens) values (${values})`.execute(scope.db);
+  },
+
+  async postings(scope, shelf, terms) {
+    const prefix = prefixOf(scope, shelf);
+    // Quoted, a term is never read as FTS syntax.
+    const phrases = terms.map((term) => `"${prefix}${term.replaceAll('"', '""')}"`);
+    const { rows } = await sql<{ postings: string }>`
+      select (select json_group_array(rowid) from keywords where keywords match phrase.value) as postings
+      from json_each(${JSON.stringify(phrases)}) as phrase`.execute(scope.db);
+    return rows.map(({ postings }) => JSON.parse(postings));
+  },
+};

@@ -1,0 +1,58 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { sql } from "kysely";
+import { messageOf, TenaxError } from "../../model/errors.ts";
+import { MIGRATIONS, migrate, supportedVersion } from "../sql/migrate.ts";
+import { SqlStore } from "../sql/sql-store.ts";
+import type { Store } from "../store.ts";
+import { type Connection, loadBinding } from "./binding.ts";
+import { sqliteDialect } from "./dialect.ts";
+import { kyselyOver } from "./driver.ts";
+
+const DEFAULT_LOCK_TIMEOUT_MS = 10_000;
+
+const CONNECTION_SETTINGS = [
+  "pragma journal_mode = wal",
+  // An acknowledged write must outlive a power cut, which the usual WAL setting does not promise.
+  "pragma synchronous = full",
+  "pragma foreign_keys = on",
+  "pragma cache_size = -32000",
+  "pragma journal_size_limit = 16000000",
+];
+
+/** SQLite gives its -wal and -shm files the mode of the database. */
+function createPrivately(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    // "wx" never opens an existing file: closing one would drop this process's locks on it.
+    writeFileSync(path, "", { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
+}
+
+function connect(path: string): Connection {
+  const { DatabaseSync } = loadBinding();
+  try {
+    createPrivately(path);
+    return new DatabaseSync(path);
+  } catch (cause) {
+    const message = `Cannot open ${path} (${messageOf(cause)}). Set TENAX_HOME to a folder that you may write to.`;
+    throw new TenaxError("store_unavailable", message, { cause });
+  }
+}
+
+export async function openSqliteStore(path: string, lockTimeoutMs = DEFAULT_LOCK_TIMEOUT_MS): Promise<Store> {
+  const db = kyselyOver(connect(path), path, lockTimeoutMs);
+  const dialect = sqliteDialect(db, path);
+  try {
+    // First, because even the settings can write to the file.
+    const version = await supportedVersion(db, dialect);
+    for (const setting of CONNECTION_SETTINGS) await sql.raw(setting).execute(db);
+    if (version < MIGRATIONS.length) await migrate(db, dialect);
+    return new SqlStore(db, dialect);
+  } catch (error) {
+    await db.destroy();
+    throw error;
+  }
+}

@@ -1,0 +1,110 @@
+import { type Expression, type SqlBool, sql } from "kysely";
+import { TenaxError } from "../../model/errors.ts";
+import type { Embedding, Neighbour, Shelf } from "../search-index.ts";
+import type { Scope, VectorIndex, VectorRow } from "../sql/dialect.ts";
+import { VectorMatrix } from "./vector-matrix.ts";
+import { decodeRow, encodeRow, rowBytes } from "./vector-row.ts";
+
+// The table is also a log. A removed vector comes back under a new `seq` with no data, so that each process
+// brings its copy up to date by reading the rows past the last one it saw.
+export const VECTOR_SCHEMA = [
+  `create table vectors (
+    seq integer primary key autoincrement, namespace_id text not null references namespaces (id),
+    model text not null, shelf text not null, key integer not null, data blob,
+    unique (key, model))`,
+  "create index vectors_by_seq on vectors (namespace_id, model, shelf, seq)",
+];
+
+const ROWS_PER_LOAD = 4096;
+/** Each WASM memory reserves gigabytes of address space, so only the recently used are kept. */
+const CACHED_SHELVES = 128;
+
+interface CachedShelf {
+  matrix?: VectorMatrix;
+  seq: number;
+}
+
+interface Page {
+  seq: number | null;
+  count: number;
+  width: number | null;
+  data: Uint8Array | null;
+  removed: string;
+}
+
+export class SqliteVectorIndex implements VectorIndex {
+  readonly #cache = new Map<string, CachedShelf>();
+
+  async add({ db, namespaceId }: Scope, { key, shelf, model, vector }: VectorRow): Promise<void> {
+    await sql`insert or ignore into vectors (namespace_id, model, shelf, key, data)
+      values (${namespaceId}, ${model}, ${shelf}, ${key}, ${encodeRow(key, vector)})`.execute(db);
+  }
+
+  async remove({ db }: Scope, key: number): Promise<Embedding[]> {
+    const held = sql`from vectors where key = ${key} and data is not null`;
+    const { rows } = await sql<{ model: string; data: Uint8Array }>`select model, data ${held}`.execute(db);
+    await sql`insert or replace into vectors (namespace_id, model, shelf, key)
+      select namespace_id, model, shelf, key ${held}`.execute(db);
+    return rows.map(({ model, data }) => ({ model, vector: decodeRow(data) }));
+  }
+
+  async get(scope: Scope, model: string, keys: readonly number[]): Promise<Map<number, Float32Array>> {
+    // The plus keeps the planner on the index by key.
+    const { rows } = await sql<{ key: number; data: Uint8Array }>`
+      select key, data from vectors
+      where ${scope.dialect.among("key", keys)} and model = ${model}
+        and +namespace_id = ${scope.namespaceId} and data is not null`.execute(scope.db);
+    return new Map(rows.map(({ key, data }) => [key, decodeRow(data)]));
+  }
+
+  async nearest(
+    scope: Scope,
+    shelf: Shelf,
+    query: Embedding,
+    limit: number,
+    among?: readonly number[],
+  ): Promise<Neighbour[]> {
+    // What a transaction sees may yet be rolled back, and must not reach the shared copy.
+    if (scope.db.isTransaction) throw new Error("Search vectors before the transaction, not inside it.");
+    const cached = this.#cached(`${scope.namespaceId} ${shelf} ${query.model}`);
+    while (await this.#loadPage(scope, shelf, query, cached));
+    return cached.matrix?.nearest(query.vector, limit, among) ?? [];
+  }
+
+  isMissing(model: string): Expression<SqlBool> {
+    return sql`not exists (select 1 from vectors where vectors.key = entries.key and model = ${model})`;
+  }
+
+  #cached(name: string): CachedShelf {
+    const cached = this.#cache.get(name) ?? { seq: 0 };
+    this.#cache.delete(name);
+    this.#cache.set(name, cached);
+    if (this.#cache.size > CACHED_SHELVES) this.#cache.delete(this.#cache.keys().next().value as string);
+    return cached;
+  }
+
+  /** Says whether more may be waiting. Joining the rows in SQL loads them five times faster than one by one. */
+  async #loadPage({ db, namespaceId }: Scope, shelf: Shelf, query: Embedding, cached: CachedShelf): Promise<boolean> {
+    const after = cached.seq;
+    const { rows } = await sql<Page>`
+      select max(seq) as seq, count(*) as count, max(length(data)) as width,
+             cast(group_concat(data, '') as blob) as data, json_group_array(key) filter (where data is null) as removed
+      from (select seq, key, data from vectors
+            where namespace_id = ${namespaceId} and model = ${query.model} and shelf = ${shelf} and seq > ${after}
+            order by seq limit ${sql.lit(ROWS_PER_LOAD)})`.execute(db);
+    const page = rows[0] as Page;
+    // Another search loaded this page meanwhile.
+    if (cached.seq !== after) return true;
+    if (page.data) {
+      if (page.width !== rowBytes(query.vector.length)) {
+        const message = `The stored vectors of ${query.model} have another size. Give each model a name of its own.`;
+        throw new TenaxError("invalid_config", message);
+      }
+      cached.matrix ??= new VectorMatrix(query.vector.length);
+      cached.matrix.append(page.data);
+    }
+    for (const key of JSON.parse(page.removed)) cached.matrix?.remove(key);
+    cached.seq = page.seq ?? after;
+    return page.count === ROWS_PER_LOAD;
+  }
+}
