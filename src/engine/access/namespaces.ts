@@ -1,0 +1,67 @@
+// Every way from a caller's words to a namespace. Nothing else in the engine looks one up.
+import { quote, TenaxError } from "../../model/errors.ts";
+import { newNamespaceId } from "../../model/ids.ts";
+import { GLOBAL, type Namespace, type Selection } from "../../model/namespace.ts";
+import { authorOf, type Engine } from "../engine.ts";
+import { type Location, locateProject } from "../projects/locate.ts";
+
+export async function namespaceNamed(engine: Engine, name: string): Promise<Namespace | undefined> {
+  return (await engine.store.catalogue.named(engine.principal, [name]))[0];
+}
+
+export function allNamespaces(engine: Engine): Promise<Namespace[]> {
+  return engine.store.catalogue.all(engine.principal);
+}
+
+/** The namespace that a call is about, which may not exist yet. */
+export async function target(engine: Engine, given: string | undefined): Promise<Location> {
+  const named = given ?? engine.config.namespace;
+  const project = named === undefined ? await locateProject(engine) : undefined;
+  const name = named ?? GLOBAL;
+  return project ?? { name, namespace: await namespaceNamed(engine, name) };
+}
+
+export interface Reading {
+  /** The name of the call's own namespace. */
+  name: string;
+  own: Namespace | undefined;
+  /** All that the read covers. */
+  namespaces: Namespace[];
+}
+
+export async function forReading(engine: Engine, selection: Selection): Promise<Reading> {
+  const { name, namespace: own } = await target(engine, selection.namespace);
+  const others = selection.allProjects
+    ? await allNamespaces(engine)
+    : await engine.store.catalogue.named(engine.principal, [GLOBAL]);
+  const included = (other: Namespace): boolean =>
+    other.id !== own?.id && (other.name === GLOBAL ? selection.includeGlobal !== false : !other.sealed);
+  return { name, own, namespaces: [...(own ? [own] : []), ...others.filter(included)] };
+}
+
+export function createNamespace(engine: Engine, name: string): Promise<Namespace> {
+  const author = authorOf(engine);
+  const times = { createdAt: author.at, updatedAt: author.at };
+  const blank = { id: newNamespaceId(), name, owner: engine.principal, description: null, stack: [], sealed: false };
+  return engine.store.catalogue.create({ ...blank, ...times }, author);
+}
+
+/** Creates the namespace on its first write, and records the repository that led to it. */
+export async function forWriting(engine: Engine, given: string | undefined): Promise<Namespace> {
+  const { name, namespace: existing, checkout, claimsName } = await target(engine, given);
+  const namespace = existing ?? (await createNamespace(engine, name));
+  if (!checkout) return namespace;
+  const bound = await engine.store.write(namespace.id, authorOf(engine), async (writer) => {
+    // Another repository of the same name may have claimed it since we looked.
+    if (claimsName && (await writer.namespace.checkouts()).length > 0) return false;
+    await writer.namespace.bind(checkout);
+    return true;
+  });
+  return bound ? namespace : forWriting(engine, given);
+}
+
+export async function existingNamespace(engine: Engine, given: string | undefined): Promise<Namespace> {
+  const { name, namespace } = await target(engine, given);
+  if (namespace) return namespace;
+  throw new TenaxError("not_found", `There is no project named ${quote(name)}. See \`tenax project list\`.`);
+}

@@ -1,0 +1,45 @@
+// Every way from an id to a record. What the caller may not read is reported as not there.
+import { quote, TenaxError } from "../../model/errors.ts";
+import { canonicalId } from "../../model/ids.ts";
+import type { Memory, StoredMemory } from "../../model/memory.ts";
+import type { Namespace } from "../../model/namespace.ts";
+import type { StoredSession } from "../../model/session.ts";
+import { isUri, memoryUri, parseMemoryUri } from "../../model/uri.ts";
+import { tiersOf } from "../../text/shorten.ts";
+import type { Engine } from "../engine.ts";
+import { allNamespaces, namespaceNamed } from "./namespaces.ts";
+
+export interface HeldMemory {
+  namespace: Namespace;
+  memory: StoredMemory;
+}
+
+/** The memory as callers see it. */
+export function present({ namespace, memory }: HeldMemory): Memory {
+  const { id, slug, content, abstract, overview, ...fields } = memory;
+  return { id, uri: memoryUri(namespace.name, memory), namespace: namespace.name, ...tiersOf(memory), ...fields };
+}
+
+export async function findMemory(engine: Engine, reference: string): Promise<HeldMemory> {
+  const { store, principal } = engine;
+  const uri = isUri(reference) ? parseMemoryUri(reference) : undefined;
+  const id = canonicalId(reference);
+  const namespace = await (uri ? namespaceNamed(engine, uri.namespace) : store.catalogue.holderOfMemory(id));
+  if (namespace?.owner === principal) {
+    const { memories } = store.read(namespace.id);
+    const memory = await (uri ? memories.bySlug(uri.slug) : memories.byId(id));
+    if (memory) return { namespace, memory };
+  }
+  throw new TenaxError("not_found", `There is no memory ${quote(reference)}. Search or list to find its id.`);
+}
+
+export async function findSession(
+  engine: Engine,
+  id: string,
+): Promise<{ namespace: Namespace; session: StoredSession }> {
+  for (const namespace of await allNamespaces(engine)) {
+    const session = await engine.store.read(namespace.id).sessions.byId(canonicalId(id));
+    if (session) return { namespace, session };
+  }
+  throw new TenaxError("not_found", `There is no session ${quote(id)}. See \`tenax session list\`.`);
+}

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import type { Config } from "../providers/config.ts";
+import { type EmbedderName, type Environment, loadConfig } from "../providers/config.ts";
+import { DEFAULT_MODEL } from "../providers/embedding/default-model.ts";
+import type { DownloadProgress, Embedder } from "../providers/embedding/embedder.ts";
+import { openSqliteStore } from "../store/sqlite/open.ts";
+import { Embeddings } from "./embeddings.ts";
+import { authorOf, type Engine } from "./engine.ts";
+
+/** The one user of a store on their own machine. */
+const LOCAL_PRINCIPAL = "local";
+
+export interface OpenOptions {
+  /** The folder that holds the store. Default: `TENAX_HOME`, else `~/.tenax`. */
+  home?: string;
+  /** `"none"` is keyword only. Default: `TENAX_EMBEDDER`, else the local model. */
+  embedder?: EmbedderName | Embedder;
+  /** Where the model is kept. Default: `TENAX_MODEL_DIR`, else the user's cache folder. */
+  modelDir?: string;
+  /** For calls that name none. Default: `TENAX_NAMESPACE`, else the project of `cwd`, else `global`. */
+  namespace?: string;
+  /** Default: the process's working directory. */
+  cwd?: string;
+  /** Refuses every operation that writes. */
+  readOnly?: boolean;
+  /** How long a call waits for the model to download before it goes on by keyword. Default: until it is there. */
+  modelWaitMs?: number;
+  /** How long a write waits for another process's lock. Default: 10,000. */
+  lockTimeoutMs?: number;
+  clock?: () => Date;
+  /** Default: `process.env`. */
+  env?: Environment;
+  /** Gets one-line notices, such as why a search is keyword only. Default: they go to stderr. */
+  onNotice?: (message: string) => void;
+  onDownload?: (progress: DownloadProgress) => void;
+}
+
+async function embedderFor(config: Config, { embedder, onDownload }: OpenOptions): Promise<Embedder | undefined> {
+  if (typeof embedder === "object") return embedder;
+  if (config.embedder === "none") return undefined;
+  const { LocalEmbedder } = await import("../providers/embedding/local-embedder.ts");
+  return new LocalEmbedder({ ...config, model: DEFAULT_MODEL, onDownload }, config.embedder !== "wasm");
+}
+
+export async function openEngine(options: OpenOptions): Promise<Engine> {
+  const named = typeof options.embedder === "object" ? undefined : options.embedder;
+  const config = await loadConfig({ ...options, embedder: named }, options.env ?? process.env);
+  const embedder = await embedderFor(config, options);
+  const store = await openSqliteStore(join(config.home, "tenax.db"), options.lockTimeoutMs);
+  const caller = { principal: LOCAL_PRINCIPAL, clock: options.clock ?? (() => new Date()) };
+  const notify = options.onNotice ?? ((message) => console.error(`tenax: ${message}`));
+  const readOnly = options.readOnly ?? false;
+  const author = readOnly ? undefined : () => authorOf(caller);
+  const embeddings = new Embeddings({ store, embedder, author, notify, modelWaitMs: options.modelWaitMs });
+  return { ...caller, store, embeddings, config, notify, readOnly, cwd: options.cwd ?? process.cwd() };
+}
+
+export async function closeEngine({ embeddings, store }: Engine): Promise<void> {
+  try {
+    await embeddings.close();
+  } finally {
+    await store.close();
+  }
+}

@@ -1,0 +1,127 @@
+// Finds the project that the caller's folder belongs to. It only reads.
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { LIMITS } from "../../model/limits.ts";
+import { type Checkout, GLOBAL, type Namespace } from "../../model/namespace.ts";
+import {
+  findRepository,
+  folderMark,
+  foldersUpFrom,
+  isServer,
+  lineageOf,
+  type Repository,
+} from "../../providers/git.ts";
+import type { Place } from "../../store/store.ts";
+import { oneLine, shorten } from "../../text/shorten.ts";
+import type { Engine } from "../engine.ts";
+
+export type UnboundCheckout = Omit<Checkout, "namespaceId">;
+
+export interface Location {
+  name: string;
+  /** Undefined until the first write. */
+  namespace?: Namespace;
+  /** The repository as it is now, where that has yet to be recorded. */
+  checkout?: UnboundCheckout;
+  /** True when nothing but its name ties the repository to the namespace. */
+  claimsName?: boolean;
+}
+
+export function repositoryOf({ cwd }: Engine): Repository | undefined {
+  return existsSync(cwd) ? findRepository(realpathSync.native(cwd)) : undefined;
+}
+
+export function placeOf(engine: Engine): Place {
+  const repository = repositoryOf(engine);
+  return { worktree: repository?.worktree ?? null, branch: repository?.branch ?? null };
+}
+
+export async function checkoutOf({ path, mark }: Repository): Promise<UnboundCheckout> {
+  return { kind: "repository", path, mark, ...(await lineageOf(path)) };
+}
+
+/** The nearest enclosing folder that `project add` bound. Inside a repository, only folders of it count. */
+function boundFolder(cwd: string, repository: Repository | undefined, known: Checkout[]): Checkout | undefined {
+  const folders = known.filter(({ kind }) => kind === "folder");
+  if (folders.length === 0 || !existsSync(cwd)) return undefined;
+  for (const folder of foldersUpFrom(realpathSync.native(cwd))) {
+    const mark = folderMark(folder);
+    const inMainTree = repository ? join(repository.path, relative(repository.worktree, folder)) : folder;
+    const match = folders.find((bound) => bound.mark === mark) ?? folders.find(({ path }) => path === inMainTree);
+    if (match || folder === repository?.worktree) return match;
+  }
+  return undefined;
+}
+
+function stillThere({ path, mark }: UnboundCheckout): boolean {
+  return existsSync(path) && findRepository(path)?.mark === mark;
+}
+
+function isSameProject(known: UnboundCheckout, seen: UnboundCheckout): boolean {
+  if (known.remote !== null && known.remote === seen.remote) return true;
+  // Forks, and projects made from one template, share their first commit.
+  if (isServer(known.remote) && isServer(seen.remote)) return false;
+  if (seen.remote === known.path || known.remote === seen.path) return true;
+  if (seen.remote && !isServer(seen.remote) && findRepository(seen.remote)?.mark === known.mark) return true;
+  if (known.rootCommit === null || seen.rootCommit === null) return known.path === seen.path;
+  // A clone has a remote. Without one this is a copy, unless the original is gone and so it was moved.
+  return known.rootCommit === seen.rootCommit && (seen.remote !== null || !stillThere(known));
+}
+
+async function relativeOf(seen: UnboundCheckout, known: Checkout[]): Promise<Checkout | undefined> {
+  const names = [basename(seen.path), basename(seen.remote ?? "")];
+  for (const checkout of known.filter(({ kind }) => kind === "repository")) {
+    // It may have had its first commit, or a remote, since it was recorded. Ask git only about likely ones.
+    const likely = [null, seen.rootCommit].includes(checkout.rootCommit) || names.includes(basename(checkout.path));
+    const current = likely && stillThere(checkout) ? { ...checkout, ...(await lineageOf(checkout.path)) } : checkout;
+    if (isSameProject(current, seen)) return checkout;
+  }
+  return undefined;
+}
+
+function* namesFor(path: string): Generator<string> {
+  const nameOf = (folder: string): string =>
+    shorten(
+      oneLine(
+        basename(folder)
+          .normalize("NFC")
+          .replace(/\.git$/, ""),
+      ),
+      LIMITS.nameBytes / 2 - 8,
+    );
+  const own = nameOf(path) || "project";
+  yield own;
+  const qualified = `${nameOf(dirname(path)) || "root"}-${own}`;
+  yield qualified;
+  for (let number = 2; ; number++) yield `${qualified}-${number}`;
+}
+
+/** Takes over a namespace of the same name that has no folder yet, as `--project NAME` makes them. */
+async function firstFreeName(engine: Engine, checkout: UnboundCheckout, known: Checkout[]): Promise<Location> {
+  for (const name of namesFor(checkout.path)) {
+    const [namespace] = await engine.store.catalogue.named(engine.principal, [name]);
+    const taken = name.toLowerCase() === GLOBAL || known.some(({ namespaceId }) => namespaceId === namespace?.id);
+    if (!taken) return { name, namespace, checkout, claimsName: true };
+  }
+  throw new Error("unreachable: the names never run out");
+}
+
+/** Undefined outside any repository or bound folder. */
+export async function locateProject(engine: Engine): Promise<Location | undefined> {
+  const { catalogue } = engine.store;
+  const repository = repositoryOf(engine);
+  const known = await catalogue.checkouts(engine.principal);
+  const at = async ({ namespaceId }: Checkout, checkout?: UnboundCheckout): Promise<Location> => {
+    const namespace = (await catalogue.byId(namespaceId)) as Namespace;
+    return { name: namespace.name, namespace, checkout };
+  };
+
+  const folder = boundFolder(engine.cwd, repository, known);
+  if (folder) return at(folder);
+  if (!repository) return undefined;
+  const recorded = known.find(({ mark }) => mark === repository.mark);
+  if (recorded?.path === repository.path) return at(recorded);
+  const seen = await checkoutOf(repository);
+  const related = recorded ?? (await relativeOf(seen, known));
+  return related ? at(related, seen) : firstFreeName(engine, seen, known);
+}

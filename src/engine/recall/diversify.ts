@@ -1,0 +1,66 @@
+// Maximal marginal relevance: each pick is the best hit after a penalty for resembling those already picked.
+import { dot } from "../../providers/embedding/embedder.ts";
+import { isNegated } from "../../text/cues.ts";
+import { overlap } from "../../text/terms.ts";
+import type { Engine } from "../engine.ts";
+import type { Found } from "./hits.ts";
+import type { Ranking } from "./search.ts";
+
+const RELEVANCE_SHARE = 0.7;
+const NEAR_REPEAT = 0.75;
+
+interface Item {
+  found: Found;
+  terms: ReadonlySet<string>;
+  vector: Float32Array | undefined;
+}
+
+/** Cosines start high for any two texts on one topic, so only the top of their range counts as likeness. */
+function likeness(a: Item, b: Item): number {
+  const byMeaning = a.vector && b.vector ? (dot(a.vector, b.vector) - 0.6) / 0.4 : 0;
+  return Math.max(overlap(a.terms, b.terms), byMeaning);
+}
+
+/** Close wording is no repeat when it differs in a number, a negation or a word that was asked for. */
+function repeats(item: Item, picked: Item, asked: ReadonlySet<string>): boolean {
+  if (likeness(item, picked) < NEAR_REPEAT) return false;
+  if (isNegated(item.found.hit.content) !== isNegated(picked.found.hit.content)) return false;
+  return ![...item.terms].some((term) => !picked.terms.has(term) && (asked.has(term) || /\d/.test(term)));
+}
+
+async function itemsOf({ embeddings }: Engine, { mode }: Ranking, found: readonly Found[]): Promise<Item[]> {
+  const model = mode === "hybrid" ? embeddings.embedder?.model : undefined;
+  const vectors = new Map<number, Float32Array>();
+  for (const source of new Set(found.map(({ match }) => match.source))) {
+    const keys = found.filter(({ match }) => match.source === source).map(({ match }) => match.entry.key);
+    if (model && found.length > 1)
+      for (const [key, vector] of await source.index.vectors(model, keys)) vectors.set(key, vector);
+  }
+  return found.map((each) => {
+    const { terms, key } = each.match.entry;
+    return { found: each, terms: new Set(terms.trim().split(" ")), vector: vectors.get(key) };
+  });
+}
+
+export async function diversify(
+  engine: Engine,
+  ranking: Ranking,
+  found: readonly Found[],
+  limit: number,
+): Promise<Found[]> {
+  const asked = new Set(ranking.query.terms.map(({ text }) => text));
+  const bestScore = found[0]?.hit.score || 1;
+  const picked: Item[] = [];
+  const worth = (item: Item): number =>
+    (RELEVANCE_SHARE * item.found.hit.score) / bestScore -
+    (1 - RELEVANCE_SHARE) * Math.max(0, ...picked.map((other) => likeness(item, other)));
+
+  let waiting = await itemsOf(engine, ranking, found);
+  while (waiting.length > 0 && picked.length < limit) {
+    const worths = waiting.map(worth);
+    const next = waiting[worths.indexOf(Math.max(...worths))] as Item;
+    picked.push(next);
+    waiting = waiting.filter((item) => item !== next && !repeats(item, next, asked));
+  }
+  return picked.map((item) => item.found);
+}

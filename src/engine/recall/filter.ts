@@ -1,0 +1,33 @@
+import type { FilterInput } from "../../model/browse.ts";
+import { MEMORY_STATUSES } from "../../model/memory.ts";
+import type { MemoryFilter } from "../../store/store.ts";
+import { readPeriod, readTime, toIso } from "../../text/dates.ts";
+import type { Engine } from "../engine.ts";
+import { canonicalCategory } from "../remember/enrich.ts";
+
+/** The moment that a call's relative dates and ages are measured from. */
+export async function momentOf(engine: Engine, now: string | undefined): Promise<Date> {
+  return now ? new Date(await readTime(now, engine.clock())) : engine.clock();
+}
+
+export async function filterOf(input: FilterInput, now: Date): Promise<MemoryFilter> {
+  const { status, category, type, tags, entity, pinned, minImportance, minConfidence } = input;
+  const time = (value: string | undefined): Promise<string> | undefined => (value ? readTime(value, now) : undefined);
+  const usual = input.asOf ? (["active", "superseded"] as const) : (["active"] as const);
+  return {
+    statuses: status === "all" ? MEMORY_STATUSES : status ? [status] : usual,
+    category: category && canonicalCategory(category),
+    type,
+    tags: tags?.length ? tags : undefined,
+    entity,
+    pinned,
+    minImportance,
+    minConfidence,
+    after: await time(input.after),
+    before: await time(input.before),
+    createdAfter: await time(input.createdAfter),
+    createdBefore: await time(input.createdBefore),
+    // As of a day means once that day was over.
+    asOf: input.asOf && toIso((await readPeriod(input.asOf, now)).end - 1),
+  };
+}

@@ -1,0 +1,86 @@
+import type { EntityList, ListEntitiesInput, ListInput, MemoryOrder, MemoryPage } from "../../model/browse.ts";
+import { TenaxError } from "../../model/errors.ts";
+import type { LinkedMemory } from "../../model/link.ts";
+import { GLOBAL, type Namespace } from "../../model/namespace.ts";
+import type { MemoryInput } from "../../model/remember.ts";
+import type { MemoryFilter, MemoryRank } from "../../store/store.ts";
+import { fold } from "../../text/terms.ts";
+import { forReading } from "../access/namespaces.ts";
+import { findMemory, type HeldMemory, present } from "../access/records.ts";
+import { authorOf, type Engine } from "../engine.ts";
+import { filterOf, momentOf } from "./filter.ts";
+
+export function newestFirst(a: Pick<MemoryRank, "at" | "id">, b: Pick<MemoryRank, "at" | "id">): number {
+  return a.at + a.id < b.at + b.id ? 1 : -1;
+}
+
+const ORDERS: Record<MemoryOrder, (a: MemoryRank, b: MemoryRank) => number> = {
+  newest: newestFirst,
+  oldest: (a, b) => newestFirst(b, a),
+  importance: (a, b) => b.importance - a.importance || newestFirst(a, b),
+  confidence: (a, b) => b.confidence - a.confidence || newestFirst(a, b),
+};
+
+/** One page of several namespaces' memories, as if they were one list. */
+export async function listFrom(
+  { store }: Engine,
+  namespaces: readonly Namespace[],
+  filter: MemoryFilter,
+  { order, limit, offset }: { order: MemoryOrder; limit: number; offset: number },
+): Promise<{ held: HeldMemory[]; total: number }> {
+  const readers = namespaces.map((namespace) => ({ namespace, memories: store.read(namespace.id).memories }));
+  const counts = await Promise.all(readers.map(({ memories }) => memories.count(filter)));
+  const ranks = await Promise.all(readers.map(({ memories }) => memories.first(filter, order, offset + limit)));
+  const page = ranks
+    .flat()
+    .sort(ORDERS[order])
+    .slice(offset, offset + limit);
+  const held: HeldMemory[] = [];
+  for (const { namespace, memories } of readers) {
+    for (const memory of await memories.byIds(page.map(({ id }) => id))) held.push({ namespace, memory });
+  }
+  return {
+    held: held.sort((a, b) => ORDERS[order](a.memory, b.memory)),
+    total: counts.reduce((sum, count) => sum + count, 0),
+  };
+}
+
+export async function list(engine: Engine, input: ListInput): Promise<MemoryPage> {
+  const filter = await filterOf(input, await momentOf(engine, input.now));
+  const { namespaces } = await forReading(engine, input);
+  const { held, total } = await listFrom(engine, namespaces, filter, { ...input, order: input.sort });
+  const next = input.offset + input.limit;
+  return { memories: held.map(present), total, nextOffset: next < total ? next : null };
+}
+
+/** Asking for a memory by name counts as using it. */
+export async function get(engine: Engine, { id }: MemoryInput): Promise<LinkedMemory> {
+  const held = await findMemory(engine, id);
+  // A link to a global memory is held by the project that made it.
+  const { namespaces } = await forReading(engine, {
+    namespace: held.namespace.name === GLOBAL ? undefined : held.namespace.name,
+  });
+  const links = await Promise.all(
+    namespaces.map((namespace) => engine.store.read(namespace.id).links.touching([held.memory.id])),
+  );
+  if (!engine.readOnly) {
+    await engine.store
+      .write(held.namespace.id, authorOf(engine), ({ memories }) => memories.markUsed(held.memory.id))
+      .catch((error) => {
+        // A statistic is no reason to fail a read on a full or locked disk.
+        if (!(error instanceof TenaxError)) throw error;
+      });
+  }
+  return { ...present(held), links: links.flat() };
+}
+
+export async function listEntities(engine: Engine, { limit, ...selection }: ListEntitiesInput): Promise<EntityList> {
+  const merged = new Map<string, EntityList["entities"][number]>();
+  for (const namespace of (await forReading(engine, selection)).namespaces) {
+    for (const { name, mentions } of await engine.store.read(namespace.id).memories.entities(limit)) {
+      const earlier = merged.get(fold(name));
+      merged.set(fold(name), { name: earlier?.name ?? name, mentions: mentions + (earlier?.mentions ?? 0) });
+    }
+  }
+  return { entities: [...merged.values()].sort((a, b) => b.mentions - a.mentions).slice(0, limit) };
+}

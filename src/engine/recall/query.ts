@@ -1,0 +1,61 @@
+import { asksAssistant, asksHowMany, asksWhen } from "../../text/cues.ts";
+import { findDate, type Period } from "../../text/dates.ts";
+import { fold, terms } from "../../text/terms.ts";
+
+/** "Friday" may name the day of an event or be a word of the memory, so it still counts for something. */
+const DATE_TERM_WEIGHT = 0.4;
+/** Roles rather than names: "user login" does not ask what the user said. */
+const ROLES = new Set(["user", "assistant", "system", "tool", "human", "ai", "agent", "model", "developer"]);
+
+export interface QueryTerm {
+  text: string;
+  emphasis: number;
+  /** Part of a speaker's name. It says whose turns to favour, and is no keyword for them. */
+  namesSpeaker: boolean;
+}
+
+export interface Query {
+  text: string;
+  /** What the model reads: the text without its date. */
+  gist: string;
+  terms: QueryTerm[];
+  /** Pairs of terms that stand next to each other, spaced as in an entry. A lone term is its own phrase. */
+  phrases: string[];
+  period: Period | undefined;
+  /** The speakers that it names, in the order of their mention. */
+  speakers: string[];
+  asksWhen: boolean;
+  asksHowMany: boolean;
+  asksAssistant: boolean;
+}
+
+export async function analyseQuery(text: string, knownSpeakers: readonly string[], now: Date): Promise<Query> {
+  const date = await findDate(text, now);
+  const written = terms(text);
+  const undated = new Set(date ? terms(date.rest) : written);
+  const mentions = [...new Set(knownSpeakers)]
+    .filter((speaker) => !ROLES.has(fold(speaker)))
+    .map((speaker) => ({ speaker, terms: terms(speaker) }))
+    .map((name) => ({ ...name, position: written.findIndex((term) => name.terms.includes(term)) }))
+    .filter(({ position }) => position >= 0)
+    .sort((a, b) => a.position - b.position);
+  const names = new Set(mentions.flatMap((name) => name.terms));
+  // A query that is only a name also looks for the turns that mention it.
+  const hasSubject = written.some((term) => !names.has(term));
+  const pairs = written.slice(1).map((term, index) => ` ${written[index]} ${term} `);
+  return {
+    text: text.trim(),
+    gist: date && undated.size > 0 ? date.rest : text,
+    terms: [...new Set(written)].map((term) => ({
+      text: term,
+      emphasis: undated.has(term) ? 1 : DATE_TERM_WEIGHT,
+      namesSpeaker: hasSubject && names.has(term),
+    })),
+    phrases: [...new Set(written.length === 1 ? [` ${written[0]} `] : pairs)],
+    period: date?.period,
+    speakers: mentions.map(({ speaker }) => speaker),
+    asksWhen: asksWhen(text),
+    asksHowMany: asksHowMany(text),
+    asksAssistant: asksAssistant(text),
+  };
+}

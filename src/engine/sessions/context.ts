@@ -1,0 +1,117 @@
+// What an agent reads at the start of a session: the handoff, the standing rules, then the strongest memories.
+import type { Memory } from "../../model/memory.ts";
+import type { Namespace } from "../../model/namespace.ts";
+import type { ContextInput, ContextResult } from "../../model/session.ts";
+import type { MemoryFilter } from "../../store/store.ts";
+import { loadTokenCounter } from "../../text/tokens.ts";
+import { forReading } from "../access/namespaces.ts";
+import { type HeldMemory, present } from "../access/records.ts";
+import type { Engine } from "../engine.ts";
+import { Envelope, quoted } from "../recall/envelope.ts";
+import { listFrom } from "../recall/list.ts";
+import { strengthOf } from "../upkeep/strength.ts";
+import { type Passage, standingOf } from "./resume.ts";
+
+const DEFAULT_BUDGET = 2000;
+const CHEATSHEET = { budget: 500, memories: 5 };
+const KEY_MEMORIES = 15;
+const CONSIDERED = 200;
+/** The most of the budget that a long handoff, and then the standing rules, may take while more is waiting. */
+const SHARE = { handoff: 0.7, standing: 0.5, key: 0.7 };
+const LEFT_OUT_TOKENS = 16;
+
+function isStanding({ pinned, category }: Memory): boolean {
+  return pinned || category === "preference";
+}
+
+async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ memories: Memory[]; total: number }> {
+  const best = (filter: MemoryFilter, order: "importance" | "newest") =>
+    listFrom(engine, namespaces, { ...filter, statuses: ["active"] }, { order, limit: CONSIDERED, offset: 0 });
+  const important = await best({}, "importance");
+  const more =
+    important.total > CONSIDERED
+      ? [best({ pinned: true }, "importance"), best({ category: "preference" }, "importance"), best({}, "newest")]
+      : [];
+  const considered = new Map<string, HeldMemory>();
+  for (const page of [important, ...(await Promise.all(more))])
+    for (const held of page.held) considered.set(held.memory.id, held);
+  const now = engine.clock();
+  const ranked = [...considered.values()].sort((a, b) => strengthOf(b.memory, now) - strengthOf(a.memory, now));
+  return { memories: ranked.map(present), total: important.total };
+}
+
+/** Short passages leave their unused share to the long ones, and none crowds out the rest. */
+function addPassages(envelope: Envelope, passages: Passage[], tokens: number): void {
+  const floor = envelope.remaining - tokens;
+  for (const [index, { label, text }] of passages.entries()) {
+    const reserved = passages
+      .slice(index + 1)
+      .reduce((sum, later) => sum + Math.min((later.label + later.text).length / 3, tokens / 3), 0);
+    const available = envelope.remaining - floor;
+    envelope.addCut(label, text, Math.max(available - reserved, available / (passages.length - index)));
+  }
+}
+
+interface Section {
+  heading: string;
+  memories: Memory[];
+  tier: "overview" | "abstract";
+  share: number;
+}
+
+/** Returns the memories that fitted. The heading goes in with the first of them. */
+function addSection(envelope: Envelope, { heading, memories, tier, share }: Section): Memory[] {
+  const floor = LEFT_OUT_TOKENS + (envelope.remaining - LEFT_OUT_TOKENS) * (1 - share);
+  const added: Memory[] = [];
+  for (const memory of memories) {
+    const lead = `${added.length === 0 ? `## ${heading}\n` : ""}- [${quoted(memory.category)}] `;
+    const fits = (text: string): boolean => envelope.add(lead + quoted(text), envelope.remaining - floor);
+    if ([...new Set([memory[tier], memory.abstract])].some(fits)) added.push(memory);
+  }
+  return added;
+}
+
+function addKnowledge(envelope: Envelope, memories: Memory[], cheatsheet: boolean): Memory[] {
+  if (cheatsheet) {
+    return addSection(envelope, {
+      heading: "Top Memories",
+      memories: memories.slice(0, CHEATSHEET.memories),
+      tier: "abstract",
+      share: 1,
+    });
+  }
+  const others = memories.filter((memory) => !isStanding(memory));
+  const standing = {
+    heading: "Preferences and Pinned",
+    memories: memories.filter(isStanding),
+    tier: "overview",
+  } as const;
+  const shown = addSection(envelope, { ...standing, share: others.length > 0 ? SHARE.standing : 1 });
+  const key = { heading: "Key Context (L1)", memories: others.slice(0, KEY_MEMORIES), tier: "overview" } as const;
+  shown.push(...addSection(envelope, { ...key, share: others.length > KEY_MEMORIES ? SHARE.key : 1 }));
+  const rest = memories.filter((memory) => !shown.includes(memory));
+  return [
+    ...shown,
+    ...addSection(envelope, { heading: "Memory Map (L0)", memories: rest, tier: "abstract", share: 1 }),
+  ];
+}
+
+export async function context(
+  engine: Engine,
+  { namespace, budget, cheatsheet = false }: ContextInput,
+): Promise<ContextResult> {
+  const { name, own, namespaces } = await forReading(engine, { namespace });
+  const { passages, ...standing } = await standingOf(engine, own);
+  const { memories, total } = await strongest(engine, namespaces);
+  const about = [own?.description, own?.stack.join(", ")].filter(Boolean).join(" · ");
+  if (passages.length === 0 && total === 0 && !about)
+    return { namespace: name, ...standing, text: "", tokens: 0, memories: [] };
+
+  const envelope = new Envelope(await loadTokenCounter(), budget ?? (cheatsheet ? CHEATSHEET.budget : DEFAULT_BUDGET));
+  envelope.add(`# Tenax Context: ${quoted(name)}`);
+  if (about) envelope.addCut("About: ", about, envelope.remaining / 8);
+  addPassages(envelope, passages, envelope.remaining * (total > 0 ? SHARE.handoff : 1));
+  const shown = addKnowledge(envelope, memories, cheatsheet);
+  if (shown.length < total) envelope.add(`${shown.length} of ${total} memories shown. Search for the rest.`);
+  return { namespace: name, ...standing, ...envelope.seal(), memories: shown };
+}

@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { TenaxError } from "../../model/errors.ts";
+import { newId } from "../../model/ids.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { Namespace } from "../../model/namespace.ts";
+import type {
+  EndActiveSessionInput,
+  EndActiveSessionResult,
+  EndSessionInput,
+  HandoffInput,
+  ListSessionsInput,
+  Session,
+  SessionList,
+  StartSessionInput,
+  StoredSession,
+} from "../../model/session.ts";
+import type { NamespaceReader, NamespaceWriter } from "../../store/store.ts";
+import { oneLine, shorten } from "../../text/shorten.ts";
+import { forReading, forWriting, target } from "../access/namespaces.ts";
+import { findSession } from "../access/records.ts";
+import { authorOf, type Engine } from "../engine.ts";
+import { placeOf } from "../projects/locate.ts";
+
+const MEMORIES_IN_SUMMARY = 5;
+
+type Ending = Omit<EndSessionInput, "id">;
+
+export function presentSession({ name }: Namespace, { id, ...session }: StoredSession): Session {
+  return { id, namespace: name, ...session };
+}
+
+const orNull = (text: string | undefined): string | null => text?.trim() || null;
+
+/** The caller's own, latest first. One in another worktree is someone else's work. */
+export async function activeSessionsHere(
+  engine: Engine,
+  { sessions }: NamespaceReader,
+  agent?: string,
+): Promise<StoredSession[]> {
+  const active = await sessions.latest("active", LIMITS.results);
+  const { worktree } = placeOf(engine);
+  // A worktree that is gone was renamed or removed, and its session would stay open for good.
+  const isHere = (other: string | null): boolean => !worktree || !other || other === worktree || !existsSync(other);
+  return active.filter(
+    (session) =>
+      session.principal === engine.principal && isHere(session.worktree) && (!agent || session.agent === agent),
+  );
+}
+
+async function newSession(engine: Engine, { agent, intent, parent }: StartSessionInput): Promise<StoredSession> {
+  return {
+    id: newId(),
+    agent,
+    principal: engine.principal,
+    status: "active",
+    intent: orNull(intent),
+    summary: null,
+    workingState: null,
+    ...placeOf(engine),
+    parent: parent ? (await findSession(engine, parent)).session.id : null,
+    startedAt: engine.clock().toISOString(),
+    endedAt: null,
+  };
+}
+
+async function finish(
+  engine: Engine,
+  { sessions }: NamespaceWriter,
+  session: StoredSession,
+  ending: Ending,
+): Promise<StoredSession> {
+  const { worktree, branch } = placeOf(engine);
+  const ended = {
+    ...session,
+    status: ending.status,
+    summary: orNull(ending.summary),
+    workingState: orNull(ending.workingState),
+    // Work often starts on the default branch, and is handed over on the one that it made.
+    branch: worktree === session.worktree ? (branch ?? session.branch) : session.branch,
+    endedAt: engine.clock().toISOString(),
+  };
+  await sessions.end(ended);
+  return ended;
+}
+
+async function summarise({ memories }: NamespaceReader, { id, intent }: StoredSession): Promise<string> {
+  const filter = { session: id, statuses: ["active"] } as const;
+  const best = await memories.first(filter, "importance", MEMORIES_IN_SUMMARY);
+  const saved = (await memories.byIds(best.map((rank) => rank.id))).map(({ content }) =>
+    shorten(oneLine(content), 200),
+  );
+  const goal = intent ? `Worked on: ${intent}` : "No intent was recorded.";
+  return saved.length === 0
+    ? goal
+    : [goal, `Saved ${await memories.count(filter)}:`, ...saved.map((line) => `- ${line}`)].join("\n");
+}
+
+export async function startSession(engine: Engine, input: StartSessionInput): Promise<Session> {
+  const session = await newSession(engine, input);
+  const namespace = await forWriting(engine, input.namespace);
+  await engine.store.write(namespace.id, authorOf(engine, input.agent), ({ sessions }) => sessions.add(session));
+  return presentSession(namespace, session);
+}
+
+export async function endSession(engine: Engine, { id, ...ending }: EndSessionInput): Promise<Session> {
+  const { namespace, session } = await findSession(engine, id);
+  const ended = await engine.store.write(namespace.id, authorOf(engine, session.agent), async (writer) => {
+    const current = (await writer.sessions.byId(session.id)) as StoredSession;
+    if (current.status === "active") return finish(engine, writer, current, ending);
+    throw new TenaxError(
+      "invalid_state",
+      `Session ${current.id} has ended already. Use \`tenax handoff\` to leave a new note.`,
+    );
+  });
+  return presentSession(namespace, ended);
+}
+
+export async function endActiveSession(engine: Engine, input: EndActiveSessionInput): Promise<EndActiveSessionResult> {
+  const { namespace } = await target(engine, input.namespace);
+  if (!namespace) return { session: null };
+  return engine.store.write(namespace.id, authorOf(engine, input.agent), async (writer) => {
+    const [session] = await activeSessionsHere(engine, writer, input.agent);
+    if (!session) return { session: null };
+    const summary = orNull(input.summary) ?? (input.autoSummary ? await summarise(writer, session) : undefined);
+    return { session: presentSession(namespace, await finish(engine, writer, session, { ...input, summary })) };
+  });
+}
+
+/** Ends the agent's session as transferred. An agent that never started one gets one for the purpose. */
+export async function handoff(engine: Engine, input: HandoffInput): Promise<Session> {
+  const fresh = await newSession(engine, input);
+  const namespace = await forWriting(engine, input.namespace);
+  const ended = await engine.store.write(namespace.id, authorOf(engine, input.agent), async (writer) => {
+    const [active] = await activeSessionsHere(engine, writer, input.agent);
+    if (!active) await writer.sessions.add(fresh);
+    const session = active
+      ? { ...active, intent: active.intent ?? fresh.intent, parent: active.parent ?? fresh.parent }
+      : fresh;
+    return finish(engine, writer, session, { ...input, status: "transferred" });
+  });
+  return presentSession(namespace, ended);
+}
+
+export async function listSessions(
+  engine: Engine,
+  { status, limit, ...selection }: ListSessionsInput,
+): Promise<SessionList> {
+  const { namespaces } = await forReading(engine, { ...selection, includeGlobal: selection.allProjects ?? false });
+  const sessions: Session[] = [];
+  for (const namespace of namespaces) {
+    const latest = await engine.store.read(namespace.id).sessions.latest(status, limit);
+    sessions.push(...latest.map((session) => presentSession(namespace, session)));
+  }
+  return { sessions: sessions.sort((a, b) => b.startedAt.localeCompare(a.startedAt)).slice(0, limit) };
+}

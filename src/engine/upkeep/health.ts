@@ -1,0 +1,106 @@
+import { statSync } from "node:fs";
+import { messageOf } from "../../model/errors.ts";
+import type { Check, Diagnosis, DoctorInput, Status } from "../../model/health.ts";
+import { formatBytes } from "../../model/limits.ts";
+import { GLOBAL } from "../../model/namespace.ts";
+import { git } from "../../providers/git.ts";
+import type { NamespaceReader } from "../../store/store.ts";
+import { allNamespaces, target } from "../access/namespaces.ts";
+import type { Engine } from "../engine.ts";
+
+type Finding = Omit<Check, "name">;
+
+async function totalOf(engine: Engine, count: (reader: NamespaceReader) => Promise<number>): Promise<number> {
+  const counts = await Promise.all((await allNamespaces(engine)).map(({ id }) => count(engine.store.read(id))));
+  return counts.reduce((sum, each) => sum + each, 0);
+}
+
+async function pendingVectors(engine: Engine): Promise<number> {
+  const model = engine.embeddings.embedder?.model;
+  return model ? totalOf(engine, ({ index }) => index.countUnembedded(model)) : 0;
+}
+
+export async function settle(engine: Engine): Promise<void> {
+  await engine.embeddings.settle((await allNamespaces(engine)).map(({ id }) => id));
+}
+
+export async function status(engine: Engine): Promise<Status> {
+  const namespaces = await allNamespaces(engine);
+  const byStatus = { active: 0, superseded: 0, archived: 0 };
+  const byCategory = new Map<string, number>();
+  for (const { id } of namespaces) {
+    for (const { status, category, count } of await engine.store.read(id).memories.tally()) {
+      byStatus[status] += count;
+      if (status === "active") byCategory.set(category, (byCategory.get(category) ?? 0) + count);
+    }
+  }
+  return {
+    namespace: (await target(engine, undefined)).name,
+    projects: namespaces.filter(({ name }) => name !== GLOBAL).length,
+    memories: byStatus.active + byStatus.superseded + byStatus.archived,
+    byStatus,
+    byCategory: Object.fromEntries(byCategory),
+    turns: await totalOf(engine, ({ turns }) => turns.count()),
+    sessions: await totalOf(engine, ({ sessions }) => sessions.count()),
+    activeSessions: await totalOf(engine, ({ sessions }) => sessions.count("active")),
+    links: await totalOf(engine, ({ links }) => links.count()),
+    embedder: engine.embeddings.embedder?.model ?? null,
+    pendingVectors: await pendingVectors(engine),
+    store: await engine.store.describe(),
+  };
+}
+
+async function checkStore({ store }: Engine): Promise<Finding> {
+  const [problems, { engine, location, bytes }] = [await store.verify(), await store.describe()];
+  if (problems.length === 0) return { status: "ok", detail: `${location}, ${formatBytes(bytes)}, ${engine}` };
+  return { status: "error", detail: `${location} is damaged: ${problems.join("; ")}. Put a backup in its place.` };
+}
+
+async function checkPrivacy({ store }: Engine): Promise<Finding> {
+  if (process.platform === "win32") return { status: "ok", detail: "the store has the access rights of its folder" };
+  const { location } = await store.describe();
+  if ((statSync(location).mode & 0o077) === 0) return { status: "ok", detail: "only you can read the store" };
+  return { status: "reduced", detail: `other users can read the store. Run: chmod 600 ${location}` };
+}
+
+async function checkModel({ embeddings: { embedder, failure } }: Engine): Promise<Finding> {
+  if (!embedder) return { status: "reduced", detail: 'keyword search only: the embedder is set to "none"' };
+  try {
+    const { detail, reduced } = (await embedder.inspect?.()) ?? { detail: embedder.model, reduced: false };
+    if (!failure) return { status: reduced ? "reduced" : "ok", detail };
+  } catch (error) {
+    if (!failure)
+      return { status: "reduced", detail: `keyword search only: ${messageOf(error)}. Run \`tenax doctor --fix\`.` };
+  }
+  return { status: "reduced", detail: `keyword search only: ${failure}` };
+}
+
+async function checkVectors(engine: Engine): Promise<Finding> {
+  const pending = await pendingVectors(engine);
+  if (pending === 0) return { status: "ok", detail: "none is waiting" };
+  return {
+    status: "reduced",
+    detail: `${pending} to fill in. Searches do that as they go, or run \`tenax doctor --fix\`.`,
+  };
+}
+
+async function checkGit(): Promise<Finding> {
+  const version = await git(".", "--version");
+  if (version) return { status: "ok", detail: version };
+  return { status: "reduced", detail: "git is not on the PATH, so a second clone of a project is not recognised" };
+}
+
+const CHECKS = { store: checkStore, privacy: checkPrivacy, model: checkModel, vectors: checkVectors, git: checkGit };
+
+export async function doctor(engine: Engine, { fix }: DoctorInput): Promise<Diagnosis> {
+  if (fix) {
+    await engine.embeddings.embed([]);
+    await settle(engine);
+  }
+  const checks: Check[] = [];
+  for (const [name, check] of Object.entries(CHECKS)) {
+    const finding = await check(engine).catch((error): Finding => ({ status: "error", detail: messageOf(error) }));
+    checks.push({ name, ...finding });
+  }
+  return { healthy: checks.every(({ status }) => status !== "error"), checks };
+}

@@ -1,0 +1,11 @@
+export type { OpenOptions } from "./engine/open.ts";
+export { type Input, type Output, openMemory, type Tenax } from "./interfaces/library.ts";
+export { type ErrorCode, TenaxError } from "./model/errors.ts";
+export { LIMITS } from "./model/limits.ts";
+export type { Link, LinkType } from "./model/link.ts";
+export type { Memory, MemoryStatus, MemoryType, Origin } from "./model/memory.ts";
+export type { Project } from "./model/namespace.ts";
+export type { SaveResult } from "./model/remember.ts";
+export type { Hit, RecallResult, ScorePart, SearchResult } from "./model/search.ts";
+export type { ContextResult, Session } from "./model/session.ts";
+export type { DownloadProgress, Embedder } from "./providers/embedding/embedder.ts";

@@ -1,0 +1,19 @@
+import type * as z from "zod/mini";
+import type { Engine } from "../engine/engine.ts";
+
+export interface Operation<Input extends z.ZodMiniType = z.ZodMiniType, Output extends z.ZodMiniType = z.ZodMiniType> {
+  summary: string;
+  /** The input of every "write" is redacted before its handler sees it. */
+  permission: "read" | "write";
+  /** It touches a path or runs a program, and so must never be served over a network. */
+  local?: true;
+  input: Input;
+  output: Output;
+  run(engine: Engine, input: z.output<Input>): Promise<z.output<Output>>;
+}
+
+export function operation<Input extends z.ZodMiniType, Output extends z.ZodMiniType>(
+  definition: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return definition;
+}
