@@ -1,0 +1,99 @@
+// Builds dist/: the library (lib/), the bundled CLI, and the files that both load (assets/).
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import loadWabt from "wabt";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+const BIN = "dist/tenax.cjs";
+/** Large, and needed by few commands: loaded from node_modules on demand. */
+const NOT_BUNDLED = [
+  "@huggingface/tokenizers",
+  "@modelcontextprotocol/server",
+  "@secretlint/secretlint-rule-preset-recommend",
+  "chrono-node",
+  "cli-progress",
+  "gpt-tokenizer",
+  "jsonc-parser",
+];
+const ONNX_FILES = ["ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm"];
+
+const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function isFresh() {
+  const sources = readdirSync("src", { recursive: true }).map((file) => join("src", file));
+  return [...sources, "package-lock.json", "scripts/build.mjs"].every((path) => modified(path) < modified(BIN));
+}
+
+async function bundle(entry, outfile, options = {}) {
+  const { metafile } = await build({
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "cjs",
+    target: "node20.19",
+    metafile: true,
+    logLevel: "warning",
+    ...options,
+  });
+  return Object.keys(metafile.inputs);
+}
+
+async function buildKernel() {
+  const source = "src/store/sqlite/scan.wat";
+  const module = (await loadWabt()).parseWat(source, readFileSync(source, "utf8"), { simd: true });
+  module.validate();
+  writeFileSync("dist/assets/scan.wasm", module.toBinary({}).buffer);
+}
+
+/** Copied in, because as dependencies one has an install script and the other is 140 MB. */
+async function copyRuntimes() {
+  for (const file of ONNX_FILES) cpSync(`node_modules/onnxruntime-web/dist/${file}`, `dist/assets/onnx/${file}`);
+  const sqlite = "node_modules/@photostructure/sqlite";
+  cpSync(`${sqlite}/prebuilds`, "dist/assets/sqlite/prebuilds", { recursive: true });
+  return [
+    "node_modules/onnxruntime-web/",
+    ...(await bundle(`${sqlite}/dist/index.cjs`, "dist/assets/sqlite/dist/index.cjs")),
+  ];
+}
+
+async function buildCli() {
+  const inputs = await bundle("src/interfaces/cli/main.ts", "dist/cli.cjs", {
+    external: NOT_BUNDLED,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    // Code from V8's cache cannot use import() on Node 20, whereas require() loads both kinds of module.
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "__filename" },
+  });
+  const hash = createHash("sha256").update(readFileSync("dist/cli.cjs")).digest("hex").slice(0, 16);
+  const define = { BUNDLE_HASH: JSON.stringify(hash) };
+  await bundle("src/interfaces/cli/launcher.ts", BIN, { define, banner: { js: "#!/usr/bin/env node" } });
+  chmodSync(BIN, 0o755);
+  return inputs;
+}
+
+function writeNotices(inputs) {
+  const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...packages].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const files = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), "utf8"))].join(
+      "\n\n",
+    );
+  });
+  writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join(`\n\n${"-".repeat(80)}\n\n`));
+}
+
+if (!(process.argv.includes("--if-stale") && isFresh())) {
+  rmSync("dist", { recursive: true, force: true });
+  mkdirSync("dist/assets", { recursive: true });
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
+  await buildKernel();
+  writeNotices([...(await copyRuntimes()), ...(await buildCli())]);
+}

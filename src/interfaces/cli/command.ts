@@ -1,0 +1,73 @@
+import type { Command, Option } from "commander";
+import type { OpenOptions } from "../../engine/open.ts";
+import { quote, TenaxError } from "../../model/errors.ts";
+import { GLOBAL } from "../../model/namespace.ts";
+import { openMemory, type Tenax } from "../library.ts";
+import { downloadReporter, print, warn } from "./terminal.ts";
+
+export interface Invocation<Flags> {
+  args: [string, ...(string | undefined)[]];
+  /** Not yet checked: the operation's schema does that. */
+  flags: Flags;
+  /** Opens a store that is closed when the command ends. */
+  open(options?: OpenOptions): Promise<Tenax>;
+}
+
+export interface CommandSpec<Flags = never, Result = unknown> {
+  /** Its name and arguments, as commander writes them. */
+  usage: string;
+  alias?: string;
+  summary: string;
+  options?: () => Option[];
+  examples: string[];
+  run(invocation: Invocation<Flags>): Promise<Result>;
+  /** For people. With --json the result is printed as it is. */
+  show(result: Result, flags: Flags): string;
+}
+
+export function command<Flags, Result>(spec: CommandSpec<Flags, Result>): CommandSpec {
+  return spec as CommandSpec;
+}
+
+/** An operation's complaint starts with the name of a field; the user typed a flag. */
+function inTermsOfFlags(error: unknown, { options }: Command): unknown {
+  if (!(error instanceof TenaxError)) return error;
+  const flagFor = (field: string): string => options.find((option) => option.attributeName() === field)?.long ?? field;
+  return new TenaxError(error.code, error.message.replace(/^(?!content)\w+/, flagFor), { cause: error.cause });
+}
+
+/** A misspelt project would otherwise look like an empty one. */
+async function warnIfUnknown(tenax: Tenax | undefined, namespace: string | undefined): Promise<void> {
+  if (namespace && namespace !== GLOBAL) {
+    await tenax?.showProject({ namespace }).catch(() => warn(`There is no project named ${quote(namespace)} yet.`));
+  }
+}
+
+async function execute(spec: CommandSpec, parsed: Command): Promise<void> {
+  const opened: Tenax[] = [];
+  const download = downloadReporter();
+  const open = async (options?: OpenOptions): Promise<Tenax> => {
+    const tenax = await openMemory({ onNotice: warn, onDownload: download.onDownload, ...options });
+    opened.push(tenax);
+    return tenax;
+  };
+  const flags = parsed.opts() as never;
+  try {
+    const result = await spec.run({ args: parsed.processedArgs as [string], flags, open });
+    await warnIfUnknown(opened[0], parsed.opts().namespace);
+    print(parsed.optsWithGlobals().json && result ? JSON.stringify(result, null, 2) : spec.show(result, flags));
+  } catch (error) {
+    throw inTermsOfFlags(error, parsed);
+  } finally {
+    download.stop();
+    for (const tenax of opened) await tenax.close();
+  }
+}
+
+export function register(parent: Command, spec: CommandSpec): void {
+  const added = parent.command(spec.usage).description(spec.summary);
+  if (spec.alias) added.alias(spec.alias);
+  for (const option of spec.options?.() ?? []) added.addOption(option);
+  added.addHelpText("after", `\nExamples:\n${spec.examples.map((example) => `  ${example}`).join("\n")}`);
+  added.action(() => execute(spec, added));
+}

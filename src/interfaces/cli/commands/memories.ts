@@ -1,0 +1,81 @@
+import type { Input } from "../../library.ts";
+import { type CommandSpec, command, type Invocation } from "../command.ts";
+import { flag, named, withSynonym } from "../options.ts";
+import { memoryLine } from "../views.ts";
+import { fieldOptions } from "./saving.ts";
+
+function pinning(name: string, pinned: boolean, summary: string): CommandSpec {
+  return command({
+    usage: `${name} <id>`,
+    summary,
+    examples: [`tenax ${name} ID`],
+    run: async ({ args: [id], open }) => (await open()).pin({ id, pinned }),
+    show: memoryLine,
+  });
+}
+
+export const memoryCommands = [
+  command({
+    usage: "update <id> [text]",
+    summary: "Change a memory's text or fields",
+    options: () => [flag("--content <text>", "the new text, instead of the argument"), ...fieldOptions()],
+    examples: ['tenax update ID "The pool size is 40"', "tenax update ID --importance 0.9 --tags db"],
+    run: async ({ args: [id, content], flags, open }: Invocation<Omit<Input<"update">, "id">>) =>
+      (await open()).update({ id, content, ...flags }),
+    show: memoryLine,
+  }),
+  command({
+    usage: "supersede <id>",
+    summary: "Retire an outdated memory in favour of a newer one",
+    options: () => [flag("--by <id>", "the memory that replaces it").makeOptionMandatory()],
+    examples: ["tenax supersede OLD_ID --by NEW_ID"],
+    run: async ({ args: [id], flags: { by }, open }: Invocation<{ by: string }>) =>
+      (await open()).supersede({ id, by }),
+    show: memoryLine,
+  }),
+  command({
+    usage: "forget <id>",
+    summary: "Archive a memory, so that it is no longer recalled",
+    examples: ["tenax forget ID"],
+    run: async ({ args: [id], open }) => (await open()).forget({ id }),
+    show: memoryLine,
+  }),
+  command({
+    usage: "restore <id>",
+    summary: "Make an archived or superseded memory current again",
+    examples: ["tenax list --status archived", "tenax restore ID"],
+    run: async ({ args: [id], open }) => (await open()).restore({ id }),
+    show: memoryLine,
+  }),
+  pinning("pin", true, "Put a memory in every session's context"),
+  pinning("unpin", false, "Take a memory's pin away"),
+  command({
+    usage: "relate <source> <target>",
+    summary: "Link two memories",
+    options: () => [
+      ...withSynonym(
+        named(
+          "type",
+          flag("--relation-type <type>", "related_to (the default), depends_on, derived_from, caused_by, part_of, …"),
+        ),
+        "--type <type>",
+      ),
+      flag("--reason <text>", "why they are related"),
+    ],
+    examples: ['tenax relate ID OTHER_ID --type depends_on --reason "same migration"'],
+    async run({
+      args: [source, target],
+      flags: { type, reason },
+      open,
+    }: Invocation<{ type?: string; reason?: string }>) {
+      // "related" is Rememora's word for it.
+      return (await open()).relate({
+        source,
+        target,
+        reason,
+        type: type === "related" ? undefined : type,
+      } as Input<"relate">);
+    },
+    show: ({ id }) => id,
+  }),
+];

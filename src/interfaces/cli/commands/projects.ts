@@ -1,0 +1,69 @@
+import type { Project } from "../../../model/namespace.ts";
+import { localDay } from "../../../text/dates.ts";
+import { oneLine } from "../../../text/shorten.ts";
+import type { Input } from "../../library.ts";
+import { command, type Invocation } from "../command.ts";
+import { flag, listed } from "../options.ts";
+import { table } from "../terminal.ts";
+import { nothing } from "../views.ts";
+
+function projectDetail(project: Project): string {
+  return table([
+    ["name", project.name],
+    ["description", project.description],
+    ["stack", project.stack.join(", ")],
+    ["folders", project.paths.join("\n") || "none; bind one with `tenax project add NAME --path DIR`"],
+    ["remotes", project.remotes.join("\n")],
+    ["sealed", project.sealed ? "yes" : null],
+    ["memories", project.memories],
+    ["turns", project.turns],
+    ["last active", project.lastActive],
+  ]);
+}
+
+function projectRow({ name, memories, lastActive, description }: Project): [string, string] {
+  return [
+    name,
+    `${localDay(lastActive)}  ${String(memories).padStart(5)} memories  ${oneLine(description ?? "")}`.trimEnd(),
+  ];
+}
+
+export const projectCommands = [
+  command({
+    usage: "add <name>",
+    summary: "Add a project or change its details. A git repository needs no adding",
+    options: () => [
+      flag("--path <folder>", "a repository or folder that belongs to it"),
+      flag("--description <text>", "what the project is"),
+      listed("--stack <list>", "its languages and tools"),
+      flag("--sealed", "keep it out of reads from other projects"),
+      flag("--no-sealed", "lift that"),
+    ],
+    examples: ['tenax project add shop --path . --description "The web shop" --stack typescript,postgres'],
+    run: async ({ args: [name], flags, open }: Invocation<Input<"addProject">>) =>
+      (await open()).addProject({ ...flags, name }),
+    show: projectDetail,
+  }),
+  command({
+    usage: "list",
+    summary: "List the projects",
+    examples: ["tenax project list"],
+    run: async ({ open }) => (await open()).listProjects(),
+    show: ({ projects }) =>
+      table(projects.map(projectRow)) || nothing("No projects yet. Saving in a git repository makes one."),
+  }),
+  command({
+    usage: "show [name]",
+    summary: "Show a project, by default the current one",
+    examples: ["tenax project show", "tenax project show shop"],
+    run: async ({ args: [namespace], open }) => (await open()).showProject({ namespace }),
+    show: projectDetail,
+  }),
+  command({
+    usage: "rename <name> <new-name>",
+    summary: "Rename a project",
+    examples: ["tenax project rename api billing-api"],
+    run: async ({ args: [namespace, name = ""], open }) => (await open()).renameProject({ namespace, name }),
+    show: projectDetail,
+  }),
+];

@@ -1,0 +1,132 @@
+import type { Option } from "commander";
+import type { Input, Output } from "../../library.ts";
+import { command, type Invocation } from "../command.ts";
+import { filterOptions, flag, numeric, selectionOptions } from "../options.ts";
+import { paint, printable, table, warn } from "../terminal.ts";
+import { explanationOf, HIT_FORMATS, type HitFormat, hitList, memoryDetail, memoryLine, nothing } from "../views.ts";
+
+function queryOptions(): Option[] {
+  return [
+    flag("--explain", "break each score into its parts"),
+    flag("--deep", "look harder, at some cost in time"),
+    flag("--only <kind>", "memories or turns"),
+    ...selectionOptions(),
+    ...filterOptions(),
+  ];
+}
+
+/** Quotes around a query are optional. */
+const queryOf = (words: unknown): string => (words as string[]).join(" ");
+
+function showPage({ memories, total, nextOffset }: Output<"list">): string {
+  if (memories.length === 0) return nothing(total > 0 ? `There are only ${total}.` : "No memories match.");
+  if (nextOffset !== null) warn(`Showing ${memories.length} of ${total}. Add --offset ${nextOffset} for more.`);
+  return memories.map(memoryLine).join("\n");
+}
+
+function showTimeline({ memories, anchor, total }: Output<"timeline">): string {
+  if (memories.length === 0) return nothing("No memories match.");
+  if (total > memories.length) warn(`Showing the latest ${memories.length} of ${total}. Raise --limit for more.`);
+  const marker = (id: string): string => (id === anchor ? paint("bold", "> ") : anchor ? "  " : "");
+  return memories.map((memory) => marker(memory.id) + memoryLine(memory)).join("\n");
+}
+
+function showRecalled({ text, hits }: Output<"recall">): string {
+  const explained = hits.filter(({ explanation }) => explanation);
+  return [
+    printable(text),
+    ...explained.flatMap((hit) => [`${hit.id}  score ${hit.score.toFixed(2)}`, ...explanationOf(hit)]),
+  ].join("\n");
+}
+
+export const retrievalCommands = [
+  command({
+    usage: "search <query...>",
+    summary: "Rank memories and turns against a query",
+    options: () => [
+      numeric("-n, --limit <count>", "how many hits (default: 10)"),
+      flag("--format <format>", "how to print them").choices(HIT_FORMATS).default("full"),
+      ...queryOptions(),
+    ],
+    examples: [
+      'tenax search "why did we drop Redis?"',
+      'tenax search "what broke last Tuesday" --explain',
+      "tenax search OPS-417 --all-projects --format compact",
+    ],
+    run: async ({
+      args: [words],
+      flags: { format, ...flags },
+      open,
+    }: Invocation<Input<"search"> & { format: HitFormat }>) =>
+      (await open()).search({ ...flags, query: queryOf(words) }),
+    show: ({ hits }, { format }) => (hits.length > 0 ? hitList(hits, format) : nothing("Nothing was found.")),
+  }),
+  command({
+    usage: "recall <query...>",
+    summary: "Print what is relevant to a prompt within a token budget, or nothing",
+    options: () => [
+      numeric("--budget <tokens>", "the most tokens to print (default: 2000)"),
+      numeric("-n, --limit <count>", "the most hits (default: 8)"),
+      ...queryOptions(),
+    ],
+    examples: ['tenax recall "add an index to the orders table" --budget 500'],
+    run: async ({ args: [words], flags, open }: Invocation<Input<"recall">>) =>
+      (await open()).recall({ ...flags, query: queryOf(words) }),
+    show: showRecalled,
+  }),
+  command({
+    usage: "get <id>",
+    summary: "Show a memory, by id or URI",
+    examples: ["tenax get ID", "tenax get tenax://projects/shop/memories/decision/we-chose-pnpm"],
+    run: async ({ args: [id], open }) => (await open()).get({ id }),
+    show: memoryDetail,
+  }),
+  command({
+    usage: "list",
+    summary: "List memories, with filters and paging",
+    options: () => [
+      numeric("-n, --limit <count>", "how many (default: 20)"),
+      numeric("--offset <count>", "how many to skip"),
+      flag("--sort <order>", "newest (the default), oldest, importance or confidence"),
+      ...selectionOptions(),
+      ...filterOptions(),
+    ],
+    examples: ['tenax list --category decision --after "last month"', "tenax list --tag db --min-importance 0.7"],
+    run: async ({ flags, open }: Invocation<Input<"list">>) => (await open()).list(flags),
+    show: showPage,
+  }),
+  command({
+    usage: "timeline",
+    summary: "Show memories in order of time: around one, for an entity, or in a date range",
+    options: () => [
+      flag("--anchor <id>", "the memory to look around"),
+      numeric("--before <count>", "how many before the anchor (default: 3)"),
+      numeric("--after <count>", "how many after the anchor (default: 3)"),
+      flag("--by <order>", "pick the anchor's neighbours by time (the default; also ts) or hotness").argParser((by) =>
+        by === "ts" ? "time" : by,
+      ),
+      flag("--entity <name>", "the person, tool or service whose history to show"),
+      flag("--from <date>", "the start of a date range"),
+      flag("--to <date>", "its end, included"),
+      flag("--during <period>", 'a period such as "last week" or "since January"'),
+      numeric("-n, --limit <count>", "without an anchor, keep the latest so many (default: 100)"),
+      ...selectionOptions(),
+    ],
+    examples: [
+      "tenax timeline --anchor ID --before 5",
+      "tenax timeline --entity Redis",
+      'tenax timeline --during "since January"',
+    ],
+    run: async ({ flags, open }: Invocation<Input<"timeline">>) => (await open()).timeline(flags),
+    show: showTimeline,
+  }),
+  command({
+    usage: "entities",
+    summary: "List the entities that memories are about",
+    options: () => [numeric("-n, --limit <count>", "how many (default: 50)"), ...selectionOptions()],
+    examples: ["tenax entities --limit 10"],
+    run: async ({ flags, open }: Invocation<Input<"listEntities">>) => (await open()).listEntities(flags),
+    show: ({ entities }) =>
+      table(entities.map(({ name, mentions }) => [name, mentions])) || nothing("No entities yet."),
+  }),
+];

@@ -1,0 +1,137 @@
+import type { Option } from "commander";
+import { TenaxError } from "../../../model/errors.ts";
+import type { Input, Output, Tenax } from "../../library.ts";
+import { command, type Invocation } from "../command.ts";
+import { type InputFile, isJson, readInput, recordsIn } from "../input.ts";
+import { flag, json, listed, named, numeric, projectOptions, withSynonym } from "../options.ts";
+import { printable, warn } from "../terminal.ts";
+
+export function fieldOptions(): Option[] {
+  return [
+    flag("--category <name>", "preference, entity, decision, event, case, pattern, or your own word"),
+    flag("--type <type>", "semantic, episodic, procedural or emotional"),
+    numeric("--importance <score>", "from 0 to 1"),
+    numeric("--confidence <score>", "from 0 to 1"),
+    ...withSynonym(listed("--tags <list>", "a,b or a JSON array"), "--tag <list>"),
+    ...withSynonym(listed("--entities <list>", "the people, tools or services that it names"), "--entity <list>"),
+    listed("--files <list>", "the files that it is about"),
+    ...withSynonym(flag("--abstract <text>", "a summary of about 100 tokens (L0)"), "--abstract-text <text>"),
+    flag("--overview <text>", "a summary of about 500 tokens (L1)"),
+    flag("--at <date>", "when it became true or happened"),
+    json("--metadata <json>", "a JSON object of your own"),
+  ];
+}
+
+type SaveFlags = Partial<Input<"save">> & { file?: string; lines?: boolean };
+
+/** With --content the argument is a title, as in Rememora, and takes the first place that is free. */
+function titled(title: string | undefined, fields: SaveFlags): SaveFlags {
+  if (title === undefined) return fields;
+  if (fields.content === undefined) return { ...fields, content: title };
+  if (fields.abstract === undefined) return { ...fields, abstract: title };
+  return fields.overview === undefined
+    ? { ...fields, overview: title }
+    : { ...fields, metadata: { title, ...fields.metadata } };
+}
+
+function linesOf({ text }: InputFile): { content: string }[] {
+  return text.split("\n").flatMap((content) => (content.trim() ? { content } : []));
+}
+
+async function saveFromCli({
+  args: [text],
+  flags: { file, lines, ...fields },
+  open,
+}: Invocation<SaveFlags>): Promise<Output<"save" | "saveMany">> {
+  const saveOne = async (input: SaveFlags): Promise<Output<"save">> => (await open()).save(input as Input<"save">);
+  if ((text !== undefined && text !== "-") || fields.content !== undefined) {
+    if (file !== undefined) throw new TenaxError("invalid_input", "Give either the text or --file, not both.");
+    return saveOne(titled(text, fields));
+  }
+  const input = await readInput(file ?? text, "Give the text to save, --file, or pipe it in.");
+  if (!lines && !isJson(input)) return saveOne({ ...fields, content: input.text });
+  const { namespace, ...defaults } = fields;
+  const memories = (lines ? linesOf(input) : recordsIn(input, "memories")).map((record) => ({
+    ...defaults,
+    ...record,
+  }));
+  return (await open()).saveMany({ namespace, memories } as Input<"saveMany">);
+}
+
+function showSaved(result: Output<"save" | "saveMany">): string {
+  if ("results" in result) return `Saved ${result.added}; ${result.duplicates} already there.`;
+  if (result.outcome === "duplicate") warn("This was saved already.");
+  return result.id;
+}
+
+/** Chat logs say "role" where a turn says "speaker". */
+function asTurn({ role, ...turn }: Record<string, unknown>): object {
+  return { speaker: role, ...turn };
+}
+
+async function ingestAndSettle(tenax: Tenax, input: Input<"ingest">): Promise<Output<"ingest">> {
+  const result = await tenax.ingest(input);
+  await tenax.settle();
+  return result;
+}
+
+export const savingCommands = [
+  command({
+    usage: "save [text]",
+    alias: "add",
+    summary: "Save a memory, or many from a file or stdin",
+    options: () => [
+      ...projectOptions(),
+      ...fieldOptions(),
+      flag("--content <text>", "the whole text (L2); the argument is then its abstract"),
+      named("pinned", flag("--pin", "always include it in a session's context")),
+      flag("--agent <name>", "the agent that saves it"),
+      flag("--session <id>", "the session that it came from (default: your active one)"),
+      flag("-f, --file <path>", 'read JSON, JSON Lines or plain text from a file; "-" is stdin'),
+      flag("--lines", "take each line of plain text as a memory"),
+    ],
+    examples: [
+      'tenax save "Deploys go out from main, never from tags" --category decision --tags deploy,ci',
+      'tenax save "I prefer small commits" --project global',
+      "tenax save --file memories.jsonl",
+      "tenax save --lines --file notes.txt",
+    ],
+    run: saveFromCli,
+    show: showSaved,
+  }),
+  command({
+    usage: "ingest [file]",
+    summary: "Store a conversation's turns, from JSON or JSON Lines",
+    options: () => [
+      ...projectOptions(),
+      flag("--session <name>", "the conversation that they belong to").makeOptionMandatory(),
+    ],
+    examples: ["tenax ingest chat.jsonl --session planning-call"],
+    async run({ args: [file], flags, open }: Invocation<Input<"ingest">>) {
+      const turns = recordsIn(await readInput(file, "Name a file of turns, or pipe one in."), "turns").map(asTurn);
+      return ingestAndSettle(await open(), { ...flags, turns } as Input<"ingest">);
+    },
+    show: ({ added, ignored }) => `Stored ${added} turns; ${ignored} already there.`,
+  }),
+  command({
+    usage: "extract",
+    summary: "Pick the decisions, preferences and fixes out of text or messages",
+    options: () => [
+      flag("-f, --file <path>", "plain text, or JSON messages with role and content (default: stdin)"),
+      flag("--save", "save what is found"),
+      ...projectOptions(),
+      flag("--agent <name>", "the agent that saves it"),
+    ],
+    examples: ["tenax extract --file meeting.txt", "tenax extract --file chat.json --save"],
+    async run({ flags, open }: Invocation<{ file?: string; save?: boolean; namespace?: string; agent?: string }>) {
+      const input = await readInput(flags.file, "Give --file, or pipe the text in.");
+      const messages = isJson(input) ? recordsIn(input, "messages") : [{ role: "user", content: input.text }];
+      const tenax = await open();
+      const found = await tenax.extract({ messages } as Input<"extract">);
+      const memories = found.memories.map((memory) => ({ ...memory, agent: flags.agent, origin: "inferred" as const }));
+      if (flags.save) await tenax.saveMany({ namespace: flags.namespace, memories });
+      return found;
+    },
+    show: ({ memories }) => printable(memories.map(({ category, content }) => `[${category}] ${content}`).join("\n")),
+  }),
+];

@@ -1,0 +1,82 @@
+import { TenaxError } from "../../../model/errors.ts";
+import type { Diagnosis, Status } from "../../../model/health.ts";
+import { formatBytes } from "../../../model/limits.ts";
+import type { Input } from "../../library.ts";
+import { command, type Invocation } from "../command.ts";
+import { flag, projectOptions } from "../options.ts";
+import { paint, printable, table } from "../terminal.ts";
+
+/** A client gives a tool call only so long, and a first download can take minutes. */
+const MCP_MODEL_WAIT_MS = 5000;
+
+const STATUS_COLOURS = { ok: "green", reduced: "yellow", error: "red" } as const;
+
+function counts(byName: Record<string, number>): string {
+  return Object.entries(byName)
+    .map(([name, count]) => `${count} ${name}`)
+    .join(", ");
+}
+
+function showStatus(status: Status): string {
+  return table([
+    ["here", status.namespace],
+    ["projects", status.projects],
+    ["memories", counts(status.byStatus)],
+    ["categories", counts(status.byCategory)],
+    ["turns", status.turns],
+    ["sessions", `${status.sessions} (${status.activeSessions} active)`],
+    ["links", status.links],
+    ["embedder", status.embedder ? `${status.embedder}, ${status.pendingVectors} vectors pending` : "none"],
+    ["store", `${status.store.location}, ${formatBytes(status.store.bytes)}`],
+  ]);
+}
+
+async function diagnose({ flags, open }: Invocation<Input<"doctor">>): Promise<Diagnosis> {
+  const diagnosis = await open().then(
+    (tenax) => tenax.doctor(flags),
+    (error): Diagnosis => {
+      // A store that does not open is what a doctor is called for.
+      if (!(error instanceof TenaxError)) throw error;
+      const name = error.code === "invalid_config" ? "config" : "store";
+      return { healthy: false, checks: [{ name, status: "error", detail: error.message }] };
+    },
+  );
+  if (!diagnosis.healthy) process.exitCode = 1;
+  return diagnosis;
+}
+
+export const systemCommands = [
+  command({
+    usage: "status",
+    alias: "stats",
+    summary: "Count what is stored",
+    examples: ["tenax status", "tenax stats --json"],
+    run: async ({ open }) => (await open()).status(),
+    show: showStatus,
+  }),
+  command({
+    usage: "doctor",
+    summary: "Check the store and the model, and say what is reduced or broken",
+    options: () => [flag("--fix", "download the model and fill in missing vectors first")],
+    examples: ["tenax doctor", "tenax doctor --fix"],
+    run: diagnose,
+    show: ({ checks }) =>
+      checks
+        .map(
+          ({ name, status, detail }) =>
+            `${paint(STATUS_COLOURS[status], status.padEnd(8))} ${name.padEnd(8)} ${printable(detail)}`,
+        )
+        .join("\n"),
+  }),
+  command({
+    usage: "mcp",
+    summary: "Serve the Model Context Protocol on stdin and stdout",
+    options: projectOptions,
+    examples: ["claude mcp add --scope user tenax -- tenax mcp"],
+    async run({ flags: { namespace }, open }: Invocation<{ namespace?: string }>) {
+      const { serve } = await import("../../mcp/server.ts");
+      await serve(() => open({ namespace, modelWaitMs: MCP_MODEL_WAIT_MS }));
+    },
+    show: () => "",
+  }),
+];

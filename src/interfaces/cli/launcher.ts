@@ -1,0 +1,41 @@
+// The `tenax` program. It runs the bundle from V8's code cache, which saves a third of a short command's time.
+// Node has this built in only from version 22, and does not keep the functions that a command compiled as it ran.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Script } from "node:vm";
+import envPaths from "env-paths";
+
+declare const BUNDLE_HASH: string;
+
+const bundle = join(__dirname, "cli.cjs");
+const command = /^[a-z]{1,20}$/.exec(process.argv[2] ?? "")?.[0] ?? "other";
+const cacheFile = join(envPaths("tenax", { suffix: "" }).cache, "code", `${command}-${process.versions.modules}`);
+
+/** V8 checks only the source's length, so the file starts with the bundle's hash. */
+function readCache(): Buffer | undefined {
+  try {
+    const cache = readFileSync(cacheFile);
+    return cache.toString("latin1", 0, BUNDLE_HASH.length) === BUNDLE_HASH
+      ? cache.subarray(BUNDLE_HASH.length)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function writeCache(script: Script): void {
+  try {
+    mkdirSync(dirname(cacheFile), { recursive: true, mode: 0o700 });
+    const partial = `${cacheFile}.${process.pid}`;
+    writeFileSync(partial, Buffer.concat([Buffer.from(BUNDLE_HASH), script.createCachedData()]), { flush: true });
+    renameSync(partial, cacheFile);
+  } catch {
+    // Without a cache the next run is only slower.
+  }
+}
+
+const cachedData = readCache();
+const source = `(function (require, __filename) {${readFileSync(bundle, "utf8")}\n})`;
+const script = new Script(source, { filename: bundle, cachedData });
+if (!cachedData || script.cachedDataRejected) process.once("exit", (code) => code === 0 && writeCache(script));
+script.runInThisContext()(require, bundle);

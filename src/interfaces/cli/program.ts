@@ -1,0 +1,60 @@
+import { Command, Option } from "commander";
+import { packageVersion } from "../../providers/assets.ts";
+import { type CommandSpec, register } from "./command.ts";
+import { demo } from "./commands/demo.ts";
+import { memoryCommands } from "./commands/memories.ts";
+import { projectCommands } from "./commands/projects.ts";
+import { retrievalCommands } from "./commands/retrieval.ts";
+import { savingCommands } from "./commands/saving.ts";
+import { handoffCommands, sessionCommands } from "./commands/sessions.ts";
+import { systemCommands } from "./commands/system.ts";
+
+export interface Group {
+  heading: string;
+  /** Set when its commands are subcommands of this one. */
+  parent?: { name: string; summary: string };
+  commands: CommandSpec[];
+}
+
+export const GROUPS: Group[] = [
+  { heading: "Remember", commands: [...savingCommands, ...memoryCommands] },
+  { heading: "Recall", commands: retrievalCommands },
+  { heading: "Hand over", commands: handoffCommands },
+  {
+    heading: "Hand over",
+    parent: { name: "session", summary: "Start, end, resume and list sessions" },
+    commands: sessionCommands,
+  },
+  {
+    heading: "Manage",
+    parent: { name: "project", summary: "Add, list, show and rename projects" },
+    commands: projectCommands,
+  },
+  { heading: "Manage", commands: [...systemCommands, demo] },
+];
+
+const EXAMPLES = `
+Examples:
+  tenax save "We chose pnpm, because npm workspaces broke the lockfile"
+  tenax recall "which package manager do we use?"
+  tenax context
+  tenax help search`;
+
+export function buildProgram(): Command {
+  const program = new Command("tenax")
+    .description("One persistent memory for every AI agent that you use.")
+    .version(packageVersion())
+    .option("--json", "print the result as JSON")
+    // Rememora's scripts pass this. The store is never encrypted.
+    .addOption(new Option("--no-encryption").hideHelp())
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Add --help for usage.")
+    .addHelpText("after", EXAMPLES)
+    .exitOverride();
+  for (const { heading, parent, commands } of GROUPS) {
+    program.commandsGroup(`${heading}:`);
+    const owner = parent ? program.command(parent.name).description(parent.summary) : program;
+    for (const spec of commands) register(owner, spec);
+  }
+  return program.helpCommand("help [command]", "Show a command's flags and examples");
+}

@@ -1,0 +1,96 @@
+// How records look in a terminal.
+import type { Link } from "../../model/link.ts";
+import type { Memory } from "../../model/memory.ts";
+import type { Hit } from "../../model/search.ts";
+import { localDay } from "../../text/dates.ts";
+import { oneLine, shorten, tiersOf } from "../../text/shorten.ts";
+import { paint, printable, table, warn } from "./terminal.ts";
+
+export const HIT_FORMATS = ["full", "compact", "context"] as const;
+export type HitFormat = (typeof HIT_FORMATS)[number];
+
+const CONTEXT_FORMAT_BYTES = 1200;
+
+/** Says so on stderr, which leaves stdout empty for a script. */
+export function nothing(message: string): string {
+  warn(message);
+  return "";
+}
+
+export function indented(text: string, indent = "   "): string {
+  return indent + text.replaceAll("\n", `\n${indent}`);
+}
+
+export function memoryLine({ id, at, category, abstract, pinned, status }: Memory): string {
+  const marks = [...(pinned ? ["pinned"] : []), ...(status === "active" ? [] : [status])];
+  const state = marks.length > 0 ? paint("yellow", ` (${marks.join(", ")})`) : "";
+  return `${paint("dim", id)}  ${localDay(at)}  ${paint("cyan", `[${category}]`)} ${printable(oneLine(abstract))}${state}`;
+}
+
+export function memoryDetail(memory: Memory & { links: Link[] }): string {
+  const derived = tiersOf({ content: memory.content });
+  const link = ({ source, type, target, reason }: Link): string =>
+    `${source === memory.id ? `${type} ${target}` : `${source} ${type} this`}${reason ? `: ${reason}` : ""}`;
+  return `${printable(memory.content)}\n\n${table([
+    ["id", memory.id],
+    ["uri", memory.uri],
+    ["abstract", memory.abstract === derived.abstract ? null : memory.abstract],
+    ["overview", memory.overview === derived.overview ? null : memory.overview],
+    ["category", `${memory.category} (${memory.type})`],
+    [
+      "status",
+      `${memory.status}${memory.supersededBy ? `, replaced by ${memory.supersededBy}` : ""}${memory.pinned ? ", pinned" : ""}`,
+    ],
+    ["tags", memory.tags.join(", ")],
+    ["entities", memory.entities.join(", ")],
+    ["files", memory.files.join(", ")],
+    ["importance", memory.importance],
+    ["confidence", memory.confidence],
+    ["true from", memory.at],
+    ["true until", memory.validUntil],
+    [
+      memory.origin,
+      [memory.createdAt, memory.agent && `by ${memory.agent}`, memory.branch && `on ${memory.branch}`]
+        .filter(Boolean)
+        .join(" "),
+    ],
+    ["metadata", Object.keys(memory.metadata).length > 0 ? JSON.stringify(memory.metadata) : null],
+    ["links", memory.links.map(link).join("\n")],
+  ])}`;
+}
+
+const kindOf = (hit: Hit): string => `[${hit.category ?? hit.speaker ?? "turn"}]`;
+const gistOf = (hit: Hit): string => oneLine(hit.abstract ?? tiersOf(hit).abstract);
+const addressOf = (hit: Hit): string => hit.uri ?? `${hit.namespace}, session ${hit.session}, turn ${hit.ref}`;
+
+export function explanationOf({ explanation = [], relevance }: Hit): string[] {
+  if (explanation.length === 0) return [];
+  const parts = explanation
+    .toSorted((a, b) => b.contribution - a.contribution)
+    .map(({ name, value, weight, contribution }) => {
+      const sum = `${contribution < 0 ? "" : "+"}${contribution.toFixed(3)}  (${value.toFixed(2)} × ${weight.toFixed(3)})`;
+      return [name, sum] as const;
+    });
+  return [indented(table([...parts, ["relevance", relevance.toFixed(2)]]), "     ")];
+}
+
+function fullHit(hit: Hit, index: number): string {
+  const status = hit.status && hit.status !== "active" ? [hit.status] : [];
+  const facts = [hit.id, localDay(hit.at), ...status, `score ${hit.score.toFixed(2)}`].join(" · ");
+  return [
+    `${index + 1}. ${paint("cyan", kindOf(hit))} ${indented(printable(hit.type === "turn" ? tiersOf(hit).overview : hit.content)).trimStart()}`,
+    indented(paint("dim", `${facts}\n${addressOf(hit)}`)),
+    ...explanationOf(hit),
+  ].join("\n");
+}
+
+export function hitList(hits: readonly Hit[], format: HitFormat): string {
+  if (format === "full") return hits.map(fullHit).join("\n\n");
+  if (format === "context") {
+    // One byte is left for the final line break.
+    return shorten(printable(hits.map((hit) => `${kindOf(hit)} ${gistOf(hit)}`).join("\n")), CONTEXT_FORMAT_BYTES - 1);
+  }
+  const line = (hit: Hit): string =>
+    `${paint("cyan", kindOf(hit))} ${printable(gistOf(hit))} — ${paint("dim", `${addressOf(hit)} (score=${hit.score.toFixed(2)})`)}`;
+  return hits.flatMap((hit) => [line(hit), ...explanationOf(hit)]).join("\n");
+}

@@ -1,0 +1,72 @@
+import type { ToolAnnotations } from "@modelcontextprotocol/server";
+import * as z from "zod/mini";
+import { quote, TenaxError } from "../../model/errors.ts";
+import { withoutNulls } from "../../model/parse.ts";
+import { type OperationName, operations } from "../../operations/table.ts";
+import type { Input, Tenax } from "../library.ts";
+
+/** What one client's connection knows. */
+export interface Connection {
+  tenax: Tenax;
+  /** The client's own name for itself. */
+  agent: string;
+  /** The handoff that this client was last shown in each namespace, which its own then continues. */
+  pickedUp: Map<string | undefined, string>;
+}
+
+/** An operation under the names that MCP clients know. Types, limits and descriptions come from its schema. */
+export interface Tool<Name extends OperationName = OperationName> {
+  name: string;
+  title: string;
+  description: string;
+  operation: Name;
+  /** The tool's parameters, and the operation's field for each. */
+  parameters: Record<string, keyof Input<Name> & string>;
+  /** Default: those that the operation requires. */
+  required?: string[];
+  idempotent?: boolean;
+  call(input: Input<Name>, connection: Connection): Promise<object | string>;
+}
+
+export function tool<Name extends OperationName>(definition: Tool<Name>): Tool {
+  return definition as unknown as Tool;
+}
+
+interface ObjectSchema {
+  type: "object";
+  properties: Record<string, { type?: string; description?: string; default?: unknown }>;
+  required: string[];
+}
+
+export function inputSchemaOf({ operation, parameters, ...own }: Tool): ObjectSchema {
+  const { properties, required = [] } = z.toJSONSchema(operations[operation].input, { io: "input" }) as ObjectSchema;
+  const entries: [string, string][] = Object.entries(parameters);
+  return {
+    type: "object",
+    properties: Object.fromEntries(entries.map(([parameter, field]) => [parameter, properties[field] ?? {}])),
+    required: own.required ?? entries.filter(([, field]) => required.includes(field)).map(([parameter]) => parameter),
+  };
+}
+
+/** No tool is destructive: forgetting archives, and an edit keeps the earlier version. */
+export function annotationsOf({ title, operation, idempotent = true }: Tool): ToolAnnotations {
+  const readOnlyHint = operations[operation].permission === "read";
+  return { title, readOnlyHint, destructiveHint: false, idempotentHint: idempotent, openWorldHint: false };
+}
+
+export async function callTool(definition: Tool, args: object, connection: Connection): Promise<object | string> {
+  const fields = new Map<string, string>(Object.entries(definition.parameters));
+  const input = Object.entries(withoutNulls(args)).map(([parameter, value]) => {
+    if (fields.has(parameter)) return [fields.get(parameter), value];
+    const known = [...fields.keys()].join(", ") || "none";
+    throw new TenaxError(
+      "invalid_input",
+      `${definition.name} has no parameter ${quote(parameter)}. It takes: ${known}.`,
+    );
+  });
+  return definition.call(Object.fromEntries(input), connection).catch((error) => {
+    if (!(error instanceof TenaxError)) throw error;
+    const parameterFor = (field: string): string => [...fields].find(([, each]) => each === field)?.[0] ?? field;
+    throw new TenaxError(error.code, error.message.replace(/^\w+/, parameterFor), { cause: error });
+  });
+}
