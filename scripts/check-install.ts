@@ -1,0 +1,101 @@
+// Installs the committed package outside the checkout, each way that the README names, and uses it as a new user would.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { inSandbox, ROOT, sandboxEnv } from "./sandbox.ts";
+
+type Environment = Record<string, string | undefined>;
+
+const CONSUMER = `
+import { type Hit, openMemory } from "tenax";
+const memory = await openMemory();
+await memory.save({ namespace: "shop", content: "The dog sees the vet on Fridays" });
+const { mode, hits } = await memory.search({ namespace: "shop", query: "puppy doctor" });
+const first: Hit | undefined = hits[0];
+// @ts-expect-error The types know that content is required.
+await memory.save({}).catch(() => {});
+await memory.close();
+console.log(mode, first?.content);
+`;
+
+function output(program: string, args: string[], cwd: string, env: Environment): string {
+  return execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
+}
+
+/** npm keeps its own settings and cache. What an outer `npm run` exported would point it at this checkout. */
+function npm(args: string[], cwd: string): string {
+  const own = Object.entries(process.env).filter(
+    ([name]) => !/^npm_(?!config_(?:registry|cafile|cache|userconfig))/i.test(name),
+  );
+  const env = { ...Object.fromEntries(own), ONNXRUNTIME_NODE_INSTALL: "skip" };
+  return output(process.execPath, [process.env.npm_execpath as string, "--loglevel=error", ...args], cwd, env);
+}
+
+function folderIn(parent: string, name: string): string {
+  mkdirSync(join(parent, name));
+  return join(parent, name);
+}
+
+/** One agent hands off from the CLI, and another picks it up through MCP. */
+async function handOver(bin: string, home: string, expectedRuntime: RegExp): Promise<void> {
+  const [env, cwd] = [sandboxEnv(home), folderIn(home, "shop")];
+  const tenax = (...args: string[]): string => output(bin, args, cwd, env);
+  output("git", ["init", "--quiet"], cwd, env);
+  const session = tenax("session", "start", "--agent", "first", "--intent", "Retry webhooks");
+  tenax("save", "Webhook deliveries hung because the HTTP client had no timeout");
+  tenax("session", "end", session, "--status", "transferred", "--working-state", "Back-off is untested");
+  assert.match(tenax("doctor"), expectedRuntime);
+
+  const client = new Client({ name: "second", version: "1" });
+  await client.connect(new StdioClientTransport({ command: bin, args: ["mcp"], env, cwd }));
+  try {
+    const call = async (name: string, args = {}): Promise<string> =>
+      JSON.stringify(await client.callTool({ name, arguments: args }));
+    assert.match(await call("memory_context"), /Back-off is untested/);
+    assert.match(await call("memory_recall", { query: "why do outgoing callbacks hang?" }), /had no timeout/);
+  } finally {
+    await client.close();
+  }
+}
+
+await inSandbox(async (folder, env) => {
+  const gitUrl = `git+${pathToFileURL(ROOT).href}`;
+
+  console.log("A fresh clone: npm start, then npm pack");
+  const clone = join(folder, "clone");
+  output("git", ["clone", "--quiet", ROOT, clone], folder, env);
+  assert.match(npm(["start", "--", "--version"], clone), /^\d+\.\d+\.\d+$/m);
+  assert.match(output(process.execPath, ["scripts/start.mjs"], clone, env), /## Working State/);
+  npm(["pack", "--pack-destination", folder], clone);
+  const tarball = join(folder, readdirSync(folder).find((name) => name.endsWith(".tgz")) as string);
+
+  console.log("The tarball, installed globally");
+  const prefix = folderIn(folder, "global");
+  npm(["install", "--global", "--prefix", prefix, tarball], folder);
+  await handOver(join(prefix, "bin", "tenax"), folderIn(folder, "Zoë 林 (dev)"), /ok +model .* native runtime/);
+
+  console.log("The tarball, without install scripts or optional packages");
+  const bare = folderIn(folder, "bare");
+  writeFileSync(join(bare, "package.json"), "{}");
+  npm(["install", "--ignore-scripts", "--omit=optional", tarball], bare);
+  await handOver(
+    join(bare, "node_modules", ".bin", "tenax"),
+    folderIn(folder, "bare-home"),
+    /reduced +model .* WASM runtime/,
+  );
+
+  console.log("A git URL, as a dependency with types");
+  const project = folderIn(folder, "project");
+  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  writeFileSync(join(project, "use.ts"), CONSUMER);
+  npm(["install", gitUrl], project);
+  const tsc = join(ROOT, "node_modules", "typescript", "bin", "tsc");
+  output(process.execPath, [tsc, "--strict", "--module", "nodenext", "--target", "es2022", "use.ts"], project, env);
+  assert.equal(output(process.execPath, ["use.js"], project, env), "hybrid The dog sees the vet on Fridays");
+  await handOver(join(project, "node_modules", ".bin", "tenax"), folderIn(folder, "git-home"), /ok +store/);
+  console.log("Every install works.");
+});

@@ -1,0 +1,20 @@
+// Holds the built library to its bounds on the development sets. Usage: npm run check:scores -- [path of score.mjs]
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { inSandbox, ROOT } from "./sandbox.ts";
+
+const RUNS = [
+  "locomo --keyword --min recall@10=0.79",
+  "locomo --min recall@10=0.82",
+  "coding --min recall@5=0.78 --min injected=0.70 --min silent=0.80 --max injected-count=3.5 --max wrongly-retired=0",
+];
+
+const scorer = resolve(process.argv[2] ?? "../shared/eval/score.mjs");
+
+await inSandbox(async (_, env) => {
+  for (const run of RUNS) {
+    console.log(`\nscore.mjs ${run}`);
+    const { status } = spawnSync(process.execPath, [scorer, ...run.split(" ")], { cwd: ROOT, env, stdio: "inherit" });
+    if (status !== 0) process.exitCode = 1;
+  }
+});

@@ -1,0 +1,103 @@
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { git, open, repository } from "../support/helpers.ts";
+
+async function twoWorktrees() {
+  const cwd = repository();
+  const tree = join(cwd, "..", "feature");
+  git(cwd, "worktree", "add", "-b", "feature", tree);
+  const main = await open({ cwd });
+  return { cwd, main, feature: await open({ home: main.home, cwd: tree }) };
+}
+
+describe("a handoff", () => {
+  it("reaches the next agent, who continues it", async () => {
+    const { main } = await twoWorktrees();
+    const { id } = await main.startSession({ agent: "first", intent: "Add retries" });
+    await main.endSession({ id, status: "transferred", summary: "Queue works", workingState: "Back-off is untested" });
+    const { text, handoff } = await main.context();
+    expect(handoff).toMatchObject({ id, namespace: "shop", branch: "main", status: "transferred" });
+    expect(text).toMatch(
+      /first handed over .*\nIntent: Add retries\nSummary: Queue works\n## Working State\nBack-off is untested/,
+    );
+
+    expect((await main.startSession({ agent: "second", parent: id })).parent).toBe(id);
+    expect((await main.resumeSession()).text).toMatch(/Still active: second .* has picked up this handoff/);
+    expect((await main.listSessions()).sessions.map(({ agent }) => agent)).toEqual(["second", "first"]);
+  });
+
+  it("of the same worktree and branch goes before a newer one, and another's is marked", async () => {
+    const { main, feature } = await twoWorktrees();
+    await feature.handoff({ agent: "a", summary: "On feature" });
+    expect((await main.resumeSession()).text).toMatch(/on another branch, feature, in another worktree/);
+    await main.handoff({ agent: "a", summary: "On main" });
+    expect((await feature.context()).handoff.summary).toBe("On feature");
+    expect((await main.context()).handoff.summary).toBe("On main");
+  });
+
+  it("belongs to the branch that the work ended on", async () => {
+    const { main, cwd } = await twoWorktrees();
+    const { id } = await main.startSession({ agent: "a" });
+    git(cwd, "switch", "-c", "fix");
+    expect((await main.endSession({ id, summary: "Done" })).branch).toBe("fix");
+  });
+
+  it("is not hidden by a session that left no word, or one that is live", async () => {
+    const { handoff, startSession, endSession, context } = await open();
+    await handoff({ agent: "a", summary: "Real" });
+    await endSession({ id: (await startSession({ agent: "b" })).id });
+    await startSession({ agent: "c", intent: "Busy" });
+    expect(await context()).toMatchObject({ handoff: { summary: "Real" }, active: [{ agent: "c" }] });
+  });
+
+  it("keeps its working state when the summary is too long for the budget", async () => {
+    const { handoff, save, context } = await open();
+    await save({ content: "Never force-push" });
+    await handoff({
+      agent: "a",
+      summary: "A great deal was done. ".repeat(500),
+      workingState: "Next: run the migration",
+    });
+    const { text } = await context({ budget: 300 });
+    for (const part of ["A great deal", "Next: run the migration", "Never force-push"]) expect(text).toContain(part);
+  });
+});
+
+it("end-active ends only this worktree's session, and can sum it up", async () => {
+  const { main, feature } = await twoWorktrees();
+  const { id } = await feature.startSession({ agent: "a", intent: "Speed up search" });
+  const saved = await feature.save({ content: "The index was missing" });
+  expect(await feature.get({ id: saved.id })).toMatchObject({ session: id, agent: "a", branch: "feature" });
+  expect(await main.endActiveSession()).toEqual({ session: null });
+  const { session } = await feature.endActiveSession({ autoSummary: true });
+  expect(session).toMatchObject({
+    id,
+    status: "ended",
+    summary: "Worked on: Speed up search\nSaved 1:\n- The index was missing",
+  });
+});
+
+it("refuses an unknown parent, and ending twice", async () => {
+  const { startSession, endSession, resumeSession } = await open();
+  await expect(startSession({ agent: "a", parent: "nope" })).rejects.toMatchObject({ code: "not_found" });
+  const { id } = await startSession({ agent: "a" });
+  await endSession({ id, summary: "First word" });
+  await expect(endSession({ id, summary: "Second word" })).rejects.toMatchObject({ code: "invalid_state" });
+  expect((await resumeSession()).handoff.summary).toBe("First word");
+});
+
+it("context gives pinned memories and global preferences first, however many others there are", async () => {
+  const { save, saveMany, pin, context } = await open({ namespace: "shop" });
+  await pin({ id: (await save({ content: "The pinned one", importance: 0 })).id });
+  await save({ namespace: "global", content: "I prefer tabs", importance: 0.1 });
+  await saveMany({
+    memories: Array.from({ length: 450 }, (_, index) => ({
+      content: `Fact n${index}`,
+      importance: index === 7 ? 1 : 0.5,
+    })),
+  });
+  const { memories, text } = await context({ budget: 400 });
+  expect(memories.slice(0, 3).map(({ content }) => content)).toEqual(["The pinned one", "I prefer tabs", "Fact n7"]);
+  expect(text).toContain(`${memories.length} of 452 memories shown`);
+  expect((await context({ cheatsheet: true })).memories).toHaveLength(5);
+});

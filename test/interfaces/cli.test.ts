@@ -1,0 +1,205 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { GROUPS } from "../../src/interfaces/cli/program.ts";
+import { contentsOf, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
+
+it("runs Rememora's workflow, with its flags", async () => {
+  const { tenax, json } = sandbox({}, join(temporaryFolder(), "Zoë 林 (dev)"));
+  const cwd = repository();
+  const plain = async (...args: string[]) => (await tenax(args, { cwd })).stdout.trim();
+  await plain(
+    "--no-encryption",
+    "project",
+    "add",
+    "store",
+    "--path",
+    ".",
+    "--description",
+    "The shop",
+    "--stack",
+    "go, sql",
+  );
+  const session = await plain("session", "start", "--agent", "one", "--project", "store", "--intent", "Pick a cache");
+  const old = await plain(
+    "save",
+    "Use Redis",
+    "--category",
+    "decision",
+    "--importance",
+    "0.9",
+    "--tags",
+    '["db","cache"]',
+    "--agent",
+    "one",
+  );
+  const next = await json(
+    ["add", "Cache choice", "--content", "Valkey is the cache", "--overview", "Valkey, for its licence"],
+    { cwd },
+  );
+  await plain("relate", next.uri, old, "--relation-type", "related", "--reason", "same topic");
+  await plain("supersede", old, "--by", next.id);
+  await plain(
+    "session",
+    "end",
+    session,
+    "--summary",
+    "Picked",
+    "--working-state",
+    "Migrate keys",
+    "--status",
+    "transferred",
+  );
+
+  expect(await json(["get", old])).toMatchObject({
+    namespace: "store",
+    tags: ["db", "cache"],
+    importance: 0.9,
+    status: "superseded",
+    links: [{ type: "related_to" }],
+  });
+  expect(await plain("search", "valkey", "--format", "compact")).toMatch(
+    /^\[entity\] Cache choice — tenax:\/\/projects\/store\/\S+ \(score=[\d.]+\)$/,
+  );
+  expect(await plain("search", "valkey", "--format", "context")).toBe("[entity] Cache choice");
+  expect(await plain("search", "valkey", "cache", "--explain")).toMatch(/Valkey is the cache[\s\S]*keyword +\+/);
+  expect(await plain("timeline", "--anchor", next.uri, "--by", "ts")).toContain(`> ${next.id}`);
+  expect(await plain("context", "--auto")).toMatch(
+    /# Tenax Context: store\nAbout: The shop · go, sql[\s\S]*Migrate keys[\s\S]*Valkey, for its licence/,
+  );
+  expect(await plain("session", "resume", "--namespace", "store")).toContain("Migrate keys");
+  expect(await json(["session", "end-active"], { cwd })).toEqual({ session: null });
+  expect(await json(["stats"])).toMatchObject({
+    namespace: "global",
+    projects: 1,
+    byStatus: { active: 1, superseded: 1 },
+  });
+  expect(readdirSync(cwd)).toEqual([".git"]);
+});
+
+it("edits and lists", async () => {
+  const { tenax, json } = sandbox();
+  const { id } = await json(["save", "First", "-p", "shop", "--tag", "a", "--tag", "b"]);
+  await json(["save", "Everywhere"]);
+  expect(await json(["update", id, "Second", "--importance", "1"])).toMatchObject({
+    content: "Second",
+    tags: ["a", "b"],
+  });
+  expect((await tenax(["pin", id])).stdout).toContain("(pinned)");
+  expect((await json(["list", "-p", "shop"])).total).toBe(2);
+  expect((await json(["list", "-p", "shop", "--no-global"])).total).toBe(1);
+  expect((await tenax(["list", "--all", "-n", "1"])).stderr).toContain("Add --offset 1 for more");
+  expect((await json(["forget", id])).status).toBe("archived");
+  expect((await json(["restore", id])).status).toBe("active");
+  expect((await tenax(["list", "-p", "shpo"])).stderr).toContain('no project named "shpo"');
+});
+
+describe("input from a file or stdin", () => {
+  it.each([
+    ["a JSON list", '[\n {"content": "One", "category": null},\n "Two"\n]', []],
+    ["an object with the list", '{"memories": [{"content": "One"}, {"content": "Two"}]}', []],
+    ["JSON Lines from Windows", '\ufeff{"content": "One"}\r\n\r\n{"content": "Two"}\r\n', []],
+    ["plain lines", "One\r\n\r\n  Two", ["--lines"]],
+  ])("saves %s", async (_, text, flags) => {
+    const { json, folder } = sandbox();
+    writeFileSync(join(folder, "in"), text);
+    expect(await json(["save", "--file", "in", "--tags", "bulk", ...flags])).toMatchObject({ added: 2 });
+    expect(await json(["save", ...flags], { stdin: text })).toMatchObject({ duplicates: 2 });
+    expect(contentsOf((await json(["list", "--tag", "bulk", "--sort", "oldest"])).memories)).toEqual(["One", "Two"]);
+  });
+
+  it("takes plain text as one memory", async () => {
+    const { json } = sandbox();
+    const { id } = await json(["save", "-"], { stdin: "[WIP] two\r\nlines\r\n" });
+    expect((await json(["get", id])).content).toBe("[WIP] two\nlines");
+  });
+
+  it("ingests a chat log", async () => {
+    const { json } = sandbox();
+    const stdin =
+      '[{"role": "user", "content": "Where is the runbook?"}, {"speaker": "Ada", "content": "In the wiki", "ref": "r2"}]';
+    expect(await json(["ingest", "--session", "chat"], { stdin })).toEqual({ added: 2, ignored: 0 });
+    expect((await json(["search", "wiki"])).hits[0]).toMatchObject({ type: "turn", ref: "r2", session: "chat" });
+  });
+});
+
+it.each([
+  [["save", ""], "", 2, "content is empty"],
+  [["save"], "", 2, "The input is empty"],
+  [["save", "x", "--importance", "high"], "", 2, "--importance must be a number from 0 to 1"],
+  [["save", "x", "--tags", "[broken"], "", 2, "not valid JSON"],
+  [["save"], "a\0b", 2, "NUL"],
+  [["save"], Buffer.from([0x63, 0x61, 0x66, 0xe9]), 2, "is not UTF-8"],
+  [["save"], '{"content": "ok"}\n{"content": ', 2, "line 2, is not valid JSON"],
+  [["save"], '["ok", {"content": "x", "importance": 2}]', 2, "memories[1].importance"],
+  [["save"], "x".repeat(9_000_000), 2, "past the limit of 8 MB"],
+  [["save", "--file", "missing.json"], "", 1, "Cannot read missing.json"],
+  [["get", "01NOPE"], "", 1, 'There is no memory "01NOPE"'],
+  [["list", "--min-confidence", "3"], "", 2, "--min-confidence must be"],
+  [["search", "x", "--format", "wide"], "", 2, "full, compact, context"],
+  [["serach"], "", 2, "Did you mean search?"],
+])("refuses in a few words, and stores nothing: %j", async (args, stdin, code, message) => {
+  const { tenax, json } = sandbox();
+  const result = await tenax(args, { stdin });
+  expect(result).toMatchObject({ code, stdout: "", stderr: expect.stringContaining(message) });
+  expect(result.stderr).not.toMatch(/\n\s+at /);
+  expect((await json(["status"])).memories).toBe(0);
+});
+
+it("reports a corrupt store in every form, and leaves it be", async () => {
+  const { tenax, home } = sandbox();
+  mkdirSync(home);
+  writeFileSync(join(home, "tenax.db"), "junk".repeat(999));
+  expect(await tenax(["search", "x"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Put a backup in its place"),
+  });
+  expect(JSON.parse((await tenax(["list", "--json"])).stdout).error.code).toBe("store_corrupt");
+  expect(await tenax(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringMatching(/^error +store/) });
+  expect(readFileSync(join(home, "tenax.db"), "utf8")).toBe("junk".repeat(999));
+});
+
+it("works without the model, says why in one line, and doctor fills the vectors in later", async () => {
+  const { tenax, json, env } = sandbox({ TENAX_EMBEDDER: "local" });
+  const offline = { env: { TENAX_MODEL_DIR: temporaryFolder() } };
+  await tenax(["save", "The dog sees the vet"], offline);
+  const { code, stdout, stderr } = await tenax(["search", "dog"], offline);
+  expect([code, stdout.includes("The dog")]).toEqual([0, true]);
+  expect(stderr).toMatch(/^tenax: Keyword search only: [^\n]+\n$/);
+  expect((await tenax(["doctor"], offline)).stdout).toMatch(/reduced +model[\s\S]*reduced +vectors +1 to fill in/);
+  expect((await json(["doctor", "--fix"], { env })).checks.filter(({ name }) => name === "vectors")).toMatchObject([
+    { status: "ok" },
+  ]);
+  expect((await json(["search", "puppy"], { env: { TENAX_EMBEDDER: "wasm" } })).hits).toHaveLength(1);
+});
+
+it("prints no escape codes to a pipe, not even stored ones", async () => {
+  const { tenax } = sandbox();
+  await tenax(["save", "Red \u001b[31malert \u001b]52;c;aGk=\u0007"]);
+  for (const args of [["search", "red"], ["list"], ["recall", "red"], ["context"], ["doctor"]]) {
+    const { stdout } = await tenax(args);
+    expect(stdout).not.toBe("");
+    expect(stdout).not.toContain("\u001b");
+  }
+});
+
+it("has help with examples for every command, without opening a store", async () => {
+  const { tenax, home } = sandbox();
+  for (const { parent, commands } of GROUPS) {
+    const path = (usage: string) => [...(parent ? [parent.name] : []), usage.split(" ")[0]];
+    const helps = await Promise.all(commands.map(({ usage }) => tenax([...path(usage), "--help"])));
+    for (const help of helps)
+      expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/--json[\s\S]*Examples:\n {2}\S/) });
+  }
+  expect(existsSync(home)).toBe(false);
+});
+
+it("demo hands over and recalls, away from the user's home", async () => {
+  const { tenax, home } = sandbox({ TENAX_EMBEDDER: "local" });
+  const { stdout, code } = await tenax(["demo"]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /tenax context[\s\S]*make it exponential[\s\S]*never finish.*\n.*\n.*had no timeout[\s\S]*shop:\[REDACTED\]@[\s\S]*nothing is relevant/,
+  );
+  expect(existsSync(home)).toBe(false);
+});

@@ -1,0 +1,76 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { operations } from "../../src/operations/table.ts";
+import { open, temporaryFolder } from "../support/helpers.ts";
+
+it("every operation's result fits its schema, and a read-only memory refuses exactly the writes", async () => {
+  const tenax = await open({ namespace: "shop" });
+  const readOnly = await open({ home: tenax.home, namespace: "shop", readOnly: true });
+  const [{ id }, other] = [
+    await tenax.save({ content: "Redis holds the cache", entity: "Redis" }),
+    await tenax.save({ content: "Backups are nightly" }),
+  ];
+  const session = await tenax.startSession({ agent: "a" });
+  const inputs = {
+    save: { content: "New" },
+    saveMany: { memories: [{ content: "Newer" }] },
+    update: { id, importance: 1 },
+    supersede: { id: other.id, by: id },
+    relate: { source: id, target: other.id },
+    ingest: { session: "s", turns: [{ content: "The cache is warm" }] },
+    extract: { messages: [{ role: "user", content: "We decided to keep the cache small" }] },
+    search: { query: "cache", explain: true },
+    recall: { query: "cache" },
+    startSession: { agent: "b" },
+    endSession: { id: session.id },
+    handoff: { agent: "a", summary: "Done" },
+    addProject: { name: "more" },
+    renameProject: { namespace: "more", name: "most" },
+    ...Object.fromEntries(["get", "forget", "restore", "pin"].map((name) => [name, { id }])),
+  };
+  for (const [name, { output, permission }] of Object.entries(operations)) {
+    const refused = await readOnly[name](inputs[name]).then(
+      () => false,
+      ({ code }) => code === "forbidden",
+    );
+    expect(refused, name).toBe(permission === "write");
+    const result = await tenax[name](inputs[name]);
+    expect(output.parse(result), name).toEqual(result);
+  }
+});
+
+it("close waits for calls under way, and refuses later ones", async () => {
+  const { save, close, home } = await open();
+  const saving = save({ content: "Just in time" });
+  await close();
+  await expect(save({ content: "Late" })).rejects.toMatchObject({ code: "closed" });
+  expect((await (await open({ home })).get({ id: (await saving).id })).content).toBe("Just in time");
+});
+
+describe("settings", () => {
+  const configured = (text: string) => {
+    const home = temporaryFolder();
+    writeFileSync(join(home, "config.jsonc"), text);
+    return home;
+  };
+  const namespaceWith = async (options: object) => (await (await open(options)).status()).namespace;
+
+  it("come from options, then the environment, then config.jsonc as an editor saves it", async () => {
+    const home = configured('\ufeff{\r\n  // mine\r\n  "namespace": "file",\r\n}\r\n');
+    expect(await namespaceWith({ home })).toBe("file");
+    expect(await namespaceWith({ home, env: { TENAX_NAMESPACE: "env" } })).toBe("env");
+    expect(await namespaceWith({ home, env: { TENAX_NAMESPACE: "env" }, namespace: "option" })).toBe("option");
+  });
+
+  it("are refused with the cause when they are wrong", async () => {
+    await expect(open({ home: configured('{\n"embedder": none}') })).rejects.toThrow(
+      /config.jsonc is not valid JSON: .* on line 2/,
+    );
+    await expect(open({ home: configured('{"embeder": "none"}') })).rejects.toThrow(/unknown field "embeder"/);
+    await expect(open({ embedder: "gpu" })).rejects.toThrow(/embedder must be one of: local, wasm, none/);
+    await expect(open({ env: { TENAX_DATABASE_URL: "postgres://db" } })).rejects.toMatchObject({
+      code: "invalid_config",
+    });
+  });
+});

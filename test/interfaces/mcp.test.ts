@@ -1,0 +1,193 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { expect, it, onTestFinished } from "vitest";
+import { BIN } from "../../scripts/sandbox.ts";
+import { contentsOf, FAKE_TOKEN, repository, sandbox } from "../support/helpers.ts";
+
+async function connect({ env, folder }: ReturnType<typeof sandbox>, name = "test-agent", cwd = folder) {
+  const client = new Client({ name, version: "1" });
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [BIN, "mcp"], env, cwd }));
+  onTestFinished(() => client.close());
+  const text = async (tool: string, args = {}) =>
+    (await client.callTool({ name: tool, arguments: args })).content[0].text;
+  return { client, text, call: async (tool: string, args = {}) => JSON.parse(await text(tool, args)) };
+}
+
+it("offers Memwright's tools under their parameters, with instructions and annotations", async () => {
+  const { client } = await connect(sandbox());
+  const tools = Object.fromEntries((await client.listTools()).tools.map((tool) => [tool.name, tool]));
+  const memwright = {
+    memory_add: ["content*", "tags", "category", "entity", "namespace", "event_date", "confidence"],
+    memory_recall: ["query*", "budget", "namespace"],
+    memory_search: ["query", "category", "entity", "namespace", "status", "after", "before", "limit"],
+    memory_get: ["memory_id*"],
+    memory_forget: ["memory_id*"],
+    memory_timeline: ["entity*", "namespace"],
+    memory_stats: [],
+    memory_health: [],
+  };
+  for (const [name, expected] of Object.entries(memwright)) {
+    const { properties, required } = tools[name].inputSchema;
+    expect(Object.keys(properties).map((key) => (required.includes(key) ? `${key}*` : key))).toEqual(
+      expect.arrayContaining(expected),
+    );
+  }
+  for (const { name, inputSchema } of Object.values(tools)) {
+    for (const property of Object.values(inputSchema.properties))
+      expect(property, name).toMatchObject({ type: expect.any(String), description: expect.any(String) });
+  }
+  expect(tools.memory_recall.annotations).toMatchObject({ readOnlyHint: true });
+  expect(tools.memory_forget.annotations).toMatchObject({ readOnlyHint: false, destructiveHint: false });
+  expect(client.getInstructions()).toContain("memory_context");
+});
+
+it("answers in Memwright's shapes", async () => {
+  const { call } = await connect(sandbox({ TENAX_EMBEDDER: "local" }));
+  const fields = { category: "decision", entity: "Redis", tags: ["db"] };
+  const added = await call("memory_add", {
+    content: `Redis holds the cache ${FAKE_TOKEN}`,
+    ...fields,
+    event_date: "2026-03-01",
+    namespace: null,
+  });
+  const memory = { id: added.id, content: "Redis holds the cache [REDACTED]" };
+  expect(added).toMatchObject({ ...memory, status: "stored" });
+  expect(await call("memory_recall", { query: "where is the cache?" })).toMatchObject({
+    count: 1,
+    memories: [{ ...memory, ...fields, score: expect.any(Number), source: "keyword" }],
+  });
+  expect(await call("memory_recall", { query: "sourdough" })).toEqual({ count: 0, memories: [] });
+  for (const args of [{ query: "cache" }, { entity: "redis" }]) {
+    expect(await call("memory_search", args)).toEqual({
+      count: 1,
+      memories: [{ ...memory, ...fields, status: "active" }],
+    });
+  }
+  expect(await call("memory_get", { memory_id: added.id })).toMatchObject({
+    ...memory,
+    event_date: "2026-03-01T00:00:00.000Z",
+    created_at: expect.any(String),
+  });
+
+  const next = await call("memory_add", { content: "Eviction is off", entity: "Redis" });
+  expect(await call("memory_update", { memory_id: next.id, content: "Eviction is on" })).toMatchObject({
+    content: "Eviction is on",
+  });
+  expect(await call("memory_supersede", { memory_id: added.id, by: next.id })).toMatchObject({ status: "superseded" });
+  expect(await call("memory_forget", { memory_id: next.id })).toEqual({ success: true, memory_id: next.id });
+  expect(await call("memory_timeline", { entity: "Redis" })).toMatchObject({
+    entity: "Redis",
+    count: 2,
+    timeline: [{ ...memory, status: "superseded" }, { status: "archived" }],
+  });
+  expect(await call("memory_stats")).toMatchObject({
+    total_memories: 2,
+    by_status: { archived: 1 },
+    db_size_bytes: expect.any(Number),
+  });
+  expect(await call("memory_health")).toMatchObject({
+    healthy: true,
+    checks: expect.arrayContaining([expect.objectContaining({ name: "store", status: "ok" })]),
+  });
+});
+
+it("serves resources and prompts", async () => {
+  const { client, call } = await connect(sandbox());
+  const { id } = await call("memory_add", {
+    content: "The kit ships the buttons",
+    entity: "@acme/ui kit",
+    event_date: "2026-03-01",
+  });
+  const uris = (await client.listResources()).resources.map(({ uri }) => uri);
+  expect(uris).toEqual([`tenax://memory/${id}`, "tenax://entity/%40acme%2Fui%20kit"]);
+  const [memory, entity] = await Promise.all(
+    uris.map(async (uri) => JSON.parse((await client.readResource({ uri })).contents[0].text)),
+  );
+  expect(memory).toMatchObject({ id, entity: "@acme/ui kit" });
+  expect(entity).toMatchObject({
+    name: "@acme/ui kit",
+    type: expect.any(String),
+    key: "@acme/ui kit",
+    attributes: { mentions: 1 },
+    related: [],
+  });
+  await expect(client.readResource({ uri: "tenax://memory/nope" })).rejects.toThrow(/no memory/);
+
+  const prompt = async (name: string, args: object) =>
+    (await client.getPrompt({ name, arguments: args })).messages[0].content.text;
+  expect(await prompt("recall", { query: "buttons" })).toMatch(
+    /^\[keyword\] \(score: \d\.\d\d\) The kit ships the buttons$/m,
+  );
+  expect(await prompt("timeline", { entity: "@acme/ui kit" })).toMatch(/^\[2026-03-01\] The kit ships the buttons$/m);
+});
+
+it("picks up a handoff from the CLI, and hands it on", async () => {
+  const [box, cwd] = [sandbox(), repository()];
+  const first = await box.json(
+    ["handoff", "--agent", "first", "--summary", "Queue works", "--working-state", "Test back-off"],
+    { cwd },
+  );
+  const { text, call } = await connect(box, "second", cwd);
+  expect(await text("memory_context")).toContain("Test back-off");
+  expect(await call("memory_handoff", { summary: "Tested" })).toMatchObject({
+    status: "transferred",
+    namespace: "shop",
+    parent: first.id,
+  });
+  expect((await box.json(["session", "resume"], { cwd })).handoff).toMatchObject({
+    agent: "second",
+    summary: "Tested",
+  });
+});
+
+it("two servers and the CLI each see the others' writes at their next read", async () => {
+  const box = sandbox({ TENAX_EMBEDDER: "local" });
+  const [a, b] = [await connect(box), await connect(box)];
+  await a.call("memory_add", { content: "Logs rotate at midnight" });
+  for (const { call } of [a, b]) await call("memory_search", { query: "warm the index" });
+  const written = ["The dog sees the vet", "Invoices go out monthly", "Flights are booked early"];
+  await Promise.all([
+    a.call("memory_add", { content: written[0] }),
+    b.call("memory_add", { content: written[1] }),
+    box.json(["save", written[2]]),
+  ]);
+  for (const [index, query] of ["puppy", "billing", "airplane"].entries()) {
+    for (const { call } of [a, b])
+      expect(contentsOf((await call("memory_search", { query, limit: 1 })).memories)).toEqual([written[index]]);
+    expect((await box.json(["search", query])).hits[0].content).toBe(written[index]);
+  }
+});
+
+it("gives the model the cause of a failure, and recovers from a broken store", async () => {
+  const box = sandbox();
+  mkdirSync(box.home);
+  writeFileSync(join(box.home, "tenax.db"), "junk".repeat(999));
+  const { client, call } = await connect(box);
+  expect((await call("memory_stats")).error).toContain("is damaged");
+  rmSync(join(box.home, "tenax.db"));
+  expect(await client.callTool({ name: "memory_get", arguments: {} })).toMatchObject({
+    isError: true,
+    content: [{ text: '{"error":"memory_id is required."}' }],
+  });
+  expect((await call("memory_add", { content: "x", colour: "red" })).error).toContain('no parameter "colour"');
+});
+
+it("finishes what it was sent, and exits, when the client hangs up", async () => {
+  const { tenax, json } = sandbox();
+  const messages = [
+    {
+      id: 1,
+      method: "initialize",
+      params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "pipe", version: "1" } },
+    },
+    { method: "notifications/initialized" },
+    { id: 2, method: "tools/call", params: { name: "memory_add", arguments: { content: "Last words" } } },
+  ];
+  const { code } = await tenax(["mcp"], {
+    stdin: messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join(""),
+  });
+  expect(code).toBe(0);
+  expect((await json(["list"])).memories).toMatchObject([{ content: "Last words", agent: "pipe" }]);
+});

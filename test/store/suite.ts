@@ -1,0 +1,282 @@
+// What every Store must do. It knows nothing of the database behind the interface.
+import fc from "fast-check";
+import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
+import { enrich } from "../../src/engine/remember/enrich.ts";
+import { newId, newNamespaceId } from "../../src/model/ids.ts";
+import { dot, toUnitLength } from "../../src/providers/embedding/embedder.ts";
+import { keyOf } from "../../src/store/search-index.ts";
+import type { NamespaceWriter, Store } from "../../src/store/store.ts";
+
+const author = { at: "2026-03-01T00:00:00.000Z", principal: "owner", agent: "test" };
+const edit = { action: "updated", reason: "requested" } as const;
+
+export function namespaceNamed(name: string, owner = author.principal) {
+  const times = { createdAt: author.at, updatedAt: author.at };
+  return { id: newNamespaceId(), name, owner, description: null, stack: [], sealed: false, ...times };
+}
+
+const memoryOf = async (content: string, fields = {}) => ({
+  ...(await enrich({ content }, author.principal, new Date(author.at))),
+  ...fields,
+});
+const turnOf = (ref: string, content = `turn ${ref}`) => ({
+  id: newId(),
+  ref,
+  speaker: "Ada",
+  content,
+  at: author.at,
+  principal: author.principal,
+  createdAt: author.at,
+});
+const embedding = (values: number[], model = "m") => ({ model, vector: toUnitLength(Float32Array.from(values)) });
+
+/** `database` makes an empty database, and returns a way to connect to it any number of times. */
+export function describeStore(name: string, database: () => () => Promise<Store>) {
+  describe(name, () => {
+    let connect: () => Promise<Store>;
+    let store: Store;
+    let id: string;
+    const write = <T>(work: (writer: NamespaceWriter) => Promise<T>) => store.write(id, author, work);
+    const add = async (content: string, fields = {}, vector?: ReturnType<typeof embedding>) => {
+      const memory = await memoryOf(content, fields);
+      await write(({ memories }) => memories.add(memory, vector));
+      return memory;
+    };
+    const recordsOf = async (keys: number[], from = store) => {
+      const entries = await from.read(id).index.entries(keys);
+      return keys.map((key) => entries.find((entry) => entry.key === key)?.record);
+    };
+    const holding = async (term: string, shelf: "current" | "retired" | "turns" = "current") =>
+      recordsOf((await store.read(id).index.postings(shelf, [term]))[0].map(keyOf));
+    const nearest = async (query: ReturnType<typeof embedding>, from = store) =>
+      recordsOf(
+        (await from.read(id).index.nearest("current", query, 10)).map(({ key }) => key),
+        from,
+      );
+
+    beforeEach(async () => {
+      const connectAnew = database();
+      connect = async () => {
+        const opened = await connectAnew();
+        onTestFinished(() => opened.close());
+        return opened;
+      };
+      store = await connect();
+      ({ id } = await store.catalogue.create(namespaceNamed("shop"), author));
+    });
+
+    it("keeps one namespace for each owner and name", async () => {
+      expect((await store.catalogue.create(namespaceNamed("shop"), author)).id).toBe(id);
+      expect((await store.catalogue.create(namespaceNamed("shop", "other"), author)).id).not.toBe(id);
+      await write(({ namespace }) => namespace.update({ name: "store", stack: ["go"], sealed: true }));
+      expect(await store.catalogue.all("owner")).toMatchObject([{ id, name: "store", stack: ["go"], sealed: true }]);
+    });
+
+    it("gives a memory back exactly as it was written", async () => {
+      const text = fc.string({ unit: "binary", minLength: 1 }).filter((each) => !each.includes("\0"));
+      await fc.assert(
+        fc.asyncProperty(
+          text,
+          fc.array(text, { maxLength: 3 }),
+          fc.nat(1000).map((each) => each / 1000),
+          async (content, tags, importance) => {
+            const fields = {
+              content,
+              tags,
+              importance,
+              slug: newId(),
+              pinned: true,
+              metadata: { snake_case: { camelCase: tags } },
+            };
+            const memory = await add("placeholder", fields);
+            expect(await store.read(id).memories.byId(memory.id)).toEqual(memory);
+          },
+        ),
+        { numRuns: 40 },
+      );
+      expect(await store.verify()).toEqual([]);
+    });
+
+    it("shows nothing of one namespace through another", async () => {
+      const memory = await add("redis cache", { tags: ["db"] }, embedding([1, 0]));
+      const [key] = await store.read(id).index.memoryKeys({});
+      const other = store.read((await store.catalogue.create(namespaceNamed("other"), author)).id);
+      expect(await other.memories.byId(memory.id)).toBeUndefined();
+      expect(await other.memories.repeatOf("redis cache")).toBeUndefined();
+      expect(await other.memories.count({ tags: ["db"] })).toBe(0);
+      expect(await other.index.postings("current", ["cach"])).toEqual([[]]);
+      expect(await other.index.entries([key])).toEqual([]);
+      expect(await other.index.nearest("current", embedding([1, 0]), 5)).toEqual([]);
+      expect((await other.index.vectors("m", [key])).size).toBe(0);
+      expect((await store.catalogue.holderOfMemory(memory.id))?.id).toBe(id);
+    });
+
+    it("leaves nothing of a transaction that fails", async () => {
+      const memory = await memoryOf("half done");
+      const failing = write(async ({ memories }) => {
+        await memories.add(memory, embedding([1, 0]));
+        throw new Error("stop");
+      });
+      await expect(failing).rejects.toThrow("stop");
+      expect(await store.read(id).memories.count({})).toBe(0);
+      expect(await holding("half")).toEqual([]);
+      expect(await nearest(embedding([1, 0]))).toEqual([]);
+      expect((await store.read(id).changes.last())?.number).toBe(1);
+    });
+
+    it("numbers changes without gaps across connections, and logs no text", async () => {
+      const second = await connect();
+      const saves = Array.from({ length: 20 }, async (_, index) => {
+        const memory = await memoryOf(`zebra ${index}`);
+        await (index % 2 ? store : second).write(id, author, ({ memories }) => memories.add(memory));
+      });
+      await Promise.all(saves);
+      const changes = await store.read(id).changes.after(1, 100);
+      expect(changes.map(({ number }) => number)).toEqual(Array.from({ length: 20 }, (_, index) => index + 2));
+      expect(changes[0]).toMatchObject({ ...author, recordType: "memory", action: "added" });
+      expect(JSON.stringify(changes)).not.toContain("zebra");
+    });
+
+    it("keeps the earlier wording as a revision, and reindexes the new", async () => {
+      const before = await add("apples", { tags: ["Fruit"] }, embedding([1, 0]));
+      await write(({ memories }) => memories.revise(before, { content: "carrots", tags: ["root"] }, edit));
+      const { memories, index } = store.read(id);
+      expect(await memories.revisions(before.id)).toEqual([{ change: 3, memory: before }]);
+      expect([await holding("appl"), await holding("carrot")]).toEqual([[], [before.id]]);
+      expect([await memories.count({ tags: ["fruit"] }), await memories.count({ tags: ["ROOT"] })]).toEqual([0, 1]);
+      expect(await nearest(embedding([1, 0]))).toEqual([]);
+      expect((await index.unembedded("m", 0, 10)).pending).toMatchObject([{ text: "carrots" }]);
+      expect(await index.sizes()).toEqual([{ shelf: "current", entries: 1, terms: 2 }]);
+    });
+
+    it("moves a retired memory to its own shelf, vector and all, for every connection", async () => {
+      const second = await connect();
+      const [old, kept] = [await add("apples", {}, embedding([1, 0])), await add("pears", {}, embedding([1, 1]))];
+      expect(await nearest(embedding([1, 0]), second)).toEqual([old.id, kept.id]);
+      await write(({ memories }) => memories.revise(old, { status: "archived" }, edit));
+      expect(await nearest(embedding([1, 0]), second)).toEqual([kept.id]);
+      expect([await holding("appl"), await holding("appl", "retired")]).toEqual([[], [old.id]]);
+      expect(await second.read(id).index.nearest("retired", embedding([1, 0]), 5)).toHaveLength(1);
+    });
+
+    it("finds the same neighbours as brute force", async () => {
+      const vectors = fc
+        .sample(fc.array(fc.integer({ min: -100, max: 100 }), { minLength: 50, maxLength: 50 }), 205)
+        .map((values) => embedding(values));
+      const queries = vectors.splice(200);
+      await write(async ({ memories }) => {
+        for (const [index, vector] of vectors.entries()) await memories.add(await memoryOf(`v${index}`), vector);
+      });
+      const { index } = store.read(id);
+      const keys = (await index.memoryKeys({})).sort((a, b) => a - b);
+      for (const query of queries) {
+        const exact = vectors.map(({ vector }) => dot(vector, query.vector));
+        const tenth = exact.toSorted((a, b) => b - a)[9];
+        const found = await index.nearest("current", query, 10);
+        expect(found).toHaveLength(10);
+        for (const { key, similarity } of found) {
+          expect(similarity).toBeCloseTo(exact[keys.indexOf(key)], 2);
+          expect(similarity).toBeGreaterThan(tenth - 0.01);
+        }
+        const among = await index.nearest("current", query, 10, keys.slice(0, 3));
+        expect(among.map(({ key }) => key).sort()).toEqual(keys.slice(0, 3).sort());
+      }
+    });
+
+    it("keeps each model's vectors apart", async () => {
+      const memory = await add("apples", {}, embedding([1, 0]));
+      const other = embedding([0, 0, 1], "other");
+      expect(await nearest(other)).toEqual([]);
+      const { pending } = await store.read(id).index.unembedded("other", 0, 10);
+      await write(({ index }) =>
+        index.addVectors([
+          { ...other, key: pending[0].key },
+          { ...other, key: 999 },
+        ]),
+      );
+      expect([await nearest(other), await nearest(embedding([1, 0]))]).toEqual([[memory.id], [memory.id]]);
+      expect(await store.read(id).index.countUnembedded("other")).toBe(0);
+    });
+
+    it("filters and orders memories", async () => {
+      const january = await add("Redis holds the cache", {
+        at: "2026-01-01T00:00:00.000Z",
+        importance: 0.9,
+        entities: ["Redis"],
+      });
+      const february = await add("We left Redis", {
+        at: "2026-02-01T00:00:00.000Z",
+        validUntil: "2026-02-15T00:00:00.000Z",
+        entities: [],
+      });
+      const { memories, index } = store.read(id);
+      const ids = async (filter: object, order: "newest" | "importance" = "newest") =>
+        (await memories.first(filter, order, 10)).map((each) => each.id);
+      expect(await ids({})).toEqual([february.id, january.id]);
+      expect(await ids({}, "importance")).toEqual([january.id, february.id]);
+      expect(await ids({ entity: "redis" })).toEqual([january.id]);
+      expect(await ids({ mentions: "redis" })).toEqual([february.id, january.id]);
+      expect(await ids({ asOf: "2026-02-20T00:00:00.000Z" })).toEqual([january.id]);
+      expect(await ids({ follows: january })).toEqual([february.id]);
+      expect(await recordsOf(await index.containing("current", "WE L", 5))).toEqual([february.id]);
+      expect(await index.containing("current", "%", 5)).toEqual([]);
+      expect(await memories.entities(5)).toEqual([{ name: "Redis", mentions: 1 }]);
+    });
+
+    it("appends turns in order, once each, and finds their neighbours", async () => {
+      const turns = ["a1", "b2", "c3", "d4", "e5"].map((ref) => turnOf(ref));
+      expect(await write((writer) => writer.turns.append("chat", turns.slice(0, 3)))).toBe(3);
+      expect(await write((writer) => writer.turns.append("other", [turnOf("a1", "elsewhere")]))).toBe(1);
+      expect(await write((writer) => writer.turns.append("chat", [turnOf("c3"), ...turns.slice(3)]))).toBe(2);
+      const { index, turns: stored } = store.read(id);
+      const around = await index.around((await index.postings("turns", ["d4"]))[0].map(keyOf), 1);
+      expect((await recordsOf(around)).sort()).toEqual(turns.slice(2).map((turn) => turn.id));
+      expect(await stored.byIds([turns[4].id])).toEqual([{ ...turns[4], session: "chat", position: 4 }]);
+      expect(await stored.speakers()).toEqual(["Ada"]);
+    });
+
+    it("picks a handoff by branch, then worktree, then time", async () => {
+      const places = [
+        ["/a", "x"],
+        ["/b", "x"],
+        ["/a", "y"],
+        ["/c", null],
+      ];
+      const sessions = places.map(([worktree, branch], index) => ({
+        ...{
+          id: newId(),
+          agent: "test",
+          principal: "owner",
+          status: "ended",
+          intent: null,
+          summary: "done",
+          workingState: null,
+        },
+        ...{ worktree, branch, parent: null, startedAt: author.at, endedAt: `2026-03-0${index + 1}T00:00:00.000Z` },
+      }));
+      for (const session of sessions) await write((writer) => writer.sessions.add(session));
+      const picked = (worktree: string | null, branch: string | null) =>
+        store.read(id).sessions.handoffFor({ worktree, branch });
+      expect([
+        await picked("/a", "x"),
+        await picked("/z", "x"),
+        await picked("/a", "z"),
+        await picked(null, null),
+      ]).toEqual(sessions);
+    });
+
+    it("keeps one link of a type between two memories", async () => {
+      const link = {
+        id: newId(),
+        source: "a",
+        target: "b",
+        type: "supports",
+        reason: null,
+        createdAt: author.at,
+      } as const;
+      await write(({ links }) => links.add(link));
+      expect(await write(({ links }) => links.add({ ...link, id: newId() }))).toEqual(link);
+      expect(await store.read(id).links.touching(["a", "b"])).toEqual([link]);
+    });
+  });
+}

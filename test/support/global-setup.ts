@@ -1,0 +1,3 @@
+import { downloadModel } from "../../scripts/sandbox.ts";
+
+export default downloadModel;
