@@ -65,13 +65,16 @@ async function copyRuntimes() {
 async function buildCli() {
   const inputs = await bundle("src/interfaces/cli/main.ts", "dist/cli.cjs", {
     external: NOT_BUNDLED,
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
     // Code from V8's cache cannot use import() on Node 20, whereas require() loads both kinds of module.
     supported: { "dynamic-import": false },
-    define: { "import.meta.url": "__filename" },
+    define: { "import.meta.dirname": "__dirname" },
   });
-  const hash = createHash("sha256").update(readFileSync("dist/cli.cjs")).digest("hex").slice(0, 16);
+  // V8 holds a source that is all ASCII in half the memory, and reads it without decoding.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const source = `(function (require, __dirname) {${readFileSync("dist/cli.cjs", "utf8")}})`.replace(/[\u0080-\uffff]/g, escaped);
+  writeFileSync("dist/cli.cjs", source);
+  const hash = createHash("sha256").update(source).digest("hex").slice(0, 16);
   const define = { BUNDLE_HASH: JSON.stringify(hash) };
   await bundle("src/interfaces/cli/launcher.ts", BIN, { define, banner: { js: "#!/usr/bin/env node" } });
   chmodSync(BIN, 0o755);

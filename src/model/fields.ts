@@ -47,7 +47,7 @@ export function name(): z.ZodMiniString<string> {
 }
 
 export function list<T extends z.ZodMiniType>(item: T, max: number): z.ZodMiniArray<T> {
-  const error = `is past the limit of ${max.toLocaleString("en-US")} items. Send them in parts`;
+  const error = `is past the limit of ${max} items. Send them in parts`;
   return z.array(item).check(z.maxLength(max, error));
 }
 

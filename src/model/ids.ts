@@ -1,10 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
 import { monotonicFactory } from "ulid";
 
-const nextUlid = monotonicFactory();
+let nextUlid: (() => string) | undefined;
 
 /** A ULID. Those made by one process sort in the order they were made. */
 export function newId(): string {
+  nextUlid ??= monotonicFactory();
   return nextUlid();
 }
 

@@ -1,16 +1,20 @@
+import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { foldersUpFrom } from "./folders.ts";
 
-const require = createRequire(import.meta.url);
+/** This code runs from src/, from dist/lib/ and from the CLI's bundle, each at another depth. */
+const MANIFEST = [...foldersUpFrom(import.meta.dirname)].map((folder) => join(folder, "package.json")).find(existsSync) ?? "";
 
-/** The path of a file that the build put into the package. The same from the source, the library and the CLI. */
+/** The path of a file that the build put into the package. */
 export function assetPath(name: string): string {
-  return require.resolve(`#assets/${name}`);
+  return join(dirname(MANIFEST), "dist", "assets", name);
 }
 
 export function requireAsset<Module>(name: string): Module {
-  return require(assetPath(name));
+  return createRequire(MANIFEST)(assetPath(name));
 }
 
 export function packageVersion(): string {
-  return require("#package").version;
+  return JSON.parse(readFileSync(MANIFEST, "utf8")).version;
 }

@@ -4,6 +4,7 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { folderMark, foldersUpFrom } from "./folders.ts";
 
 const GIT_TIMEOUT_MS = 5000;
 
@@ -20,19 +21,6 @@ export interface Lineage {
   /** `host/path` for a server, or an absolute path for a clone of a local folder. */
   remote: string | null;
   rootCommit: string | null;
-}
-
-/** The same for a folder after it is renamed or moved on its disk. The birth time tells a reused inode apart. */
-export function folderMark(path: string): string {
-  const { ino, birthtimeNs } = statSync(path, { bigint: true });
-  return `${ino}:${birthtimeNs}`;
-}
-
-export function* foldersUpFrom(folder: string): Generator<string> {
-  for (let current = folder; ; current = dirname(current)) {
-    yield current;
-    if (dirname(current) === current) return;
-  }
 }
 
 function readLine(path: string): string | undefined {

@@ -25,8 +25,9 @@ const DATE_LIKE = new RegExp(
     `\\b(?:${MONTH})\\.?,? \\d|\\b\\d\\d?(?:st|nd|rd|th)? (?:${MONTH})\\b`,
     "\\b\\d{4}[-/]\\d\\d[-/]\\d\\d",
   ].join("|"),
-  "i",
 );
+/** Compiling that takes milliseconds in turn, and this lets most queries skip it. */
+const COULD_BE_DATE = /\d|day|night|morrow|hour|week|month|year|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)/i;
 const BARE_YEAR = /\b(?:in|of|during|since|after|before|until) ((?:19|20)\d\d)\b(?![-/.]\d)/i;
 const ISO_TIME = /^(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?)?)?$/i;
 const DAY_OR_MONTH_FIRST = /\b(0?[1-9]|1[0-2])[-/.](?!\1\b)(0?[1-9]|1[0-2])[-/.]\d{2,4}\b/;
@@ -109,7 +110,8 @@ function bareYear(text: string): DateMention | undefined {
 
 /** The first date or period that a query names. */
 export async function findDate(text: string, now: Date): Promise<DateMention | undefined> {
-  const looksLikeDate = (phrase: string): boolean => DATE_LIKE.test(phrase);
+  if (!COULD_BE_DATE.test(text)) return undefined;
+  const looksLikeDate = (phrase: string): boolean => DATE_LIKE.test(phrase.toLowerCase());
   return (looksLikeDate(text) ? await parse(text, now, looksLikeDate) : undefined) ?? bareYear(text);
 }
 

@@ -236,7 +236,7 @@ describe("bad input", () => {
 
   it("names the other limits, and unknown ids", async () => {
     const { saveMany, ingest, search, get } = await open();
-    await expect(saveMany({ memories: Array(1001).fill({ content: "x" }) })).rejects.toThrow("1,000 items");
+    await expect(saveMany({ memories: Array(1001).fill({ content: "x" }) })).rejects.toThrow("1000 items");
     await expect(ingest({ session: "s", turns: [{ content: "x".repeat(1_048_577) }] })).rejects.toThrow(
       "turns[0].content is past the limit of 1 MB",
     );

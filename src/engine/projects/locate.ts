@@ -3,10 +3,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { LIMITS } from "../../model/limits.ts";
 import { type Checkout, GLOBAL, type Namespace } from "../../model/namespace.ts";
-import {
-  findRepository,
-  folderMark,
-  foldersUpFrom,
+import { folderMark, foldersUpFrom } from "../../providers/folders.ts";
+import { findRepository,
   isServer,
   lineageOf,
   type Repository,

@@ -11,7 +11,8 @@ import {
   type RenameProjectInput,
 } from "../../model/namespace.ts";
 import { namespaceUri } from "../../model/uri.ts";
-import { findRepository, folderMark } from "../../providers/git.ts";
+import { folderMark } from "../../providers/folders.ts";
+import { findRepository } from "../../providers/git.ts";
 import { allNamespaces, createNamespace, existingNamespace, namespaceNamed } from "../access/namespaces.ts";
 import { authorOf, type Engine } from "../engine.ts";
 import { checkoutOf, type UnboundCheckout } from "./locate.ts";

@@ -28,8 +28,11 @@ function verbatimTest(query: string): (text: string) => number {
   if (query.length > 200) return () => 0;
   const literal = query.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
   const source = `${/^\w/.test(query) ? "(?<!\\w[-.]?)" : ""}${literal}${/\w$/.test(query) ? "(?![-.]?\\w)" : ""}`;
-  const [exact, anyCase] = [new RegExp(source), new RegExp(source, "i")];
-  return (text) => (anyCase.test(text) ? (exact.test(text) ? 1 : 0.5) : 0);
+  const lowerCase = query.toLowerCase();
+  return (text) => {
+    if (!text.toLowerCase().includes(lowerCase)) return 0;
+    return new RegExp(source).test(text) ? 1 : Number(new RegExp(source, "i").test(text)) / 2;
+  };
 }
 
 async function recordsOf({ store }: Engine, scored: readonly Scored[]): Promise<Map<string, StoredMemory | Turn>> {

@@ -151,5 +151,5 @@ export async function listSessions(
     const latest = await engine.store.read(namespace.id).sessions.latest(status, limit);
     sessions.push(...latest.map((session) => presentSession(namespace, session)));
   }
-  return { sessions: sessions.sort((a, b) => b.startedAt.localeCompare(a.startedAt)).slice(0, limit) };
+  return { sessions: sessions.sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt)).slice(0, limit) };
 }

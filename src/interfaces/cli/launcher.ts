@@ -34,8 +34,16 @@ function writeCache(script: Script): void {
   }
 }
 
+/** The bundle imports these at its top, though a search uses none of them. Together they take 20 ms. */
+const SELDOM_USED = ["node:child_process", "node:crypto", "node:fs/promises", "node:timers/promises"];
+
+function requireLazily(name: string): unknown {
+  if (!SELDOM_USED.includes(name)) return require(name);
+  // As a prototype, the proxy also survives the bundler's copying of a module's properties.
+  return Object.create(new Proxy({}, { get: (_, key) => require(name)[key] }));
+}
+
 const cachedData = readCache();
-const source = `(function (require, __filename) {${readFileSync(bundle, "utf8")}\n})`;
-const script = new Script(source, { filename: bundle, cachedData });
+const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
 if (!cachedData || script.cachedDataRejected) process.once("exit", (code) => code === 0 && writeCache(script));
-script.runInThisContext()(require, bundle);
+script.runInThisContext()(requireLazily, __dirname);

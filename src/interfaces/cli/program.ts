@@ -33,6 +33,11 @@ export const GROUPS: Group[] = [
   { heading: "Manage", commands: [...systemCommands, demo] },
 ];
 
+function subcommandTerm(command: Command): string {
+  const names = [command.name(), ...command.aliases()].join("|");
+  return `${names} ${command.usage().replace("[options]", "").trim()}`;
+}
+
 const EXAMPLES = `
 Examples:
   tenax save "We chose pnpm, because npm workspaces broke the lockfile"
@@ -40,21 +45,24 @@ Examples:
   tenax context
   tenax help search`;
 
-export function buildProgram(): Command {
+/** Given the words of a command line, sets up the flags of only the commands among them. */
+export function buildProgram(words?: readonly string[]): Command {
+  const isNamed = ({ usage, alias }: CommandSpec): boolean =>
+    words?.some((word) => word === alias || word === usage.split(" ")[0]) ?? true;
   const program = new Command("tenax")
     .description("One persistent memory for every AI agent that you use.")
     .version(packageVersion())
     .option("--json", "print the result as JSON")
     // Rememora's scripts pass this. The store is never encrypted.
     .addOption(new Option("--no-encryption").hideHelp())
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm })
     .showHelpAfterError("Add --help for usage.")
     .addHelpText("after", EXAMPLES)
     .exitOverride();
   for (const { heading, parent, commands } of GROUPS) {
     program.commandsGroup(`${heading}:`);
     const owner = parent ? program.command(parent.name).description(parent.summary) : program;
-    for (const spec of commands) register(owner, spec);
+    for (const spec of commands) register(owner, spec, isNamed(spec));
   }
   return program.helpCommand("help [command]", "Show a command's flags and examples");
 }

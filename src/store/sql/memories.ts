@@ -13,15 +13,23 @@ import { type MemoryQuery, memoriesWhere } from "./memory-filter.ts";
 import { countOf } from "./rows.ts";
 import type { Tables } from "./tables.ts";
 
-function toMemory({ namespaceId, fingerprint, ...row }: Tables["memories"]): StoredMemory {
-  return {
-    ...row,
+// biome-ignore format: one line for each kind of field
+const COLUMNS = [
+  "id", "slug", "content", "abstract", "overview", "category", "type", "tags", "entities", "metadata",
+  "importance", "confidence", "emotion", "visibility", "pinned", "useCount", "lastUsedAt",
+  "status", "supersededBy", "at", "validUntil", "createdAt", "updatedAt",
+  "origin", "principal", "agent", "session", "sourceTurn", "branch", "commit", "files",
+] as const;
+
+/** In place, since copying a row this wide takes longer than reading it. */
+function toMemory(row: Pick<Tables["memories"], (typeof COLUMNS)[number]>): StoredMemory {
+  return Object.assign(row, {
     tags: JSON.parse(row.tags),
     entities: JSON.parse(row.entities),
     files: JSON.parse(row.files),
     metadata: JSON.parse(row.metadata),
     pinned: row.pinned === 1,
-  };
+  });
 }
 
 function toRow(namespaceId: string, memory: StoredMemory): Tables["memories"] {
@@ -38,7 +46,7 @@ function toRow(namespaceId: string, memory: StoredMemory): Tables["memories"] {
 }
 
 async function load(query: MemoryQuery): Promise<StoredMemory[]> {
-  return (await query.selectAll().execute()).map(toMemory);
+  return (await query.select(COLUMNS).execute()).map(toMemory);
 }
 
 export class SqlMemories implements MemoryReader {

@@ -9,6 +9,20 @@ import { SqliteVectorIndex, VECTOR_SCHEMA } from "./vector-index.ts";
 /** "TNAX", in the file's header. */
 const APPLICATION_ID = 0x544e4158;
 
+/**
+ * Left to itself the planner takes "namespace_id = ?" to match ten rows, and reads a whole namespace to fetch a few
+ * ids. Fixed statistics correct that, and give a store the same plans at every size.
+ */
+const PLANNER_STATISTICS = [
+  "analyze sqlite_schema",
+  "delete from sqlite_stat1",
+  `insert into sqlite_stat1
+   select owner.name, list.name, '1000000 500000 10 5 2'
+   from sqlite_schema as owner, pragma_index_list(owner.name) as list, pragma_index_info(list.name) as part
+   where owner.type = 'table' and part.seqno = 0 and part.name = 'namespace_id'`,
+  "analyze sqlite_schema",
+];
+
 async function scalar<Value>(db: Database, query: string): Promise<Value> {
   const { rows } = await sql.raw<Record<string, Value>>(query).execute(db);
   return Object.values(rows[0] ?? {})[0] as Value;
@@ -30,8 +44,8 @@ function schemaDialect(path: string): SchemaDialect {
       return version;
     },
     async setVersion(db, version) {
-      await sql.raw(`pragma application_id = ${APPLICATION_ID}`).execute(db);
-      await sql.raw(`pragma user_version = ${version}`).execute(db);
+      const stamp = [`pragma application_id = ${APPLICATION_ID}`, `pragma user_version = ${version}`];
+      for (const statement of [...stamp, ...PLANNER_STATISTICS]) await sql.raw(statement).execute(db);
     },
   };
 }

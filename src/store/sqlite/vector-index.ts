@@ -49,11 +49,10 @@ export class SqliteVectorIndex implements VectorIndex {
   }
 
   async get(scope: Scope, model: string, keys: readonly number[]): Promise<Map<number, Float32Array>> {
-    // The plus keeps the planner on the index by key.
     const { rows } = await sql<{ key: number; data: Uint8Array }>`
       select key, data from vectors
       where ${scope.dialect.among("key", keys)} and model = ${model}
-        and +namespace_id = ${scope.namespaceId} and data is not null`.execute(scope.db);
+        and namespace_id = ${scope.namespaceId} and data is not null`.execute(scope.db);
     return new Map(rows.map(({ key, data }) => [key, decodeRow(data)]));
   }
 
