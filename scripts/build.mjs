@@ -52,14 +52,11 @@ async function buildKernel() {
 }
 
 /** Copied in, because as dependencies one has an install script and the other is 140 MB. */
-async function copyRuntimes() {
-  for (const file of ONNX_FILES) cpSync(`node_modules/onnxruntime-web/dist/${file}`, `dist/assets/onnx/${file}`);
-  const sqlite = "node_modules/@photostructure/sqlite";
-  cpSync(`${sqlite}/prebuilds`, "dist/assets/sqlite/prebuilds", { recursive: true });
-  return [
-    "node_modules/onnxruntime-web/",
-    ...(await bundle(`${sqlite}/dist/index.cjs`, "dist/assets/sqlite/dist/index.cjs")),
-  ];
+function copyRuntimes() {
+  const [onnx, sqlite] = ["node_modules/onnxruntime-web", "node_modules/@photostructure/sqlite"];
+  for (const file of ONNX_FILES) cpSync(`${onnx}/dist/${file}`, `dist/assets/onnx/${file}`);
+  cpSync(`${sqlite}/prebuilds`, "dist/assets/sqlite", { recursive: true });
+  return [onnx, sqlite];
 }
 
 async function buildCli() {
@@ -72,7 +69,10 @@ async function buildCli() {
   });
   // V8 holds a source that is all ASCII in half the memory, and reads it without decoding.
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const source = `(function (require, __dirname) {${readFileSync("dist/cli.cjs", "utf8")}})`.replace(/[\u0080-\uffff]/g, escaped);
+  const source = `(function (require, __dirname) {${readFileSync("dist/cli.cjs", "utf8")}})`.replace(
+    /[\u0080-\uffff]/g,
+    escaped,
+  );
   writeFileSync("dist/cli.cjs", source);
   const hash = createHash("sha256").update(source).digest("hex").slice(0, 16);
   const define = { BUNDLE_HASH: JSON.stringify(hash) };
@@ -98,5 +98,5 @@ if (!(process.argv.includes("--if-stale") && isFresh())) {
   mkdirSync("dist/assets", { recursive: true });
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
   await buildKernel();
-  writeNotices([...(await copyRuntimes()), ...(await buildCli())]);
+  writeNotices([...copyRuntimes(), ...(await buildCli())]);
 }

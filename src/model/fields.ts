@@ -42,7 +42,7 @@ export function name(): z.ZodMiniString<string> {
   return text(LIMITS.nameBytes).check(
     z.trim(),
     z.normalize("NFC"),
-    z.refine((value) => !/\p{Cc}/u.test(value), "must be one line, without control characters"),
+    z.refine((value) => !/[^ -~\u00a0-\uffff]/.test(value), "must be one line, without control characters"),
   );
 }
 

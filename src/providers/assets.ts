@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { foldersUpFrom } from "./folders.ts";
 
 /** This code runs from src/, from dist/lib/ and from the CLI's bundle, each at another depth. */
-const MANIFEST = [...foldersUpFrom(import.meta.dirname)].map((folder) => join(folder, "package.json")).find(existsSync) ?? "";
+const MANIFEST =
+  [...foldersUpFrom(import.meta.dirname)].map((folder) => join(folder, "package.json")).find(existsSync) ?? "";
 
 /** The path of a file that the build put into the package. */
 export function assetPath(name: string): string {

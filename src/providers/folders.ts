@@ -13,4 +13,3 @@ export function* foldersUpFrom(folder: string): Generator<string> {
     if (dirname(current) === current) return;
   }
 }
-

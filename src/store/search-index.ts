@@ -84,6 +84,5 @@ export function keyOf(posting: Posting): number {
   return Math.floor(posting / LENGTH_CLASSES);
 }
 
-export function roughLengthOf(posting: Posting): number {
-  return 2 ** ((posting % LENGTH_CLASSES) / 2);
-}
+/** The length that each value of a posting's low bits stands for. */
+export const ROUGH_LENGTHS = Array.from({ length: LENGTH_CLASSES }, (_, lengthClass) => 2 ** (lengthClass / 2));

@@ -183,6 +183,13 @@ it("prints no escape codes to a pipe, not even stored ones", async () => {
   }
 });
 
+it("prints a result that is larger than a pipe holds", async () => {
+  const { json } = sandbox();
+  const stdin = JSON.stringify(Array.from({ length: 30 }, (_, index) => `n${index} ${"é".repeat(20_000)}`));
+  await json(["save"], { stdin });
+  expect((await json(["list", "--limit", "30"])).memories).toHaveLength(30);
+});
+
 it("has help with examples for every command, without opening a store", async () => {
   const { tenax, home } = sandbox();
   for (const { parent, commands } of GROUPS) {

@@ -4,11 +4,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { LIMITS } from "../../model/limits.ts";
 import { type Checkout, GLOBAL, type Namespace } from "../../model/namespace.ts";
 import { folderMark, foldersUpFrom } from "../../providers/folders.ts";
-import { findRepository,
-  isServer,
-  lineageOf,
-  type Repository,
-} from "../../providers/git.ts";
+import { findRepository, isServer, lineageOf, type Repository } from "../../providers/git.ts";
 import type { Place } from "../../store/store.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
 import type { Engine } from "../engine.ts";

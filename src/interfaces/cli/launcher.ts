@@ -35,7 +35,7 @@ function writeCache(script: Script): void {
 }
 
 /** The bundle imports these at its top, though a search uses none of them. Together they take 20 ms. */
-const SELDOM_USED = ["node:child_process", "node:crypto", "node:fs/promises", "node:timers/promises"];
+const SELDOM_USED = ["node:child_process", "node:crypto", "node:fs/promises", "node:module", "node:timers/promises"];
 
 function requireLazily(name: string): unknown {
   if (!SELDOM_USED.includes(name)) return require(name);

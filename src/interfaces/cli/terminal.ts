@@ -1,22 +1,42 @@
+import { fstatSync, writeSync } from "node:fs";
 import { styleText } from "node:util";
 import { formatBytes } from "../../model/limits.ts";
 import type { DownloadProgress } from "../../providers/embedding/embedder.ts";
+
+const STDOUT = 1;
 
 type Style = "bold" | "dim" | "cyan" | "green" | "yellow" | "red";
 
 /** Stored text must not move the cursor, recolour the screen or set the clipboard. */
 export function printable(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
+  return text.replaceAll("\r\n", "\n").replace(/[^\n\t -~\u00a0-\uffff]/g, "\ufffd");
 }
+
+// Setting up process.stdout takes a tenth of a search's time, so output to a pipe or a file goes without it.
+let hasColours: boolean | undefined;
 
 export function paint(style: Style, text: string): string {
-  const shown = printable(text);
-  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, shown) : shown;
+  hasColours ??= fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY === true && process.stdout.hasColors();
+  return hasColours ? styleText(style, printable(text)) : printable(text);
 }
 
-// The console, unlike the bare stream, stays quiet when `head` closes the pipe.
 export function print(text: string): void {
-  if (text) console.log("%s", text);
+  if (!text) return;
+  const bytes = Buffer.from(`${text}\n`);
+  let written = 0;
+  try {
+    if (!fstatSync(STDOUT).isCharacterDevice()) written = writeSync(STDOUT, bytes);
+  } catch {
+    // The pipe is full or closed, which the stream knows how to deal with.
+  }
+  if (written === bytes.length) return;
+  process.stdout.on("error", ({ code, message }) => {
+    // `head` closes the pipe when it has seen enough.
+    if (code === "EPIPE") return;
+    warn(`The output could not be written (${message}).`);
+    process.exitCode = 1;
+  });
+  process.stdout.write(bytes.subarray(written));
 }
 
 export function warn(message: string): void {
