@@ -43,6 +43,8 @@ export const SaveResult = z.lazy(() =>
     id: z.string(),
     uri: z.string(),
     outcome: z.enum(["added", "duplicate"]),
+    /** Present when its text has had a secret taken out. */
+    redacted: z.optional(z.literal(true)),
     /** The ids of the memories that this one retired. */
     superseded: z.array(z.string()),
     /** The ids of the memories that this one may contradict. */

@@ -7,9 +7,11 @@ export const DAY_MS = 86_400_000;
 export interface Period {
   start: number;
   end: number;
+  /** The moment that it stands for as a value, where that is not its start: "a year ago". */
+  point?: number;
 }
 
-type Unit = "moment" | "day" | "week" | "month" | "year";
+type Unit = "moment" | "day" | "week" | "month" | "quarter" | "year";
 
 const MONTH =
   "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?";
@@ -20,14 +22,15 @@ const DATE_LIKE = new RegExp(
   [
     "\\b(?:today|yesterday|tomorrow|tonight|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\\b",
     "\\b(?:day|week|month|year|hour)s? ago\\b",
-    "\\b(?:last|past|this|next) (?:\\w+ )?(?:night|hour|day|week|weekend|month|year)s?\\b",
+    "\\b(?:last|past|this|next) (?:\\w+ )?(?:morning|afternoon|evening|night|hour|day|week|weekend|month|quarter|year)s?\\b",
     `\\b(?:${PREPOSITION}) (?:${MONTH})\\b`,
     `\\b(?:${MONTH})\\.?,? \\d|\\b\\d\\d?(?:st|nd|rd|th)? (?:${MONTH})\\b`,
     "\\b\\d{4}[-/]\\d\\d[-/]\\d\\d",
   ].join("|"),
 );
 /** Compiling that takes milliseconds in turn, and this lets most queries skip it. */
-const COULD_BE_DATE = /\d|day|night|morrow|hour|week|month|year|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)/i;
+const COULD_BE_DATE =
+  /\d|day|night|mor[nr]|noon|even|hour|week|month|quarter|year|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)/i;
 const BARE_YEAR = /\b(?:in|of|during|since|after|before|until) ((?:19|20)\d\d)\b(?![-/.]\d)/i;
 const ISO_TIME = /^(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?)?)?$/i;
 const DAY_OR_MONTH_FIRST = /\b(0?[1-9]|1[0-2])[-/.](?!\1\b)(0?[1-9]|1[0-2])[-/.]\d{2,4}\b/;
@@ -39,6 +42,7 @@ function periodAround(date: Date, unit: Unit): Period {
   const boundary = (step: number): number => {
     if (unit === "moment") return date.getTime() + step;
     if (unit === "year") return new Date(year + step, 0).getTime();
+    if (unit === "quarter") return new Date(year, month - (month % 3) + 3 * step).getTime();
     if (unit === "month") return new Date(year, month + step).getTime();
     return new Date(year, month, unit === "week" ? monday + 7 * step : day + step).getTime();
   };
@@ -47,11 +51,11 @@ function periodAround(date: Date, unit: Unit): Period {
 
 function unitOf(components: ParsedComponents, phrase: string): Unit {
   if (components.isCertain("hour")) return "moment";
-  const named = /\b(week|month|year)s?\b/i.exec(phrase)?.[1]?.toLowerCase() as Unit | undefined;
+  const named = /\b(week|month|quarter|year)s?\b/i.exec(phrase)?.[1]?.toLowerCase() as Unit | undefined;
   if (components.isCertain("weekday")) return "day";
   if (named) return named;
   if (components.isCertain("day")) return "day";
-  return components.isCertain("month") ? "month" : "year";
+  return components.isCertain("month") ? "month" : "day";
 }
 
 /** Memories are about the past, so "January" and "Tuesday" mean the latest one. */
@@ -67,12 +71,38 @@ function latestDate(components: ParsedComponents, phrase: string, now: Date): Da
   return date;
 }
 
+const HALF_OF: Partial<Record<Unit, number>> = {
+  week: 3 * DAY_MS,
+  month: 15 * DAY_MS,
+  quarter: 45 * DAY_MS,
+  year: 182 * DAY_MS,
+};
+
 function periodOf({ start, end, text }: ParsedResult, now: Date): Period {
-  const around = (components: ParsedComponents): Period =>
-    periodAround(latestDate(components, text, now), unitOf(components, text));
   const reachesNow = /\bpast\b|\blast \w+ (?:hour|day|week|month|year)s\b/i.test(text);
   if (reachesNow) return { start: start.date().getTime(), end: now.getTime() + 1 };
+  const point = start.date().getTime();
+  const leeway = /\bago\b/i.test(text) && HALF_OF[unitOf(start, text)];
+  if (leeway) return { start: point - leeway, end: point + leeway, point };
+  const around = (components: ParsedComponents): Period =>
+    periodAround(latestDate(components, text, now), unitOf(components, text));
   return { start: around(start).start, end: around(end ?? start).end };
+}
+
+const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+/** The phrases that the parser reads otherwise than people mean them, spelt out as dates. */
+function spelledOut(text: string, now: Date): string {
+  const day = (time: number): string => localDay(toIso(time + DAY_MS / 2));
+  const lastMonday = periodAround(now, "week").start - 7 * DAY_MS;
+  const thisMonth = now.toDateString().slice(4, 7);
+  return text
+    .replace(/\bbetween (.{3,30}?) and /i, "from $1 to ")
+    .replace(/\blast weekend\b/i, `${day(lastMonday + 5 * DAY_MS)} to ${day(lastMonday + 6 * DAY_MS)}`)
+    .replace(/\b(mon|tue|wed|thu|fri|sat|sun)[a-z]{0,3}day (?:of )?last week\b/i, (_, name: string) =>
+      day(lastMonday + WEEKDAYS.indexOf(name.toLowerCase()) * DAY_MS),
+    )
+    .replace(new RegExp(`\\blast (?=${thisMonth})(${MONTH})\\b`, "i"), `$1 ${now.getFullYear() - 1}`);
 }
 
 function openedBy(lead: string, period: Period): Period {
@@ -91,7 +121,7 @@ export interface DateMention {
 
 async function parse(text: string, now: Date, accept: (phrase: string) => boolean): Promise<DateMention | undefined> {
   const { casual } = await import("chrono-node/en");
-  const ranged = text.replace(/\bbetween (.{3,30}?) and /i, "from $1 to ");
+  const ranged = spelledOut(text, now);
   for (const result of casual.parse(ranged, now)) {
     const lead = ranged.slice(0, result.index);
     if (!accept(`${/\w+ $/.exec(lead.slice(-12))?.[0] ?? ""}${result.text}`)) continue;
@@ -158,8 +188,8 @@ export function toIso(time: number): string {
 
 /** The ISO time at which the named date or period starts. */
 export async function readTime(value: string, now: Date): Promise<string> {
-  const { start, end } = await readPeriod(value, now);
-  return toIso(Number.isFinite(start) ? start : end);
+  const { start, end, point } = await readPeriod(value, now);
+  return toIso(point ?? (Number.isFinite(start) ? start : end));
 }
 
 /** YYYY-MM-DD in the local time zone. */

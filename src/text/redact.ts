@@ -7,7 +7,7 @@ function privateRanges(text: string): Range[] {
   const ranges: Range[] = [];
   let depth = 0;
   let start = 0;
-  for (const tag of text.matchAll(/<(\/?)private\s{0,8}>/gi)) {
+  for (const tag of text.matchAll(/<(\/?)private(?:\s[^<>]{0,200})?>/gi)) {
     if (!tag[1]) {
       if (depth++ === 0) start = tag.index;
     } else if (depth > 0 && --depth === 0) {
@@ -36,7 +36,7 @@ export async function redactDeep<T>(value: T, secret = false): Promise<T> {
   if (typeof value !== "object" || value === null) return value;
   const entries = Object.entries(value).map(async ([key, child]) => [
     await redact(key),
-    await redactDeep(child, isSecretField(key)),
+    await redactDeep(child, (secret && /^(?:value|current|old|new|plain)/i.test(key)) || isSecretField(key)),
   ]);
   return Object.fromEntries(await Promise.all(entries));
 }

@@ -3,19 +3,26 @@ import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode
 
 export type Range = readonly [start: number, end: number];
 
-const SECRET_NAME =
-  "(?:pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret|token|credentials?|(?:api|access|private|secret|signing|encryption|account|auth)[ _-]?key)";
+const PASSWORD = "pass(?:word|wd|phrase)";
+const SECRET_NAME = `(?:${PASSWORD}|(?<=_|db)pass|pwd|secret|token|credentials?|(?:api|access|private|secret|signing|encryption|account|auth)[ _-]?key)`;
 const SECRET_FIELD = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, "i");
-const QUOTED = "\"(?<double>[^\"\\n]{1,500})\"|'(?<single>[^'\\n]{1,500})'|`(?<ticked>[^`\\n]{1,500})`";
+const QUOTED = "\\\\?\"(?<double>[^\"\\n]{1,500}?)\\\\?\"|'(?<single>[^'\\n]{1,500})'|`(?<ticked>[^`\\n]{1,500})`";
 const BARE = "(?<bare>[^\\s\"'`]{1,2000})";
+const VALUE = `(?:${QUOTED}|${BARE})`;
+/** What may close a name before its value: quotes, brackets and Markdown. */
+const CLOSERS = "[\\\\\"'`*\\]]{0,3}";
+const FOR_WHAT = "(?: (?:for|of|to|on)(?: [\\w.@-]{1,40}){1,4}?)?";
 
-/** A stand-in for a secret, which is worth remembering: `$DB_PASSWORD`, `<token>`, `process.env.KEY`, `string`. */
-const PLACEHOLDER =
-  /^(?:\$\{|\$\(|\$[A-Z_]+$|%\w+%$|\{\{|<[\w -]+>|\[REDACTED\]|\*+$|\.\.\.|process\.env|os\.(?:environ|getenv)|[\w.]+\(|(?:true|false|null|none|undefined|string|str|required|optional)$)/i;
+/** Stands for a secret, and is worth remembering: `$DB_PASSWORD`, `<token>`, `settings.SECRET_KEY`, `load_key()`. */
+const REFERENCE =
+  /^(?:\$\{|\$\(|\$[A-Z_]+$|%\w+%$|\{\{|<[\w -]+>|\[REDACTED\]|\*+$|\.\.\.|os\.environ|[a-z][\w.]*\((?:\)|$|[a-z_]+[,)])|[a-z]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z]+)+(?:_\d)?$)/;
+/** What is said about a secret. */
+const DESCRIPTION =
+  /^(?:true|false|null|none|undefined|string|str|required|optional|include|omit|same-origin|(?:argon2|sha-?\d|md5|pbkdf2|base64|aes-?\d|[rhe]s\d{3})[a-z\d-]{0,10}|\d{1,4}-?[a-z]{1,5})$/i;
 
 function looksRandom(value: string): boolean {
   const mixed = /[a-z]/i.test(value) && /\d|[!@#$%^&*+=]/.test(value);
-  return value.length >= 6 && (mixed || /^\d+$/.test(value)) && !/^\d+(?:\.\d+)?-?[a-z]+$|^[~.]?\/|:\/\//i.test(value);
+  return value.length >= 6 && (mixed || /^\d+$/.test(value)) && !/^[~.]?\/|:\/\//.test(value);
 }
 
 /** A value, with the words that led up to it. */
@@ -36,41 +43,58 @@ function pattern(source: string, flags: string, isSecret: Pattern["isSecret"] = 
   return { regex: new RegExp(source, `dg${flags}`), isSecret };
 }
 
-/** "token: 4096" is a count and "the token is RS256" a fact, whereas a password can be short. */
+/** "token: 4096" is a count and "the token is short" a remark, whereas a password can be anything. */
 function plausible({ value, lead, quoted }: Suspect): boolean {
   return /pass|pwd/i.test(lead) ? quoted || looksRandom(value) : looksRandom(value) && value.length >= 10;
 }
 
-const VALUE = `(?:${QUOTED}|${BARE})`;
-const FOR_WHAT = "(?: (?:for|of|to|on)(?: [\\w.@-]{1,40}){1,4}?)?";
-
 const buildPatterns = (): Pattern[] => [
+  // Assignments and fields.
   pattern(
-    `${SECRET_NAME}["']?(?:=(?![=>])|[ \\t]{1,30}:?=[ \\t]{1,8})${VALUE}`,
+    `${SECRET_NAME}${CLOSERS}(?:: ?\\w{1,9})?[ \\t]{0,30}:?=(?![=>])[ \\t]{0,8}${VALUE}`,
     "i",
     ({ value, lead }) => value.length >= 6 || !/^token/i.test(lead),
   ),
-  pattern(`${SECRET_NAME}["']? ?(?::|=>)[ \\t]{0,30}${VALUE}`, "i", (suspect) => suspect.quoted || plausible(suspect)),
-  pattern(`${SECRET_NAME}${FOR_WHAT} (?:is|was|to)(?: now| set to)?:? ${VALUE}`, "i", plausible),
-  pattern(`pass(?:word|wd|phrase): ?${BARE}(?=[ \\t]*$)`, "im"),
-  pattern(`\\bmy pass(?:word|phrase) is ${BARE}(?=[ \\t]*$|(?<=[.,;]) )`, "im"),
-  pattern(`(?:pass(?:word|wd|phrase)|--token|--secret|api[ -]key) (?!-)${VALUE}`, "i", plausible),
-  pattern("://[^\\s:/@]{0,256}:(?<password>[^\\s/]{1,256})@", ""),
+  pattern(
+    `${SECRET_NAME}${CLOSERS} ?(?::|=>)\\*{0,2}[ \\t]{0,30}${VALUE}`,
+    "i",
+    (suspect) => suspect.quoted || plausible(suspect),
+  ),
+  pattern(
+    `(?:${SECRET_NAME}(?:_[a-z\\d]{1,20}){1,3}|_key)${CLOSERS} ?[=:] ?${VALUE}`,
+    "i",
+    (suspect) => plausible(suspect) && /[a-z]/i.test(suspect.value),
+  ),
+  pattern(
+    `^[ \\t*-]{0,9}\\w{0,30}${PASSWORD}\\*{0,2}:\\*{0,2} ?(?<bare>[^\\s"'\`][^\\n#;]{0,100}?)(?= #|[ \\t]{0,9}$)`,
+    "im",
+  ),
+  pattern(`<${SECRET_NAME}>(?<element>[^<\\n]{1,500})</`, "i"),
+  // Sentences.
+  pattern(`${SECRET_NAME}${CLOSERS}${FOR_WHAT}(?: (?:is|was|to)(?: now| set to)?:?|:) ${VALUE}`, "i", plausible),
+  pattern(`(?:${PASSWORD}:|\\bmy ${PASSWORD} is) ${BARE}(?=[ \\t]{0,9}$|(?<=[.,;]) )`, "im"),
+  // Commands, addresses and headers.
+  pattern(`(?:${PASSWORD}|--token|--secret|api[ -]key) (?!-)${VALUE}`, "i", plausible),
+  pattern(`\\bcurl [^\\n]{0,200}?(?:-u|--user) ["']?[^\\s:]{1,100}:${BARE}`, ""),
+  pattern(`\\b(?:mysql\\w{0,9}|mariadb)\\b[^\\n]{0,200}? -p${VALUE}`, ""),
+  pattern("://[^\\s:/@]{0,256}:(?!\\d{1,5}[/?#])(?<password>\\S{1,256})@", ""),
   pattern("://(?<token>[\\w-]{20,256})@", ""),
+  pattern("\\bCookie: (?<cookies>[\\w-]{1,99}=[^\\n\"']{1,4000})", "i"),
   pattern("\\b(?:Bearer|Authorization: ?(?:Basic|Token)) (?<bare>[\\w.~+/=-]{12,})", "i", ({ value }) =>
     /[\d=]|.[A-Z]/.test(value),
   ),
+  // Shapes.
   pattern("(?<![\\w-])eyJ[\\w-]{8,}\\.[\\w-]{8,}\\.[\\w-]{8,}", ""),
   pattern(
-    "-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?=(?:\\s|\\\\[rn]){0,9}[\\w+/:-]{9})[^]*?(?:-----END [A-Z ]{1,40}-----|$)",
-    "",
+    "-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?=(?:\\s|\\\\[rn]){0,9}[\\w+/:-]{9}).*?(?:-----END [A-Z ]{1,40}-----|$)",
+    "s",
   ),
   // secretlint wants each token at its exact length. One that was cut short or run together is still a secret.
   pattern(
     "(?:gh[pousr]_|github_pat_|glpat-|[rs]k_(?:live|test)_|whsec_|AIza)[\\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}",
     "",
   ),
-  pattern("(?<![\\w-])sk-[\\w-]{20,}", "", ({ value }) => /\d|[A-Z]|\w{20}/.test(value)),
+  pattern("(?<![\\w-])sk-[\\w-]{20,}", "", ({ value }) => /\w{16}/.test(value)),
 ];
 let patterns: Pattern[] | undefined;
 
@@ -84,7 +108,7 @@ function* typedSecrets(text: string): Generator<Range> {
       const written = text.slice(start, end);
       const value = group === "bare" ? written.replace(/[.,;)\]}]{1,8}$/, "") : written;
       const suspect = { value, lead: text.slice(match.index, start), quoted: group === "double" || group === "single" };
-      if (value && ![written, value].some((each) => PLACEHOLDER.test(each)) && isSecret(suspect))
+      if (value && !REFERENCE.test(written) && !REFERENCE.test(value) && !DESCRIPTION.test(value) && isSecret(suspect))
         yield [start, start + value.length];
     }
   }

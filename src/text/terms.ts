@@ -26,7 +26,7 @@ function isAscii(text: string): boolean {
   return !/[\u0080-\uffff]/.test(text);
 }
 
-function withoutAccents(text: string): string {
+export function withoutAccents(text: string): string {
   if (isAscii(text)) return text;
   return text
     .normalize("NFKD")
@@ -41,7 +41,7 @@ export function fold(text: string): string {
   return withoutAccents(text).toLowerCase();
 }
 
-function stemOf(word: string): string {
+export function stemOf(word: string): string {
   const lower = word.toLowerCase().slice(0, MAX_TERM_LENGTH);
   return /^[a-z]+$/.test(lower) ? stem(BASE_FORMS.get(lower) ?? lower) : lower.toWellFormed();
 }

@@ -90,6 +90,7 @@ describe("two projects", () => {
     await saveAt(api);
     rmSync(join(api, ".git"), { recursive: true });
     git(api, "init");
+    expect(await projectAt(api)).not.toBe("api");
     git(api, "commit", "--allow-empty", "-m", "another");
     expect(await projectAt(api)).not.toBe("api");
   });

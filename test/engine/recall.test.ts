@@ -54,6 +54,13 @@ it("drops a near-repeat, but not one that differs in a number", async () => {
   expect(found.map((content) => /\d+/.exec(content)[0]).sort()).toEqual(["100", "500"]);
 });
 
+it("keeps close wordings that name different people", async () => {
+  const { ingest, recall } = await open();
+  const service = "The payments service in staging is deployed by the release script to eu-west and is owned by";
+  for (const session of ["Ines", "Marco"]) await ingest({ session, turns: [{ content: `${service} ${session}` }] });
+  expect((await recall({ query: "payments service in staging" })).hits).toHaveLength(2);
+});
+
 it("steps down from content to overview to abstract", async () => {
   const { save, recall } = await open();
   const tiers = {

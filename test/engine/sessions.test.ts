@@ -43,9 +43,11 @@ describe("a handoff", () => {
   });
 
   it("is not hidden by a session that left no word, or one that is live", async () => {
-    const { handoff, startSession, endSession, context } = await open();
+    const { handoff, startSession, endSession, endActiveSession, context } = await open();
     await handoff({ agent: "a", summary: "Real" });
     await endSession({ id: (await startSession({ agent: "b" })).id });
+    await startSession({ agent: "idle" });
+    await endActiveSession({ autoSummary: true });
     await startSession({ agent: "c", intent: "Busy" });
     expect(await context()).toMatchObject({ handoff: { summary: "Real" }, active: [{ agent: "c" }] });
   });

@@ -16,6 +16,12 @@ describe("a date in a query", () => {
     ["decisions last week", "2026-11-09", "2026-11-16"],
     ["releases last month", "2026-10-01", "2026-11-01"],
     ["anything this year", "2026-01-01", "2027-01-01"],
+    ["the crash this morning", "2026-11-19", "2026-11-20"],
+    ["goals last quarter", "2026-07-01", "2026-10-01"],
+    ["the launch last November", "2025-11-01", "2025-12-01"],
+    ["what I did last weekend", "2026-11-14", "2026-11-16"],
+    ["on Tuesday last week", "2026-11-10", "2026-11-11"],
+    ["two weeks ago", "2026-11-02", "2026-11-08"],
     ["3 days ago", "2026-11-16", "2026-11-17"],
     ["in the past 2 weeks", "2026-11-05", "2026-11-19"],
     ["what went wrong on 2026-09-14", "2026-09-14", "2026-09-15"],
@@ -48,6 +54,7 @@ describe("a date as a value", () => {
     ["May", "2026-05-01T00:00:00.000Z"],
     ["yesterday", "2026-11-18T00:00:00.000Z"],
     ["last Tuesday", "2026-11-17T00:00:00.000Z"],
+    ["a year ago", "2025-11-19T15:00:00.000Z"],
     ["2 hours ago", "2026-11-19T13:00:00.000Z"],
   ])("reads %s", async (value, iso) => expect(await readTime(value, thursday)).toBe(iso));
 

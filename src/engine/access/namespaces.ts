@@ -2,6 +2,7 @@
 import { quote, TenaxError } from "../../model/errors.ts";
 import { newNamespaceId } from "../../model/ids.ts";
 import { GLOBAL, type Namespace, type Selection } from "../../model/namespace.ts";
+import { fold } from "../../text/terms.ts";
 import { authorOf, type Engine } from "../engine.ts";
 import { type Location, locateProject } from "../projects/locate.ts";
 
@@ -14,9 +15,9 @@ export function allNamespaces(engine: Engine): Promise<Namespace[]> {
 }
 
 /** The namespace that a call is about, which may not exist yet. */
-export async function target(engine: Engine, given: string | undefined): Promise<Location> {
+export async function target(engine: Engine, given: string | undefined, toWrite = false): Promise<Location> {
   const named = given ?? engine.config.namespace;
-  const project = named === undefined ? await locateProject(engine) : undefined;
+  const project = named === undefined ? await locateProject(engine, toWrite) : undefined;
   const name = named ?? GLOBAL;
   return project ?? { name, namespace: await namespaceNamed(engine, name) };
 }
@@ -39,7 +40,11 @@ export async function forReading(engine: Engine, selection: Selection): Promise<
   return { name, own, namespaces: [...(own ? [own] : []), ...others.filter(included)] };
 }
 
-export function createNamespace(engine: Engine, name: string): Promise<Namespace> {
+export async function createNamespace(engine: Engine, name: string): Promise<Namespace> {
+  const namesake = (await allNamespaces(engine)).find(
+    (other) => other.name !== name && fold(other.name) === fold(name),
+  );
+  if (namesake) engine.notify(`${quote(name)} is another project than ${quote(namesake.name)}: letter case counts.`);
   const author = authorOf(engine);
   const times = { createdAt: author.at, updatedAt: author.at };
   const blank = { id: newNamespaceId(), name, owner: engine.principal, description: null, stack: [], sealed: false };
@@ -48,7 +53,7 @@ export function createNamespace(engine: Engine, name: string): Promise<Namespace
 
 /** Creates the namespace on its first write, and records the repository that led to it. */
 export async function forWriting(engine: Engine, given: string | undefined): Promise<Namespace> {
-  const { name, namespace: existing, checkout, claimsName } = await target(engine, given);
+  const { name, namespace: existing, checkout, claimsName } = await target(engine, given, true);
   const namespace = existing ?? (await createNamespace(engine, name));
   if (!checkout) return namespace;
   const bound = await engine.store.write(namespace.id, authorOf(engine), async (writer) => {

@@ -30,7 +30,10 @@ export async function findMemory(engine: Engine, reference: string): Promise<Hel
     const memory = await (uri ? memories.bySlug(uri.slug) : memories.byId(id));
     if (memory) return { namespace, memory };
   }
-  throw new TenaxError("not_found", `There is no memory ${quote(reference)}. Search or list to find its id.`);
+  throw new TenaxError(
+    "not_found",
+    `There is no memory ${quote(reference)}. Search or list to find its id; a turn has one too, but is no memory.`,
+  );
 }
 
 export async function findSession(

@@ -57,7 +57,7 @@ function isSameProject(known: UnboundCheckout, seen: UnboundCheckout): boolean {
   if (isServer(known.remote) && isServer(seen.remote)) return false;
   if (seen.remote === known.path || known.remote === seen.path) return true;
   if (seen.remote && !isServer(seen.remote) && findRepository(seen.remote)?.mark === known.mark) return true;
-  if (known.rootCommit === null || seen.rootCommit === null) return known.path === seen.path;
+  if (known.rootCommit === null) return known.path === seen.path;
   // A clone has a remote. Without one this is a copy, unless the original is gone and so it was moved.
   return known.rootCommit === seen.rootCommit && (seen.remote !== null || !stillThere(known));
 }
@@ -100,8 +100,8 @@ async function firstFreeName(engine: Engine, checkout: UnboundCheckout, known: C
   throw new Error("unreachable: the names never run out");
 }
 
-/** Undefined outside any repository or bound folder. */
-export async function locateProject(engine: Engine): Promise<Location | undefined> {
+/** Undefined outside any repository or bound folder. A write also looks whether the first commit has come. */
+export async function locateProject(engine: Engine, toWrite: boolean): Promise<Location | undefined> {
   const { catalogue } = engine.store;
   const repository = repositoryOf(engine);
   const known = await catalogue.checkouts(engine.principal);
@@ -114,8 +114,10 @@ export async function locateProject(engine: Engine): Promise<Location | undefine
   if (folder) return at(folder);
   if (!repository) return undefined;
   const recorded = known.find(({ mark }) => mark === repository.mark);
-  if (recorded?.path === repository.path) return at(recorded);
+  const inPlace = recorded?.path === repository.path;
+  if (inPlace && !(toWrite && recorded.rootCommit === null)) return at(recorded);
   const seen = await checkoutOf(repository);
+  if (inPlace && seen.rootCommit === null) return at(recorded);
   const related = recorded ?? (await relativeOf(seen, known));
   return related ? at(related, seen) : firstFreeName(engine, seen, known);
 }

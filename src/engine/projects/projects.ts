@@ -76,6 +76,7 @@ export async function renameProject(engine: Engine, input: RenameProjectInput): 
     throw new TenaxError("invalid_state", `There is a project named ${quote(input.name)} already. Pick another name.`);
   }
   await engine.store.write(namespace.id, authorOf(engine), (writer) => writer.namespace.update({ name: input.name }));
+  engine.notify(`Its URIs now start with ${namespaceUri(input.name)}. Ids are unchanged.`);
   return showProject(engine, { namespace: input.name });
 }
 

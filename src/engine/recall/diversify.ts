@@ -1,7 +1,7 @@
 // Maximal marginal relevance: each pick is the best hit after a penalty for resembling those already picked.
 import { dot } from "../../providers/embedding/embedder.ts";
 import { isNegated } from "../../text/cues.ts";
-import { overlap } from "../../text/terms.ts";
+import { overlap, terms } from "../../text/terms.ts";
 import type { Engine } from "../engine.ts";
 import type { Found } from "./hits.ts";
 import type { Ranking } from "./search.ts";
@@ -21,11 +21,14 @@ function likeness(a: Item, b: Item): number {
   return Math.max(overlap(a.terms, b.terms), byMeaning);
 }
 
-/** Close wording is no repeat when it differs in a number, a negation or a word that was asked for. */
+/** Close wording is no repeat when it differs in a number, a name, a negation or a word that was asked for. */
 function repeats(item: Item, picked: Item, asked: ReadonlySet<string>): boolean {
   if (likeness(item, picked) < NEAR_REPEAT) return false;
   if (isNegated(item.found.hit.content) !== isNegated(picked.found.hit.content)) return false;
-  return ![...item.terms].some((term) => !picked.terms.has(term) && (asked.has(term) || /\d/.test(term)));
+  const names = new Set(terms(item.found.hit.content.match(/(?<=[a-z,] )[A-Z]\w+/g)?.join(" ") ?? ""));
+  return ![...item.terms].some(
+    (term) => !picked.terms.has(term) && (asked.has(term) || names.has(term) || /\d/.test(term)),
+  );
 }
 
 async function itemsOf({ embeddings }: Engine, { mode }: Ranking, found: readonly Found[]): Promise<Item[]> {

@@ -5,6 +5,7 @@ import { memoryUri } from "../../model/uri.ts";
 import type { Embedding } from "../../store/search-index.ts";
 import { textToEmbed } from "../../store/searchable.ts";
 import type { MemoryWriter } from "../../store/store.ts";
+import { REDACTED } from "../../text/redact.ts";
 import { forWriting } from "../access/namespaces.ts";
 import { authorOf, type Engine } from "../engine.ts";
 import { distinctLabels, enrich } from "./enrich.ts";
@@ -67,7 +68,14 @@ export async function saveMany(
       if (existing) await reinforce(memories, existing, memory, drafts[index] as Draft);
       const kept = existing ?? (await addWithFreeSlug(memories, memory, embeddings?.[index]));
       const outcome = existing ? "duplicate" : "added";
-      saved.push({ id: kept.id, uri: memoryUri(namespace.name, kept), outcome, superseded: [], conflicts: [] });
+      saved.push({
+        id: kept.id,
+        uri: memoryUri(namespace.name, kept),
+        outcome,
+        ...(kept.content.includes(REDACTED) && { redacted: true }),
+        superseded: [],
+        conflicts: [],
+      });
     }
     return saved;
   });

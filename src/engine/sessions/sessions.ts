@@ -89,10 +89,10 @@ async function summarise({ memories }: NamespaceReader, { id, intent }: StoredSe
   const saved = (await memories.byIds(best.map((rank) => rank.id))).map(({ content }) =>
     shorten(oneLine(content), 200),
   );
-  const goal = intent ? `Worked on: ${intent}` : "No intent was recorded.";
-  return saved.length === 0
-    ? goal
-    : [goal, `Saved ${await memories.count(filter)}:`, ...saved.map((line) => `- ${line}`)].join("\n");
+  const goal = intent ? [`Worked on: ${intent}`] : [];
+  const list = saved.length > 0 ? [`Saved ${await memories.count(filter)}:`, ...saved.map((line) => `- ${line}`)] : [];
+  // Empty when there is nothing to tell, so that the session does not take the place of a real handoff.
+  return [...goal, ...list].join("\n");
 }
 
 export async function startSession(engine: Engine, input: StartSessionInput): Promise<Session> {

@@ -40,7 +40,7 @@ function subcommandTerm(command: Command): string {
 
 const EXAMPLES = `
 Examples:
-  tenax save "We chose pnpm, because npm workspaces broke the lockfile"
+  tenax save "We chose pnpm as the package manager, because npm workspaces broke the lockfile"
   tenax recall "which package manager do we use?"
   tenax context
   tenax help search`;
@@ -56,7 +56,7 @@ export function buildProgram(words?: readonly string[]): Command {
     // Rememora's scripts pass this. The store is never encrypted.
     .addOption(new Option("--no-encryption").hideHelp())
     .configureHelp({ showGlobalOptions: true, subcommandTerm })
-    .showHelpAfterError("Add --help for usage.")
+    .showHelpAfterError("Add --help for usage. Put -- before a text that starts with a dash.")
     .addHelpText("after", EXAMPLES)
     .exitOverride();
   for (const { heading, parent, commands } of GROUPS) {

@@ -146,7 +146,7 @@ export const TOOLS: Tool[] = [
     async call(input, { tenax, pickedUp }) {
       const { text, handoff, namespace } = await tenax.context(input);
       if (handoff) pickedUp.set(input.namespace, handoff.id);
-      return text || `There is nothing to tell of ${namespace} yet.`;
+      return text || `There is nothing to tell of ${namespace} yet, or the budget is too small.`;
     },
   }),
   tool({

@@ -1,5 +1,7 @@
 import type { Option } from "commander";
 import { TenaxError } from "../../../model/errors.ts";
+import { GLOBAL } from "../../../model/namespace.ts";
+import { namespaceUri } from "../../../model/uri.ts";
 import type { Input, Output, Tenax } from "../../library.ts";
 import { command, type Invocation } from "../command.ts";
 import { type InputFile, isJson, readInput, recordsIn } from "../input.ts";
@@ -61,6 +63,9 @@ async function saveFromCli({
 function showSaved(result: Output<"save" | "saveMany">): string {
   if ("results" in result) return `Saved ${result.added}; ${result.duplicates} already there.`;
   if (result.outcome === "duplicate") warn("This was saved already.");
+  if (result.redacted) warn("A secret or <private> text was replaced by [REDACTED].");
+  if (process.stderr.isTTY && result.uri.startsWith(namespaceUri(GLOBAL)))
+    warn("It is in global, which every project reads.");
   return result.id;
 }
 
@@ -111,7 +116,7 @@ export const savingCommands = [
       const turns = recordsIn(await readInput(file, "Name a file of turns, or pipe one in."), "turns").map(asTurn);
       return ingestAndSettle(await open(), { ...flags, turns } as Input<"ingest">);
     },
-    show: ({ added, ignored }) => `Stored ${added} turns; ${ignored} already there.`,
+    show: ({ added, ignored }) => `Stored ${added} turns; ignored ${ignored} with a ref that the session has already.`,
   }),
   command({
     usage: "extract",
