@@ -50,6 +50,7 @@ const ENDS = [
 const VOCABULARY = 20_000;
 
 export interface Corpus {
+  random(): number;
   memory(): string;
   query(): string;
 }
@@ -74,6 +75,7 @@ export function corpus(seed: number): Corpus {
   };
   const clause = (): string => `the ${word()} ${word()} ${pick(VERBS)} a ${word()} ${word()} in ${word()}`;
   return {
+    random,
     memory: () => `In ${word()}, ${clause()}, because ${clause()}.`,
     query: () => `why is the ${word()} ${word()} in the ${word()} ${word()}?`,
   };

@@ -7,6 +7,8 @@ const RUNS = [
   "locomo --keyword --min recall@10=0.79",
   "locomo --min recall@10=0.82",
   "coding --min recall@5=0.78 --min injected=0.70 --min silent=0.80 --max injected-count=3.5 --max wrongly-retired=0",
+  "pairs --max true-fact-lost=0.02 --max correction-lost=0 --min stale-retired=0.60 --min stale-caught=0.80 --max false-alarm=0.25 --min same-folded=0.65",
+  "facts --min current@1=0.88",
 ];
 
 const scorer = resolve(process.argv[2] ?? "../shared/eval/score.mjs");

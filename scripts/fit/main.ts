@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import type { Engine } from "../../src/engine/engine.ts";
+import { fitRanker, fitRelevance, type Group, toUnitSum } from "../../src/engine/learning/descent.ts";
 import { closeEngine, openEngine } from "../../src/engine/open.ts";
 import type { Features } from "../../src/engine/recall/features.ts";
 import { RELEVANCE_FLOOR } from "../../src/engine/recall/recall.ts";
@@ -13,7 +14,6 @@ import { type Ranking, rank } from "../../src/engine/recall/search.ts";
 import { openMemory } from "../../src/index.ts";
 import type { SearchMode } from "../../src/model/search.ts";
 import { isSmallTalk } from "../../src/text/small-talk.ts";
-import { fitRanker, fitRelevance, type Group } from "./learn.ts";
 import { loadCoding, loadLocomo, loadLongMemEval, type Question } from "./sets.ts";
 
 const { values: flags } = parseArgs({
@@ -102,12 +102,6 @@ function relevance(cases: Case[], weights: Weights, floor: number): Features {
     );
   }
   return train(samples);
-}
-
-/** Only their ratios matter, so the memory weights are scaled to give a perfect match about 1. */
-function toUnitSum(weights: Features): Features {
-  const total = Object.entries(weights).reduce((sum, [name, weight]) => sum + (name === "date" ? 0 : weight), 0);
-  return Object.fromEntries(Object.entries(weights).map(([name, weight]) => [name, weight / total]));
 }
 
 async function fitMode(home: string, mode: SearchMode, questions: Question[]): Promise<Weights> {

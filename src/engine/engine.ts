@@ -2,11 +2,13 @@ import type { Author } from "../model/change.ts";
 import type { Config } from "../providers/config.ts";
 import type { Store } from "../store/store.ts";
 import type { Embeddings } from "./embeddings.ts";
+import type { QueryBuffer } from "./learning/query-buffer.ts";
 
 /** Everything outside that the engine's functions use, and who is calling. */
 export interface Engine {
   readonly store: Store;
   readonly embeddings: Embeddings;
+  readonly queries: QueryBuffer;
   readonly config: Config;
   readonly principal: string;
   readonly readOnly: boolean;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { TuningChanges } from "../model/tuning.ts";
 import type { Config } from "../providers/config.ts";
 import { type EmbedderName, type Environment, loadConfig } from "../providers/config.ts";
 import { DEFAULT_MODEL } from "../providers/embedding/default-model.ts";
@@ -6,6 +7,7 @@ import type { DownloadProgress, Embedder } from "../providers/embedding/embedder
 import { openSqliteStore } from "../store/sqlite/open.ts";
 import { Embeddings } from "./embeddings.ts";
 import { authorOf, type Engine } from "./engine.ts";
+import { QueryBuffer } from "./learning/query-buffer.ts";
 
 /** The one user of a store on their own machine. */
 const LOCAL_PRINCIPAL = "local";
@@ -27,6 +29,8 @@ export interface OpenOptions {
   modelWaitMs?: number;
   /** How long a write waits for another process's lock. Default: 10,000. */
   lockTimeoutMs?: number;
+  /** Overrides the numbers of the lifecycle, consolidation, feedback and the query log. */
+  tuning?: TuningChanges;
   clock?: () => Date;
   /** Default: `process.env`. */
   env?: Environment;
@@ -52,12 +56,13 @@ export async function openEngine(options: OpenOptions): Promise<Engine> {
   const readOnly = options.readOnly ?? false;
   const author = readOnly ? undefined : () => authorOf(caller);
   const embeddings = new Embeddings({ store, embedder, author, notify, modelWaitMs: options.modelWaitMs });
-  return { ...caller, store, embeddings, config, notify, readOnly, cwd: options.cwd ?? process.cwd() };
+  const queries = new QueryBuffer(store, () => authorOf(caller));
+  return { ...caller, store, embeddings, queries, config, notify, readOnly, cwd: options.cwd ?? process.cwd() };
 }
 
-export async function closeEngine({ embeddings, store }: Engine): Promise<void> {
+export async function closeEngine({ embeddings, queries, store }: Engine): Promise<void> {
   try {
-    await embeddings.close();
+    await Promise.all([embeddings.close(), queries.flush()]);
   } finally {
     await store.close();
   }

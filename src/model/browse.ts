@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { MEMORY_STATUSES, MEMORY_TYPES, Memory } from "./memory.ts";
+import { EMOTIONS, MEMORY_STATUSES, MEMORY_TYPES, Memory, TERMS } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
 
 export const filterFields = () => ({
@@ -14,6 +14,12 @@ export const filterFields = () => ({
   pinned: field.optional("Only pinned, or only unpinned, memories", z.boolean()),
   minImportance: field.optional("The lowest importance", field.score()),
   minConfidence: field.optional("The lowest confidence", field.score()),
+  certainty: field.optional(
+    "A band of confidence: from 0.9, from 0.6, or below",
+    z.enum(["verified", "likely", "uncertain"]),
+  ),
+  emotion: field.optional("Only this emotion", z.enum([...EMOTIONS, "neutral"])),
+  term: field.optional("Only short-term, or only long-term, memories", z.enum(TERMS)),
   after: field.optional("Only what is dated at or after this time", field.time()),
   before: field.optional("Only what is dated before this time", field.time()),
   createdAfter: field.optional("Only memories saved at or after this time", field.time()),
@@ -69,15 +75,17 @@ export const Timeline = z.lazy(() =>
 );
 export type Timeline = z.output<typeof Timeline>;
 
-export const ListEntitiesInput = z.lazy(() =>
-  z.strictObject({
-    ...selectionFields(),
-    limit: field.withDefault("How many entities", field.count(1, LIMITS.results), 50),
+/** What became of a file since a memory named it. */
+export const StaleFile = z.lazy(() =>
+  z.object({
+    path: z.string(),
+    change: z.enum(["deleted", "renamed", "rewritten"]),
+    renamedTo: z.optional(z.string()),
   }),
 );
-export type ListEntitiesInput = z.output<typeof ListEntitiesInput>;
+export type StaleFile = z.output<typeof StaleFile>;
 
-export const EntityList = z.lazy(() =>
-  z.object({ entities: z.array(z.object({ name: z.string(), mentions: z.number() })) }),
+export const StaleList = z.lazy(() =>
+  z.object({ memories: z.array(z.extend(Memory.def.getter(), { stale: z.array(StaleFile) })) }),
 );
-export type EntityList = z.output<typeof EntityList>;
+export type StaleList = z.output<typeof StaleList>;

@@ -14,6 +14,7 @@ export const Status = z.lazy(() =>
     sessions: z.number(),
     activeSessions: z.number(),
     links: z.number(),
+    openConflicts: z.number(),
     embedder: z.nullable(z.string()),
     pendingVectors: z.number(),
     store: z.object({ engine: z.string(), location: z.string(), bytes: z.number() }),

@@ -9,6 +9,7 @@ export const LIMITS = {
   bulkItems: 1000,
   metadataBytes: 16 * KB,
   metadataDepth: 16,
+  graphDepth: 10,
   nameBytes: 256,
   pathBytes: 4 * KB,
   labels: 100,

@@ -16,6 +16,12 @@ export const LINK_TYPES = [
 ] as const;
 export type LinkType = (typeof LINK_TYPES)[number];
 
+/** In a link or a graph, an entity is this and its name in lower case. A memory is its id. */
+export const ENTITY_PREFIX = "entity:";
+
+export const nodeReference = (description: string) =>
+  field.memoryReference(`${description}: a memory's id or URI, or entity:NAME`);
+
 /** A typed edge, read as "source, type, target". */
 export const Link = z.lazy(() =>
   z.object({
@@ -24,6 +30,9 @@ export const Link = z.lazy(() =>
     target: z.string(),
     type: z.enum(LINK_TYPES),
     reason: z.nullable(z.string()),
+    /** 1 for a link that someone made, and the likeness of its ends for an automatic one. */
+    weight: z.number(),
+    automatic: z.boolean(),
     createdAt: z.string(),
   }),
 );
@@ -31,13 +40,17 @@ export type Link = z.output<typeof Link>;
 
 export const RelateInput = z.lazy(() =>
   z.strictObject({
-    source: field.memoryReference(),
-    target: field.memoryReference(),
+    namespace: field.optional("Where a link between two entities is kept", field.name()),
+    source: nodeReference("One end"),
+    target: nodeReference("The other"),
     type: field.withDefault("How the source relates to the target", z.enum(LINK_TYPES), "related_to"),
     reason: field.optional("Why they are related", field.text(LIMITS.memoryBytes)),
   }),
 );
 export type RelateInput = z.output<typeof RelateInput>;
+
+export const UnrelateInput = z.lazy(() => z.strictObject({ id: field.about("The link's id", field.name()) }));
+export type UnrelateInput = z.output<typeof UnrelateInput>;
 
 export const LinkedMemory = z.lazy(() => z.extend(Memory.def.getter(), { links: z.array(Link) }));
 export type LinkedMemory = z.output<typeof LinkedMemory>;

@@ -15,6 +15,33 @@ export type Origin = (typeof ORIGINS)[number];
 
 export const VISIBILITIES = ["public", "team", "private", "system"] as const;
 
+export const EMOTIONS = [
+  "joy",
+  "pride",
+  "frustration",
+  "excitement",
+  "concern",
+  "relief",
+  "curiosity",
+  "satisfaction",
+] as const;
+export type Emotion = (typeof EMOTIONS)[number];
+
+export const TERMS = ["short", "long"] as const;
+
+/** One time that a memory was told, in its own words. */
+export const Source = z.lazy(() =>
+  z.object({
+    content: z.string(),
+    at: z.string(),
+    origin: z.enum(ORIGINS),
+    agent: z.nullable(z.string()),
+    session: z.nullable(z.string()),
+    sourceTurn: z.nullable(z.string()),
+  }),
+);
+export type Source = z.output<typeof Source>;
+
 export const Memory = z.lazy(() =>
   z.object({
     id: z.string(),
@@ -30,9 +57,11 @@ export const Memory = z.lazy(() =>
     type: z.enum(MEMORY_TYPES),
     tags: z.array(z.string()),
     entities: z.array(z.string()),
+    /** The entity that the caller said it is about. */
+    entity: z.nullable(z.string()),
     importance: z.number(),
     confidence: z.number(),
-    emotion: z.nullable(z.string()),
+    emotion: z.nullable(z.enum(EMOTIONS)),
     metadata: z.record(z.string(), z.unknown()),
     visibility: z.enum(VISIBILITIES),
     pinned: z.boolean(),
@@ -45,6 +74,7 @@ export const Memory = z.lazy(() =>
     /** When we learned it. */
     createdAt: z.string(),
     updatedAt: z.string(),
+    term: z.enum(TERMS),
     useCount: z.number(),
     lastUsedAt: z.nullable(z.string()),
     origin: z.enum(ORIGINS),
@@ -55,6 +85,10 @@ export const Memory = z.lazy(() =>
     branch: z.nullable(z.string()),
     commit: z.nullable(z.string()),
     files: z.array(z.string()),
+    /** The package of a monorepo that it holds for. */
+    package: z.nullable(z.string()),
+    /** The restatements that were folded into it. */
+    sources: z.array(Source),
   }),
 );
 export type Memory = z.output<typeof Memory>;
@@ -64,6 +98,32 @@ export interface StoredMemory extends Omit<Memory, "uri" | "namespace" | "abstra
   slug: string;
   abstract: string | null;
   overview: string | null;
+  /** The fields that someone chose, which enrichment must leave as they are. */
+  stated: string[];
+  /** For each of its files, a sample of the lines that the file had. */
+  fileMarks: Record<string, number[]>;
+  /** How often feedback said that it helped, and that it did not. */
+  helped: number;
+  failed: number;
+  /** From 0 to 1: how unlike its neighbours it was. */
+  novelty: number;
+  /** What its neighbours were last sought with: a model's name, or "keywords". Null before that. */
+  linkedWith: string | null;
+}
+
+/** Counters and marks, whose changes are not logged. */
+export type Statistics = Pick<StoredMemory, "useCount" | "lastUsedAt" | "helped" | "failed" | "novelty" | "linkedWith">;
+
+/** The category of what consolidation writes. */
+export const SUMMARY = "summary";
+
+export function isSummary({ category, origin }: Pick<StoredMemory, "category" | "origin">): boolean {
+  return category === SUMMARY && origin === "inferred";
+}
+
+/** A person stands behind it. */
+export function isFromPerson({ origin }: Pick<StoredMemory, "origin">): boolean {
+  return origin !== "inferred" && origin !== "observed";
 }
 
 export function typeOfCategory(category: string): MemoryType {

@@ -5,6 +5,13 @@ import { LIMITS } from "./limits.ts";
 /** The name of each user's own namespace, which is read along with every project. */
 export const GLOBAL = "global";
 
+/** What upkeep and learning keep between their runs. */
+export interface NamespaceState {
+  consolidatedAt?: string;
+  /** The memory weights that beat the defaults on this namespace's feedback, for each search mode. */
+  weights?: Partial<Record<"hybrid" | "keyword", Record<string, number>>>;
+}
+
 /** The unit of isolation. Its name is unique for its owner. */
 export interface Namespace {
   id: string;
@@ -13,6 +20,7 @@ export interface Namespace {
   description: string | null;
   stack: string[];
   sealed: boolean;
+  state: NamespaceState;
   createdAt: string;
   updatedAt: string;
 }
@@ -36,6 +44,8 @@ export const selectionFields = () => ({
 
 /** Which namespaces a read covers. */
 export type Selection = z.output<z.ZodMiniObject<ReturnType<typeof selectionFields>>>;
+
+export const SelectionInput = z.lazy(() => z.strictObject(selectionFields()));
 
 export const Project = z.lazy(() =>
   z.object({

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { CATEGORIES, MEMORY_TYPES, ORIGINS, VISIBILITIES } from "./memory.ts";
+import { CATEGORIES, EMOTIONS, MEMORY_TYPES, ORIGINS, VISIBILITIES } from "./memory.ts";
 
 const content = () => field.text(LIMITS.memoryBytes);
 
@@ -13,8 +13,9 @@ const editableFields = () => ({
   type: field.optional("Default: follows from the category", z.enum(MEMORY_TYPES)),
   tags: field.optional("Words to file it under", field.names()),
   entities: field.optional("The people, tools, services or files that it names", field.names()),
-  importance: field.optional("From 0 to 1", field.score()),
-  confidence: field.optional("How sure it is, from 0 to 1", field.score()),
+  importance: field.optional("From 0 to 1. Default: from the category and the wording", field.score()),
+  confidence: field.optional("How sure it is, from 0 to 1. Default: from hedges, type and origin", field.score()),
+  emotion: field.optional("Default: from the wording", z.enum(EMOTIONS)),
   metadata: field.optional("Your own JSON", field.metadata()),
   visibility: field.optional("Who in a shared namespace it is meant for", z.enum(VISIBILITIES)),
   pinned: field.optional("Always include it in a session's context", z.boolean()),
@@ -26,6 +27,13 @@ const draftFields = () => ({
   content: field.about("One statement that makes sense on its own", content()),
   ...editableFields(),
   entity: field.optional("The person, tool or service that it is about", field.name()),
+  supersedes: field.optional(
+    "The id or URI of a memory that this one replaces",
+    z.union(
+      [field.memoryReference(), field.list(field.memoryReference(), LIMITS.labels)],
+      "must be an id or a list of ids",
+    ),
+  ),
   origin: field.optional("How it was learned. Default: saved", z.enum(ORIGINS)),
   agent: field.optional("The agent that saves it", field.name()),
   session: field.optional("The session that it came from. Default: the caller's active one", field.name()),
@@ -49,6 +57,10 @@ export const SaveResult = z.lazy(() =>
     superseded: z.array(z.string()),
     /** The ids of the memories that this one may contradict. */
     conflicts: z.array(z.string()),
+    /** Present when it arrived after a newer fact, and so went straight into the history. */
+    supersededBy: z.optional(z.string()),
+    /** What the save retired or contradicts, with the other memory's text and the call that settles it. */
+    notice: z.optional(z.string()),
   }),
 );
 export type SaveResult = z.output<typeof SaveResult>;

@@ -1,9 +1,19 @@
 import * as z from "zod/mini";
-import { filterFields } from "./browse.ts";
+import { filterFields, StaleFile } from "./browse.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { MEMORY_STATUSES } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
+
+// biome-ignore format: one line
+export const RECIPES = ["default", "rank_fusion", "graph_blend", "vex", "balanced", "relevance_focused", "recency_focused", "diversity_focused", "entity_focused", "importance_focused"] as const;
+export type RecipeName = (typeof RECIPES)[number];
+
+const priorities = (description: string) =>
+  field.optional(
+    description,
+    z.record(z.string(), z.number().check(z.gte(0, "must not be negative")), "must map names to numbers"),
+  );
 
 const queryFields = () => ({
   query: field.about("A question, a prompt or keywords, in plain words", field.text(LIMITS.queryBytes)),
@@ -11,6 +21,12 @@ const queryFields = () => ({
   ...filterFields(),
   only: field.optional("Only memories, or only conversation turns", z.enum(["memories", "turns"])),
   deep: field.optional("Look harder, at some cost in time", z.boolean()),
+  propagate: field.optional("Follow the graph further than the usual one hop", z.boolean()),
+  propagateDepth: field.optional("How many hops. Default: 1, or 2 with propagate", field.count(0, LIMITS.graphDepth)),
+  propagateDecay: field.optional("The share of a score that each hop passes on. Default: 0.5", field.score()),
+  recipe: field.optional("Another way to score", z.enum(RECIPES)),
+  typePriorities: priorities("Multiplies the scores of a type or category"),
+  namespacePriorities: priorities("Multiplies the scores of a namespace"),
   explain: field.optional("Break each score into its parts", z.boolean()),
 });
 export type QueryInput = z.output<z.ZodMiniObject<ReturnType<typeof queryFields>>>;
@@ -25,6 +41,7 @@ export const RecallInput = z.lazy(() =>
     ...queryFields(),
     budget: field.withDefault("The most tokens to return", field.count(0, LIMITS.budgetTokens), 2000),
     limit: field.withDefault("The most hits to return", field.count(1, 100), 8),
+    checkFiles: field.withDefault("Say when a memory's files have changed, which may start git", z.boolean(), true),
   }),
 );
 export type RecallInput = z.output<typeof RecallInput>;
@@ -45,7 +62,7 @@ export const Hit = z.lazy(() =>
     /** From 0 to 1, and comparable between queries. Recall's floor applies to this. */
     relevance: z.number(),
     /** What found it. */
-    source: z.enum(["keyword", "vector", "date", "context"]),
+    source: z.enum(["keyword", "vector", "date", "context", "graph"]),
     at: z.string(),
     // A memory's:
     uri: z.optional(z.string()),
@@ -55,6 +72,13 @@ export const Hit = z.lazy(() =>
     entities: z.optional(z.array(z.string())),
     importance: z.optional(z.number()),
     status: z.optional(z.enum(MEMORY_STATUSES)),
+    entity: z.optional(z.nullable(z.string())),
+    /** Its open conflicts, each with the other memory. */
+    conflicts: z.optional(
+      z.array(z.object({ id: z.string(), memory: z.string(), abstract: z.string(), otherIsNewer: z.boolean() })),
+    ),
+    /** From recall: its files that have changed since. */
+    stale: z.optional(z.array(StaleFile)),
     // A turn's:
     ref: z.optional(z.string()),
     session: z.optional(z.string()),

@@ -115,6 +115,10 @@ export const ContextInput = z.lazy(() =>
 export type ContextInput = z.output<typeof ContextInput>;
 
 export const ContextResult = z.lazy(() =>
-  z.object({ ...handoffFields(), tokens: z.number(), memories: z.array(Memory) }),
+  z.object({
+    ...handoffFields(),
+    tokens: z.number(),
+    memories: z.array(z.extend(Memory.def.getter(), { disputed: z.boolean() })),
+  }),
 );
 export type ContextResult = z.output<typeof ContextResult>;

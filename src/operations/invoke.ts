@@ -5,7 +5,7 @@ import { redact, redactDeep } from "../text/redact.ts";
 import type { Operation } from "./operation.ts";
 
 /** These find records, and are stored only once they have found one. */
-const REFERENCES = ["id", "by", "source", "target", "parent", "path"];
+const REFERENCES = ["id", "by", "source", "target", "parent", "path", "supersedes"];
 
 /** The one write path's redaction: no handler that writes ever sees a secret, in any field. */
 async function redacted(input: Record<string, unknown>): Promise<unknown> {

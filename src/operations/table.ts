@@ -1,9 +1,15 @@
 // Each operation, once. The library's methods, the CLI and the MCP tools all come from this table.
 import { extract } from "../engine/capture/extract.ts";
 import { ingest } from "../engine/capture/ingest.ts";
-import { relate } from "../engine/graph/relate.ts";
+import { addAlias, listEntities } from "../engine/graph/entities.ts";
+import { pageRank } from "../engine/graph/pagerank.ts";
+import { relate, unrelate } from "../engine/graph/relate.ts";
+import { shortestPath, subgraph, traverse } from "../engine/graph/walk.ts";
+import { feedbackStats, giveFeedback } from "../engine/learning/feedback.ts";
+import { learn } from "../engine/learning/learn.ts";
+import { deleteQueries, exportQueries } from "../engine/learning/queries.ts";
 import { addProject, listProjects, renameProject, showProject } from "../engine/projects/projects.ts";
-import { get, list, listEntities } from "../engine/recall/list.ts";
+import { get, list } from "../engine/recall/list.ts";
 import { recall } from "../engine/recall/recall.ts";
 import { search } from "../engine/recall/search.ts";
 import { timeline } from "../engine/recall/timeline.ts";
@@ -12,13 +18,51 @@ import { save, saveMany } from "../engine/remember/save.ts";
 import { context } from "../engine/sessions/context.ts";
 import { resumeSession } from "../engine/sessions/resume.ts";
 import { endActiveSession, endSession, handoff, listSessions, startSession } from "../engine/sessions/sessions.ts";
+import { conflictStats, listConflicts, resolveConflict } from "../engine/truth/conflicts.ts";
+import { history, listChanges } from "../engine/truth/history.ts";
+import { listStale } from "../engine/truth/stale.ts";
+import { undo } from "../engine/truth/undo.ts";
+import { backfill } from "../engine/upkeep/backfill.ts";
+import { consolidate } from "../engine/upkeep/consolidate.ts";
 import { doctor, status } from "../engine/upkeep/health.ts";
-import { EntityList, ListEntitiesInput, ListInput, MemoryPage, Timeline, TimelineInput } from "../model/browse.ts";
+import { upkeep } from "../engine/upkeep/upkeep.ts";
+import { ListInput, MemoryPage, StaleList, Timeline, TimelineInput } from "../model/browse.ts";
+import { ChangeList, ChangesInput, History, UndoInput, UndoResult } from "../model/change.ts";
+import { Conflict, ConflictList, ConflictStats, ListConflictsInput, ResolveConflictInput } from "../model/conflict.ts";
 import { NoInput } from "../model/fields.ts";
+import {
+  AliasInput,
+  AliasResult,
+  EntityList,
+  Graph,
+  ListEntitiesInput,
+  PageRank,
+  PageRankInput,
+  PathInput,
+  SubgraphInput,
+  TraverseInput,
+} from "../model/graph.ts";
 import { Diagnosis, DoctorInput, Status } from "../model/health.ts";
-import { Link, LinkedMemory, RelateInput } from "../model/link.ts";
+import {
+  Deletion,
+  FeedbackInput,
+  FeedbackResult,
+  FeedbackStats,
+  Learned,
+  LearnInput,
+  QueryLog,
+  QueryLogInput,
+} from "../model/learning.ts";
+import { Link, LinkedMemory, RelateInput, UnrelateInput } from "../model/link.ts";
 import { Memory } from "../model/memory.ts";
-import { AddProjectInput, NamespaceInput, Project, ProjectList, RenameProjectInput } from "../model/namespace.ts";
+import {
+  AddProjectInput,
+  NamespaceInput,
+  Project,
+  ProjectList,
+  RenameProjectInput,
+  SelectionInput,
+} from "../model/namespace.ts";
 import {
   ExtractInput,
   ExtractResult,
@@ -46,11 +90,12 @@ import {
   StartSessionInput,
 } from "../model/session.ts";
 import { IngestInput, IngestResult } from "../model/turn.ts";
+import { BackfillResult, ConsolidateInput, Consolidation, UpkeepInput, UpkeepResult } from "../model/upkeep.ts";
 import { operation } from "./operation.ts";
 
 export const operations = {
   save: operation({
-    summary: "Save one memory. An exact repeat is reported as a duplicate.",
+    summary: "Save one memory. It folds into a restatement, retires what it corrects, or opens a conflict.",
     permission: "write",
     input: SaveInput,
     output: SaveResult,
@@ -106,7 +151,7 @@ export const operations = {
     run: supersede,
   }),
   relate: operation({
-    summary: "Link two memories.",
+    summary: "Link two memories or entities.",
     permission: "write",
     input: RelateInput,
     output: Link,
@@ -238,6 +283,154 @@ export const operations = {
     input: NamespaceInput,
     output: Project,
     run: showProject,
+  }),
+  unrelate: operation({
+    summary: "Remove a link.",
+    permission: "write",
+    input: UnrelateInput,
+    output: Link,
+    run: unrelate,
+  }),
+  history: operation({
+    summary: "Give a memory's changes, and the chain of what it replaced and what replaced it.",
+    permission: "read",
+    input: MemoryInput,
+    output: History,
+    run: history,
+  }),
+  listChanges: operation({
+    summary: "List a namespace's changes: the latest, or those since a date.",
+    permission: "read",
+    input: ChangesInput,
+    output: ChangeList,
+    run: listChanges,
+  }),
+  undo: operation({
+    summary: "Take back the latest write, the latest change to one memory, or one numbered change.",
+    permission: "write",
+    input: UndoInput,
+    output: UndoResult,
+    run: undo,
+  }),
+  listConflicts: operation({
+    summary: "List the pairs of memories that may contradict each other.",
+    permission: "read",
+    input: ListConflictsInput,
+    output: ConflictList,
+    run: listConflicts,
+  }),
+  resolveConflict: operation({
+    summary: "Settle a conflict.",
+    permission: "write",
+    input: ResolveConflictInput,
+    output: Conflict,
+    run: resolveConflict,
+  }),
+  conflictStats: operation({
+    summary: "Count conflicts by status and resolution.",
+    permission: "read",
+    input: SelectionInput,
+    output: ConflictStats,
+    run: conflictStats,
+  }),
+  listStale: operation({
+    summary: "List the memories whose files were deleted, renamed or largely rewritten since.",
+    permission: "read",
+    local: true,
+    input: NamespaceInput,
+    output: StaleList,
+    run: listStale,
+  }),
+  addAlias: operation({
+    summary: "Give an entity another name, and file its memories under one.",
+    permission: "write",
+    input: AliasInput,
+    output: AliasResult,
+    run: addAlias,
+  }),
+  traverse: operation({
+    summary: "Give the graph around a memory or an entity.",
+    permission: "read",
+    input: TraverseInput,
+    output: Graph,
+    run: traverse,
+  }),
+  shortestPath: operation({
+    summary: "Give the shortest path between two memories or entities.",
+    permission: "read",
+    input: PathInput,
+    output: Graph,
+    run: shortestPath,
+  }),
+  subgraph: operation({
+    summary: "Give an entity's memories, and what those mention or are linked to.",
+    permission: "read",
+    input: SubgraphInput,
+    output: Graph,
+    run: subgraph,
+  }),
+  pageRank: operation({
+    summary: "Rank memories and entities by how central they are.",
+    permission: "read",
+    input: PageRankInput,
+    output: PageRank,
+    run: pageRank,
+  }),
+  giveFeedback: operation({
+    summary: "Say that a memory was used, ignored or corrected, which adjusts its importance once.",
+    permission: "write",
+    input: FeedbackInput,
+    output: FeedbackResult,
+    run: giveFeedback,
+  }),
+  feedbackStats: operation({
+    summary: "Count feedback, and name the most and least useful memories.",
+    permission: "read",
+    input: SelectionInput,
+    output: FeedbackStats,
+    run: feedbackStats,
+  }),
+  learn: operation({
+    summary: "Fit the namespace's own weights from its feedback, and adopt them if they beat the defaults.",
+    permission: "write",
+    input: LearnInput,
+    output: Learned,
+    run: learn,
+  }),
+  exportQueries: operation({
+    summary: "Give the logged queries, the latest first.",
+    permission: "read",
+    input: QueryLogInput,
+    output: QueryLog,
+    run: exportQueries,
+  }),
+  deleteQueries: operation({
+    summary: "Delete the namespace's query log.",
+    permission: "write",
+    input: NamespaceInput,
+    output: Deletion,
+    run: deleteQueries,
+  }),
+  backfill: operation({
+    summary: "Work out entities, confidence, importance and emotion again, where nobody stated them.",
+    permission: "write",
+    input: NamespaceInput,
+    output: BackfillResult,
+    run: backfill,
+  }),
+  consolidate: operation({
+    summary: "Merge duplicates and sum up clusters, when that is due.",
+    permission: "write",
+    input: ConsolidateInput,
+    output: Consolidation,
+    run: consolidate,
+  }),
+  upkeep: operation({
+    summary: "Run all maintenance. Safe to repeat and to interrupt.",
+    permission: "write",
+    input: UpkeepInput,
+    output: UpkeepResult,
+    run: upkeep,
   }),
   status: operation({
     summary: "Count what is stored.",

@@ -8,6 +8,7 @@ import { TenaxError } from "../model/errors.ts";
 import * as field from "../model/fields.ts";
 import { LIMITS } from "../model/limits.ts";
 import { parse } from "../model/parse.ts";
+import { type Tuning, TuningChanges, tuned } from "../model/tuning.ts";
 import { decodeUtf8 } from "./utf8.ts";
 
 /** "local" runs the model on the native runtime where it is installed, and "wasm" never does. */
@@ -19,9 +20,10 @@ const Settings = z.lazy(() =>
     embedder: z.optional(z.enum(EMBEDDERS)),
     modelDir: z.optional(field.text(LIMITS.pathBytes)),
     namespace: z.optional(field.name()),
+    tuning: z.optional(TuningChanges),
   }),
 );
-type Settings = z.output<typeof Settings>;
+type Settings = Omit<z.output<typeof Settings>, "tuning"> & { tuning?: TuningChanges };
 
 export interface Config {
   home: string;
@@ -30,13 +32,14 @@ export interface Config {
   /** Where the model is downloaded from; undefined when the user has switched downloads off. */
   modelHub: string | undefined;
   namespace: string | undefined;
+  tuning: Tuning;
 }
 
 export type Environment = Record<string, string | undefined>;
 
 function checked(settings: unknown, source: string): Settings {
   try {
-    return parse(Settings, settings);
+    return parse(Settings, settings) as Settings;
   } catch (cause) {
     if (!(cause instanceof TenaxError)) throw cause;
     throw new TenaxError("invalid_config", `In ${source}: ${cause.message}`, { cause });
@@ -75,6 +78,7 @@ export async function loadConfig(options: Settings & { home?: string }, env: Env
       embedder: options.embedder ?? (env.TENAX_EMBEDDER || undefined),
       modelDir: options.modelDir ?? (env.TENAX_MODEL_DIR || undefined),
       namespace: options.namespace ?? (env.TENAX_NAMESPACE || undefined),
+      tuning: options.tuning,
     },
     "the options or TENAX_ variables",
   );
@@ -85,5 +89,6 @@ export async function loadConfig(options: Settings & { home?: string }, env: Env
     modelDir: given.modelDir ? absolute(given.modelDir, ".") : absolute(file.modelDir ?? cacheFolder, home),
     modelHub: /^(?:1|true)$/i.test(env.HF_HUB_OFFLINE ?? "") ? undefined : env.HF_ENDPOINT || "https://huggingface.co",
     namespace: given.namespace ?? file.namespace,
+    tuning: tuned(file.tuning, given.tuning),
   };
 }

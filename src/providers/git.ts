@@ -15,6 +15,8 @@ export interface Repository {
   path: string;
   mark: string;
   branch: string | null;
+  /** The branch that its remote starts people on, where the clone knows it. */
+  defaultBranch: string | null;
 }
 
 export interface Lineage {
@@ -43,6 +45,8 @@ function repositoryAt(worktree: string): Repository | undefined {
     mark: folderMark(commonDir),
     // A repository with a reftable keeps ".invalid" here.
     branch: /^ref: refs\/heads\/(?!\.invalid$)(.+)$/.exec(head)?.[1] ?? null,
+    defaultBranch:
+      readLine(join(commonDir, "refs/remotes/origin/HEAD"))?.replace(/^ref: refs\/remotes\/origin\//, "") ?? null,
   };
 }
 
@@ -84,4 +88,13 @@ export async function lineageOf(path: string): Promise<Lineage> {
   ]);
   const url = (/^origin\t(.+) \(fetch\)/m.exec(remotes) ?? /^\S+\t(.+) \(fetch\)/m.exec(remotes))?.[1];
   return { remote: url ? normaliseRemote(url, path) : null, rootCommit: rootCommit || null };
+}
+
+/** Where each file that was renamed since the commit is now. Empty when git no longer has the commit. */
+export async function renamesSince(worktree: string, commit: string): Promise<Map<string, string>> {
+  const flags = ["--name-status", "--find-renames", "--diff-filter=R", "--no-ext-diff", "-z"];
+  const output = /^[0-9a-f]+$/.test(commit)
+    ? await git(worktree, "--no-optional-locks", "diff", ...flags, commit, "--")
+    : "";
+  return new Map([...(output ?? "").matchAll(/R\d+\0([^\0]+)\0([^\0]+)/g)].map(([, from = "", to = ""]) => [from, to]));
 }

@@ -43,8 +43,9 @@ export interface Neighbour {
 
 export interface IndexReader {
   sizes(): Promise<ShelfSize[]>;
-  /** For each term, the postings of the entries that hold it. */
-  postings(shelf: Shelf, terms: readonly string[]): Promise<Posting[][]>;
+  /** For each term, the postings of the entries that hold it; with a limit, of the latest so many. */
+  postings(shelf: Shelf, terms: readonly string[], limit?: number): Promise<Posting[][]>;
+  entriesOf(records: readonly string[]): Promise<Entry[]>;
   entries(keys: readonly number[]): Promise<Entry[]>;
   /** The keys of the turns within `reach` places of the given ones, in their sessions. */
   around(keys: readonly number[], reach: number): Promise<number[]>;

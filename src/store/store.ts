@@ -1,9 +1,12 @@
 // What the engine asks of a database. Everything but the catalogue is reached through a namespace's id.
 import type { MemoryOrder } from "../model/browse.ts";
-import type { Author, Change, ChangeAction, ChangeReason } from "../model/change.ts";
+import type { Author, Cause, Change, ChangeAction } from "../model/change.ts";
+import type { ConflictStatus, StoredConflict } from "../model/conflict.ts";
+import type { Entity, EntityType } from "../model/graph.ts";
+import type { Feedback, LoggedQuery } from "../model/learning.ts";
 import type { Link } from "../model/link.ts";
-import type { MemoryStatus, MemoryType, StoredMemory } from "../model/memory.ts";
-import type { Checkout, Namespace } from "../model/namespace.ts";
+import type { Emotion, MemoryStatus, MemoryType, Statistics, StoredMemory } from "../model/memory.ts";
+import type { Checkout, Namespace, NamespaceState } from "../model/namespace.ts";
 import type { SessionStatus, StoredSession } from "../model/session.ts";
 import type { Turn } from "../model/turn.ts";
 import type { Embedding, IndexReader, IndexWriter } from "./search-index.ts";
@@ -38,6 +41,9 @@ export interface NamespaceReader {
   readonly turns: TurnReader;
   readonly sessions: SessionReader;
   readonly links: LinkReader;
+  readonly entities: EntityReader;
+  readonly conflicts: ConflictReader;
+  readonly usage: UsageReader;
   readonly changes: ChangeReader;
   readonly index: IndexReader;
 }
@@ -49,11 +55,16 @@ export interface NamespaceWriter extends NamespaceReader {
   readonly turns: TurnWriter;
   readonly sessions: SessionWriter;
   readonly links: LinkWriter;
+  readonly entities: EntityWriter;
+  readonly conflicts: ConflictWriter;
+  readonly usage: UsageWriter;
   readonly index: IndexWriter;
 }
 
 export interface NamespaceEditor {
   update(changes: Partial<Pick<Namespace, "name" | "description" | "stack" | "sealed">>): Promise<void>;
+  /** Merges into the state. It is bookkeeping, and is not logged. */
+  remember(state: NamespaceState): Promise<void>;
   checkouts(): Promise<Checkout[]>;
   /** Takes the place of any checkout with the same mark. */
   bind(checkout: Omit<Checkout, "namespaceId">): Promise<void>;
@@ -78,6 +89,12 @@ export interface MemoryFilter extends TimeFilter {
   session?: string;
   minImportance?: number;
   minConfidence?: number;
+  confidenceBelow?: number;
+  /** Null for those without one. */
+  emotion?: Emotion | null;
+  term?: StoredMemory["term"];
+  supersededBy?: string;
+  hasFileMarks?: boolean;
   createdAfter?: string;
   createdBefore?: string;
   /** Only memories on this side of another, in order of time and then id. */
@@ -92,30 +109,30 @@ export interface MemoryReader {
   byId(id: string): Promise<StoredMemory | undefined>;
   byIds(ids: readonly string[]): Promise<StoredMemory[]>;
   bySlug(slug: string): Promise<StoredMemory | undefined>;
-  /** The active memory that has this content. */
-  repeatOf(content: string): Promise<StoredMemory | undefined>;
+  /** The active memories that have this content. */
+  repeatsOf(content: string): Promise<StoredMemory[]>;
+  /** A page in order of id, for a pass over all of them. */
+  page(filter: MemoryFilter, afterId: string, limit: number): Promise<StoredMemory[]>;
   /** Ties go to the later `at`, then to the later id; "oldest" is the exact reverse of "newest". */
   first(filter: MemoryFilter, order: MemoryOrder, limit: number): Promise<MemoryRank[]>;
   count(filter: MemoryFilter): Promise<number>;
   tally(): Promise<{ status: MemoryStatus; category: string; count: number }[]>;
-  entities(limit: number): Promise<{ name: string; mentions: number }[]>;
   /** The memory as it was before each change to it, oldest first. */
   revisions(id: string): Promise<{ change: number; memory: StoredMemory }[]>;
 }
 
-export interface Revision {
+export interface Revision extends Cause {
   action: ChangeAction;
-  reason: ChangeReason;
   /** The vector of the new text, where that changed. */
   embedding?: Embedding;
 }
 
 export interface MemoryWriter extends MemoryReader {
-  add(memory: StoredMemory, embedding?: Embedding): Promise<void>;
+  add(memory: StoredMemory, embedding?: Embedding, cause?: Cause): Promise<void>;
   /** Keeps `before` as a revision. */
   revise(before: StoredMemory, changes: Partial<StoredMemory>, revision: Revision): Promise<StoredMemory>;
-  /** Use is a statistic rather than a change, and is not logged. */
-  markUsed(id: string): Promise<void>;
+  /** Statistics are no change to a memory, and are not logged. */
+  note(id: string, statistics: Partial<Statistics>): Promise<void>;
 }
 
 export interface TurnReader {
@@ -149,16 +166,68 @@ export interface SessionWriter extends SessionReader {
 }
 
 export interface LinkReader {
-  touching(memoryIds: readonly string[]): Promise<Link[]>;
+  byId(id: string): Promise<Link | undefined>;
+  /** The links at either end of which one of these memories or entities stands. */
+  touching(nodeIds: readonly string[]): Promise<Link[]>;
+  page(afterId: string, limit: number): Promise<Link[]>;
   count(): Promise<number>;
 }
 
 export interface LinkWriter extends LinkReader {
   /** Returns the existing link when the two are already joined by this type. */
-  add(link: Link): Promise<Link>;
+  add(link: Link, cause?: Cause): Promise<Link>;
+  remove(id: string, cause?: Cause): Promise<void>;
+}
+
+export interface EntityReader {
+  /** Those of active memories, the most mentioned first. */
+  top(type: EntityType | undefined, limit: number): Promise<Omit<Entity, "aliases">[]>;
+  /** The latest active memories that mention the entity. */
+  mentioning(name: string, limit: number): Promise<string[]>;
+  /** Each alias in folded form, with its entity's name. */
+  aliases(): Promise<Map<string, string>>;
+}
+
+export interface EntityWriter extends EntityReader {
+  /** Whatever pointed to the alias then points to the entity. */
+  alias(alias: string, entity: string): Promise<void>;
+}
+
+export type StatedConflict = StoredConflict & { status: ConflictStatus };
+
+export interface ConflictReader {
+  byId(id: string): Promise<StatedConflict | undefined>;
+  latest(status: ConflictStatus | undefined, limit: number): Promise<StatedConflict[]>;
+  involving(memoryIds: readonly string[], status?: ConflictStatus): Promise<StatedConflict[]>;
+  tally(): Promise<(Pick<StatedConflict, "status" | "resolution"> & { count: number })[]>;
+}
+
+export interface ConflictWriter extends ConflictReader {
+  add(conflict: StoredConflict): Promise<void>;
+  /** Null opens it again. */
+  resolve(id: string, resolution: StoredConflict["resolution"], cause?: Cause): Promise<void>;
+}
+
+export interface UsageReader {
+  /** The latest first. */
+  queries(limit: number, beforeId?: string): Promise<LoggedQuery[]>;
+  feedback(): Promise<Feedback[]>;
+}
+
+export interface UsageWriter extends UsageReader {
+  logQuery(query: LoggedQuery): Promise<void>;
+  /** Without a time, all of them. Says how many. */
+  deleteQueries(before?: string): Promise<number>;
+  /** False when the same was said of that occasion before. */
+  addFeedback(feedback: Feedback): Promise<boolean>;
 }
 
 export interface ChangeReader {
-  after(number: number, limit: number): Promise<Change[]>;
+  /** Oldest first. */
+  after(number: number, limit: number, since?: string): Promise<Change[]>;
+  /** The latest first. */
+  before(number: number, limit: number): Promise<Change[]>;
   last(): Promise<Change | undefined>;
+  /** Oldest first. */
+  of(recordId: string): Promise<Change[]>;
 }

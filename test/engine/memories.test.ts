@@ -279,6 +279,20 @@ it("a secret sent through every write path is in no file", async () => {
   await tenax.renameProject({ namespace: "shop", name: text });
   await expect(tenax.save({ namespace: FAKE_TOKEN, content: "x" })).rejects.toThrow(/looks like a secret/);
 
+  await tenax.relate({ source: id, target: `entity:${text}` });
+  await tenax.addAlias({ entity: text, alias: `other ${text}` });
+  await tenax.giveFeedback({ id, kind: "used", session: text });
+  await tenax.saveMany({
+    memories: [{ content: "Use Jest for unit tests" }, { content: "Use Vitest for unit tests" }],
+  });
+  await tenax.resolveConflict({
+    id: (await tenax.listConflicts()).conflicts[0].id,
+    strategy: "manual",
+    content: `merged ${text}`,
+  });
+  await tenax.recall({ query: text });
+  expect((await tenax.exportQueries()).queries).toHaveLength(1);
+
   const stored = everythingIn(tenax.home).toLowerCase();
   expect(stored).toContain("new see [redacted]");
   expect(stored).not.toContain(FAKE_TOKEN.slice(4, 24).toLowerCase());

@@ -94,6 +94,43 @@ it("edits and lists", async () => {
   expect((await tenax(["list", "-p", "shpo"])).stderr).toContain('no project named "shpo"');
 });
 
+it("corrects, settles, walks and keeps up", async () => {
+  const { tenax, json } = sandbox();
+  const plain = async (...args: string[]) => (await tenax(args)).stdout;
+  const old = await json(["save", "The Kafka timeout is 10 s", "--at", "2026-01-01"]);
+  expect((await tenax(["save", "The Kafka timeout is 20 s"])).stderr).toContain(
+    'This replaces "The Kafka timeout is 10 s"',
+  );
+  expect(await plain("search", "timeout", "--as-of", "2026-01-15", "--format", "context")).toBe(
+    "[entity] The Kafka timeout is 10 s\n",
+  );
+  expect(await plain("history", old.id)).toMatch(/10 s \(superseded\)\n.*20 s\n[\s\S]*superseded \(value-changed\)/);
+  await plain("save", "Use Jest for Kafka tests");
+  const [, conflict] = /conflicts resolve (\w+)/.exec((await tenax(["save", "Use Vitest for Kafka tests"])).stderr);
+  expect(await plain("conflicts", "list")).toMatch(/open.*\n +newer .*Vitest.*\n +older .*Jest/);
+  expect(await plain("search", "jest")).toContain(`Conflict ${conflict} with the newer`);
+  await json(["conflicts", "resolve", conflict, "keep_newer"]);
+  expect((await tenax(["conflicts", "resolve", conflict, "merge"])).code).toBe(1);
+  expect(await plain("undo")).toMatch(/conflict resolved[\s\S]*memory superseded/);
+  await json(["conflicts", "resolve", conflict, "--strategy", "keep_both"]);
+  expect(await plain("conflicts", "stats")).toMatch(/by +1 keep_both/);
+  expect(await plain("changes", "--since", "today")).toContain("conflict restored (undo)");
+  expect(await plain("graph", "path", "entity:jest", "entity:vitest")).toMatch(/^Jest\n.*mentions\n[\s\S]*Vitest\n$/);
+  expect(await plain("graph", "subgraph", "kafka")).toContain("mentions Kafka");
+  expect(await plain("feedback", "corrected", old.id)).toContain("0.35");
+
+  expect(await tenax(["consolidate", "--check-only"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Not due: 3 new"),
+  });
+  await tenax(["save", "--lines"], { stdin: "Otters\nBadgers" });
+  expect((await tenax(["evolve", "--check-only"])).code).toBe(42);
+  expect(await plain("evolve", "--dry-run")).toContain("About Kafka:");
+  expect(await json(["upkeep"])).toMatchObject({ summarised: 1 });
+  await plain("recall", "otters");
+  expect(JSON.parse(await plain("queries", "export")).query).toBe("otters");
+});
+
 describe("input from a file or stdin", () => {
   it.each([
     ["a JSON list", '[\n {"content": "One", "category": null},\n "Two"\n]', []],

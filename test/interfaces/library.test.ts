@@ -12,7 +12,18 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
     await tenax.save({ content: "Backups are nightly" }),
   ];
   const session = await tenax.startSession({ agent: "a" });
+  await tenax.saveMany({
+    memories: [{ content: "Use Jest for unit tests" }, { content: "Use Vitest for unit tests" }],
+  });
+  const [conflict] = (await tenax.listConflicts()).conflicts;
+  const link = await tenax.relate({ source: id, target: "entity:Valkey" });
   const inputs = {
+    unrelate: { id: link.id },
+    resolveConflict: { id: conflict.id, strategy: "merge" },
+    addAlias: { entity: "Redis", alias: "the cache" },
+    shortestPath: { source: id, target: "entity:redis" },
+    subgraph: { entity: "Redis" },
+    giveFeedback: { id, kind: "used" },
     save: { content: "New" },
     saveMany: { memories: [{ content: "Newer" }] },
     update: { id, importance: 1 },
@@ -27,7 +38,7 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
     handoff: { agent: "a", summary: "Done" },
     addProject: { name: "more" },
     renameProject: { namespace: "more", name: "most" },
-    ...Object.fromEntries(["get", "forget", "restore", "pin"].map((name) => [name, { id }])),
+    ...Object.fromEntries(["get", "forget", "restore", "pin", "history", "traverse"].map((name) => [name, { id }])),
   };
   for (const [name, { output, permission }] of Object.entries(operations)) {
     const refused = await readOnly[name](inputs[name]).then(

@@ -93,6 +93,26 @@ it("answers in Memwright's shapes", async () => {
   });
 });
 
+it("raises a conflict to the model, which settles it", async () => {
+  const { call } = await connect(sandbox());
+  const old = await call("memory_add", { content: "Use Jest for unit tests" });
+  const { notice } = await call("memory_add", { content: "Use Vitest for unit tests" });
+  const { conflicts, stats } = await call("memory_conflicts");
+  const [{ id }] = conflicts;
+  expect([stats.open, notice]).toEqual([1, expect.stringContaining(id)]);
+  expect((await call("memory_recall", { query: "unit tests" })).memories[0]).toMatchObject({
+    content: "Use Vitest for unit tests",
+    conflicts: [{ id }],
+  });
+  expect(await call("memory_resolve_conflict", { conflict_id: id, strategy: "keep_newer" })).toMatchObject({
+    older: { status: "superseded" },
+  });
+  expect((await call("memory_history", { memory_id: old.id })).chain).toHaveLength(2);
+  await call("memory_undo", { memory_id: old.id });
+  expect((await call("memory_conflicts")).stats.open).toBe(1);
+  expect(await call("memory_feedback", { memory_id: old.id, kind: "ignored" })).toMatchObject({ applied: true });
+});
+
 it("serves resources and prompts", async () => {
   const { client, call } = await connect(sandbox());
   const { id } = await call("memory_add", {

@@ -78,6 +78,7 @@ describe("the file", () => {
     await expect(save({ content: "Blocked" })).rejects.toMatchObject({ code: "store_locked" });
     const [{ id }] = (await search({ query: "safe" })).hits;
     expect((await get({ id })).content).toBe("Kept safe");
+    holder.prepare("rollback").all();
     holder.close();
     await save({ content: "Free again" });
     expect((await list()).total).toBe(2);

@@ -1,7 +1,7 @@
 // What every Store must do. It knows nothing of the database behind the interface.
 import fc from "fast-check";
 import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
-import { enrich } from "../../src/engine/remember/enrich.ts";
+import { appraised, memoryFrom } from "../../src/engine/remember/enrich.ts";
 import { newId, newNamespaceId } from "../../src/model/ids.ts";
 import { dot, toUnitLength } from "../../src/providers/embedding/embedder.ts";
 import { keyOf } from "../../src/store/search-index.ts";
@@ -12,11 +12,11 @@ const edit = { action: "updated", reason: "requested" } as const;
 
 export function namespaceNamed(name: string, owner = author.principal) {
   const times = { createdAt: author.at, updatedAt: author.at };
-  return { id: newNamespaceId(), name, owner, description: null, stack: [], sealed: false, ...times };
+  return { id: newNamespaceId(), name, owner, description: null, stack: [], sealed: false, state: {}, ...times };
 }
 
 const memoryOf = async (content: string, fields = {}) => ({
-  ...(await enrich({ content }, author.principal, new Date(author.at))),
+  ...appraised(await memoryFrom({ content }, author.principal, new Date(author.at)), new Map()),
   ...fields,
 });
 const turnOf = (ref: string, content = `turn ${ref}`) => ({
@@ -102,7 +102,7 @@ export function describeStore(name: string, database: () => () => Promise<Store>
       const [key] = await store.read(id).index.memoryKeys({});
       const other = store.read((await store.catalogue.create(namespaceNamed("other"), author)).id);
       expect(await other.memories.byId(memory.id)).toBeUndefined();
-      expect(await other.memories.repeatOf("redis cache")).toBeUndefined();
+      expect(await other.memories.repeatsOf("redis cache")).toEqual([]);
       expect(await other.memories.count({ tags: ["db"] })).toBe(0);
       expect(await other.index.postings("current", ["cach"])).toEqual([[]]);
       expect(await other.index.entries([key])).toEqual([]);
@@ -220,7 +220,9 @@ export function describeStore(name: string, database: () => () => Promise<Store>
       expect(await ids({ follows: january })).toEqual([february.id]);
       expect(await recordsOf(await index.containing("current", "WE L", 5))).toEqual([february.id]);
       expect(await index.containing("current", "%", 5)).toEqual([]);
-      expect(await memories.entities(5)).toEqual([{ name: "Redis", mentions: 1 }]);
+      expect(await store.read(id).entities.top("tool", 5)).toEqual([{ name: "Redis", type: "tool", mentions: 1 }]);
+      expect(await store.read(id).entities.mentioning("REDIS", 5)).toEqual([january.id]);
+      expect(await recordsOf((await index.postings("current", ["redi"], 1))[0].map(keyOf))).toEqual([february.id]);
     });
 
     it("appends turns in order, once each, and finds their neighbours", async () => {
@@ -265,6 +267,51 @@ export function describeStore(name: string, database: () => () => Promise<Store>
       ]).toEqual(sessions);
     });
 
+    it("derives a conflict's status from its memories", async () => {
+      const [older, newer] = [await add("one"), await add("two")];
+      const conflict = {
+        id: newId(),
+        older: older.id,
+        newer: newer.id,
+        ground: "negated",
+        resolution: null,
+        createdAt: author.at,
+        resolvedAt: null,
+      } as const;
+      const { conflicts } = store.read(id);
+      await write((writer) => writer.conflicts.add(conflict));
+      expect(await conflicts.involving([newer.id], "open")).toEqual([{ ...conflict, status: "open" }]);
+      await write(({ memories }) => memories.revise(older, { status: "archived" }, edit));
+      expect(await conflicts.latest("lapsed", 5)).toHaveLength(1);
+      await write((writer) => writer.conflicts.resolve(conflict.id, "manual"));
+      expect(await conflicts.tally()).toEqual([{ status: "resolved", resolution: "manual", count: 1 }]);
+    });
+
+    it("keeps aliases, feedback and logged queries", async () => {
+      const feedback = { memoryId: "m", kind: "used", occasion: "q", at: author.at } as const;
+      const query = {
+        id: newId(),
+        at: author.at,
+        query: "q",
+        mode: "keyword",
+        budget: 9,
+        tokens: 1,
+        candidates: [],
+      } as const;
+      await write(async ({ entities, usage, namespace }) => {
+        await entities.alias("Biller", "Billing");
+        await entities.alias("billing", "Invoicing");
+        expect([await usage.addFeedback(feedback), await usage.addFeedback(feedback)]).toEqual([true, false]);
+        await usage.logQuery(query);
+        await namespace.remember({ consolidatedAt: author.at });
+      });
+      const { entities, usage } = store.read(id);
+      expect(Object.fromEntries(await entities.aliases())).toEqual({ biller: "Invoicing", billing: "Invoicing" });
+      expect([await usage.feedback(), await usage.queries(5)]).toEqual([[feedback], [query]]);
+      expect((await store.catalogue.byId(id))?.state).toEqual({ consolidatedAt: author.at });
+      expect(await write((writer) => writer.usage.deleteQueries())).toBe(1);
+    });
+
     it("keeps one link of a type between two memories", async () => {
       const link = {
         id: newId(),
@@ -272,6 +319,8 @@ export function describeStore(name: string, database: () => () => Promise<Store>
         target: "b",
         type: "supports",
         reason: null,
+        weight: 1,
+        automatic: false,
         createdAt: author.at,
       } as const;
       await write(({ links }) => links.add(link));

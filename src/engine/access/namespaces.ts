@@ -47,7 +47,15 @@ export async function createNamespace(engine: Engine, name: string): Promise<Nam
   if (namesake) engine.notify(`${quote(name)} is another project than ${quote(namesake.name)}: letter case counts.`);
   const author = authorOf(engine);
   const times = { createdAt: author.at, updatedAt: author.at };
-  const blank = { id: newNamespaceId(), name, owner: engine.principal, description: null, stack: [], sealed: false };
+  const blank = {
+    id: newNamespaceId(),
+    name,
+    owner: engine.principal,
+    description: null,
+    stack: [],
+    sealed: false,
+    state: {},
+  };
   return engine.store.catalogue.create({ ...blank, ...times }, author);
 }
 

@@ -5,9 +5,12 @@ import type { Memory, StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import type { StoredSession } from "../../model/session.ts";
 import { isUri, memoryUri, parseMemoryUri } from "../../model/uri.ts";
+import type { NamespaceReader } from "../../store/store.ts";
 import { tiersOf } from "../../text/shorten.ts";
 import type { Engine } from "../engine.ts";
 import { allNamespaces, namespaceNamed } from "./namespaces.ts";
+
+const LISTED_BY = { session: "session list", conflict: "conflicts list", link: "get ID" };
 
 export interface HeldMemory {
   namespace: Namespace;
@@ -16,7 +19,8 @@ export interface HeldMemory {
 
 /** The memory as callers see it. */
 export function present({ namespace, memory }: HeldMemory): Memory {
-  const { id, slug, content, abstract, overview, ...fields } = memory;
+  const { id, slug, content, abstract, overview, stated, fileMarks, helped, failed, novelty, linkedWith, ...fields } =
+    memory;
   return { id, uri: memoryUri(namespace.name, memory), namespace: namespace.name, ...tiersOf(memory), ...fields };
 }
 
@@ -36,13 +40,24 @@ export async function findMemory(engine: Engine, reference: string): Promise<Hel
   );
 }
 
+/** For the kinds of record that have no index across namespaces. */
+export async function findInAny<Found>(
+  engine: Engine,
+  kind: keyof typeof LISTED_BY,
+  id: string,
+  lookUp: (reader: NamespaceReader, id: string) => Promise<Found | undefined>,
+): Promise<{ namespace: Namespace; record: Found }> {
+  for (const namespace of await allNamespaces(engine)) {
+    const record = await lookUp(engine.store.read(namespace.id), canonicalId(id));
+    if (record) return { namespace, record };
+  }
+  throw new TenaxError("not_found", `There is no ${kind} ${quote(id)}. See \`tenax ${LISTED_BY[kind]}\`.`);
+}
+
 export async function findSession(
   engine: Engine,
   id: string,
 ): Promise<{ namespace: Namespace; session: StoredSession }> {
-  for (const namespace of await allNamespaces(engine)) {
-    const session = await engine.store.read(namespace.id).sessions.byId(canonicalId(id));
-    if (session) return { namespace, session };
-  }
-  throw new TenaxError("not_found", `There is no session ${quote(id)}. See \`tenax session list\`.`);
+  const { namespace, record } = await findInAny(engine, "session", id, ({ sessions }, key) => sessions.byId(key));
+  return { namespace, session: record };
 }

@@ -1,5 +1,6 @@
 // Two small convex models, fitted by gradient descent (Adam).
-import type { Features } from "../../src/engine/recall/features.ts";
+import { dot } from "../../providers/embedding/embedder.ts";
+import type { Features } from "../recall/features.ts";
 
 /** The candidates of one query. */
 export interface Group {
@@ -12,29 +13,41 @@ type Slope = (scores: number[], relevant: boolean[]) => number[];
 
 const STEPS = 400;
 
-function descend(groups: Group[], names: string[], slope: Slope, penalty: number): Features {
-  const matrices = groups.map(({ rows }) => rows.map((row) => Float64Array.from(names, (name) => row[name] ?? 0)));
-  const [weights, momentum, variance] = [0, 0, 0].map(() => new Float64Array(names.length));
-  for (let step = 1; step <= STEPS; step++) {
-    const gradient = weights.map((weight, i) => (names[i] === "bias" ? 0 : penalty * weight));
-    for (const [index, matrix] of matrices.entries()) {
-      const scores = matrix.map((row) => {
-        let sum = 0;
-        for (let i = 0; i < row.length; i++) sum += row[i] * weights[i];
-        return sum;
-      });
-      for (const [row, error] of slope(scores, groups[index].relevant).entries()) {
-        for (let i = 0; i < names.length; i++) gradient[i] += (error * matrix[row][i]) / groups.length;
-      }
-    }
-    for (let i = 0; i < names.length; i++) {
-      momentum[i] = 0.9 * momentum[i] + 0.1 * gradient[i];
-      variance[i] = 0.99 * variance[i] + 0.01 * gradient[i] ** 2;
-      const rate = 0.3 * (1 - step / STEPS);
-      weights[i] -= (rate * momentum[i]) / (1 - 0.9 ** step) / (Math.sqrt(variance[i] / (1 - 0.99 ** step)) + 1e-9);
+function gradientAt(weights: Float32Array, matrices: Float32Array[][], groups: Group[], slope: Slope): Float64Array {
+  const gradient = new Float64Array(weights.length);
+  for (const [index, matrix] of matrices.entries()) {
+    const errors = slope(
+      matrix.map((row) => dot(row, weights)),
+      groups[index]?.relevant ?? [],
+    );
+    for (const [position, row] of matrix.entries()) {
+      const error = (errors[position] as number) / groups.length;
+      for (let i = 0; i < row.length; i++) gradient[i] = (gradient[i] as number) + error * (row[i] as number);
     }
   }
-  return Object.fromEntries(names.map((name, i) => [name, weights[i]]));
+  return gradient;
+}
+
+function descend(groups: Group[], names: string[], slope: Slope, penalty: number): Features {
+  const matrices = groups.map(({ rows }) => rows.map((row) => Float32Array.from(names, (name) => row[name] ?? 0)));
+  const states = names.map((name) => ({ name, weight: 0, momentum: 0, variance: 0 }));
+  for (let step = 1; step <= STEPS; step++) {
+    const gradient = gradientAt(
+      Float32Array.from(states, ({ weight }) => weight),
+      matrices,
+      groups,
+      slope,
+    );
+    for (const [index, state] of states.entries()) {
+      const steepness = (gradient[index] as number) + (state.name === "bias" ? 0 : penalty * state.weight);
+      state.momentum = 0.9 * state.momentum + 0.1 * steepness;
+      state.variance = 0.99 * state.variance + 0.01 * steepness ** 2;
+      const rate = 0.3 * (1 - step / STEPS);
+      state.weight -=
+        (rate * state.momentum) / (1 - 0.9 ** step) / (Math.sqrt(state.variance / (1 - 0.99 ** step)) + 1e-9);
+    }
+  }
+  return Object.fromEntries(states.map(({ name, weight }) => [name, weight]));
 }
 
 /** Softmax loss: the relevant candidates should take the probability. */
@@ -59,4 +72,11 @@ export function fitRelevance(groups: Group[], names: string[], penalty: number):
   const slope: Slope = (scores, relevant) =>
     scores.map((score, index) => 1 / (1 + Math.exp(-score)) - Number(relevant[index]));
   return descend(groups, names, slope, penalty);
+}
+
+/** Only their ratios matter, so memory weights are scaled to give a perfect match about 1. */
+export function toUnitSum(weights: Features): Features {
+  const total =
+    Object.entries(weights).reduce((sum, [name, weight]) => sum + (name === "date" ? 0 : Math.max(0, weight)), 0) || 1;
+  return Object.fromEntries(Object.entries(weights).map(([name, weight]) => [name, weight / total]));
 }

@@ -17,7 +17,10 @@ import { allNamespaces, createNamespace, existingNamespace, namespaceNamed } fro
 import { authorOf, type Engine } from "../engine.ts";
 import { checkoutOf, type UnboundCheckout } from "./locate.ts";
 
-async function describeProject({ store, principal }: Engine, { owner, ...namespace }: Namespace): Promise<Project> {
+async function describeProject(
+  { store, principal }: Engine,
+  { owner, state, ...namespace }: Namespace,
+): Promise<Project> {
   const { index, changes } = store.read(namespace.id);
   const sizes = await index.sizes();
   const checkouts = (await store.catalogue.checkouts(principal)).filter(

@@ -1,103 +1,52 @@
-// Loads the records behind the best entries, and makes the adjustments that need their text and fields.
-import type { StoredMemory } from "../../model/memory.ts";
-import type { Hit, ScorePart } from "../../model/search.ts";
-import type { Turn } from "../../model/turn.ts";
-import { memoryUri } from "../../model/uri.ts";
-import { tiersOf } from "../../text/shorten.ts";
+// The parts of a score that need a record's text and fields.
+import { isSummary } from "../../model/memory.ts";
+import type { QueryInput } from "../../model/search.ts";
 import type { Engine } from "../engine.ts";
-import { strengthOf } from "../upkeep/strength.ts";
-import type { Match } from "./match.ts";
-import { partsOf, relevanceOf, type Scored, WEIGHTS } from "./score.ts";
+import { strengthParts } from "../upkeep/strength.ts";
+import { type Found, part, scoreOf } from "./found.ts";
 import type { Ranking } from "./search.ts";
 
-/** Extra records to load, since the adjustments can lift one into the results. */
-const MARGIN = 10;
 /** Relevance decides the order: the weakest and the strongest memory differ by this share of their score. */
 const STRENGTH_SPREAD = 0.1;
 const VERBATIM_WEIGHT = 0.3;
-
-export interface Found {
-  hit: Hit;
-  match: Match;
-  /** Undefined for a turn. */
-  memory: StoredMemory | undefined;
-}
+/** A summary holds the words of all its sources, and would otherwise go before the one that was asked for. */
+const SUMMARY_DISCOUNT = 0.2;
 
 /** 1 when the text holds the query letter for letter and not inside a longer word, half that in another case. */
-function verbatimTest(query: string): (text: string) => number {
-  if (query.length > 200) return () => 0;
+function verbatimIn(text: string, query: string): number {
+  if (query.length > 200 || !text.toLowerCase().includes(query.toLowerCase())) return 0;
   const literal = query.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
   const source = `${/^\w/.test(query) ? "(?<!\\w[-.]?)" : ""}${literal}${/\w$/.test(query) ? "(?![-.]?\\w)" : ""}`;
-  const lowerCase = query.toLowerCase();
-  return (text) => {
-    if (!text.toLowerCase().includes(lowerCase)) return 0;
-    return new RegExp(source).test(text) ? 1 : Number(new RegExp(source, "i").test(text)) / 2;
-  };
+  return new RegExp(source).test(text) ? 1 : Number(new RegExp(source, "i").test(text)) / 2;
 }
 
-async function recordsOf({ store }: Engine, scored: readonly Scored[]): Promise<Map<string, StoredMemory | Turn>> {
-  const records = new Map<string, StoredMemory | Turn>();
-  for (const source of new Set(scored.map(({ match }) => match.source))) {
-    const ids = scored.filter(({ match }) => match.source === source).map(({ match }) => match.entry.record);
-    const { turns, memories } = store.read(source.namespace.id);
-    for (const record of await (source.shelf === "turns" ? turns : memories).byIds(ids)) records.set(record.id, record);
+export function addVerbatim(found: readonly Found[], { query }: Ranking): void {
+  for (const { record, parts } of found) {
+    const value = verbatimIn(record.content, query.text);
+    if (value > 0) parts.push(part("verbatim", value, VERBATIM_WEIGHT));
   }
-  return records;
 }
 
-function detailsOf(record: StoredMemory | Turn, namespace: string): Partial<Hit> {
-  if ("ref" in record)
-    return { ref: record.ref, session: record.session, ...(record.speaker && { speaker: record.speaker }) };
-  const { category, tags, entities, importance, status } = record;
-  return {
-    uri: memoryUri(namespace, record),
-    abstract: tiersOf(record).abstract,
-    category,
-    tags,
-    entities,
-    importance,
-    status,
-  };
+export function addStrength({ config }: Engine, found: readonly Found[], { now }: Ranking): void {
+  for (const each of found) {
+    if (!each.memory) continue;
+    const score = Math.abs(scoreOf(each));
+    const factors = strengthParts(each.memory, each.conflicts?.length ?? 0, now, config.tuning);
+    each.parts.push(
+      ...factors.map(({ name, value, weight }) => part(`strength.${name}`, value, weight * STRENGTH_SPREAD * score)),
+    );
+    if (isSummary(each.memory)) each.parts.push(part("summary", 1, -SUMMARY_DISCOUNT * score));
+  }
 }
 
-function part(name: string, value: number, weight: number): ScorePart {
-  return { name, value, weight, contribution: value * weight };
-}
-
-export async function hydrate(
-  engine: Engine,
-  { scored, query, mode, now }: Ranking,
-  limit: number,
-  explain: boolean,
-): Promise<Found[]> {
-  // Without terms, only the text itself can tell the candidates apart.
-  const best = query.terms.length === 0 ? scored : scored.slice(0, limit + MARGIN);
-  const records = await recordsOf(engine, best);
-  const verbatim = verbatimTest(query.text);
-
-  const found = best.flatMap((each): Found[] => {
-    const { match } = each;
-    const record = records.get(match.entry.record);
-    if (!record) return [];
-    const memory = "ref" in record ? undefined : record;
-    const adjustments = [
-      part("verbatim", verbatim(record.content), VERBATIM_WEIGHT),
-      ...(memory ? [part("strength", strengthOf(memory, now), STRENGTH_SPREAD * Math.abs(each.score))] : []),
-    ].filter(({ contribution }) => contribution !== 0);
-    const namespace = match.source.namespace.name;
-    const hit: Hit = {
-      id: record.id,
-      type: memory ? "memory" : "turn",
-      namespace,
-      content: record.content,
-      score: adjustments.reduce((sum, { contribution }) => sum + contribution, each.score),
-      relevance: relevanceOf(each, scored[0]?.score ?? 0, WEIGHTS[mode]),
-      source: match.foundBy,
-      at: record.at,
-      ...detailsOf(record, namespace),
-      ...(explain && { explanation: [...partsOf(each), ...adjustments] }),
-    };
-    return [{ hit, match, memory }];
-  });
-  return found.sort((a, b) => b.hit.score - a.hit.score).slice(0, limit);
+export function addPriorities(found: readonly Found[], { typePriorities, namespacePriorities }: QueryInput): void {
+  if (!typePriorities && !namespacePriorities) return;
+  const [ofType, ofNamespace] = [typePriorities, namespacePriorities].map(
+    (given) => new Map(Object.entries(given ?? {})),
+  );
+  for (const each of found) {
+    const byType = ofType?.get(each.memory?.category ?? "turn") ?? ofType?.get(each.memory?.type ?? "turn") ?? 1;
+    const priority = byType * (ofNamespace?.get(each.source.namespace.name) ?? 1);
+    if (priority !== 1) each.parts.push(part("priority", priority - 1, scoreOf(each)));
+  }
 }

@@ -5,7 +5,7 @@ import { type Embedding, type Entry, keyOf, type Posting, ROUGH_LENGTHS } from "
 import { DAY_MS, type Period, toIso } from "../../text/dates.ts";
 import { inverseFrequency, saturation } from "./bm25.ts";
 import type { Query, QueryTerm } from "./query.ts";
-import type { Source } from "./sources.ts";
+import { permitted, type Source } from "./sources.ts";
 
 /** How many turns on each side lend a turn their meaning. */
 export const REACH = 2;
@@ -68,11 +68,6 @@ function keysDuring({ index, shelf }: Source, { start, end }: Period): Promise<n
   const range = { after: toIso(start), before: toIso(end + TOLD_WITHIN_MS) };
   if (shelf === "turns") return index.turnKeys(range);
   return index.memoryKeys({ ...range, statuses: shelf === "current" ? ["active"] : ["superseded", "archived"] });
-}
-
-function permitted({ allowed }: Source, keys: number[]): number[] {
-  const set = allowed && new Set(allowed);
-  return set ? keys.filter((key) => set.has(key)) : keys;
 }
 
 async function nominate(

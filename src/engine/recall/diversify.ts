@@ -3,7 +3,7 @@ import { dot } from "../../providers/embedding/embedder.ts";
 import { isNegated } from "../../text/cues.ts";
 import { overlap, terms } from "../../text/terms.ts";
 import type { Engine } from "../engine.ts";
-import type { Found } from "./hits.ts";
+import { type Found, scoreOf } from "./found.ts";
 import type { Ranking } from "./search.ts";
 
 const RELEVANCE_SHARE = 0.7;
@@ -23,9 +23,9 @@ function likeness(a: Item, b: Item): number {
 
 /** Close wording is no repeat when it differs in a number, a name, a negation or a word that was asked for. */
 function repeats(item: Item, picked: Item, asked: ReadonlySet<string>): boolean {
-  if (likeness(item, picked) < NEAR_REPEAT) return false;
-  if (isNegated(item.found.hit.content) !== isNegated(picked.found.hit.content)) return false;
-  const names = new Set(terms(item.found.hit.content.match(/(?<=[a-z,] )[A-Z]\w+/g)?.join(" ") ?? ""));
+  if (item.found.conflicts || likeness(item, picked) < NEAR_REPEAT) return false;
+  if (isNegated(item.found.record.content) !== isNegated(picked.found.record.content)) return false;
+  const names = new Set(terms(item.found.record.content.match(/(?<=[a-z,] )[A-Z]\w+/g)?.join(" ") ?? ""));
   return ![...item.terms].some(
     (term) => !picked.terms.has(term) && (asked.has(term) || names.has(term) || /\d/.test(term)),
   );
@@ -34,13 +34,13 @@ function repeats(item: Item, picked: Item, asked: ReadonlySet<string>): boolean 
 async function itemsOf({ embeddings }: Engine, { mode }: Ranking, found: readonly Found[]): Promise<Item[]> {
   const model = mode === "hybrid" ? embeddings.embedder?.model : undefined;
   const vectors = new Map<number, Float32Array>();
-  for (const source of new Set(found.map(({ match }) => match.source))) {
-    const keys = found.filter(({ match }) => match.source === source).map(({ match }) => match.entry.key);
+  for (const source of new Set(found.map((each) => each.source))) {
+    const keys = found.filter((each) => each.source === source).map(({ entry }) => entry.key);
     if (model && found.length > 1)
       for (const [key, vector] of await source.index.vectors(model, keys)) vectors.set(key, vector);
   }
   return found.map((each) => {
-    const { terms, key } = each.match.entry;
+    const { terms, key } = each.entry;
     return { found: each, terms: new Set(terms.trim().split(" ")), vector: vectors.get(key) };
   });
 }
@@ -52,10 +52,10 @@ export async function diversify(
   limit: number,
 ): Promise<Found[]> {
   const asked = new Set(ranking.query.terms.map(({ text }) => text));
-  const bestScore = found[0]?.hit.score || 1;
+  const bestScore = (found[0] && scoreOf(found[0])) || 1;
   const picked: Item[] = [];
   const worth = (item: Item): number =>
-    (RELEVANCE_SHARE * item.found.hit.score) / bestScore -
+    (RELEVANCE_SHARE * scoreOf(item.found)) / bestScore -
     (1 - RELEVANCE_SHARE) * Math.max(0, ...picked.map((other) => likeness(item, other)));
 
   let waiting = await itemsOf(engine, ranking, found);

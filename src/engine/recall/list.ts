@@ -1,13 +1,14 @@
-import type { EntityList, ListEntitiesInput, ListInput, MemoryOrder, MemoryPage } from "../../model/browse.ts";
+import type { ListInput, MemoryOrder, MemoryPage } from "../../model/browse.ts";
 import { TenaxError } from "../../model/errors.ts";
 import type { LinkedMemory } from "../../model/link.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { MemoryInput } from "../../model/remember.ts";
 import type { MemoryFilter, MemoryRank } from "../../store/store.ts";
-import { fold } from "../../text/terms.ts";
 import { forReading } from "../access/namespaces.ts";
 import { findMemory, type HeldMemory, present } from "../access/records.ts";
-import { authorOf, type Engine } from "../engine.ts";
+import type { Engine } from "../engine.ts";
+import { edit } from "../remember/edit.ts";
+import { noteUse } from "../remember/revise.ts";
 import { filterOf, momentOf } from "./filter.ts";
 
 export function newestFirst(a: Pick<MemoryRank, "at" | "id">, b: Pick<MemoryRank, "at" | "id">): number {
@@ -46,8 +47,8 @@ export async function listFrom(
 }
 
 export async function list(engine: Engine, input: ListInput): Promise<MemoryPage> {
-  const filter = await filterOf(input, await momentOf(engine, input.now));
   const { namespaces } = await forReading(engine, input);
+  const filter = await filterOf(engine, namespaces, input, await momentOf(engine, input.now));
   const { held, total } = await listFrom(engine, namespaces, filter, { ...input, order: input.sort });
   const next = input.offset + input.limit;
   return { memories: held.map(present), total, nextOffset: next < total ? next : null };
@@ -64,23 +65,12 @@ export async function get(engine: Engine, { id }: MemoryInput): Promise<LinkedMe
     namespaces.map((namespace) => engine.store.read(namespace.id).links.touching([held.memory.id])),
   );
   if (!engine.readOnly) {
-    await engine.store
-      .write(held.namespace.id, authorOf(engine), ({ memories }) => memories.markUsed(held.memory.id))
-      .catch((error) => {
+    await edit(engine, held, (memory, writer) => noteUse(writer, memory, engine.clock()).then(() => memory)).catch(
+      (error) => {
         // A statistic is no reason to fail a read on a full or locked disk.
         if (!(error instanceof TenaxError)) throw error;
-      });
+      },
+    );
   }
   return { ...present(held), links: links.flat() };
-}
-
-export async function listEntities(engine: Engine, { limit, ...selection }: ListEntitiesInput): Promise<EntityList> {
-  const merged = new Map<string, EntityList["entities"][number]>();
-  for (const namespace of (await forReading(engine, selection)).namespaces) {
-    for (const { name, mentions } of await engine.store.read(namespace.id).memories.entities(limit)) {
-      const earlier = merged.get(fold(name));
-      merged.set(fold(name), { name: earlier?.name ?? name, mentions: mentions + (earlier?.mentions ?? 0) });
-    }
-  }
-  return { entities: [...merged.values()].sort((a, b) => b.mentions - a.mentions).slice(0, limit) };
 }

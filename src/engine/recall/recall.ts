@@ -1,61 +1,57 @@
 // For a prompt: only what clears the floor, without repeats, packed into a budget.
+import type { LoggedQuery } from "../../model/learning.ts";
 import type { Hit, RecallInput, RecallResult, SearchMode } from "../../model/search.ts";
-import { localDay } from "../../text/dates.ts";
-import { excerpt } from "../../text/excerpt.ts";
-import { type Tiers, tiersOf } from "../../text/shorten.ts";
 import { isSmallTalk } from "../../text/small-talk.ts";
-import { loadTokenCounter } from "../../text/tokens.ts";
 import type { Engine } from "../engine.ts";
+import { logQuery } from "../learning/queries.ts";
+import { staleCheck } from "../truth/stale.ts";
 import { diversify } from "./diversify.ts";
-import { Envelope, quoted } from "./envelope.ts";
-import type { Found } from "./hits.ts";
-import type { Query } from "./query.ts";
+import type { Found } from "./found.ts";
+import { pack } from "./pack.ts";
 import { find } from "./search.ts";
 
 /** The relevance below which a hit is left out. docs/retrieval.md has the trade-off. */
 export const RELEVANCE_FLOOR: Record<SearchMode, number> = { hybrid: 0.24, keyword: 0.2 };
 
 const CONSIDERED_PER_HIT = 3;
-/** What a long hit leaves for each one after it: about an abstract. */
-const RESERVED_TOKENS = 100;
+const LOGGED_CANDIDATES = 10;
 
-function labelOf({ category, speaker, status = "active", at }: Hit): string {
-  const kind = category ?? (speaker ? `${speaker} said` : "said");
-  return `- [${quoted(kind)}, ${localDay(at)}${status === "active" ? "" : `, ${status}`}] `;
-}
-
-/** A long turn steps down to the part that the query is about, since its start is no summary. */
-function tiersFor({ hit, memory }: Found, query: Query): Tiers {
-  const wanted = new Set(query.terms.map(({ text }) => text));
-  return memory ? tiersOf(memory) : { ...tiersOf({ content: excerpt(hit.content, wanted) }), content: hit.content };
-}
-
-async function pack(found: readonly Found[], query: Query, budget: number): Promise<Omit<RecallResult, "mode">> {
-  const envelope = new Envelope(await loadTokenCounter(), budget);
-  const hits: Hit[] = [];
-  for (const [index, each] of found.entries()) {
-    const label = labelOf(each.hit);
-    const { content, overview, abstract } = tiersFor(each, query);
-    const reserved = Math.min(envelope.remaining / 2, (found.length - index - 1) * RESERVED_TOKENS);
-    const pointer = each.memory ? ` (more: ${each.hit.id})` : "";
-    const line = (text: string): string => label + quoted(text) + (text === content ? "" : pointer);
-    const shown =
-      [content, overview].find((text) => envelope.add(line(text), envelope.remaining - reserved)) ??
-      [abstract].find((text) => envelope.add(line(text))) ??
-      (hits.length === 0 ? envelope.addCut(label, abstract) : undefined);
-    if (shown) hits.push({ ...each.hit, shown });
+async function markStale(engine: Engine, found: readonly Found[]): Promise<void> {
+  const naming = found.filter(({ memory }) => Object.keys(memory?.fileMarks ?? {}).length > 0);
+  for (const namespace of new Set(naming.map(({ source }) => source.namespace))) {
+    const check = await staleCheck(engine, namespace);
+    for (const each of naming)
+      if (each.memory && each.source.namespace === namespace) each.stale = await check(each.memory);
   }
-  return { ...envelope.seal(), hits };
+}
+
+function candidatesOf(found: readonly Found[], hits: readonly Hit[]): LoggedQuery["candidates"] {
+  const candidates = found.flatMap(({ memory, scored }) =>
+    memory && scored
+      ? { id: memory.id, given: hits.some(({ id }) => id === memory.id), features: scored.features }
+      : [],
+  );
+  return candidates.slice(0, LOGGED_CANDIDATES);
 }
 
 export async function recall(engine: Engine, input: RecallInput): Promise<RecallResult> {
   const { found, ...ranking } = await find(engine, input, input.limit * CONSIDERED_PER_HIT);
-  const { mode, query } = ranking;
-  const relevant = isSmallTalk(query.text)
-    ? []
-    : found.filter(
-        ({ hit }) => hit.relevance >= RELEVANCE_FLOOR[mode] && !(hit.type === "turn" && isSmallTalk(hit.content)),
-      );
-  if (relevant.length === 0) return { mode, text: "", tokens: 0, hits: [] };
-  return { mode, ...(await pack(await diversify(engine, ranking, relevant, input.limit), query, input.budget)) };
+  const { mode, query, own } = ranking;
+  if (isSmallTalk(query.text)) return { mode, text: "", tokens: 0, hits: [] };
+  const relevant = found.filter(
+    ({ relevance, memory, record }) => relevance >= RELEVANCE_FLOOR[mode] && (memory || !isSmallTalk(record.content)),
+  );
+  const picked = await diversify(engine, ranking, relevant, input.limit);
+  if (input.checkFiles) await markStale(engine, picked);
+  const packed = await pack(picked, query, input);
+  const { tokens, hits } = packed;
+  if (own)
+    await logQuery(engine, own, {
+      query: input.query,
+      mode,
+      budget: input.budget,
+      tokens,
+      candidates: candidatesOf(found, hits),
+    });
+  return { mode, ...packed };
 }

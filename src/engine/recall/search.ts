@@ -1,30 +1,41 @@
-// analyse → candidates → features → score → hits
-import type { Hit, QueryInput, SearchInput, SearchMode, SearchResult } from "../../model/search.ts";
+// analyse → candidates → features → score → graph → recipe → conflicts
+import type { Namespace } from "../../model/namespace.ts";
+import type { QueryInput, SearchInput, SearchMode, SearchResult } from "../../model/search.ts";
 import { forReading } from "../access/namespaces.ts";
 import type { Engine } from "../engine.ts";
+import { addPriorities, addStrength, addVerbatim } from "./adjust.ts";
 import { gather } from "./candidates.ts";
+import { markConflicts, putNewerFirst } from "./disputes.ts";
 import { filterOf, momentOf } from "./filter.ts";
-import { type Found, hydrate } from "./hits.ts";
+import { bestFirst, type Found, hitOf, loadBest, scoreOf } from "./found.ts";
 import { matchesOf } from "./match.ts";
 import { analyseQuery, type Query } from "./query.ts";
-import { type Scored, score, WEIGHTS } from "./score.ts";
-import { sourcesOf } from "./sources.ts";
+import { applyRecipe } from "./recipes.ts";
+import { type Scored, score, WEIGHTS, type Weights } from "./score.ts";
+import { type Source, sourcesOf } from "./sources.ts";
+import { spread } from "./spread.ts";
 
 /** How many entries each way of finding them nominates from each shelf. */
 const POOL = { usual: 60, deep: 300 };
+/** How many records past the limit are loaded, since the later steps can lift one into the results. */
+const MARGIN = { usual: 5, reordered: 50 };
+const DECAY = 0.5;
 
 export interface Ranking {
   mode: SearchMode;
   query: Query;
   now: Date;
+  /** The call's own namespace. */
+  own: Namespace | undefined;
+  sources: Source[];
+  weights: Weights;
   scored: Scored[];
 }
 
 export async function rank(engine: Engine, input: QueryInput, limit: number): Promise<Ranking> {
   const now = await momentOf(engine, input.now);
-  const filter = await filterOf(input, now);
-  const { namespaces } = await forReading(engine, input);
-  const sources = await sourcesOf(engine, namespaces, filter, input.only);
+  const { own, namespaces } = await forReading(engine, input);
+  const sources = await sourcesOf(engine, namespaces, await filterOf(engine, namespaces, input, now), input.only);
   const withTurns = sources.filter(({ shelf }) => shelf === "turns");
   const speakers = await Promise.all(
     withTurns.map(({ namespace }) => engine.store.read(namespace.id).turns.speakers()),
@@ -34,16 +45,35 @@ export async function rank(engine: Engine, input: QueryInput, limit: number): Pr
   const [embedding] = (await engine.embeddings.embed([query.gist])) ?? [];
   if (embedding) await engine.embeddings.catchUp(namespaces.map(({ id }) => id));
   const mode = embedding ? "hybrid" : "keyword";
+  const weights = { ...WEIGHTS[mode], memory: own?.state.weights?.[mode] ?? WEIGHTS[mode].memory };
   const pool = await gather(sources, query, embedding, Math.max(input.deep ? POOL.deep : POOL.usual, limit));
-  return { mode, query, now, scored: score(matchesOf(pool, query), query, WEIGHTS[mode]) };
+  return { mode, query, now, own, sources, weights, scored: score(matchesOf(pool, query), query, weights) };
 }
 
 export async function find(engine: Engine, input: QueryInput, limit: number): Promise<Ranking & { found: Found[] }> {
+  const { recipe = "default", propagateDecay = DECAY } = input;
   const ranking = await rank(engine, input, limit);
-  return { ...ranking, found: await hydrate(engine, ranking, limit, input.explain ?? false) };
+  // Without terms, only the text itself can tell the candidates apart.
+  const reordered =
+    recipe !== "default" || input.typePriorities || input.namespacePriorities || ranking.query.terms.length === 0;
+  const found = await loadBest(engine, ranking, limit + (reordered ? MARGIN.reordered : MARGIN.usual));
+  addVerbatim(found, ranking);
+  await spread(
+    engine,
+    ranking,
+    found,
+    input.propagateDepth ?? (input.propagate || recipe === "graph_blend" ? 2 : 1),
+    propagateDecay,
+  );
+  await markConflicts(engine, ranking, found);
+  applyRecipe(recipe, found, ranking);
+  if (recipe === "default") addStrength(engine, found, ranking);
+  addPriorities(found, input);
+  putNewerFirst(found);
+  return { ...ranking, found: bestFirst(found.filter((each) => each.scored || scoreOf(each) > 0)).slice(0, limit) };
 }
 
 export async function search(engine: Engine, input: SearchInput): Promise<SearchResult> {
   const { mode, found } = await find(engine, input, input.limit);
-  return { mode, hits: found.map(({ hit }): Hit => hit) };
+  return { mode, hits: found.map((each) => hitOf(each, input.explain)) };
 }

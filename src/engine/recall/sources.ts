@@ -45,3 +45,8 @@ export async function sourcesOf(
   }
   return sources;
 }
+
+export function permitted({ allowed }: Source, keys: number[]): number[] {
+  const set = allowed && new Set(allowed);
+  return set ? keys.filter((key) => set.has(key)) : keys;
+}

@@ -8,6 +8,7 @@ import { readPeriod, toIso } from "../../text/dates.ts";
 import { forReading } from "../access/namespaces.ts";
 import { findMemory, type HeldMemory, present } from "../access/records.ts";
 import type { Engine } from "../engine.ts";
+import { resolveEntity } from "../graph/nodes.ts";
 import { hotnessOf } from "../upkeep/strength.ts";
 import { momentOf } from "./filter.ts";
 import { listFrom } from "./list.ts";
@@ -31,11 +32,12 @@ async function aroundAnchor(
   const home = anchor.namespace.name === GLOBAL ? undefined : anchor.namespace.name;
   const { namespaces } = await forReading(engine, { ...input, namespace: input.namespace ?? home });
 
+  const hotness = ({ memory }: HeldMemory): number => hotnessOf(memory, now, engine.config.tuning);
   const side = async (order: "newest" | "oldest", count: number): Promise<HeldMemory[]> => {
     const beside = { ...filter, [order === "newest" ? "precedes" : "follows"]: anchor.memory };
     const limit = input.by === "time" ? count : LIMITS.results;
     const { held } = await listFrom(engine, namespaces, beside, { order, limit, offset: 0 });
-    if (input.by === "hotness") held.sort((a, b) => hotnessOf(b.memory, now) - hotnessOf(a.memory, now));
+    if (input.by === "hotness") held.sort((a, b) => hotness(b) - hotness(a));
     return held.slice(0, count);
   };
   const memories = [...(await side("newest", input.before)).reverse(), anchor, ...(await side("oldest", input.after))];
@@ -46,10 +48,11 @@ export async function timeline(engine: Engine, input: TimelineInput): Promise<Ti
   const now = await momentOf(engine, input.now);
   // An entity's history includes what has been replaced or forgotten since.
   const statuses = input.entity ? MEMORY_STATUSES : (["active"] as const);
-  const filter = { ...(await rangeOf(input, now)), mentions: input.entity, statuses };
+  const { namespaces } = await forReading(engine, input);
+  const mentions = input.entity && (await resolveEntity(engine, namespaces, input.entity));
+  const filter = { ...(await rangeOf(input, now)), mentions, statuses };
   if (input.anchor) return aroundAnchor(engine, input, input.anchor, filter, now);
 
-  const { namespaces } = await forReading(engine, input);
   const { held, total } = await listFrom(engine, namespaces, filter, {
     order: "newest",
     limit: input.limit,

@@ -1,33 +1,30 @@
 // Changes to memories that exist. Each reads the memory again under the lock, so that no concurrent edit is lost.
 import { TenaxError } from "../../model/errors.ts";
-import { type Memory, type StoredMemory, typeOfCategory } from "../../model/memory.ts";
+import type { Memory, StoredMemory } from "../../model/memory.ts";
 import type { MemoryInput, PinInput, SupersedeInput, UpdateInput } from "../../model/remember.ts";
+import { locateFile } from "../../providers/files.ts";
 import { textToEmbed } from "../../store/searchable.ts";
-import type { MemoryWriter } from "../../store/store.ts";
+import type { NamespaceWriter } from "../../store/store.ts";
 import { readTime } from "../../text/dates.ts";
+import { entitiesIn } from "../../text/entities.ts";
 import { findMemory, type HeldMemory, present } from "../access/records.ts";
 import { authorOf, type Engine } from "../engine.ts";
-import { canonicalCategory, distinctLabels, usableContent } from "./enrich.ts";
+import { type Aliases, appraised, canonicalCategory, distinctLabels, statedIn, usableContent } from "./enrich.ts";
+import { codeMarker, repositoryFor } from "./provenance.ts";
+import { CURRENT, noteUse, refuseRepeat, requireActive, retire, revise } from "./revise.ts";
 
-type Edit = (memory: StoredMemory, memories: MemoryWriter) => Promise<StoredMemory>;
+type Edit = (memory: StoredMemory, writer: NamespaceWriter) => Promise<StoredMemory>;
 
-async function edit(engine: Engine, { namespace, memory: { id } }: HeldMemory, change: Edit): Promise<Memory> {
-  const memory = await engine.store.write(namespace.id, authorOf(engine), async ({ memories }) =>
-    change((await memories.byId(id)) as StoredMemory, memories),
+const REQUESTED = { reason: "requested" } as const;
+
+export async function edit(engine: Engine, { namespace, memory: { id } }: HeldMemory, change: Edit): Promise<Memory> {
+  const memory = await engine.store.write(namespace.id, authorOf(engine), async (writer) =>
+    change((await writer.memories.byId(id)) as StoredMemory, writer),
   );
   return present({ namespace, memory });
 }
 
-async function refuseRepeat(memories: MemoryWriter, { id, content }: StoredMemory): Promise<void> {
-  const twin = await memories.repeatOf(content);
-  if (!twin || twin.id === id) return;
-  throw new TenaxError(
-    "invalid_state",
-    `The active memory ${twin.id} has this text already. Use that one, or forget it first.`,
-  );
-}
-
-export async function update(engine: Engine, { id, ...fields }: UpdateInput): Promise<Memory> {
+async function checkedFields(fields: Omit<UpdateInput, "id">, now: Date): Promise<Partial<StoredMemory>> {
   const given: Partial<StoredMemory> = Object.fromEntries(
     Object.entries(fields).filter(([, value]) => value !== undefined),
   );
@@ -37,49 +34,73 @@ export async function update(engine: Engine, { id, ...fields }: UpdateInput): Pr
   if (given.content) given.content = usableContent(given.content);
   if (given.category) given.category = canonicalCategory(given.category);
   if (given.tags) given.tags = distinctLabels(given.tags);
-  if (given.entities) given.entities = distinctLabels(given.entities);
-  if (given.at) given.at = await readTime(given.at, engine.clock());
+  if (given.at) given.at = await readTime(given.at, now);
+  return given;
+}
 
-  const updated = (memory: StoredMemory): StoredMemory => ({
-    ...memory,
-    // Summaries of the old text would go on answering for the new one.
-    ...(given.content && given.content !== memory.content && { abstract: null, overview: null }),
-    ...(given.category && memory.type === typeOfCategory(memory.category) && { type: typeOfCategory(given.category) }),
-    ...given,
-  });
+function updated(memory: StoredMemory, given: Partial<StoredMemory>, aliases: Aliases): StoredMemory {
+  const rewritten = given.content !== undefined && given.content !== memory.content;
+  const inOldText = rewritten ? entitiesIn(memory.content, aliases) : [];
+  // What came from the old text would go on answering for the new one.
+  const cleared = {
+    abstract: null,
+    overview: null,
+    linkedWith: null,
+    entities: memory.entities.filter((name) => !inOldText.includes(name)),
+  };
+  const stated = [...new Set([...memory.stated, ...statedIn(given)])];
+  return appraised({ ...memory, ...(rewritten && cleared), ...given, stated }, aliases);
+}
+
+export async function update(engine: Engine, { id, ...fields }: UpdateInput): Promise<Memory> {
+  const given = await checkedFields(fields, engine.clock());
   const held = await findMemory(engine, id);
-  const text = textToEmbed(updated(held.memory));
+  const aliases = await engine.store.read(held.namespace.id).entities.aliases();
+  const draft = updated(held.memory, given, aliases);
+  const repository = given.content || given.files ? await repositoryFor(engine, held.namespace) : undefined;
+  if (repository) {
+    // New text vouches for the files that are there, and lets go of those that are gone.
+    const files =
+      given.files ?? held.memory.files.filter((path) => locateFile(repository.worktree, repository.worktree, path));
+    Object.assign(given, await codeMarker(engine, repository)({ ...draft, files }), { package: draft.package });
+  }
+  const text = textToEmbed(draft);
   const [embedding] = (text !== textToEmbed(held.memory) && (await engine.embeddings.embed([text]))) || [];
 
-  return edit(engine, held, async (memory, memories) => {
-    const after = updated(memory);
-    if (after.status === "active") await refuseRepeat(memories, after);
-    const fitting = textToEmbed(after) === text ? embedding : undefined;
-    return memories.revise(memory, after, { action: "updated", reason: "requested", embedding: fitting });
+  return edit(engine, held, async (memory, writer) => {
+    const after = updated(memory, given, aliases);
+    if (after.status === "active") await refuseRepeat(writer.memories, after);
+    return revise(writer, memory, after, {
+      action: "updated",
+      ...REQUESTED,
+      embedding: textToEmbed(after) === text ? embedding : undefined,
+    });
   });
 }
 
 export async function forget(engine: Engine, { id }: MemoryInput): Promise<Memory> {
-  return edit(engine, await findMemory(engine, id), async (memory, memories) =>
+  return edit(engine, await findMemory(engine, id), async (memory, writer) =>
     memory.status === "archived"
       ? memory
-      : memories.revise(memory, { status: "archived" }, { action: "archived", reason: "requested" }),
+      : revise(writer, memory, { status: "archived" }, { action: "archived", ...REQUESTED }),
   );
 }
 
 export async function restore(engine: Engine, { id }: MemoryInput): Promise<Memory> {
-  return edit(engine, await findMemory(engine, id), async (memory, memories) => {
+  return edit(engine, await findMemory(engine, id), async (memory, writer) => {
     if (memory.status === "active") return memory;
-    await refuseRepeat(memories, memory);
-    const current = { status: "active", supersededBy: null, validUntil: null } as const;
-    return memories.revise(memory, current, { action: "restored", reason: "requested" });
+    await refuseRepeat(writer.memories, memory);
+    const restored = await revise(writer, memory, CURRENT, { action: "restored", ...REQUESTED });
+    // Or the next upkeep would find it as faded as before.
+    await noteUse(writer, restored, engine.clock());
+    return restored;
   });
 }
 
 export async function pin(engine: Engine, { id, pinned }: PinInput): Promise<Memory> {
   const action = pinned ? "pinned" : "unpinned";
-  return edit(engine, await findMemory(engine, id), async (memory, memories) =>
-    memory.pinned === pinned ? memory : memories.revise(memory, { pinned }, { action, reason: "requested" }),
+  return edit(engine, await findMemory(engine, id), async (memory, writer) =>
+    memory.pinned === pinned ? memory : revise(writer, memory, { pinned }, { action, ...REQUESTED }),
   );
 }
 
@@ -98,16 +119,10 @@ export async function supersede(engine: Engine, input: SupersedeInput): Promise<
       `The two memories are in different namespaces. Save the new one in ${where} first.`,
     );
   }
-  return edit(engine, outdated, async (memory, memories) => {
-    const by = (await memories.byId(replacement.memory.id)) as StoredMemory;
+  return edit(engine, outdated, async (memory, writer) => {
+    const by = (await writer.memories.byId(replacement.memory.id)) as StoredMemory;
     if (memory.status === "superseded" && memory.supersededBy === by.id) return memory;
-    // With both active, a chain can never close into a cycle.
-    for (const { id, status, supersededBy } of [memory, by]) {
-      const state = status === "superseded" ? `superseded by ${supersededBy}` : status;
-      if (status !== "active") throw new TenaxError("invalid_state", `Memory ${id} is ${state}. Restore it first.`);
-    }
-    const validUntil = by.at > memory.at ? by.at : engine.clock().toISOString();
-    const retired = { status: "superseded", supersededBy: by.id, validUntil } as const;
-    return memories.revise(memory, retired, { action: "superseded", reason: "requested" });
+    [memory, by].forEach(requireActive);
+    return retire(writer, memory, by, REQUESTED, engine.clock());
   });
 }

@@ -1,37 +1,70 @@
+import { realpathSync } from "node:fs";
+import { LIMITS } from "../../model/limits.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
-import { git } from "../../providers/git.ts";
+import { locateFile, packageAt, packageOfFile, sampleOf } from "../../providers/files.ts";
+import { foldersUpFrom } from "../../providers/folders.ts";
+import { git, type Repository } from "../../providers/git.ts";
+import { filesIn } from "../../text/entities.ts";
 import type { Engine } from "../engine.ts";
 import { repositoryOf } from "../projects/locate.ts";
 import { activeSessionsHere } from "../sessions/sessions.ts";
 
-type Provenance = Pick<StoredMemory, "agent" | "session" | "branch" | "commit">;
+type CodeMarks = Pick<StoredMemory, "files" | "fileMarks" | "commit" | "package">;
 
-/** Looks once at where the caller is, and answers for each memory of the call. */
-export async function provenanceFor(
-  engine: Engine,
-  namespace: Namespace,
-): Promise<(memory: StoredMemory) => Promise<Provenance>> {
+/** The caller's repository, if it is this namespace's. Its branch and files say nothing about another project. */
+export async function repositoryFor(engine: Engine, namespace: Namespace): Promise<Repository | undefined> {
   const here = repositoryOf(engine);
   const checkouts = here ? await engine.store.catalogue.checkouts(engine.principal) : [];
-  // The caller's branch says nothing about another project.
-  const repository = checkouts.some(({ mark, namespaceId }) => mark === here?.mark && namespaceId === namespace.id)
-    ? here
-    : undefined;
-  const sessions = await activeSessionsHere(engine, engine.store.read(namespace.id));
-  let head: Promise<string | undefined> | undefined;
+  const isOurs = checkouts.some(
+    ({ mark, path, namespaceId }) =>
+      namespaceId === namespace.id && (mark === here?.mark || [...foldersUpFrom(path)].includes(here?.path ?? "")),
+  );
+  return isOurs ? here : undefined;
+}
 
+/** Records how the files that memories name look now. Git is asked once, and only when one of them exists. */
+export function codeMarker({ cwd }: Engine, { worktree }: Repository): (memory: StoredMemory) => Promise<CodeMarks> {
+  const folder = realpathSync.native(cwd);
+  let head: Promise<string | undefined> | undefined;
   return async (memory) => {
+    const given = memory.files.map((name) => locateFile(worktree, folder, name) ?? name);
+    const present = [...memory.files, ...filesIn(memory.content)].flatMap(
+      (name) => locateFile(worktree, folder, name) ?? [],
+    );
+    const files = [...new Set([...given, ...present])].slice(0, LIMITS.labels);
+    if (files.length > 0) head ??= git(worktree, "rev-parse", "HEAD");
+    const packages = [...new Set(present.map((path) => packageOfFile(worktree, path)))];
+    return {
+      files,
+      fileMarks: Object.fromEntries(present.map((path) => [path, sampleOf(worktree, path)])),
+      commit: (files.length > 0 && (await head)) || null,
+      package:
+        packages.length === 0 ? packageAt(worktree, folder) : packages.length === 1 ? (packages[0] ?? null) : null,
+    };
+  };
+}
+
+/** Adds the session, the branch and the state of the code. */
+export async function withProvenance(
+  engine: Engine,
+  namespace: Namespace,
+  repository: Repository | undefined,
+  memories: readonly StoredMemory[],
+): Promise<StoredMemory[]> {
+  const sessions = await activeSessionsHere(engine, engine.store.read(namespace.id));
+  const marksOf = repository && codeMarker(engine, repository);
+  const traced = memories.map(async (memory) => {
     const candidates = sessions.filter(({ agent }) => !memory.agent || agent === memory.agent);
     // With two at work here, a guess could credit the wrong one.
     const session = memory.session || candidates.length > 1 ? undefined : candidates[0];
-    const namesFiles = repository && memory.files.length > 0;
-    if (namesFiles) head ??= git(repository.worktree, "rev-parse", "HEAD");
     return {
+      ...memory,
+      ...(await marksOf?.(memory)),
       agent: memory.agent ?? session?.agent ?? null,
       session: memory.session ?? session?.id ?? null,
       branch: repository?.branch ?? null,
-      commit: (namesFiles && (await head)) || null,
     };
-  };
+  });
+  return Promise.all(traced);
 }

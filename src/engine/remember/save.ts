@@ -1,86 +1,87 @@
-import { isDeepStrictEqual } from "node:util";
+import { TenaxError } from "../../model/errors.ts";
+import { inTurn } from "../../model/in-turn.ts";
 import type { StoredMemory } from "../../model/memory.ts";
+import type { Namespace } from "../../model/namespace.ts";
 import type { Draft, SaveInput, SaveManyInput, SaveManyResult, SaveResult } from "../../model/remember.ts";
 import { memoryUri } from "../../model/uri.ts";
-import type { Embedding } from "../../store/search-index.ts";
 import { textToEmbed } from "../../store/searchable.ts";
-import type { MemoryWriter } from "../../store/store.ts";
 import { REDACTED } from "../../text/redact.ts";
+import { tiersOf } from "../../text/shorten.ts";
 import { forWriting } from "../access/namespaces.ts";
+import { findMemory } from "../access/records.ts";
 import { authorOf, type Engine } from "../engine.ts";
-import { distinctLabels, enrich } from "./enrich.ts";
-import { provenanceFor } from "./provenance.ts";
+import { howToSettle } from "../truth/conflicts.ts";
+import { keysByVector } from "../truth/neighbours.ts";
+import { type Arrival, type Placement, reconcile } from "../truth/reconcile.ts";
+import { appraised, memoryFrom } from "./enrich.ts";
+import { repositoryFor, withProvenance } from "./provenance.ts";
 
-/** A repeat adds no memory, but whatever else it brought is kept. */
-async function reinforce(
-  memories: MemoryWriter,
-  existing: StoredMemory,
-  repeat: StoredMemory,
-  draft: Draft,
-): Promise<void> {
-  const merged = {
-    ...existing,
-    tags: distinctLabels([...existing.tags, ...repeat.tags]),
-    entities: distinctLabels([...existing.entities, ...repeat.entities]),
-    files: [...new Set([...existing.files, ...repeat.files])],
-    metadata: { ...repeat.metadata, ...existing.metadata },
-    abstract: existing.abstract ?? repeat.abstract,
-    overview: existing.overview ?? repeat.overview,
-    importance: Math.max(existing.importance, draft.importance ?? 0),
-    pinned: existing.pinned || repeat.pinned,
+async function namedAsOutdated(engine: Engine, namespace: Namespace, { supersedes = [] }: Draft): Promise<string[]> {
+  const held = await inTurn([supersedes].flat(), (reference) => findMemory(engine, reference));
+  const elsewhere = held.find((each) => each.namespace.id !== namespace.id);
+  if (!elsewhere) return held.map(({ memory }) => memory.id);
+  throw new TenaxError(
+    "invalid_input",
+    `supersedes names a memory in ${elsewhere.namespace.name}. Save the new one there.`,
+  );
+}
+
+/** The caller is usually an LLM, and can settle a doubt at once if it is told how. */
+function noticeOf({ kept, retired, conflicts }: Placement): string {
+  const textOf = (memory: StoredMemory): string => JSON.stringify(tiersOf(memory).abstract);
+  return [
+    ...(kept.supersededBy
+      ? [`A newer memory, ${kept.supersededBy}, has replaced this already, so it went into the history.`]
+      : []),
+    ...retired.map(
+      (memory) => `This replaces ${textOf(memory)}. If both hold, run \`tenax undo ${memory.id}\` or call memory_undo.`,
+    ),
+    ...conflicts.map(({ id, other }) => `This may contradict ${textOf(other)}; both are kept. ${howToSettle(id)}`),
+  ].join("\n");
+}
+
+function resultOf({ name }: Namespace, placement: Placement): SaveResult {
+  const { kept, isNew, retired, conflicts } = placement;
+  const notice = noticeOf(placement);
+  return {
+    id: kept.id,
+    uri: memoryUri(name, kept),
+    outcome: isNew ? "added" : "duplicate",
+    superseded: retired.map(({ id }) => id),
+    conflicts: conflicts.map(({ other }) => other.id),
+    ...(kept.supersededBy && { supersededBy: kept.supersededBy }),
+    ...(kept.content.includes(REDACTED) && { redacted: true }),
+    ...(notice && { notice }),
   };
-  if (!isDeepStrictEqual(merged, existing))
-    await memories.revise(existing, merged, { action: "reinforced", reason: "repeated" });
-  await memories.markUsed(existing.id);
 }
 
-async function addWithFreeSlug(
-  memories: MemoryWriter,
-  memory: StoredMemory,
-  embedding?: Embedding,
-): Promise<StoredMemory> {
-  // The id's random end makes a suffix without counting the memories that share the slug.
-  let { slug } = memory;
-  for (let length = 4; await memories.bySlug(slug); length++)
-    slug = `${memory.slug}-${memory.id.slice(-length).toLowerCase()}`;
-  await memories.add({ ...memory, slug }, embedding);
-  return { ...memory, slug };
-}
-
-/** The one path by which a memory enters the store. All of the drafts are saved, or none. */
+/** The one path by which a caller's memory enters the store. All of the drafts are saved, or none. */
 export async function saveMany(
   engine: Engine,
   { namespace: name, memories: drafts }: SaveManyInput,
 ): Promise<SaveManyResult> {
   if (drafts.length === 0) return { added: 0, duplicates: 0, results: [] };
   const now = engine.clock();
-  const enriched = await Promise.all(drafts.map((draft) => enrich(draft, engine.principal, now)));
+  const bare = await inTurn(drafts, (draft) => memoryFrom(draft, engine.principal, now));
   const namespace = await forWriting(engine, name);
-  const provenanceOf = await provenanceFor(engine, namespace);
-  const incoming = await Promise.all(enriched.map(async (memory) => ({ ...memory, ...(await provenanceOf(memory)) })));
+  const reader = engine.store.read(namespace.id);
+  const [repository, aliases] = [await repositoryFor(engine, namespace), await reader.entities.aliases()];
+  const memories = (await withProvenance(engine, namespace, repository, bare)).map((memory) =>
+    appraised(memory, aliases),
+  );
   // Before the transaction, so that the model never holds the lock.
-  const embeddings = await engine.embeddings.embed(incoming.map(textToEmbed));
-
-  const results = await engine.store.write(namespace.id, authorOf(engine, incoming[0]?.agent), async ({ memories }) => {
-    const saved: SaveResult[] = [];
-    for (const [index, memory] of incoming.entries()) {
-      const existing = await memories.repeatOf(memory.content);
-      if (existing) await reinforce(memories, existing, memory, drafts[index] as Draft);
-      const kept = existing ?? (await addWithFreeSlug(memories, memory, embeddings?.[index]));
-      const outcome = existing ? "duplicate" : "added";
-      saved.push({
-        id: kept.id,
-        uri: memoryUri(namespace.name, kept),
-        outcome,
-        ...(kept.content.includes(REDACTED) && { redacted: true }),
-        superseded: [],
-        conflicts: [],
-      });
-    }
-    return saved;
+  const embeddings = await engine.embeddings.embed(memories.map(textToEmbed));
+  const arrivals = await inTurn(memories.entries(), async ([index, memory]): Promise<Arrival> => {
+    const embedding = embeddings?.[index];
+    const supersedes = await namedAsOutdated(engine, namespace, drafts[index] as Draft);
+    return { memory, embedding, nearKeys: await keysByVector(reader, embedding), supersedes };
   });
-  const added = results.filter(({ outcome }) => outcome === "added").length;
-  return { added, duplicates: results.length - added, results };
+
+  const placements = await engine.store.write(namespace.id, authorOf(engine, memories[0]?.agent), (writer) =>
+    inTurn(arrivals, (arrival) => reconcile(writer, arrival, repository?.defaultBranch ?? null, now)),
+  );
+  const added = placements.filter(({ isNew }) => isNew).length;
+  return { added, duplicates: placements.length - added, results: placements.map((each) => resultOf(namespace, each)) };
 }
 
 export async function save(engine: Engine, { namespace, ...draft }: SaveInput): Promise<SaveResult> {

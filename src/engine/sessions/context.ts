@@ -1,8 +1,9 @@
 // What an agent reads at the start of a session: the handoff, the standing rules, then the strongest memories.
-import type { Memory } from "../../model/memory.ts";
+import { isSummary, type Memory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
 import type { MemoryFilter } from "../../store/store.ts";
+import { localDay } from "../../text/dates.ts";
 import { loadTokenCounter } from "../../text/tokens.ts";
 import { forReading } from "../access/namespaces.ts";
 import { type HeldMemory, present } from "../access/records.ts";
@@ -20,11 +21,13 @@ const CONSIDERED = 200;
 const SHARE = { handoff: 0.7, standing: 0.5, key: 0.7 };
 const LEFT_OUT_TOKENS = 16;
 
+type Shown = ContextResult["memories"][number];
+
 function isStanding({ pinned, category }: Memory): boolean {
   return pinned || category === "preference";
 }
 
-async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ memories: Memory[]; total: number }> {
+async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ memories: Shown[]; total: number }> {
   const best = (filter: MemoryFilter, order: "importance" | "newest") =>
     listFrom(engine, namespaces, { ...filter, statuses: ["active"] }, { order, limit: CONSIDERED, offset: 0 });
   const important = await best({}, "importance");
@@ -35,9 +38,21 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ mem
   const considered = new Map<string, HeldMemory>();
   for (const page of [important, ...(await Promise.all(more))])
     for (const held of page.held) considered.set(held.memory.id, held);
+  const open = await Promise.all(
+    namespaces.map(({ id }) => engine.store.read(id).conflicts.involving([...considered.keys()], "open")),
+  );
+  const disputed = new Set(open.flat().flatMap(({ older, newer }) => [older, newer]));
   const now = engine.clock();
-  const ranked = [...considered.values()].sort((a, b) => strengthOf(b.memory, now) - strengthOf(a.memory, now));
-  return { memories: ranked.map(present), total: important.total };
+  const strength = ({ memory }: HeldMemory): number =>
+    Number(memory.pinned) + strengthOf(memory, Number(disputed.has(memory.id)), now, engine.config.tuning);
+  // A summary only repeats what stands beside it here.
+  const ranked = [...considered.values()]
+    .filter(({ memory }) => !isSummary(memory))
+    .sort((a, b) => strength(b) - strength(a));
+  return {
+    memories: ranked.map((held) => ({ ...present(held), disputed: disputed.has(held.memory.id) })),
+    total: important.total,
+  };
 }
 
 /** Short passages leave their unused share to the long ones, and none crowds out the rest. */
@@ -54,24 +69,24 @@ function addPassages(envelope: Envelope, passages: Passage[], tokens: number): v
 
 interface Section {
   heading: string;
-  memories: Memory[];
+  memories: Shown[];
   tier: "overview" | "abstract";
   share: number;
 }
 
 /** Returns the memories that fitted. The heading goes in with the first of them. */
-function addSection(envelope: Envelope, { heading, memories, tier, share }: Section): Memory[] {
+function addSection(envelope: Envelope, { heading, memories, tier, share }: Section): Shown[] {
   const floor = LEFT_OUT_TOKENS + (envelope.remaining - LEFT_OUT_TOKENS) * (1 - share);
-  const added: Memory[] = [];
+  const added: Shown[] = [];
   for (const memory of memories) {
-    const lead = `${added.length === 0 ? `## ${heading}\n` : ""}- [${quoted(memory.category)}] `;
+    const lead = `${added.length === 0 ? `## ${heading}\n` : ""}- [${quoted(memory.category)}${memory.disputed ? `, disputed, ${localDay(memory.at)}` : ""}] `;
     const fits = (text: string): boolean => envelope.add(lead + quoted(text), envelope.remaining - floor);
     if ([...new Set([memory[tier], memory.abstract])].some(fits)) added.push(memory);
   }
   return added;
 }
 
-function addKnowledge(envelope: Envelope, memories: Memory[], cheatsheet: boolean): Memory[] {
+function addKnowledge(envelope: Envelope, memories: Shown[], cheatsheet: boolean): Shown[] {
   if (cheatsheet) {
     return addSection(envelope, {
       heading: "Top Memories",

@@ -44,6 +44,10 @@ export async function status(engine: Engine): Promise<Status> {
     sessions: await totalOf(engine, ({ sessions }) => sessions.count()),
     activeSessions: await totalOf(engine, ({ sessions }) => sessions.count("active")),
     links: await totalOf(engine, ({ links }) => links.count()),
+    openConflicts: await totalOf(
+      engine,
+      async ({ conflicts }) => (await conflicts.tally()).find((each) => each.status === "open")?.count ?? 0,
+    ),
     embedder: engine.embeddings.embedder?.model ?? null,
     pendingVectors: await pendingVectors(engine),
     store: await engine.store.describe(),

@@ -65,6 +65,12 @@ export function filterOptions(): Option[] {
     flag("--pinned", "only pinned memories"),
     numeric("--min-importance <score>", "the lowest importance, from 0 to 1"),
     numeric("--min-confidence <score>", "the lowest confidence, from 0 to 1"),
+    flag("--certainty <band>", "verified, likely or uncertain"),
+    flag(
+      "--emotion <name>",
+      "joy, pride, frustration, excitement, concern, relief, curiosity, satisfaction or neutral",
+    ),
+    flag("--term <term>", "short or long"),
     ...withSynonym(
       flag("--after <date>", 'dated from then on: an ISO time, or words such as "last week"'),
       "--since <date>",

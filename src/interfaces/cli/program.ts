@@ -2,12 +2,16 @@ import { Command, Option } from "commander";
 import { packageVersion } from "../../providers/assets.ts";
 import { type CommandSpec, register } from "./command.ts";
 import { demo } from "./commands/demo.ts";
+import { entityCommands, graphCommands } from "./commands/graph.ts";
+import { feedbackCommands, learnCommand, queryLogCommands } from "./commands/learning.ts";
 import { memoryCommands } from "./commands/memories.ts";
 import { projectCommands } from "./commands/projects.ts";
 import { retrievalCommands } from "./commands/retrieval.ts";
 import { savingCommands } from "./commands/saving.ts";
 import { handoffCommands, sessionCommands } from "./commands/sessions.ts";
 import { systemCommands } from "./commands/system.ts";
+import { conflictCommands, historyCommands } from "./commands/truth.ts";
+import { upkeepCommands } from "./commands/upkeep.ts";
 
 export interface Group {
   heading: string;
@@ -19,6 +23,29 @@ export interface Group {
 export const GROUPS: Group[] = [
   { heading: "Remember", commands: [...savingCommands, ...memoryCommands] },
   { heading: "Recall", commands: retrievalCommands },
+  { heading: "Recall", commands: entityCommands },
+  {
+    heading: "Recall",
+    parent: { name: "graph", summary: "Traverse, find a path, or rank by centrality" },
+    commands: graphCommands,
+  },
+  {
+    heading: "Keep true",
+    parent: { name: "conflicts", summary: "List, settle and count conflicts" },
+    commands: conflictCommands,
+  },
+  { heading: "Keep true", commands: [...historyCommands, ...upkeepCommands] },
+  {
+    heading: "Learn",
+    parent: { name: "feedback", summary: "Say what helped and what did not" },
+    commands: feedbackCommands,
+  },
+  { heading: "Learn", commands: [learnCommand] },
+  {
+    heading: "Learn",
+    parent: { name: "queries", summary: "Export or delete the query log" },
+    commands: queryLogCommands,
+  },
   { heading: "Hand over", commands: handoffCommands },
   {
     heading: "Hand over",
@@ -47,8 +74,7 @@ Examples:
 
 /** Given the words of a command line, sets up the flags of only the commands among them. */
 export function buildProgram(words?: readonly string[]): Command {
-  const isNamed = ({ usage, alias }: CommandSpec): boolean =>
-    words?.some((word) => word === alias || word === usage.split(" ")[0]) ?? true;
+  const isTyped = (name: string | undefined): boolean => words?.some((word) => word === name) ?? true;
   const program = new Command("tenax")
     .description("One persistent memory for every AI agent that you use.")
     .version(packageVersion())
@@ -62,7 +88,8 @@ export function buildProgram(words?: readonly string[]): Command {
   for (const { heading, parent, commands } of GROUPS) {
     program.commandsGroup(`${heading}:`);
     const owner = parent ? program.command(parent.name).description(parent.summary) : program;
-    for (const spec of commands) register(owner, spec, isNamed(spec));
+    if (parent && !isTyped(parent.name)) continue;
+    for (const spec of commands) register(owner, spec, isTyped(spec.usage.split(" ")[0]) || isTyped(spec.alias));
   }
   return program.helpCommand("help [command]", "Show a command's flags and examples");
 }

@@ -17,6 +17,12 @@ export function nothing(message: string): string {
   return "";
 }
 
+export function counts(byName: Record<string, number>): string {
+  return Object.entries(byName)
+    .map(([name, count]) => `${count} ${name}`)
+    .join(", ");
+}
+
 export function indented(text: string, indent = "   "): string {
   return indent + text.replaceAll("\n", `\n${indent}`);
 }
@@ -29,8 +35,8 @@ export function memoryLine({ id, at, category, abstract, pinned, status }: Memor
 
 export function memoryDetail(memory: Memory & { links: Link[] }): string {
   const derived = tiersOf({ content: memory.content });
-  const link = ({ source, type, target, reason }: Link): string =>
-    `${source === memory.id ? `${type} ${target}` : `${source} ${type} this`}${reason ? `: ${reason}` : ""}`;
+  const link = ({ id, source, type, target, reason }: Link): string =>
+    `${source === memory.id ? `${type} ${target}` : `${source} ${type} this`}${reason ? `: ${reason}` : ""} (link ${id})`;
   return `${printable(memory.content)}\n\n${table([
     ["id", memory.id],
     ["uri", memory.uri],
@@ -46,6 +52,10 @@ export function memoryDetail(memory: Memory & { links: Link[] }): string {
     ["files", memory.files.join(", ")],
     ["importance", memory.importance],
     ["confidence", memory.confidence],
+    ["emotion", memory.emotion],
+    ["use", `${memory.term}-term, used ${memory.useCount} times`],
+    ["package", memory.package],
+    ["also told as", memory.sources.map(({ content }) => shorten(oneLine(content), 120)).join("\n")],
     ["true from", memory.at],
     ["true until", memory.validUntil],
     [
@@ -59,7 +69,7 @@ export function memoryDetail(memory: Memory & { links: Link[] }): string {
   ])}`;
 }
 
-const kindOf = (hit: Hit): string => `[${hit.category ?? hit.speaker ?? "turn"}]`;
+const kindOf = (hit: Hit): string => `[${hit.category ?? hit.speaker ?? "turn"}${hit.conflicts ? ", disputed" : ""}]`;
 const gistOf = (hit: Hit): string => oneLine(hit.abstract ?? tiersOf(hit).abstract);
 const addressOf = (hit: Hit): string => hit.uri ?? `${hit.namespace}, session ${hit.session}, turn ${hit.ref}`;
 
@@ -80,6 +90,9 @@ function fullHit(hit: Hit, index: number): string {
   return [
     `${index + 1}. ${paint("cyan", kindOf(hit))} ${indented(printable(hit.type === "turn" ? tiersOf(hit).overview : hit.content)).trimStart()}`,
     indented(paint("dim", `${facts}\n${addressOf(hit)}`)),
+    ...(hit.conflicts ?? []).map(({ id, abstract, otherIsNewer }) =>
+      indented(paint("yellow", `Conflict ${id} with the ${otherIsNewer ? "newer" : "older"}: ${oneLine(abstract)}`)),
+    ),
     ...explanationOf(hit),
   ].join("\n");
 }

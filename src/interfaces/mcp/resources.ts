@@ -27,14 +27,20 @@ async function contentsOf(uri: URL, read: () => Promise<object>): Promise<ReadRe
 async function entityOf(tenax: Tenax, name: string): Promise<object> {
   const { memories, total } = await tenax.list({ entity: name, limit: LISTED_MEMORIES });
   if (total === 0) throw new TenaxError("not_found", "No memory is about this entity. List the resources to see them.");
-  const key = fold(name);
+  const known = (await tenax.listEntities({ limit: LIMITS.results })).entities;
+  const entity = known.find((each) => [each.name, ...each.aliases].some((spelling) => fold(spelling) === fold(name)));
+  const key = fold(entity?.name ?? name);
   const named = [...new Set(memories.flatMap(({ entities }) => entities))];
   return {
-    name: named.find((entity) => fold(entity) === key),
-    type: "entity",
+    name: entity?.name ?? name,
+    type: entity?.type ?? "name",
     key,
-    attributes: { mentions: total, memories: memories.map(({ id, abstract }) => ({ id, abstract })) },
-    related: named.filter((entity) => fold(entity) !== key),
+    attributes: {
+      mentions: total,
+      aliases: entity?.aliases ?? [],
+      memories: memories.map(({ id, abstract }) => ({ id, abstract })),
+    },
+    related: named.filter((other) => fold(other) !== key),
   };
 }
 

@@ -4,10 +4,19 @@ import type { Hit } from "../../model/search.ts";
 import { tiersOf } from "../../text/shorten.ts";
 
 export function briefOf(record: Memory | Hit): object {
-  const { id, content, category, entities = [], tags = [], status = "active" } = record;
+  const { id, content, category, entity, entities = [], tags = [], status = "active" } = record;
+  const warnings = "score" in record && { conflicts: record.conflicts, stale: record.stale };
   // A turn can be a megabyte.
   const text = category ? content : tiersOf({ content }).overview;
-  return { id, content: text, category: category ?? "turn", entity: entities[0] ?? null, tags, status };
+  return {
+    id,
+    content: text,
+    category: category ?? "turn",
+    entity: entity ?? entities[0] ?? null,
+    tags,
+    status,
+    ...warnings,
+  };
 }
 
 export function recordOf(memory: Memory): object {

@@ -32,10 +32,22 @@ export function tool<Name extends OperationName>(definition: Tool<Name>): Tool {
   return definition as unknown as Tool;
 }
 
+interface Property {
+  type?: string;
+  description?: string;
+  default?: unknown;
+  anyOf?: Property[];
+}
+
 interface ObjectSchema {
   type: "object";
-  properties: Record<string, { type?: string; description?: string; default?: unknown }>;
+  properties: Record<string, Property>;
   required: string[];
+}
+
+/** Some hosts drop a tool whose parameter is a union, so only its first form is offered. */
+function simplest({ anyOf, ...property }: Property): Property {
+  return { ...anyOf?.[0], ...property };
 }
 
 export function inputSchemaOf({ operation, parameters, ...own }: Tool): ObjectSchema {
@@ -43,7 +55,7 @@ export function inputSchemaOf({ operation, parameters, ...own }: Tool): ObjectSc
   const entries: [string, string][] = Object.entries(parameters);
   return {
     type: "object",
-    properties: Object.fromEntries(entries.map(([parameter, field]) => [parameter, properties[field] ?? {}])),
+    properties: Object.fromEntries(entries.map(([parameter, field]) => [parameter, simplest(properties[field] ?? {})])),
     required: own.required ?? entries.filter(([, field]) => required.includes(field)).map(([parameter]) => parameter),
   };
 }

@@ -1,12 +1,12 @@
 import type { Author } from "../../model/change.ts";
-import type { Checkout, Namespace } from "../../model/namespace.ts";
+import type { Checkout, Namespace, NamespaceState } from "../../model/namespace.ts";
 import type { Catalogue, NamespaceEditor } from "../store.ts";
 import { ChangeLog } from "./changes.ts";
 import type { Database, Dialect, Scope } from "./dialect.ts";
 import type { Tables } from "./tables.ts";
 
 function toNamespace(row: Tables["namespaces"]): Namespace {
-  return { ...row, stack: JSON.parse(row.stack), sealed: row.sealed === 1 };
+  return { ...row, stack: JSON.parse(row.stack), state: JSON.parse(row.state), sealed: row.sealed === 1 };
 }
 
 export class SqlCatalogue implements Catalogue {
@@ -43,7 +43,12 @@ export class SqlCatalogue implements Catalogue {
     await this.#db.transaction().execute(async (db) => {
       const created = await db
         .insertInto("namespaces")
-        .values({ ...namespace, stack: JSON.stringify(namespace.stack), sealed: Number(namespace.sealed) })
+        .values({
+          ...namespace,
+          stack: JSON.stringify(namespace.stack),
+          state: JSON.stringify(namespace.state),
+          sealed: Number(namespace.sealed),
+        })
         .onConflict((conflict) => conflict.columns(["owner", "name"]).doNothing())
         .returning("id")
         .executeTakeFirst();
@@ -86,6 +91,17 @@ export class SqlNamespaceEditor implements NamespaceEditor {
       .where("id", "=", namespaceId)
       .execute();
     await this.#log.record("namespace", namespaceId, "updated");
+  }
+
+  async remember(changes: NamespaceState): Promise<void> {
+    const { db, namespaceId } = this.#scope;
+    const row = await db
+      .selectFrom("namespaces")
+      .select("state")
+      .where("id", "=", namespaceId)
+      .executeTakeFirstOrThrow();
+    const state = JSON.stringify({ ...JSON.parse(row.state), ...changes });
+    await db.updateTable("namespaces").set({ state }).where("id", "=", namespaceId).execute();
   }
 
   checkouts(): Promise<Checkout[]> {

@@ -1,27 +1,30 @@
-import type { Author, Change, ChangeAction, ChangeReason, RecordType } from "../../model/change.ts";
+import type { Author, Cause, Change, ChangeAction, RecordType } from "../../model/change.ts";
 import type { ChangeReader } from "../store.ts";
 import type { Scope } from "./dialect.ts";
+import { Repository } from "./repository.ts";
 
-export class SqlChanges implements ChangeReader {
-  protected readonly scope: Scope;
-
-  constructor(scope: Scope) {
-    this.scope = scope;
-  }
-
+export class SqlChanges extends Repository implements ChangeReader {
   protected rows() {
     return this.scope.db
       .selectFrom("changes")
-      .select(["number", "batch", "at", "principal", "agent", "recordType", "recordId", "action", "reason"])
+      .select(["number", "batch", "at", "principal", "agent", "recordType", "recordId", "action", "reason", "undoes"])
       .where("namespaceId", "=", this.scope.namespaceId);
   }
 
-  after(number: number, limit: number): Promise<Change[]> {
-    return this.rows().where("number", ">", number).orderBy("number").limit(limit).execute();
+  after(number: number, limit: number, since = ""): Promise<Change[]> {
+    return this.rows().where("number", ">", number).where("at", ">=", since).orderBy("number").limit(limit).execute();
+  }
+
+  before(number: number, limit: number): Promise<Change[]> {
+    return this.rows().where("number", "<", number).orderBy("number", "desc").limit(limit).execute();
   }
 
   last(): Promise<Change | undefined> {
     return this.rows().orderBy("number", "desc").limit(1).executeTakeFirst();
+  }
+
+  of(recordId: string): Promise<Change[]> {
+    return this.rows().where("recordId", "=", recordId).orderBy("number").execute();
   }
 }
 
@@ -41,14 +44,24 @@ export class ChangeLog extends SqlChanges {
     recordType: RecordType,
     recordId: string,
     action: ChangeAction,
-    reason: ChangeReason = "requested",
+    { reason, undoes }: Cause = { reason: "requested" },
   ): Promise<number> {
     const { db, namespaceId } = this.scope;
     this.#batch ??= ((await this.last())?.number ?? 0) + 1;
     const number = this.#batch + this.#written++;
     await db
       .insertInto("changes")
-      .values({ namespaceId, number, batch: this.#batch, ...this.author, recordType, recordId, action, reason })
+      .values({
+        namespaceId,
+        number,
+        batch: this.#batch,
+        ...this.author,
+        recordType,
+        recordId,
+        action,
+        reason,
+        undoes: undoes ?? null,
+      })
       .execute();
     return number;
   }

@@ -18,7 +18,7 @@ export type VectorRow = Embedding & Pick<Entry, "key" | "shelf">;
 export interface KeywordIndex {
   add(scope: Scope, entry: Entry): Promise<void>;
   remove(scope: Scope, entry: Entry): Promise<void>;
-  postings(scope: Scope, shelf: Shelf, terms: readonly string[]): Promise<Posting[][]>;
+  postings(scope: Scope, shelf: Shelf, terms: readonly string[], limit?: number): Promise<Posting[][]>;
 }
 
 export interface VectorIndex {

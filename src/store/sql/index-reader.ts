@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import type { Embedding, Entry, IndexReader, Neighbour, Posting, Shelf, ShelfSize } from "../search-index.ts";
 import { textToEmbed } from "../searchable.ts";
 import type { MemoryFilter, TimeFilter } from "../store.ts";
-import type { Scope } from "./dialect.ts";
 import { memoriesWhere } from "./memory-filter.ts";
+import { Repository } from "./repository.ts";
 import { countOf } from "./rows.ts";
 
 export const ENTRY_COLUMNS = [
@@ -26,13 +26,7 @@ async function keysOf(query: { execute(): Promise<{ key: number }[]> }): Promise
   return (await query.execute()).map(({ key }) => key);
 }
 
-export class SqlIndex implements IndexReader {
-  protected readonly scope: Scope;
-
-  constructor(scope: Scope) {
-    this.scope = scope;
-  }
-
+export class SqlIndex extends Repository implements IndexReader {
   protected rows() {
     return this.scope.db.selectFrom("entries").where("entries.namespaceId", "=", this.scope.namespaceId);
   }
@@ -50,14 +44,18 @@ export class SqlIndex implements IndexReader {
     return (await shelves.where("entries", ">", 0).execute()).map((size) => ({ ...size, terms: Number(size.terms) }));
   }
 
-  async postings(shelf: Shelf, terms: readonly string[]): Promise<Posting[][]> {
-    return terms.length === 0 ? [] : this.scope.dialect.keywords.postings(this.scope, shelf, terms);
+  async postings(shelf: Shelf, terms: readonly string[], limit?: number): Promise<Posting[][]> {
+    return terms.length === 0 ? [] : this.scope.dialect.keywords.postings(this.scope, shelf, terms, limit);
   }
 
   async entries(keys: readonly number[]): Promise<Entry[]> {
     return keys.length === 0
       ? []
       : this.rows().select(ENTRY_COLUMNS).where(this.scope.dialect.among("key", keys)).execute();
+  }
+
+  entriesOf(records: readonly string[]): Promise<Entry[]> {
+    return this.rows().select(ENTRY_COLUMNS).where(this.scope.dialect.among("record", records)).execute();
   }
 
   around(keys: readonly number[], reach: number): Promise<number[]> {

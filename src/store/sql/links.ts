@@ -1,23 +1,32 @@
+import type { Cause } from "../../model/change.ts";
 import type { Link } from "../../model/link.ts";
 import type { LinkReader, LinkWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
+import { Repository } from "./repository.ts";
 import { countOf, withoutNamespace } from "./rows.ts";
+import type { Tables } from "./tables.ts";
 
-export class SqlLinks implements LinkReader {
-  protected readonly scope: Scope;
+function toLink(row: Tables["links"]): Link {
+  return { ...withoutNamespace(row), automatic: row.automatic === 1 };
+}
 
-  constructor(scope: Scope) {
-    this.scope = scope;
-  }
-
+export class SqlLinks extends Repository implements LinkReader {
   protected rows() {
     return this.scope.db.selectFrom("links").where("namespaceId", "=", this.scope.namespaceId);
   }
 
-  async touching(memoryIds: readonly string[]): Promise<Link[]> {
-    const by = (end: "source" | "target") => this.rows().selectAll().where(this.scope.dialect.among(end, memoryIds));
-    return (await by("source").union(by("target")).orderBy("id").execute()).map(withoutNamespace);
+  async byId(id: string): Promise<Link | undefined> {
+    return (await this.rows().selectAll().where("id", "=", id).execute()).map(toLink)[0];
+  }
+
+  async touching(nodeIds: readonly string[]): Promise<Link[]> {
+    const by = (end: "source" | "target") => this.rows().selectAll().where(this.scope.dialect.among(end, nodeIds));
+    return (await by("source").union(by("target")).orderBy("id").execute()).map(toLink);
+  }
+
+  async page(afterId: string, limit: number): Promise<Link[]> {
+    return (await this.rows().selectAll().where("id", ">", afterId).orderBy("id").limit(limit).execute()).map(toLink);
   }
 
   count(): Promise<number> {
@@ -33,19 +42,25 @@ export class SqlLinkWriter extends SqlLinks implements LinkWriter {
     this.#log = log;
   }
 
-  async add(link: Link): Promise<Link> {
+  async add(link: Link, cause?: Cause): Promise<Link> {
     const { db, namespaceId } = this.scope;
     const { source, target, type } = link;
     const existing = await this.rows()
       .selectAll()
       .where((eb) => eb.and({ source, target, type }))
       .executeTakeFirst();
-    if (existing) return withoutNamespace(existing);
+    if (existing) return toLink(existing);
     await db
       .insertInto("links")
-      .values({ ...link, namespaceId })
+      .values({ ...link, namespaceId, automatic: Number(link.automatic) })
       .execute();
-    await this.#log.record("link", link.id, "added");
+    await this.#log.record("link", link.id, "added", cause);
     return link;
+  }
+
+  async remove(id: string, cause?: Cause): Promise<void> {
+    const { db, namespaceId } = this.scope;
+    await db.deleteFrom("links").where("namespaceId", "=", namespaceId).where("id", "=", id).execute();
+    await this.#log.record("link", id, "removed", cause);
   }
 }

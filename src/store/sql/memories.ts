@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { MemoryOrder } from "../../model/browse.ts";
+import type { Cause } from "../../model/change.ts";
 import { fingerprint } from "../../model/ids.ts";
-import type { StoredMemory } from "../../model/memory.ts";
+import type { Statistics, StoredMemory } from "../../model/memory.ts";
+import { typeOfEntity } from "../../text/entities.ts";
 import { fold } from "../../text/terms.ts";
 import type { Embedding } from "../search-index.ts";
 import { memoryEntry, textToEmbed } from "../searchable.ts";
@@ -10,6 +12,7 @@ import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
 import type { SqlIndexWriter } from "./index-writer.ts";
 import { type MemoryQuery, memoriesWhere } from "./memory-filter.ts";
+import { Repository } from "./repository.ts";
 import { countOf } from "./rows.ts";
 import type { Tables } from "./tables.ts";
 
@@ -18,7 +21,8 @@ const COLUMNS = [
   "id", "slug", "content", "abstract", "overview", "category", "type", "tags", "entities", "metadata",
   "importance", "confidence", "emotion", "visibility", "pinned", "useCount", "lastUsedAt",
   "status", "supersededBy", "at", "validUntil", "createdAt", "updatedAt",
-  "origin", "principal", "agent", "session", "sourceTurn", "branch", "commit", "files",
+  "origin", "principal", "agent", "session", "sourceTurn", "branch", "commit", "files", "fileMarks", "package",
+  "entity", "sources", "stated", "term", "helped", "failed", "novelty", "linkedWith",
 ] as const;
 
 /** In place, since copying a row this wide takes longer than reading it. */
@@ -28,6 +32,9 @@ function toMemory(row: Pick<Tables["memories"], (typeof COLUMNS)[number]>): Stor
     entities: JSON.parse(row.entities),
     files: JSON.parse(row.files),
     metadata: JSON.parse(row.metadata),
+    sources: JSON.parse(row.sources),
+    stated: JSON.parse(row.stated),
+    fileMarks: JSON.parse(row.fileMarks),
     pinned: row.pinned === 1,
   });
 }
@@ -41,6 +48,9 @@ function toRow(namespaceId: string, memory: StoredMemory): Tables["memories"] {
     entities: JSON.stringify(memory.entities),
     files: JSON.stringify(memory.files),
     metadata: JSON.stringify(memory.metadata),
+    sources: JSON.stringify(memory.sources),
+    stated: JSON.stringify(memory.stated),
+    fileMarks: JSON.stringify(memory.fileMarks),
     pinned: Number(memory.pinned),
   };
 }
@@ -49,13 +59,7 @@ async function load(query: MemoryQuery): Promise<StoredMemory[]> {
   return (await query.select(COLUMNS).execute()).map(toMemory);
 }
 
-export class SqlMemories implements MemoryReader {
-  protected readonly scope: Scope;
-
-  constructor(scope: Scope) {
-    this.scope = scope;
-  }
-
+export class SqlMemories extends Repository implements MemoryReader {
   async byId(id: string): Promise<StoredMemory | undefined> {
     return (await load(memoriesWhere(this.scope, {}).where("id", "=", id)))[0];
   }
@@ -68,9 +72,12 @@ export class SqlMemories implements MemoryReader {
     return (await load(memoriesWhere(this.scope, {}).where("slug", "=", slug)))[0];
   }
 
-  async repeatOf(content: string): Promise<StoredMemory | undefined> {
-    const active = memoriesWhere(this.scope, { statuses: ["active"] });
-    return (await load(active.where("fingerprint", "=", fingerprint(content))))[0];
+  repeatsOf(content: string): Promise<StoredMemory[]> {
+    return load(memoriesWhere(this.scope, { statuses: ["active"] }).where("fingerprint", "=", fingerprint(content)));
+  }
+
+  page(filter: MemoryFilter, afterId: string, limit: number): Promise<StoredMemory[]> {
+    return load(memoriesWhere(this.scope, filter).where("id", ">", afterId).orderBy("id").limit(limit));
   }
 
   first(filter: MemoryFilter, order: MemoryOrder, limit: number): Promise<MemoryRank[]> {
@@ -90,22 +97,6 @@ export class SqlMemories implements MemoryReader {
       .groupBy(["status", "category"])
       .execute();
     return rows.map((row) => ({ ...row, count: Number(row.count) }));
-  }
-
-  async entities(limit: number): ReturnType<MemoryReader["entities"]> {
-    const rows = await this.scope.db
-      .selectFrom("labels")
-      .innerJoin("memories", "memories.id", "labels.memoryId")
-      .select((eb) => [eb.fn.min("name").as("name"), eb.fn.countAll().as("mentions")])
-      .where("labels.namespaceId", "=", this.scope.namespaceId)
-      .where("kind", "=", "entity")
-      .where("status", "=", "active")
-      .groupBy("folded")
-      .orderBy("mentions", "desc")
-      .orderBy("folded")
-      .limit(limit)
-      .execute();
-    return rows.map(({ name, mentions }) => ({ name, mentions: Number(mentions) }));
   }
 
   async revisions(id: string): ReturnType<MemoryReader["revisions"]> {
@@ -130,17 +121,17 @@ export class SqlMemoryWriter extends SqlMemories implements MemoryWriter {
     this.#index = index;
   }
 
-  async add(memory: StoredMemory, embedding?: Embedding): Promise<void> {
+  async add(memory: StoredMemory, embedding?: Embedding, cause?: Cause): Promise<void> {
     await this.scope.db.insertInto("memories").values(toRow(this.scope.namespaceId, memory)).execute();
     await this.#label(memory);
     await this.#index.add(memoryEntry(memory), embedding ? [embedding] : []);
-    await this.#log.record("memory", memory.id, "added");
+    await this.#log.record("memory", memory.id, "added", cause);
   }
 
   async revise(before: StoredMemory, changes: Partial<StoredMemory>, revision: Revision): Promise<StoredMemory> {
     const { db, namespaceId } = this.scope;
     const after = { ...before, ...changes, updatedAt: this.#log.author.at };
-    const change = await this.#log.record("memory", before.id, revision.action, revision.reason);
+    const change = await this.#log.record("memory", before.id, revision.action, revision);
     await db
       .insertInto("revisions")
       .values({ namespaceId, memoryId: before.id, change, memory: JSON.stringify(before) })
@@ -158,23 +149,21 @@ export class SqlMemoryWriter extends SqlMemories implements MemoryWriter {
     return after;
   }
 
-  async markUsed(id: string): Promise<void> {
-    const lastUsedAt = this.#log.author.at;
-    await this.#row(id)
-      .set((eb) => ({ useCount: eb("useCount", "+", 1), lastUsedAt }))
-      .execute();
+  async note(id: string, statistics: Partial<Statistics>): Promise<void> {
+    await this.#row(id).set(statistics).execute();
   }
 
   #row(id: string) {
     return this.scope.db.updateTable("memories").where("namespaceId", "=", this.scope.namespaceId).where("id", "=", id);
   }
 
-  #labelsOf({ id, tags, entities }: StoredMemory): Tables["labels"][] {
+  #labelsOf({ id, tags, entities, content }: StoredMemory): Tables["labels"][] {
     const label = (kind: "tag" | "entity") => (name: string) => ({
       namespaceId: this.scope.namespaceId,
       kind,
       folded: fold(name),
       name,
+      type: kind === "entity" ? typeOfEntity(name, content) : null,
       memoryId: id,
     });
     return [...tags.map(label("tag")), ...entities.map(label("entity"))];
@@ -191,7 +180,7 @@ export class SqlMemoryWriter extends SqlMemories implements MemoryWriter {
   }
 
   async #unlabel(memory: StoredMemory): Promise<void> {
-    for (const label of this.#labelsOf(memory)) {
+    for (const { name, type, ...label } of this.#labelsOf(memory)) {
       await this.scope.db
         .deleteFrom("labels")
         .where((eb) => eb.and(label))

@@ -3,15 +3,10 @@ import type { SessionStatus, StoredSession } from "../../model/session.ts";
 import type { Place, SessionReader, SessionWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
+import { Repository } from "./repository.ts";
 import { countOf, withoutNamespace } from "./rows.ts";
 
-export class SqlSessions implements SessionReader {
-  protected readonly scope: Scope;
-
-  constructor(scope: Scope) {
-    this.scope = scope;
-  }
-
+export class SqlSessions extends Repository implements SessionReader {
   #rows(status?: SessionStatus) {
     const rows = this.scope.db.selectFrom("sessions").where("namespaceId", "=", this.scope.namespaceId);
     return status ? rows.where("status", "=", status) : rows;

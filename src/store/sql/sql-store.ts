@@ -3,7 +3,9 @@ import type { Author } from "../../model/change.ts";
 import type { Catalogue, NamespaceReader, NamespaceWriter, Store } from "../store.ts";
 import { SqlCatalogue, SqlNamespaceEditor } from "./catalogue.ts";
 import { ChangeLog, SqlChanges } from "./changes.ts";
+import { SqlConflicts, SqlConflictWriter } from "./conflicts.ts";
 import type { Database, Dialect } from "./dialect.ts";
+import { SqlEntities, SqlEntityWriter } from "./entities.ts";
 import { SqlIndex } from "./index-reader.ts";
 import { SqlIndexWriter } from "./index-writer.ts";
 import { SqlLinks, SqlLinkWriter } from "./links.ts";
@@ -11,6 +13,7 @@ import { SqlMemories, SqlMemoryWriter } from "./memories.ts";
 import { supportedVersion } from "./migrate.ts";
 import { SqlSessions, SqlSessionWriter } from "./sessions.ts";
 import { SqlTurns, SqlTurnWriter } from "./turns.ts";
+import { SqlUsage } from "./usage.ts";
 
 export class SqlStore implements Store {
   readonly catalogue: Catalogue;
@@ -30,6 +33,9 @@ export class SqlStore implements Store {
       turns: new SqlTurns(scope),
       sessions: new SqlSessions(scope),
       links: new SqlLinks(scope),
+      entities: new SqlEntities(scope),
+      conflicts: new SqlConflicts(scope),
+      usage: new SqlUsage(scope),
       changes: new SqlChanges(scope),
       index: new SqlIndex(scope),
     };
@@ -49,6 +55,9 @@ export class SqlStore implements Store {
         turns: new SqlTurnWriter(scope, changes, index),
         sessions: new SqlSessionWriter(scope, changes),
         links: new SqlLinkWriter(scope, changes),
+        entities: new SqlEntityWriter(scope, changes),
+        conflicts: new SqlConflictWriter(scope, changes),
+        usage: new SqlUsage(scope),
         changes,
         index,
       });

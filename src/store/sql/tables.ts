@@ -2,6 +2,9 @@
 // Column names are snake_case in SQL.
 import type { Generated } from "kysely";
 import type { Change } from "../../model/change.ts";
+import type { StoredConflict } from "../../model/conflict.ts";
+import type { EntityType } from "../../model/graph.ts";
+import type { Feedback, LoggedQuery } from "../../model/learning.ts";
 import type { Link } from "../../model/link.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { Checkout, Namespace } from "../../model/namespace.ts";
@@ -23,10 +26,14 @@ export interface Tables {
   turns: Row<Turn>;
   sessions: Row<StoredSession>;
   links: Row<Link>;
+  conflicts: Row<StoredConflict>;
+  aliases: Row<{ alias: string; entity: string }>;
+  feedback: Row<Feedback>;
+  queries: Row<LoggedQuery>;
   changes: Row<Change>;
 
   // Derived from the tables above.
-  labels: Row<{ kind: "tag" | "entity"; folded: string; name: string; memoryId: string }>;
+  labels: Row<{ kind: "tag" | "entity"; folded: string; name: string; type: EntityType | null; memoryId: string }>;
   speakers: Row<{ name: string }>;
   entries: Row<NewEntry> & { key: Generated<number> };
   shelves: Row<ShelfSize>;

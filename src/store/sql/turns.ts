@@ -4,15 +4,10 @@ import type { TurnReader, TurnWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
 import type { SqlIndexWriter } from "./index-writer.ts";
+import { Repository } from "./repository.ts";
 import { countOf, withoutNamespace } from "./rows.ts";
 
-export class SqlTurns implements TurnReader {
-  protected readonly scope: Scope;
-
-  constructor(scope: Scope) {
-    this.scope = scope;
-  }
-
+export class SqlTurns extends Repository implements TurnReader {
   protected rows() {
     return this.scope.db.selectFrom("turns").where("namespaceId", "=", this.scope.namespaceId);
   }

@@ -30,12 +30,14 @@ export const keywordIndex: KeywordIndex = {
     await sql`insert into keywords (keywords, rowid, tokens) values (${values})`.execute(scope.db);
   },
 
-  async postings(scope, shelf, terms) {
+  async postings(scope, shelf, terms, limit) {
     const prefix = prefixOf(scope, shelf);
     // Quoted, a term is never read as FTS syntax.
     const phrases = terms.map((term) => `"${prefix}${term.replaceAll('"', '""')}"`);
+    const latest = limit ? sql`order by rowid desc limit ${sql.lit(limit)}` : sql``;
     const { rows } = await sql<{ postings: string }>`
-      select (select json_group_array(rowid) from keywords where keywords match phrase.value) as postings
+      select (select json_group_array(posting)
+              from (select rowid as posting from keywords where keywords match phrase.value ${latest})) as postings
       from json_each(${JSON.stringify(phrases)}) as phrase`.execute(scope.db);
     return rows.map(({ postings }) => JSON.parse(postings));
   },

@@ -1,6 +1,6 @@
 import type { Input } from "../../library.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, named, withSynonym } from "../options.ts";
+import { flag, named, projectOptions, withSynonym } from "../options.ts";
 import { memoryLine } from "../views.ts";
 import { fieldOptions } from "./saving.ts";
 
@@ -51,7 +51,7 @@ export const memoryCommands = [
   pinning("unpin", false, "Take a memory's pin away"),
   command({
     usage: "relate <source> <target>",
-    summary: "Link two memories",
+    summary: "Link two memories, or entities given as entity:NAME",
     options: () => [
       ...withSynonym(
         named(
@@ -61,21 +61,28 @@ export const memoryCommands = [
         "--type <type>",
       ),
       flag("--reason <text>", "why they are related"),
+      ...projectOptions(),
     ],
-    examples: ['tenax relate ID OTHER_ID --type depends_on --reason "same migration"'],
-    async run({
-      args: [source, target],
-      flags: { type, reason },
-      open,
-    }: Invocation<{ type?: string; reason?: string }>) {
+    examples: [
+      'tenax relate ID OTHER_ID --type depends_on --reason "same migration"',
+      "tenax relate entity:FastAPI entity:Python --type part_of",
+    ],
+    async run({ args: [source, target], flags: { type, ...flags }, open }: Invocation<{ type?: string }>) {
       // "related" is Rememora's word for it.
       return (await open()).relate({
         source,
         target,
-        reason,
+        ...flags,
         type: type === "related" ? undefined : type,
       } as Input<"relate">);
     },
     show: ({ id }) => id,
+  }),
+  command({
+    usage: "unrelate <link>",
+    summary: "Remove a link, by the id that `get` shows",
+    examples: ["tenax unrelate LINK_ID"],
+    run: async ({ args: [id], open }) => (await open()).unrelate({ id }),
+    show: ({ id }) => `Removed ${id}.`,
   }),
 ];

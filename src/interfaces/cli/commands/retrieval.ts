@@ -1,8 +1,8 @@
 import type { Option } from "commander";
 import type { Input, Output } from "../../library.ts";
 import { command, type Invocation } from "../command.ts";
-import { filterOptions, flag, numeric, selectionOptions } from "../options.ts";
-import { paint, printable, table, warn } from "../terminal.ts";
+import { filterOptions, flag, json, numeric, selectionOptions } from "../options.ts";
+import { paint, printable, warn } from "../terminal.ts";
 import { explanationOf, HIT_FORMATS, type HitFormat, hitList, memoryDetail, memoryLine, nothing } from "../views.ts";
 
 function queryOptions(): Option[] {
@@ -10,6 +10,12 @@ function queryOptions(): Option[] {
     flag("--explain", "break each score into its parts"),
     flag("--deep", "look harder, at some cost in time"),
     flag("--only <kind>", "memories or turns"),
+    flag("--propagate", "follow the graph for two hops rather than one"),
+    numeric("--propagate-depth <count>", "how many hops"),
+    numeric("--propagate-decay <share>", "the share of a score that each hop passes on (default: 0.5)"),
+    flag("--recipe <name>", "another way to score, such as rank_fusion, graph_blend or balanced"),
+    json("--type-priorities <json>", "multiplies the scores of a type or category"),
+    json("--namespace-priorities <json>", "multiplies the scores of a namespace"),
     ...selectionOptions(),
     ...filterOptions(),
   ];
@@ -119,14 +125,5 @@ export const retrievalCommands = [
     ],
     run: async ({ flags, open }: Invocation<Input<"timeline">>) => (await open()).timeline(flags),
     show: showTimeline,
-  }),
-  command({
-    usage: "entities",
-    summary: "List the entities that memories are about",
-    options: () => [numeric("-n, --limit <count>", "how many (default: 50)"), ...selectionOptions()],
-    examples: ["tenax entities --limit 10"],
-    run: async ({ flags, open }: Invocation<Input<"listEntities">>) => (await open()).listEntities(flags),
-    show: ({ entities }) =>
-      table(entities.map(({ name, mentions }) => [name, mentions])) || nothing("No entities yet."),
   }),
 ];

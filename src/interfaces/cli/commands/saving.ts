@@ -15,7 +15,8 @@ export function fieldOptions(): Option[] {
     numeric("--importance <score>", "from 0 to 1"),
     numeric("--confidence <score>", "from 0 to 1"),
     ...withSynonym(listed("--tags <list>", "a,b or a JSON array"), "--tag <list>"),
-    ...withSynonym(listed("--entities <list>", "the people, tools or services that it names"), "--entity <list>"),
+    flag("--emotion <name>", "joy, pride, frustration, excitement, concern, relief, curiosity or satisfaction"),
+    listed("--entities <list>", "the people, tools or services that it names"),
     listed("--files <list>", "the files that it is about"),
     ...withSynonym(flag("--abstract <text>", "a summary of about 100 tokens (L0)"), "--abstract-text <text>"),
     flag("--overview <text>", "a summary of about 500 tokens (L1)"),
@@ -61,6 +62,7 @@ async function saveFromCli({
 }
 
 function showSaved(result: Output<"save" | "saveMany">): string {
+  for (const { notice } of "results" in result ? result.results : [result]) if (notice) warn(notice);
   if ("results" in result) return `Saved ${result.added}; ${result.duplicates} already there.`;
   if (result.outcome === "duplicate") warn("This was saved already.");
   if (result.redacted) warn("A secret or <private> text was replaced by [REDACTED].");
@@ -89,6 +91,9 @@ export const savingCommands = [
       ...projectOptions(),
       ...fieldOptions(),
       flag("--content <text>", "the whole text (L2); the argument is then its abstract"),
+      flag("--entity <name>", "the one thing that it is about; it never corrects a memory about another"),
+      listed("--supersedes <ids>", "the memories that it replaces"),
+      flag("--origin <origin>", "saved (the default), said, inferred, observed or imported"),
       named("pinned", flag("--pin", "always include it in a session's context")),
       flag("--agent <name>", "the agent that saves it"),
       flag("--session <id>", "the session that it came from (default: your active one)"),

@@ -5,17 +5,12 @@ import type { Input } from "../../library.ts";
 import { command, type Invocation } from "../command.ts";
 import { flag, projectOptions } from "../options.ts";
 import { paint, printable, table } from "../terminal.ts";
+import { counts } from "../views.ts";
 
 /** A client gives a tool call only so long, and a first download can take minutes. */
 const MCP_MODEL_WAIT_MS = 5000;
 
 const STATUS_COLOURS = { ok: "green", reduced: "yellow", error: "red" } as const;
-
-function counts(byName: Record<string, number>): string {
-  return Object.entries(byName)
-    .map(([name, count]) => `${count} ${name}`)
-    .join(", ");
-}
 
 function showStatus(status: Status): string {
   return table([
@@ -26,6 +21,7 @@ function showStatus(status: Status): string {
     ["turns", status.turns],
     ["sessions", `${status.sessions} (${status.activeSessions} active)`],
     ["links", status.links],
+    ["open conflicts", status.openConflicts],
     ["embedder", status.embedder ? `${status.embedder}, ${status.pendingVectors} vectors pending` : "none"],
     ["store", `${status.store.location}, ${formatBytes(status.store.bytes)}`],
   ]);

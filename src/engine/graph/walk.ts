@@ -1,0 +1,164 @@
+// Walks the graph outwards from a node. Its edges are links, supersessions, and memories' mentions of entities.
+import { quote, TenaxError } from "../../model/errors.ts";
+import type { Edge, Graph, PathInput, SubgraphInput, TraverseInput } from "../../model/graph.ts";
+import { inTurn } from "../../model/in-turn.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { StoredMemory } from "../../model/memory.ts";
+import { GLOBAL, type Namespace } from "../../model/namespace.ts";
+import type { NamespaceReader } from "../../store/store.ts";
+import { tiersOf } from "../../text/shorten.ts";
+import { forReading } from "../access/namespaces.ts";
+import { findMemory } from "../access/records.ts";
+import type { Engine } from "../engine.ts";
+import { predecessorsOf } from "../remember/revise.ts";
+import { entityNode, entityOfNode, isEntityNode, resolveEntity, resolveNode } from "./nodes.ts";
+
+/** Where a search for a path gives up. */
+const MOST_VISITED = 20_000;
+
+type Node = Graph["nodes"][number];
+
+export function edgesOfMemory({ id, entities, supersededBy }: StoredMemory): Edge[] {
+  const mentions = entities.map(
+    (name): Edge => ({ source: id, target: entityNode(name), type: "mentions", weight: 1 }),
+  );
+  return supersededBy ? [...mentions, { source: supersededBy, target: id, type: "supersedes", weight: 1 }] : mentions;
+}
+
+class Walk {
+  readonly nodes = new Map<string, Node>();
+  readonly edges = new Map<string, Edge>();
+  /** The edge by which each node was first reached. */
+  readonly reachedBy = new Map<string, Edge>();
+  truncated = false;
+  readonly #readers: NamespaceReader[];
+  readonly #memories = new Map<string, StoredMemory>();
+  readonly #names = new Map<string, string>();
+
+  constructor({ store }: Engine, namespaces: readonly Namespace[]) {
+    this.#readers = namespaces.map(({ id }) => store.read(id));
+  }
+
+  async run(
+    start: string,
+    { depth, limit, types, goal }: Pick<TraverseInput, "depth" | "limit" | "types"> & { goal?: string },
+  ): Promise<this> {
+    await this.#load([start]);
+    this.#visit(start, 0);
+    for (
+      let level = 1, frontier = [start];
+      level <= depth && frontier.length > 0 && !this.nodes.has(goal ?? "");
+      level++
+    ) {
+      const edges = (await this.#edgesOf(frontier, limit)).filter(({ type }) => types?.includes(type) ?? true);
+      await this.#load(edges.flatMap(({ source, target }) => [source, target]));
+      frontier = [];
+      for (const edge of edges) {
+        const far = this.nodes.has(edge.source) ? edge.target : edge.source;
+        if (!this.nodes.has(far) && this.#isShown(far, edge, goal)) {
+          this.truncated ||= this.nodes.size >= limit;
+          if (this.truncated) continue;
+          this.#visit(far, level);
+          this.reachedBy.set(far, edge);
+          frontier.push(far);
+        }
+        if (this.nodes.has(far)) this.edges.set(`${edge.source} ${edge.type} ${edge.target}`, edge);
+      }
+    }
+    return this;
+  }
+
+  graph(): Graph {
+    const nodes = [...this.nodes.values()].map((node) => ({ ...node, label: this.#names.get(node.id) ?? node.label }));
+    return { nodes, edges: [...this.edges.values()], truncated: this.truncated };
+  }
+
+  /** A retired memory is reached only as what another replaced, or when it is asked for. */
+  #isShown(id: string, { type }: Edge, goal: string | undefined): boolean {
+    const status = isEntityNode(id) ? "active" : this.#memories.get(id)?.status;
+    return status === "active" || id === goal || (status === "superseded" && type === "supersedes");
+  }
+
+  #visit(id: string, depth: number): void {
+    const memory = this.#memories.get(id);
+    this.nodes.set(id, {
+      id,
+      kind: memory ? "memory" : "entity",
+      label: memory ? tiersOf(memory).abstract : entityOfNode(id),
+      depth,
+    });
+  }
+
+  async #load(ids: readonly string[]): Promise<void> {
+    const missing = [...new Set(ids)].filter((id) => !isEntityNode(id) && !this.#memories.has(id));
+    for (const { memories } of this.#readers) {
+      for (const memory of await memories.byIds(missing)) {
+        this.#memories.set(memory.id, memory);
+        for (const name of memory.entities) this.#names.set(entityNode(name), name);
+      }
+    }
+  }
+
+  /** Links come first, so that they survive the limit. */
+  async #edgesOf(frontier: readonly string[], limit: number): Promise<Edge[]> {
+    const links = await inTurn(this.#readers, (reader) => reader.links.touching(frontier));
+    const edges = links.flat().map(({ source, target, type, weight }): Edge => ({ source, target, type, weight }));
+    for (const id of frontier) {
+      const memory = this.#memories.get(id);
+      if (memory) edges.push(...edgesOfMemory(memory));
+      for (const { entities, memories } of this.#readers) {
+        const sources = memory ? [] : await entities.mentioning(entityOfNode(id), Math.min(limit, LIMITS.results));
+        const targets = memory ? await predecessorsOf(memories, id) : [];
+        edges.push(...sources.map((source): Edge => ({ source, target: id, type: "mentions", weight: 1 })));
+        edges.push(
+          ...targets.map((earlier): Edge => ({ source: id, target: earlier.id, type: "supersedes", weight: 1 })),
+        );
+      }
+    }
+    return edges;
+  }
+}
+
+async function namespacesFor(
+  engine: Engine,
+  given: string | undefined,
+  references: readonly string[],
+): Promise<Namespace[]> {
+  const held = await inTurn(
+    references.filter((each) => !isEntityNode(each)),
+    (reference) => findMemory(engine, reference),
+  );
+  const project = held.find(({ namespace }) => namespace.name !== GLOBAL)?.namespace;
+  return (await forReading(engine, { namespace: project?.name ?? given })).namespaces;
+}
+
+export async function traverse(engine: Engine, { id, namespace, ...options }: TraverseInput): Promise<Graph> {
+  const namespaces = await namespacesFor(engine, namespace, [id]);
+  return (await new Walk(engine, namespaces).run(await resolveNode(engine, namespaces, id), options)).graph();
+}
+
+/** The nodes in order from source to target; none when nothing joins them. */
+export async function shortestPath(
+  engine: Engine,
+  { source, target, namespace, ...options }: PathInput,
+): Promise<Graph> {
+  const namespaces = await namespacesFor(engine, namespace, [source, target]);
+  const [start, goal] = [await resolveNode(engine, namespaces, source), await resolveNode(engine, namespaces, target)];
+  const walk = await new Walk(engine, namespaces).run(start, { ...options, goal, limit: MOST_VISITED });
+  const [ids, edges]: [string[], Edge[]] = [walk.nodes.has(goal) ? [goal] : [], []];
+  for (let edge = walk.reachedBy.get(goal); edge; edge = walk.reachedBy.get(ids[0] as string)) {
+    ids.unshift(edge.source === ids[0] ? edge.target : edge.source);
+    edges.unshift(edge);
+  }
+  const nodes = walk.graph().nodes.filter(({ id }) => ids.includes(id));
+  return { nodes, edges, truncated: ids.length === 0 && walk.truncated };
+}
+
+/** The entity, its memories, and whatever those mention or are linked to. */
+export async function subgraph(engine: Engine, { entity, namespace, limit }: SubgraphInput): Promise<Graph> {
+  const namespaces = await namespacesFor(engine, namespace, []);
+  const start = entityNode(await resolveEntity(engine, namespaces, entity));
+  const graph = (await new Walk(engine, namespaces).run(start, { depth: 2, limit })).graph();
+  if (graph.edges.length > 0 || graph.truncated) return graph;
+  throw new TenaxError("not_found", `Nothing is known of ${quote(entity)}. See \`tenax entities\`.`);
+}

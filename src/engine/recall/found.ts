@@ -1,0 +1,129 @@
+// A candidate once its record is loaded, on its way to becoming a hit.
+import type { StoredMemory } from "../../model/memory.ts";
+import type { Hit, ScorePart } from "../../model/search.ts";
+import type { Turn } from "../../model/turn.ts";
+import { memoryUri } from "../../model/uri.ts";
+import type { Entry } from "../../store/search-index.ts";
+import { tiersOf } from "../../text/shorten.ts";
+import type { Engine } from "../engine.ts";
+import { partsOf, relevanceOf, type Scored } from "./score.ts";
+import type { Ranking } from "./search.ts";
+import { permitted, type Source } from "./sources.ts";
+
+export interface Found extends Pick<Hit, "relevance" | "conflicts" | "stale"> {
+  record: StoredMemory | Turn;
+  /** Undefined for a turn. */
+  memory: StoredMemory | undefined;
+  entry: Entry;
+  source: Source;
+  foundBy: Hit["source"];
+  /** Undefined when only the graph or a conflict led to it. */
+  scored: Scored | undefined;
+  /** What the graph passed to it. */
+  activation: number;
+  parts: ScorePart[];
+}
+
+export function part(name: string, value: number, weight: number): ScorePart {
+  return { name, value, weight, contribution: value * weight };
+}
+
+export function scoreOf({ parts }: Pick<Found, "parts">): number {
+  return parts.reduce((sum, { contribution }) => sum + contribution, 0);
+}
+
+export function bestFirst(found: readonly Found[]): Found[] {
+  return found.toSorted((a, b) => scoreOf(b) - scoreOf(a));
+}
+
+type Lead = Pick<Found, "entry" | "source" | "scored">;
+
+async function load({ store }: Engine, { scored: all, weights }: Ranking, leads: readonly Lead[]): Promise<Found[]> {
+  const records = new Map<string, StoredMemory | Turn>();
+  for (const source of new Set(leads.map((lead) => lead.source))) {
+    const ids = leads.filter((lead) => lead.source === source).map(({ entry }) => entry.record);
+    const { turns, memories } = store.read(source.namespace.id);
+    for (const record of await (source.shelf === "turns" ? turns : memories).byIds(ids)) records.set(record.id, record);
+  }
+  return leads.flatMap(({ entry, source, scored }): Found[] => {
+    const record = records.get(entry.record);
+    if (!record) return [];
+    const memory = "ref" in record ? undefined : record;
+    const relevance = scored ? relevanceOf(scored, all[0]?.score ?? 0, weights) : 0;
+    const parts = scored ? partsOf(scored) : [];
+    return [
+      {
+        record,
+        memory,
+        entry,
+        source,
+        scored,
+        foundBy: scored?.match.foundBy ?? "graph",
+        relevance,
+        activation: 0,
+        parts,
+      },
+    ];
+  });
+}
+
+const leadOf = (scored: Scored): Lead => ({ entry: scored.match.entry, source: scored.match.source, scored });
+
+export function loadBest(engine: Engine, ranking: Ranking, count: number): Promise<Found[]> {
+  return load(engine, ranking, ranking.scored.slice(0, count).map(leadOf));
+}
+
+/** Adds those of the active memories that pass the search's filter and are not among the found yet. */
+export async function loadMore(
+  engine: Engine,
+  ranking: Ranking,
+  found: Found[],
+  ids: readonly string[],
+): Promise<void> {
+  const missing = ids.filter((id) => !found.some(({ record }) => record.id === id));
+  for (const source of missing.length > 0 ? ranking.sources.filter(({ shelf }) => shelf === "current") : []) {
+    const entries = (await source.index.entriesOf(missing)).filter(({ shelf }) => shelf === "current");
+    const allowed = permitted(
+      source,
+      entries.map(({ key }) => key),
+    );
+    const leads = entries
+      .filter(({ key }) => allowed.includes(key))
+      .map((entry) => ({ entry, source, scored: ranking.scored.find(({ match }) => match.entry.key === entry.key) }));
+    found.push(...(await load(engine, ranking, leads)));
+  }
+}
+
+function detailsOf(record: StoredMemory | Turn, namespace: string): Partial<Hit> {
+  if ("ref" in record)
+    return { ref: record.ref, session: record.session, ...(record.speaker && { speaker: record.speaker }) };
+  const { category, tags, entities, entity, importance, status } = record;
+  return {
+    uri: memoryUri(namespace, record),
+    abstract: tiersOf(record).abstract,
+    category,
+    tags,
+    entities,
+    entity,
+    importance,
+    status,
+  };
+}
+
+export function hitOf(found: Found, explain = false): Hit {
+  const { record, memory, source, conflicts, stale } = found;
+  return {
+    id: record.id,
+    type: memory ? "memory" : "turn",
+    namespace: source.namespace.name,
+    content: record.content,
+    score: scoreOf(found),
+    relevance: found.relevance,
+    source: found.foundBy,
+    at: record.at,
+    ...detailsOf(record, source.namespace.name),
+    ...(conflicts && { conflicts }),
+    ...(stale?.length && { stale }),
+    ...(explain && { explanation: found.parts }),
+  };
+}

@@ -1,0 +1,122 @@
+import type {
+  Conflict,
+  ConflictList,
+  ConflictStats,
+  ListConflictsInput,
+  ResolveConflictInput,
+} from "../../model/conflict.ts";
+import { TenaxError } from "../../model/errors.ts";
+import { inTurn } from "../../model/in-turn.ts";
+import { formatBytes, LIMITS } from "../../model/limits.ts";
+import type { StoredMemory } from "../../model/memory.ts";
+import type { Namespace, Selection } from "../../model/namespace.ts";
+import type { Embedding } from "../../store/search-index.ts";
+import type { NamespaceReader, NamespaceWriter, StatedConflict } from "../../store/store.ts";
+import { forReading } from "../access/namespaces.ts";
+import { findInAny, present } from "../access/records.ts";
+import { authorOf, type Engine } from "../engine.ts";
+import { appraised, memoryFrom } from "../remember/enrich.ts";
+import { absorbing, add, refuseRepeat, retire } from "../remember/revise.ts";
+
+const RESOLUTION = { reason: "resolution" } as const;
+
+export function howToSettle(id: string): string {
+  return `Settle it with \`tenax conflicts resolve ${id} keep_newer\` (or keep_older, keep_both, merge), or memory_resolve_conflict.`;
+}
+
+async function sidesOf(
+  { memories }: NamespaceReader,
+  { older, newer }: StatedConflict,
+): Promise<[StoredMemory, StoredMemory]> {
+  return [(await memories.byId(older)) as StoredMemory, (await memories.byId(newer)) as StoredMemory];
+}
+
+async function describe(reader: NamespaceReader, namespace: Namespace, conflict: StatedConflict): Promise<Conflict> {
+  const [older, newer] = await sidesOf(reader, conflict);
+  return { ...conflict, older: present({ namespace, memory: older }), newer: present({ namespace, memory: newer }) };
+}
+
+export async function listConflicts(
+  engine: Engine,
+  { status, limit, ...selection }: ListConflictsInput,
+): Promise<ConflictList> {
+  const lists = await inTurn((await forReading(engine, selection)).namespaces, async (namespace) => {
+    const reader = engine.store.read(namespace.id);
+    return inTurn(await reader.conflicts.latest(status === "all" ? undefined : status, limit), (each) =>
+      describe(reader, namespace, each),
+    );
+  });
+  return {
+    conflicts: lists
+      .flat()
+      .sort((a, b) => (a.id < b.id ? 1 : -1))
+      .slice(0, limit),
+  };
+}
+
+export async function conflictStats(engine: Engine, selection: Selection): Promise<ConflictStats> {
+  const stats: ConflictStats = { open: 0, resolved: 0, lapsed: 0, byResolution: {} };
+  for (const { id } of (await forReading(engine, selection)).namespaces) {
+    for (const { status, resolution, count } of await engine.store.read(id).conflicts.tally()) {
+      stats[status] += count;
+      if (resolution) stats.byResolution[resolution] = (stats.byResolution[resolution] ?? 0) + count;
+    }
+  }
+  return stats;
+}
+
+function requireOpen({ id, status, resolution }: StatedConflict): void {
+  if (status === "open") return;
+  const why = resolution
+    ? `was resolved already, with ${resolution}. \`tenax undo\` takes that back`
+    : "has lapsed: one of its memories is no longer current";
+  throw new TenaxError("invalid_state", `Conflict ${id} ${why}.`);
+}
+
+function joined(older: StoredMemory, newer: StoredMemory): string {
+  const text = [older, newer].map(({ content }) => (/[.!?。]$/.test(content) ? content : `${content}.`)).join(" ");
+  if (Buffer.byteLength(text) <= LIMITS.memoryBytes) return text;
+  throw new TenaxError(
+    "limit_exceeded",
+    `Together they are past the limit of ${formatBytes(LIMITS.memoryBytes)}. Give the merged content.`,
+  );
+}
+
+async function replaceBoth(
+  engine: Engine,
+  writer: NamespaceWriter,
+  sides: [StoredMemory, StoredMemory],
+  content: string,
+  embedding?: Embedding,
+): Promise<void> {
+  const now = engine.clock();
+  const [older, newer] = sides;
+  const fresh = await memoryFrom({ content, category: newer.category, at: newer.at }, engine.principal, now);
+  const inherited = [newer, older].reduce(absorbing, { ...fresh, package: newer.package });
+  const merged = appraised({ ...inherited, abstract: null, overview: null }, await writer.entities.aliases());
+  for (const side of sides) await retire(writer, side, merged, RESOLUTION, now);
+  await refuseRepeat(writer.memories, merged);
+  await add(writer, merged, embedding, RESOLUTION);
+}
+
+export async function resolveConflict(
+  engine: Engine,
+  { id, strategy, content }: ResolveConflictInput,
+): Promise<Conflict> {
+  const rewrites = strategy === "merge" || strategy === "manual";
+  if (content && !rewrites)
+    throw new TenaxError("invalid_input", `content is for merge and manual, not for ${strategy}.`);
+  const { namespace, record } = await findInAny(engine, "conflict", id, ({ conflicts }, key) => conflicts.byId(key));
+  const [embedding] = (content && (await engine.embeddings.embed([content.trim()]))) || [];
+
+  return engine.store.write(namespace.id, authorOf(engine), async (writer) => {
+    requireOpen((await writer.conflicts.byId(record.id)) as StatedConflict);
+    const [older, newer] = await sidesOf(writer, record);
+    if (strategy === "keep_newer") await retire(writer, older, newer, RESOLUTION, engine.clock());
+    if (strategy === "keep_older") await retire(writer, newer, older, RESOLUTION, engine.clock());
+    if (strategy === "merge" || content)
+      await replaceBoth(engine, writer, [older, newer], content ?? joined(older, newer), embedding);
+    await writer.conflicts.resolve(record.id, strategy, RESOLUTION);
+    return describe(writer, namespace, (await writer.conflicts.byId(record.id)) as StatedConflict);
+  });
+}

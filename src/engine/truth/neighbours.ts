@@ -1,0 +1,68 @@
+// The current memories nearest to one. Keywords find them at the same cost in a store of any size; vectors add more.
+import { indicesOfLargest } from "../../model/largest.ts";
+import { isSummary, type StoredMemory } from "../../model/memory.ts";
+import { dot } from "../../providers/embedding/embedder.ts";
+import { type Embedding, keyOf, type Posting, ROUGH_LENGTHS } from "../../store/search-index.ts";
+import type { NamespaceReader } from "../../store/store.ts";
+import { overlap, terms } from "../../text/terms.ts";
+
+const MOST_TERMS = 24;
+/** A term with more holders than this says little, and only its latest are read. */
+const POSTINGS_PER_TERM = 100;
+const BY_KEYWORD = 10;
+const BY_VECTOR = 6;
+const UNLIKE = 0.12;
+
+export interface Neighbour {
+  memory: StoredMemory;
+  /** The cosine, or 0 without both vectors. */
+  similarity: number;
+  /** The cosine, or else a share of terms on about the same scale. */
+  likeness: number;
+}
+
+async function keysByKeyword({ index }: NamespaceReader, own: ReadonlySet<string>): Promise<number[]> {
+  const weights = new Map<Posting, number>();
+  for (const postings of await index.postings("current", [...own].slice(0, MOST_TERMS), POSTINGS_PER_TERM)) {
+    const weight = Math.log(1 + (2 * POSTINGS_PER_TERM) / postings.length);
+    for (const posting of postings) weights.set(posting, (weights.get(posting) ?? 0) + weight);
+  }
+  const postings = [...weights.keys()].sort((a, b) => a - b);
+  const scores = postings.map(
+    (posting) =>
+      (weights.get(posting) as number) /
+      Math.sqrt(own.size + (ROUGH_LENGTHS[posting % ROUGH_LENGTHS.length] as number)),
+  );
+  return indicesOfLargest(scores, BY_KEYWORD).map((position) => keyOf(postings[position] as number));
+}
+
+/** The scan cannot run inside a transaction, so it comes first. */
+export async function keysByVector({ index }: NamespaceReader, embedding: Embedding | undefined): Promise<number[]> {
+  return embedding ? (await index.nearest("current", embedding, BY_VECTOR)).map(({ key }) => key) : [];
+}
+
+/** The most alike first. */
+export async function neighboursOf(
+  reader: NamespaceReader,
+  { id, content }: StoredMemory,
+  embedding: Embedding | undefined,
+  nearKeys: readonly number[],
+): Promise<Neighbour[]> {
+  const own = new Set(terms(content));
+  const keys = [...new Set([...(await keysByKeyword(reader, own)), ...nearKeys])];
+  if (keys.length === 0) return [];
+  const vectors = embedding && (await reader.index.vectors(embedding.model, keys));
+  const measures = new Map<string, Omit<Neighbour, "memory">>();
+  for (const entry of await reader.index.entries(keys)) {
+    const vector = vectors?.get(entry.key);
+    const shared = overlap(own, new Set(entry.terms.trim().split(" ")));
+    const similarity = vector && embedding ? dot(vector, embedding.vector) : 0;
+    const likeness = Math.min(1, vector ? similarity : shared ** 0.7);
+    if (entry.record !== id && Math.max(shared, similarity / 2) >= UNLIKE)
+      measures.set(entry.record, { similarity, likeness });
+  }
+  return (await reader.memories.byIds([...measures.keys()]))
+    .filter((memory) => memory.status === "active" && !isSummary(memory))
+    .map((memory) => ({ memory, ...(measures.get(memory.id) as Omit<Neighbour, "memory">) }))
+    .sort((a, b) => b.likeness - a.likeness || (a.memory.id < b.memory.id ? 1 : -1));
+}

@@ -1,0 +1,70 @@
+// Whether the code that a memory names has moved since. The file's own lines tell, so a rebase changes nothing.
+import { existsSync } from "node:fs";
+import type { StaleFile, StaleList } from "../../model/browse.ts";
+import { inTurn } from "../../model/in-turn.ts";
+import type { StoredMemory } from "../../model/memory.ts";
+import type { Namespace, NamespaceInput } from "../../model/namespace.ts";
+import { lineHashes } from "../../providers/files.ts";
+import { renamesSince } from "../../providers/git.ts";
+import { target } from "../access/namespaces.ts";
+import { present } from "../access/records.ts";
+import type { Engine } from "../engine.ts";
+import { repositoryFor } from "../remember/provenance.ts";
+import { pagesOf } from "../upkeep/pages.ts";
+
+/** A file with fewer of its lines left than this share is largely rewritten. */
+const LINES_LEFT = 0.5;
+/** Too few lines to tell a rewrite from an edit. */
+const FEWEST_LINES = 3;
+
+export type StaleCheck = (memory: StoredMemory) => Promise<StaleFile[]>;
+
+function once<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as Value;
+}
+
+/** Looks in the caller's worktree, or else in a checkout of the project. With neither, nothing is stale. */
+export async function staleCheck(engine: Engine, namespace: Namespace): Promise<StaleCheck> {
+  const checkouts = await engine.store.catalogue.checkouts(engine.principal);
+  const elsewhere = checkouts.find(
+    ({ namespaceId, kind, path }) => namespaceId === namespace.id && kind === "repository" && existsSync(path),
+  );
+  const worktree = (await repositoryFor(engine, namespace))?.worktree ?? elsewhere?.path;
+  if (!worktree) return async () => [];
+  const [linesOf, renames] = [
+    once((path) => lineHashes(worktree, path)),
+    once((commit) => renamesSince(worktree, commit)),
+  ];
+
+  return async ({ fileMarks, commit }) => {
+    const changes = await inTurn(Object.entries(fileMarks), async ([path, sample]): Promise<StaleFile[]> => {
+      const lines = linesOf(path);
+      if (!lines) {
+        const renamedTo = commit ? (await renames(commit)).get(path) : undefined;
+        return [renamedTo ? { path, change: "renamed", renamedTo } : { path, change: "deleted" }];
+      }
+      const left = sample.filter((hash) => lines.has(hash)).length;
+      return sample.length >= FEWEST_LINES && left < sample.length * LINES_LEFT ? [{ path, change: "rewritten" }] : [];
+    });
+    return changes.flat();
+  };
+}
+
+export function describeStale({ path, change, renamedTo }: StaleFile): string {
+  return `${path} was ${change === "rewritten" ? "largely rewritten" : change}${renamedTo ? ` to ${renamedTo}` : ""}`;
+}
+
+export async function listStale(engine: Engine, input: NamespaceInput): Promise<StaleList> {
+  const { namespace } = await target(engine, input.namespace);
+  const memories: StaleList["memories"] = [];
+  if (!namespace) return { memories };
+  const check = await staleCheck(engine, namespace);
+  for await (const page of pagesOf(engine.store.read(namespace.id), { hasFileMarks: true })) {
+    for (const memory of page) {
+      const stale = await check(memory);
+      if (stale.length > 0) memories.push({ ...present({ namespace, memory }), stale });
+    }
+  }
+  return { memories };
+}

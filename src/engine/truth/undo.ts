@@ -1,0 +1,124 @@
+// Takes changes back by making new ones, so the log stays whole and nothing is deleted.
+import { isDeepStrictEqual } from "node:util";
+import type { Cause, Change, UndoInput, UndoResult } from "../../model/change.ts";
+import { TenaxError } from "../../model/errors.ts";
+import type { StoredMemory } from "../../model/memory.ts";
+import type { ChangeReader, NamespaceWriter } from "../../store/store.ts";
+import { target } from "../access/namespaces.ts";
+import { findMemory } from "../access/records.ts";
+import { authorOf, type Engine } from "../engine.ts";
+import { CURRENT, noteUse, predecessorsOf, refuseRepeat, repeatOf, revise } from "../remember/revise.ts";
+import { described, END_OF_LOG, successorsOf } from "./history.ts";
+
+const PAGE = 500;
+const NOT_LOGGED = ["updatedAt", "useCount", "lastUsedAt", "helped", "failed", "novelty", "linkedWith"];
+
+function isReversible({ recordType, action, reason }: Change): boolean {
+  return (
+    reason !== "undo" &&
+    (recordType === "memory" || action === (recordType === "conflict" ? "resolved" : recordType === "link" && "added"))
+  );
+}
+
+/** The changes that are still in force and can be taken back, the latest first. */
+async function* standing(log: ChangeReader): AsyncGenerator<Change> {
+  const undone = new Set<number | null>();
+  for (
+    let page = await log.before(END_OF_LOG, PAGE);
+    page.length > 0;
+    page = await log.before(page.at(-1)?.number ?? 0, PAGE)
+  ) {
+    for (const change of page) {
+      undone.add(change.undoes);
+      if (isReversible(change) && !undone.has(change.number)) yield change;
+    }
+  }
+}
+
+/** One change that is asked for by name; else the latest transaction whole. A resolution is always whole. */
+async function chosen(log: ChangeReader, memoryId: string | undefined, number: number | undefined): Promise<Change[]> {
+  const named = memoryId !== undefined || number !== undefined;
+  let batch: Change[] = [];
+  let match: Change | undefined;
+  for await (const change of standing(log)) {
+    if (change.batch !== batch[0]?.batch) {
+      if (match) break;
+      batch = [];
+    }
+    batch.push(change);
+    if ((memoryId ?? change.recordId) === change.recordId && (number ?? change.number) === change.number)
+      match ??= change;
+  }
+  if (!match) throw new TenaxError("invalid_state", "There is nothing to undo. `tenax changes` shows what was done.");
+  return named && match.reason !== "resolution" ? [match] : batch;
+}
+
+/** The fields as they were before the change. Refuses when a later one has touched them. */
+async function earlierFields(
+  { memories }: NamespaceWriter,
+  current: StoredMemory,
+  { number }: Change,
+): Promise<Partial<StoredMemory>> {
+  const [before = current, after = current] = (await memories.revisions(current.id))
+    .filter(({ change }) => change >= number)
+    .map(({ memory }) => memory);
+  const fields = (Object.keys(before) as (keyof StoredMemory)[]).filter(
+    (name) => !NOT_LOGGED.includes(name) && !isDeepStrictEqual(before[name], after[name]),
+  );
+  const isAs = (state: StoredMemory): boolean => fields.every((name) => isDeepStrictEqual(current[name], state[name]));
+  if (isAs(after) || isAs(before)) return Object.fromEntries(fields.map((name) => [name, before[name]]));
+  throw new TenaxError(
+    "invalid_state",
+    `Memory ${current.id} was changed again after change ${number}. Undo that first.`,
+  );
+}
+
+/** What an archived memory had replaced is current again, so that no chain is left without an end. */
+async function releasePredecessors(writer: NamespaceWriter, { id }: StoredMemory): Promise<void> {
+  for (const earlier of await predecessorsOf(writer.memories, id)) {
+    const twin = await repeatOf(writer.memories, earlier);
+    const released =
+      earlier.status === "archived" ? { supersededBy: null } : twin ? { supersededBy: twin.id } : CURRENT;
+    const after = await revise(writer, earlier, released, { action: "restored", reason: "undo" });
+    if (after.status === "archived") await releasePredecessors(writer, after);
+  }
+}
+
+async function takeBackFromMemory(writer: NamespaceWriter, change: Change, cause: Cause, now: Date): Promise<void> {
+  const current = (await writer.memories.byId(change.recordId)) as StoredMemory;
+  const fields =
+    change.action === "added" ? ({ status: "archived" } as const) : await earlierFields(writer, current, change);
+  const action = fields.status === "archived" ? "archived" : fields.status === "active" ? "restored" : "updated";
+  const after = await revise(writer, current, fields, { action, ...cause });
+  if (after.status === "active") await refuseRepeat(writer.memories, after);
+  if (after.status === "archived" && !after.supersededBy) await releasePredecessors(writer, after);
+  if (change.reason === "faded") await noteUse(writer, after, now);
+}
+
+async function requireSoundChain({ memories }: NamespaceWriter, id: string): Promise<void> {
+  const memory = (await memories.byId(id)) as StoredMemory;
+  const end = (await successorsOf(memories, memory)).at(-1) ?? memory;
+  if (!memory.supersededBy || end.status === "active") return;
+  throw new TenaxError(
+    "invalid_state",
+    `That would leave memory ${id} replaced by one that is not current. Nothing was undone.`,
+  );
+}
+
+export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult> {
+  const held = input.id ? await findMemory(engine, input.id) : undefined;
+  const namespace = held?.namespace ?? (await target(engine, input.namespace)).namespace;
+  if (!namespace) throw new TenaxError("invalid_state", "There is nothing to undo here yet.");
+  return engine.store.write(namespace.id, authorOf(engine), async (writer) => {
+    const changes = await chosen(writer.changes, held?.memory.id, input.change);
+    for (const change of changes) {
+      const cause = { reason: "undo", undoes: change.number } as const;
+      if (change.recordType === "link") await writer.links.remove(change.recordId, cause);
+      else if (change.recordType === "conflict") await writer.conflicts.resolve(change.recordId, null, cause);
+      else await takeBackFromMemory(writer, change, cause, engine.clock());
+    }
+    for (const { recordType, recordId } of changes)
+      if (recordType === "memory") await requireSoundChain(writer, recordId);
+    return { undone: await described(writer, changes) };
+  });
+}

@@ -1,0 +1,97 @@
+import * as z from "zod/mini";
+import * as field from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { LINK_TYPES, nodeReference } from "./link.ts";
+import { selectionFields } from "./namespace.ts";
+
+export const ENTITY_TYPES = ["person", "tool", "service", "file", "symbol", "name"] as const;
+export type EntityType = (typeof ENTITY_TYPES)[number];
+
+export const Entity = z.lazy(() =>
+  z.object({ name: z.string(), type: z.enum(ENTITY_TYPES), aliases: z.array(z.string()), mentions: z.number() }),
+);
+export type Entity = z.output<typeof Entity>;
+
+export const ListEntitiesInput = z.lazy(() =>
+  z.strictObject({
+    ...selectionFields(),
+    type: field.optional("Only entities of this type", z.enum(ENTITY_TYPES)),
+    limit: field.withDefault("How many entities", field.count(1, LIMITS.results), 50),
+  }),
+);
+export type ListEntitiesInput = z.output<typeof ListEntitiesInput>;
+
+export const EntityList = z.lazy(() => z.object({ entities: z.array(Entity) }));
+export type EntityList = z.output<typeof EntityList>;
+
+export const AliasInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    entity: field.about("The entity's own name", field.name()),
+    alias: field.about("Another name for it", field.name()),
+  }),
+);
+export type AliasInput = z.output<typeof AliasInput>;
+
+export const AliasResult = z.lazy(() => z.object({ entity: z.string(), alias: z.string(), updated: z.number() }));
+export type AliasResult = z.output<typeof AliasResult>;
+
+const nodeFields = () => ({ id: z.string(), kind: z.enum(["memory", "entity"]), label: z.string() });
+
+/** A link, or a memory's mention of an entity. */
+export const Edge = z.lazy(() =>
+  z.object({ source: z.string(), target: z.string(), type: z.enum([...LINK_TYPES, "mentions"]), weight: z.number() }),
+);
+export type Edge = z.output<typeof Edge>;
+
+export const Graph = z.lazy(() =>
+  z.object({
+    nodes: z.array(z.object({ ...nodeFields(), depth: z.number() })),
+    edges: z.array(Edge),
+    /** True when there was more than the limit allowed. */
+    truncated: z.boolean(),
+  }),
+);
+export type Graph = z.output<typeof Graph>;
+
+const depth = (usual: number) =>
+  field.withDefault("How many edges to follow", field.count(1, LIMITS.graphDepth), usual);
+const nodeLimit = (usual: number) => field.withDefault("The most nodes", field.count(1, LIMITS.results), usual);
+const types = () => field.optional("Follow only these types of edge", z.array(z.enum([...LINK_TYPES, "mentions"])));
+
+export const TraverseInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    id: nodeReference("Where to start"),
+    depth: depth(2),
+    types: types(),
+    limit: nodeLimit(100),
+  }),
+);
+export type TraverseInput = z.output<typeof TraverseInput>;
+
+export const PathInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    source: nodeReference("One end"),
+    target: nodeReference("The other"),
+    depth: depth(LIMITS.graphDepth),
+    types: types(),
+  }),
+);
+export type PathInput = z.output<typeof PathInput>;
+
+export const SubgraphInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    entity: field.about("The entity's name", field.name()),
+    limit: nodeLimit(100),
+  }),
+);
+export type SubgraphInput = z.output<typeof SubgraphInput>;
+
+export const PageRankInput = z.lazy(() => z.strictObject({ namespace: field.namespace(), limit: nodeLimit(20) }));
+export type PageRankInput = z.output<typeof PageRankInput>;
+
+export const PageRank = z.lazy(() => z.object({ nodes: z.array(z.object({ ...nodeFields(), rank: z.number() })) }));
+export type PageRank = z.output<typeof PageRank>;

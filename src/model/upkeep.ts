@@ -1,0 +1,52 @@
+import * as z from "zod/mini";
+import * as field from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+
+export const ConsolidateInput = z.lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    dryRun: field.optional("Say what would be done, and change nothing", z.boolean()),
+    checkOnly: field.optional("Only say whether it is due", z.boolean()),
+    force: field.optional("Run even when it is not due", z.boolean()),
+    minSimilarity: field.optional("How alike two memories must be to share a cluster", field.score()),
+    maxBatch: field.optional("The most summaries to write in one run", field.count(1, LIMITS.results)),
+  }),
+);
+export type ConsolidateInput = z.output<typeof ConsolidateInput>;
+
+export const Consolidation = z.lazy(() =>
+  z.object({
+    /** Whether enough time has passed, and enough is new, since the last run. */
+    due: z.boolean(),
+    newMemories: z.number(),
+    lastRun: z.nullable(z.string()),
+    ran: z.boolean(),
+    merged: z.array(z.object({ kept: z.string(), folded: z.string() })),
+    /** A summary has no id in a dry run. */
+    summaries: z.array(z.object({ id: z.nullable(z.string()), content: z.string(), sources: z.array(z.string()) })),
+  }),
+);
+export type Consolidation = z.output<typeof Consolidation>;
+
+export const UpkeepInput = z.lazy(() =>
+  z.strictObject({ namespace: field.optional("Only this namespace. Default: all of them", field.name()) }),
+);
+export type UpkeepInput = z.output<typeof UpkeepInput>;
+
+/** How many records each step changed. */
+export const UpkeepResult = z.lazy(() =>
+  z.object({
+    enriched: z.number(),
+    linked: z.number(),
+    promoted: z.number(),
+    archived: z.number(),
+    merged: z.number(),
+    summarised: z.number(),
+    weightsAdopted: z.number(),
+    queriesPruned: z.number(),
+  }),
+);
+export type UpkeepResult = z.output<typeof UpkeepResult>;
+
+export const BackfillResult = z.lazy(() => z.object({ enriched: z.number() }));
+export type BackfillResult = z.output<typeof BackfillResult>;

@@ -1,0 +1,76 @@
+import { sql } from "kysely";
+import type { Cause } from "../../model/change.ts";
+import type { ConflictStatus, StoredConflict } from "../../model/conflict.ts";
+import type { ConflictReader, ConflictWriter, StatedConflict } from "../store.ts";
+import type { ChangeLog } from "./changes.ts";
+import type { Scope } from "./dialect.ts";
+import { Repository } from "./repository.ts";
+
+/** Derived, so that whatever retires or restores a memory also closes or reopens its conflicts. */
+const status = () => sql<ConflictStatus>`case
+  when resolution is not null then 'resolved'
+  when (select status from memories where memories.id = older) = 'active'
+   and (select status from memories where memories.id = newer) = 'active' then 'open'
+  else 'lapsed' end`;
+
+export class SqlConflicts extends Repository implements ConflictReader {
+  #rows(wanted?: ConflictStatus) {
+    const rows = this.scope.db
+      .selectFrom("conflicts")
+      .select(["id", "older", "newer", "ground", "resolution", "createdAt", "resolvedAt", status().as("status")])
+      .where("namespaceId", "=", this.scope.namespaceId);
+    return wanted ? rows.where(status(), "=", wanted) : rows;
+  }
+
+  byId(id: string): Promise<StatedConflict | undefined> {
+    return this.#rows().where("id", "=", id).executeTakeFirst();
+  }
+
+  latest(wanted: ConflictStatus | undefined, limit: number): Promise<StatedConflict[]> {
+    return this.#rows(wanted).orderBy("id", "desc").limit(limit).execute();
+  }
+
+  involving(memoryIds: readonly string[], wanted?: ConflictStatus): Promise<StatedConflict[]> {
+    const by = (end: "older" | "newer") => this.#rows(wanted).where(this.scope.dialect.among(end, memoryIds));
+    return by("older").union(by("newer")).orderBy("id").execute();
+  }
+
+  async tally(): ReturnType<ConflictReader["tally"]> {
+    const rows = await this.scope.db
+      .selectFrom(this.#rows().as("stated"))
+      .select(({ fn }) => ["status", "resolution", fn.countAll().as("count")])
+      .groupBy(["status", "resolution"])
+      .execute();
+    return rows.map((row) => ({ ...row, count: Number(row.count) }));
+  }
+}
+
+export class SqlConflictWriter extends SqlConflicts implements ConflictWriter {
+  readonly #log: ChangeLog;
+
+  constructor(scope: Scope, log: ChangeLog) {
+    super(scope);
+    this.#log = log;
+  }
+
+  async add(conflict: StoredConflict): Promise<void> {
+    const { db, namespaceId } = this.scope;
+    await db
+      .insertInto("conflicts")
+      .values({ ...conflict, namespaceId })
+      .execute();
+    await this.#log.record("conflict", conflict.id, "added", { reason: conflict.ground });
+  }
+
+  async resolve(id: string, resolution: StoredConflict["resolution"], cause?: Cause): Promise<void> {
+    const { db, namespaceId } = this.scope;
+    const resolvedAt = resolution && this.#log.author.at;
+    await db
+      .updateTable("conflicts")
+      .set({ resolution, resolvedAt })
+      .where("namespaceId", "=", namespaceId)
+      .where("id", "=", id)
+      .execute();
+    await this.#log.record("conflict", id, resolution ? "resolved" : "restored", cause);
+  }
+}

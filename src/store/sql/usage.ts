@@ -1,0 +1,45 @@
+import type { Feedback, LoggedQuery } from "../../model/learning.ts";
+import type { UsageWriter } from "../store.ts";
+import { Repository } from "./repository.ts";
+import { withoutNamespace } from "./rows.ts";
+
+export class SqlUsage extends Repository implements UsageWriter {
+  async queries(limit: number, beforeId?: string): Promise<LoggedQuery[]> {
+    const all = this.scope.db.selectFrom("queries").selectAll().where("namespaceId", "=", this.scope.namespaceId);
+    const rows = await (beforeId ? all.where("id", "<", beforeId) : all).orderBy("id", "desc").limit(limit).execute();
+    return rows.map((row) => ({ ...withoutNamespace(row), candidates: JSON.parse(row.candidates) }));
+  }
+
+  async feedback(): Promise<Feedback[]> {
+    const { db, namespaceId } = this.scope;
+    return (await db.selectFrom("feedback").selectAll().where("namespaceId", "=", namespaceId).execute()).map(
+      withoutNamespace,
+    );
+  }
+
+  async logQuery(query: LoggedQuery): Promise<void> {
+    const { db, namespaceId } = this.scope;
+    await db
+      .insertInto("queries")
+      .values({ ...query, namespaceId, candidates: JSON.stringify(query.candidates) })
+      .execute();
+  }
+
+  async deleteQueries(before?: string): Promise<number> {
+    const all = this.scope.db.deleteFrom("queries").where("namespaceId", "=", this.scope.namespaceId);
+    return (await (before ? all.where("at", "<", before) : all).returning("id").execute()).length;
+  }
+
+  async addFeedback(feedback: Feedback): Promise<boolean> {
+    const { db, namespaceId } = this.scope;
+    const insert = db.insertInto("feedback").values({ ...feedback, namespaceId });
+    return (
+      (
+        await insert
+          .onConflict((conflict) => conflict.doNothing())
+          .returning("kind")
+          .execute()
+      ).length > 0
+    );
+  }
+}
