@@ -10,12 +10,15 @@ import { indented } from "../views.ts";
 const LEARNED = [
   "We chose PostgreSQL advisory locks instead of Redis for the job queue, to run one service fewer.",
   "Webhook deliveries hung because the HTTP client had no timeout. Fixed by setting 10 s in src/http.ts.",
+  "The webhook retry limit is 3 attempts.",
+  "The webhook retry limit is 8 attempts.",
   "Always put a schema migration in a pull request of its own.",
   "The staging database is at postgres://shop:s3cr3t-pw@staging-db/shop",
 ];
 const PROMPTS = [
   "outgoing callbacks never finish, any idea why?",
   "how do I connect to staging?",
+  "what is the retry limit?",
   "what goes into a good sourdough starter?",
 ];
 
