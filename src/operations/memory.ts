@@ -1,0 +1,102 @@
+import { extract } from "../engine/capture/extract.ts";
+import { ingest } from "../engine/capture/ingest.ts";
+import { get, list } from "../engine/recall/list.ts";
+import { forget, pin, restore, supersede, update } from "../engine/remember/edit.ts";
+import { save, saveMany } from "../engine/remember/save.ts";
+import { ListInput, MemoryPage } from "../model/browse.ts";
+import { LinkedMemory } from "../model/link.ts";
+import { Memory } from "../model/memory.ts";
+import {
+  ExtractInput,
+  ExtractResult,
+  MemoryInput,
+  PinInput,
+  SaveInput,
+  SaveManyInput,
+  SaveManyResult,
+  SaveResult,
+  SupersedeInput,
+  UpdateInput,
+} from "../model/remember.ts";
+import { IngestInput, IngestResult } from "../model/turn.ts";
+import { operation } from "./operation.ts";
+
+export const memoryOperations = {
+  save: operation({
+    summary: "Save one memory. It folds into a restatement, retires what it corrects, or opens a conflict.",
+    permission: "write",
+    input: SaveInput,
+    output: SaveResult,
+    run: save,
+  }),
+  saveMany: operation({
+    summary: "Save up to 1,000 memories, all or none.",
+    permission: "write",
+    input: SaveManyInput,
+    output: SaveManyResult,
+    run: saveMany,
+  }),
+  get: operation({
+    summary: "Get a memory and its links, by id or URI.",
+    permission: "read",
+    input: MemoryInput,
+    output: LinkedMemory,
+    run: get,
+  }),
+  update: operation({
+    summary: "Change a memory's text or fields. The earlier version is kept as a revision.",
+    permission: "write",
+    input: UpdateInput,
+    output: Memory,
+    run: update,
+  }),
+  list: operation({
+    summary: "List memories, with filters and paging.",
+    permission: "read",
+    input: ListInput,
+    output: MemoryPage,
+    run: list,
+  }),
+  forget: operation({
+    summary: "Archive a memory. It stops being recalled, and can be restored.",
+    permission: "write",
+    input: MemoryInput,
+    output: Memory,
+    run: forget,
+  }),
+  restore: operation({
+    summary: "Make an archived or superseded memory current again.",
+    permission: "write",
+    input: MemoryInput,
+    output: Memory,
+    run: restore,
+  }),
+  supersede: operation({
+    summary: "Retire an outdated memory in favour of a newer one.",
+    permission: "write",
+    input: SupersedeInput,
+    output: Memory,
+    run: supersede,
+  }),
+  pin: operation({
+    summary: "Pin a memory, so that every session's context has it, or unpin it.",
+    permission: "write",
+    input: PinInput,
+    output: Memory,
+    run: pin,
+  }),
+  ingest: operation({
+    summary: "Store a conversation's turns. A repeated session and ref is ignored.",
+    permission: "write",
+    input: IngestInput,
+    output: IngestResult,
+    run: ingest,
+  }),
+  extract: operation({
+    summary: "Pick the decisions, preferences and fixes out of messages. Stores nothing.",
+    permission: "read",
+    input: ExtractInput,
+    output: ExtractResult,
+    run: (_engine, input) => extract(input),
+  }),
+};

@@ -1,0 +1,39 @@
+import { recall } from "../engine/recall/recall.ts";
+import { search } from "../engine/recall/search.ts";
+import { timeline } from "../engine/recall/timeline.ts";
+import { context } from "../engine/sessions/context.ts";
+import { Timeline, TimelineInput } from "../model/browse.ts";
+import { RecallInput, RecallResult, SearchInput, SearchResult } from "../model/search.ts";
+import { ContextInput, ContextResult } from "../model/session.ts";
+import { operation } from "./operation.ts";
+
+export const recallOperations = {
+  search: operation({
+    summary: "Rank memories and turns against a query.",
+    permission: "read",
+    input: SearchInput,
+    output: SearchResult,
+    run: search,
+  }),
+  recall: operation({
+    summary: "Give what is relevant to a prompt within a token budget, or nothing.",
+    permission: "read",
+    input: RecallInput,
+    output: RecallResult,
+    run: recall,
+  }),
+  timeline: operation({
+    summary: "List memories in order of time: around an anchor, for an entity, or in a date range.",
+    permission: "read",
+    input: TimelineInput,
+    output: Timeline,
+    run: timeline,
+  }),
+  context: operation({
+    summary: "Give the handoff, the standing preferences and the strongest memories, for a session's start.",
+    permission: "read",
+    input: ContextInput,
+    output: ContextResult,
+    run: context,
+  }),
+};
