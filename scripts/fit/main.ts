@@ -32,7 +32,7 @@ interface Case extends Question, Ranking {
 type Sample = Group & { question: Case };
 
 async function caseOf(engine: Engine, question: Question): Promise<Case> {
-  const ranking = await rank(engine, question, 1);
+  const ranking = await rank(engine, { ...question, checkFiles: false }, 1);
   const entries = ranking.scored.map(({ match }) => match.entry);
   const namespace = ranking.scored[0]?.match.source.namespace;
   const turns = namespace ? await engine.store.read(namespace.id).turns.byIds(entries.map(({ record }) => record)) : [];

@@ -3,7 +3,7 @@ import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
 
-const RECORD_TYPES = ["namespace", "memory", "turn", "session", "link", "conflict"] as const;
+const RECORD_TYPES = ["namespace", "memory", "turn", "session", "link", "conflict", "alias"] as const;
 export type RecordType = (typeof RECORD_TYPES)[number];
 
 // biome-ignore format: one line
@@ -16,7 +16,7 @@ export type Ground = (typeof GROUNDS)[number];
 
 /** Why a change was made. A code, because the log must hold none of the user's text. */
 // biome-ignore format: one line
-const REASONS = [...GROUNDS, "requested", "repeated", "resolution", "undo", "feedback", "similar", "enriched", "strong", "faded", "consolidated", "source-changed"] as const;
+const REASONS = [...GROUNDS, "requested", "repeated", "resolution", "alias", "undo", "feedback", "similar", "enriched", "strong", "faded", "consolidated", "source-changed"] as const;
 export type ChangeReason = (typeof REASONS)[number];
 
 /** One row of a namespace's append-only log. */

@@ -27,6 +27,7 @@ const queryFields = () => ({
   recipe: field.optional("Another way to score", z.enum(RECIPES)),
   typePriorities: priorities("Multiplies the scores of a type or category"),
   namespacePriorities: priorities("Multiplies the scores of a namespace"),
+  checkFiles: field.withDefault("Say when a memory's files have changed, which may start git", z.boolean(), true),
   explain: field.optional("Break each score into its parts", z.boolean()),
 });
 export type QueryInput = z.output<z.ZodMiniObject<ReturnType<typeof queryFields>>>;
@@ -41,7 +42,6 @@ export const RecallInput = z.lazy(() =>
     ...queryFields(),
     budget: field.withDefault("The most tokens to return", field.count(0, LIMITS.budgetTokens), 2000),
     limit: field.withDefault("The most hits to return", field.count(1, 100), 8),
-    checkFiles: field.withDefault("Say when a memory's files have changed, which may start git", z.boolean(), true),
   }),
 );
 export type RecallInput = z.output<typeof RecallInput>;
@@ -77,7 +77,7 @@ export const Hit = z.lazy(() =>
     conflicts: z.optional(
       z.array(z.object({ id: z.string(), memory: z.string(), abstract: z.string(), otherIsNewer: z.boolean() })),
     ),
-    /** From recall: its files that have changed since. */
+    /** Its files that have changed since. */
     stale: z.optional(z.array(StaleFile)),
     // A turn's:
     ref: z.optional(z.string()),

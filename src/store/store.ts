@@ -191,6 +191,7 @@ export interface EntityReader {
 export interface EntityWriter extends EntityReader {
   /** Whatever pointed to the alias then points to the entity. */
   alias(alias: string, entity: string): Promise<void>;
+  removeAlias(id: string, cause: Cause): Promise<void>;
 }
 
 export type StatedConflict = StoredConflict & { status: ConflictStatus };

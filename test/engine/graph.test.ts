@@ -107,11 +107,14 @@ it("refuses an invalid link, and changes nothing", async () => {
 });
 
 it("files an entity's aliases under one name, past and future", async () => {
-  const { addAlias, save, list, listEntities } = await holding([
+  const { addAlias, save, list, listEntities, undo } = await holding([
     "Orders are in postgres",
     "The biller is down",
     "Ask Ines about the billing service",
   ]);
+  await addAlias({ entity: "Redis", alias: "postgres" });
+  await undo();
+  expect((await list({ entity: "redis" })).total).toBe(0);
   expect(await addAlias({ entity: "billing service", alias: "biller" })).toMatchObject({ updated: 1 });
   await save({ content: "Restarted biller" });
   expect([(await list({ entity: "Biller" })).total, (await list({ entity: "psql" })).total]).toEqual([3, 1]);

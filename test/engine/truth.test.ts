@@ -127,6 +127,9 @@ describe("what may retire a fact", () => {
     const { id } = await saveIn("api", timeout(10));
     expect(await saveIn("web", timeout(20))).toMatchObject({ superseded: [], conflicts: [] });
     expect((await saveIn("api", timeout(30))).superseded).toEqual([id]);
+    expect((await (await open({ home, cwd: root })).recall({ query: "request timeout" })).text).toMatch(
+      /in packages\/web, \S+\] .* 20 /,
+    );
   });
 
   it("is not a fact about another stated entity, but is whatever the caller names", async () => {
@@ -199,6 +202,16 @@ describe("a conflict", () => {
     expect([await current(), (await conflictStats()).open]).toEqual([[older, newer], 1]);
   });
 
+  it("is raised by an edit or a restore that clashes", async () => {
+    const { save, restore, update, conflictStats } = await open();
+    const { id } = await save({ content: timeout(10) });
+    await save({ content: timeout(20) });
+    await restore({ id });
+    expect((await conflictStats()).open).toBe(1);
+    await update({ id: (await save({ content: "Otters" })).id, content: timeout(30) });
+    expect((await conflictStats()).open).toBe(3);
+  });
+
   it("lapses when one side is forgotten", async () => {
     const { id, saved, forget, resolveConflict, listConflicts } = await disputed();
     await forget({ id: saved.id });
@@ -234,9 +247,10 @@ describe("undo", () => {
   });
 
   it("never closes a cycle", async () => {
-    const { save, supersede, restore, undo, history } = await open();
+    const { save, supersede, restore, undo, history, relate } = await open();
     const [a, b] = [await save({ content: "Apples" }), await save({ content: "Pears" })];
     await supersede({ id: a.id, by: b.id });
+    await expect(relate({ source: a.id, target: b.id, type: "supersedes" })).rejects.toThrow(/cycle/);
     await restore({ id: a.id });
     await supersede({ id: b.id, by: a.id });
     await expect(undo({ id: a.id })).rejects.toThrow(/not current/);

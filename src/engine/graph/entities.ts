@@ -3,10 +3,12 @@ import type { AliasInput, AliasResult, Entity, EntityList, ListEntitiesInput } f
 import { newId } from "../../model/ids.ts";
 import { canonicalEntity } from "../../text/entities.ts";
 import { fold } from "../../text/terms.ts";
-import { aliasesOfTool } from "../../text/tools.ts";
+import { aliasesOfTool, toolNamed } from "../../text/tools.ts";
 import { forReading, forWriting } from "../access/namespaces.ts";
 import { authorOf, type Engine } from "../engine.ts";
-import { backfillIn } from "../upkeep/backfill.ts";
+import { appraised } from "../remember/enrich.ts";
+import { revise } from "../remember/revise.ts";
+import { pagesOf } from "../upkeep/pages.ts";
 import { entityNode } from "./nodes.ts";
 
 export async function listEntities(
@@ -31,21 +33,30 @@ export async function listEntities(
   return { entities: [...merged.values()].sort((a, b) => b.mentions - a.mentions).slice(0, limit) };
 }
 
-/** Files what was under the alias under the entity, links included. */
+/** Files what was under the alias under the entity, links included. One transaction, so that one undo takes it back. */
 export async function addAlias(engine: Engine, input: AliasInput): Promise<AliasResult> {
   const namespace = await forWriting(engine, input.namespace);
-  const entity = await engine.store.write(namespace.id, authorOf(engine), async ({ entities, links }) => {
-    const name = canonicalEntity(input.entity, await entities.aliases());
-    const [from, to] = [entityNode(input.alias), entityNode(name)];
-    if (from === to)
-      throw new TenaxError("invalid_input", `alias is the entity's own name, ${name}. Give another one.`);
-    await entities.alias(input.alias, name);
+  const cause = { reason: "alias" } as const;
+  return engine.store.write(namespace.id, authorOf(engine), async (writer) => {
+    const { entities, links } = writer;
+    const [entity, alias] = [
+      canonicalEntity(input.entity, await entities.aliases()),
+      toolNamed(input.alias) ?? input.alias,
+    ];
+    const [from, to] = [entityNode(alias), entityNode(entity)];
+    if (from === to) throw new TenaxError("invalid_input", `alias means ${entity} already. Give another name.`);
+    await entities.alias(alias, entity);
     for (const link of await links.touching([from])) {
       const [source = to, target = to] = [link.source, link.target].map((end) => (end === from ? to : end));
-      await links.remove(link.id);
-      if (source !== target) await links.add({ ...link, id: newId(), source, target });
+      if (source !== target) await links.add({ ...link, id: newId(), source, target }, cause);
     }
-    return name;
+    const aliases = await entities.aliases();
+    let updated = 0;
+    for await (const page of pagesOf(writer, { mentions: alias })) {
+      for (const memory of page)
+        await revise(writer, memory, appraised(memory, aliases), { action: "updated", ...cause });
+      updated += page.length;
+    }
+    return { entity, alias: input.alias, updated };
   });
-  return { entity, alias: input.alias, updated: await backfillIn(engine, namespace) };
 }

@@ -3,11 +3,12 @@ import { newId } from "../../model/ids.ts";
 import { inTurn } from "../../model/in-turn.ts";
 import type { Link, LinkType, RelateInput, UnrelateInput } from "../../model/link.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
-import type { LinkReader } from "../../store/store.ts";
+import type { NamespaceReader } from "../../store/store.ts";
 import { redact } from "../../text/redact.ts";
 import { forWriting } from "../access/namespaces.ts";
 import { findInAny, findMemory } from "../access/records.ts";
 import { authorOf, type Engine } from "../engine.ts";
+import { successorsOf } from "../truth/history.ts";
 import { isEntityNode, resolveNode } from "./nodes.ts";
 
 /** Types that put their ends in an order, which a cycle would contradict. */
@@ -27,14 +28,16 @@ async function holderOf(engine: Engine, { source, target, namespace }: RelateInp
   return projects[0] ?? (homes.length === 2 ? (homes[0] as Namespace) : forWriting(engine, namespace));
 }
 
-async function refuseCycle(links: LinkReader, { source, target, type }: Link): Promise<void> {
+async function refuseCycle({ links, memories }: NamespaceReader, { source, target, type }: Link): Promise<void> {
   const reached = new Set([target]);
   for (let frontier = [target]; frontier.length > 0 && ORDERING.includes(type); ) {
     const onward = (await links.touching(frontier)).filter((link) => link.type === type && reached.has(link.source));
     frontier = onward.map((link) => link.target).filter((id) => !reached.has(id));
     for (const id of frontier) reached.add(id);
   }
-  if (reached.has(source))
+  const outdated = type === "supersedes" ? await memories.byId(source) : undefined;
+  const replacedBy = outdated ? await successorsOf(memories, outdated) : [];
+  if (reached.has(source) || replacedBy.some(({ id }) => reached.has(id)))
     throw new TenaxError("invalid_state", `That would close a cycle of ${type} links. Remove one of the others first.`);
 }
 
@@ -56,8 +59,9 @@ export async function relate(engine: Engine, input: RelateInput): Promise<Link> 
     automatic: false,
     createdAt: author.at,
   };
-  return engine.store.write(holder.id, author, async ({ links }) => {
-    await refuseCycle(links, link);
+  return engine.store.write(holder.id, author, async (writer) => {
+    const { links } = writer;
+    await refuseCycle(writer, link);
     const existing = await links.add(link);
     if (!existing.automatic) return existing;
     await links.remove(existing.id);

@@ -23,6 +23,8 @@ function likeness(a: Item, b: Item): number {
 
 /** Close wording is no repeat when it differs in a number, a name, a negation or a word that was asked for. */
 function repeats(item: Item, picked: Item, asked: ReadonlySet<string>): boolean {
+  const [a, b] = [item.found.memory, picked.found.memory];
+  if (a?.package !== b?.package || a?.entity !== b?.entity) return false;
   if (item.found.conflicts || likeness(item, picked) < NEAR_REPEAT) return false;
   if (isNegated(item.found.record.content) !== isNegated(picked.found.record.content)) return false;
   const names = new Set(terms(item.found.record.content.match(/(?<=[a-z,] )[A-Z]\w+/g)?.join(" ") ?? ""));

@@ -1,4 +1,5 @@
 // Text for a model to read: labelled as data, unable to break out of its frame, and within a budget of real tokens.
+import type { Memory } from "../../model/memory.ts";
 import { shorten } from "../../text/shorten.ts";
 import type { TokenCounter } from "../../text/tokens.ts";
 
@@ -13,6 +14,17 @@ const MOST_BYTES_PER_TOKEN = 12;
 /** Stored text can neither close the frame nor pose as one of our own lines. */
 export function quoted(text: string): string {
   return text.replace(/<(?=\s*\/?\s*tenax)/gi, "&lt;").replace(/\r\n?|[\n\u2028\u2029]/g, "\n  ");
+}
+
+/** What a memory holds for, where its text does not say. */
+export function conditionsOf({
+  content,
+  entity,
+  package: folder,
+}: Pick<Memory, "content" | "entity" | "package">): string[] {
+  const unsaid = (name: string | null): name is string =>
+    name !== null && !content.toLowerCase().includes(name.toLowerCase());
+  return [...(unsaid(entity) ? [`about ${entity}`] : []), ...(unsaid(folder) ? [`in ${folder}`] : [])];
 }
 
 export function framed(lines: readonly string[]): string {

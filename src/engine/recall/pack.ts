@@ -5,7 +5,7 @@ import { type Tiers, tiersOf } from "../../text/shorten.ts";
 import { loadTokenCounter } from "../../text/tokens.ts";
 import { howToSettle } from "../truth/conflicts.ts";
 import { describeStale } from "../truth/stale.ts";
-import { Envelope, quoted } from "./envelope.ts";
+import { conditionsOf, Envelope, quoted } from "./envelope.ts";
 import { type Found, hitOf } from "./found.ts";
 import type { Query } from "./query.ts";
 
@@ -13,13 +13,17 @@ import type { Query } from "./query.ts";
 const RESERVED_TOKENS = 100;
 
 /** The warnings are in the label, so that no budget gives a memory without them. */
-function labelOf({ category, speaker, status = "active", at, conflicts, stale = [] }: Hit): string {
+function labelOf(
+  { category, speaker, status = "active", at, conflicts, stale = [] }: Hit,
+  conditions: string[],
+): string {
   const kind = category ?? (speaker ? `${speaker} said` : "said");
   const dispute = conflicts
     ? [conflicts.some(({ otherIsNewer }) => otherIsNewer) ? "disputed, older" : "disputed, newer"]
     : [];
   const marks = [
     kind,
+    ...conditions,
     localDay(at),
     ...(status === "active" ? [] : [status]),
     ...dispute,
@@ -52,7 +56,7 @@ export async function pack(
   const hits: Hit[] = [];
   for (const [index, each] of found.entries()) {
     const hit = hitOf(each, explain);
-    const label = labelOf(hit);
+    const label = labelOf(hit, each.memory ? conditionsOf(each.memory) : []);
     const { content, overview, abstract } = tiersFor(each, query);
     const reserved = Math.min(envelope.remaining / 2, (found.length - index - 1) * RESERVED_TOKENS);
     const pointer = each.memory ? ` (more: ${hit.id})` : "";

@@ -4,26 +4,16 @@ import type { Hit, RecallInput, RecallResult, SearchMode } from "../../model/sea
 import { isSmallTalk } from "../../text/small-talk.ts";
 import type { Engine } from "../engine.ts";
 import { logQuery } from "../learning/queries.ts";
-import { staleCheck } from "../truth/stale.ts";
 import { diversify } from "./diversify.ts";
 import type { Found } from "./found.ts";
 import { pack } from "./pack.ts";
-import { find } from "./search.ts";
+import { find, markStale } from "./search.ts";
 
 /** The relevance below which a hit is left out. docs/retrieval.md has the trade-off. */
 export const RELEVANCE_FLOOR: Record<SearchMode, number> = { hybrid: 0.24, keyword: 0.2 };
 
 const CONSIDERED_PER_HIT = 3;
 const LOGGED_CANDIDATES = 10;
-
-async function markStale(engine: Engine, found: readonly Found[]): Promise<void> {
-  const naming = found.filter(({ memory }) => Object.keys(memory?.fileMarks ?? {}).length > 0);
-  for (const namespace of new Set(naming.map(({ source }) => source.namespace))) {
-    const check = await staleCheck(engine, namespace);
-    for (const each of naming)
-      if (each.memory && each.source.namespace === namespace) each.stale = await check(each.memory);
-  }
-}
 
 function candidatesOf(found: readonly Found[], hits: readonly Hit[]): LoggedQuery["candidates"] {
   const candidates = found.flatMap(({ memory, scored }) =>

@@ -3,6 +3,7 @@ import type { Namespace } from "../../model/namespace.ts";
 import type { QueryInput, SearchInput, SearchMode, SearchResult } from "../../model/search.ts";
 import { forReading } from "../access/namespaces.ts";
 import type { Engine } from "../engine.ts";
+import { staleCheck } from "../truth/stale.ts";
 import { addPriorities, addStrength, addVerbatim } from "./adjust.ts";
 import { gather } from "./candidates.ts";
 import { markConflicts, putNewerFirst } from "./disputes.ts";
@@ -73,7 +74,17 @@ export async function find(engine: Engine, input: QueryInput, limit: number): Pr
   return { ...ranking, found: bestFirst(found.filter((each) => each.scored || scoreOf(each) > 0)).slice(0, limit) };
 }
 
+export async function markStale(engine: Engine, found: readonly Found[]): Promise<void> {
+  const naming = found.filter(({ memory }) => Object.keys(memory?.fileMarks ?? {}).length > 0);
+  for (const namespace of new Set(naming.map(({ source }) => source.namespace))) {
+    const check = await staleCheck(engine, namespace);
+    for (const each of naming)
+      if (each.memory && each.source.namespace === namespace) each.stale = await check(each.memory);
+  }
+}
+
 export async function search(engine: Engine, input: SearchInput): Promise<SearchResult> {
   const { mode, found } = await find(engine, input, input.limit);
+  if (input.checkFiles) await markStale(engine, found);
   return { mode, hits: found.map((each) => hitOf(each, input.explain)) };
 }

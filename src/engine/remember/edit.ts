@@ -9,6 +9,7 @@ import { readTime } from "../../text/dates.ts";
 import { entitiesIn } from "../../text/entities.ts";
 import { findMemory, type HeldMemory, present } from "../access/records.ts";
 import { authorOf, type Engine } from "../engine.ts";
+import { raiseConflicts } from "../truth/reconcile.ts";
 import { type Aliases, appraised, canonicalCategory, distinctLabels, statedIn, usableContent } from "./enrich.ts";
 import { codeMarker, repositoryFor } from "./provenance.ts";
 import { CURRENT, noteUse, refuseRepeat, requireActive, retire, revise } from "./revise.ts";
@@ -70,11 +71,10 @@ export async function update(engine: Engine, { id, ...fields }: UpdateInput): Pr
   return edit(engine, held, async (memory, writer) => {
     const after = updated(memory, given, aliases);
     if (after.status === "active") await refuseRepeat(writer.memories, after);
-    return revise(writer, memory, after, {
-      action: "updated",
-      ...REQUESTED,
-      embedding: textToEmbed(after) === text ? embedding : undefined,
-    });
+    const fitting = textToEmbed(after) === text ? embedding : undefined;
+    const revised = await revise(writer, memory, after, { action: "updated", ...REQUESTED, embedding: fitting });
+    if (given.content && revised.status === "active") await raiseConflicts(writer, revised, fitting, engine.clock());
+    return revised;
   });
 }
 
@@ -93,6 +93,7 @@ export async function restore(engine: Engine, { id }: MemoryInput): Promise<Memo
     const restored = await revise(writer, memory, CURRENT, { action: "restored", ...REQUESTED });
     // Or the next upkeep would find it as faded as before.
     await noteUse(writer, restored, engine.clock());
+    await raiseConflicts(writer, restored, undefined, engine.clock());
     return restored;
   });
 }

@@ -8,7 +8,7 @@ import { loadTokenCounter } from "../../text/tokens.ts";
 import { forReading } from "../access/namespaces.ts";
 import { type HeldMemory, present } from "../access/records.ts";
 import type { Engine } from "../engine.ts";
-import { Envelope, quoted } from "../recall/envelope.ts";
+import { conditionsOf, Envelope, quoted } from "../recall/envelope.ts";
 import { listFrom } from "../recall/list.ts";
 import { strengthOf } from "../upkeep/strength.ts";
 import { type Passage, standingOf } from "./resume.ts";
@@ -79,7 +79,12 @@ function addSection(envelope: Envelope, { heading, memories, tier, share }: Sect
   const floor = LEFT_OUT_TOKENS + (envelope.remaining - LEFT_OUT_TOKENS) * (1 - share);
   const added: Shown[] = [];
   for (const memory of memories) {
-    const lead = `${added.length === 0 ? `## ${heading}\n` : ""}- [${quoted(memory.category)}${memory.disputed ? `, disputed, ${localDay(memory.at)}` : ""}] `;
+    const marks = [
+      memory.category,
+      ...conditionsOf(memory),
+      ...(memory.disputed ? ["disputed", localDay(memory.at)] : []),
+    ];
+    const lead = `${added.length === 0 ? `## ${heading}\n` : ""}- [${quoted(marks.join(", "))}] `;
     const fits = (text: string): boolean => envelope.add(lead + quoted(text), envelope.remaining - floor);
     if ([...new Set([memory[tier], memory.abstract])].some(fits)) added.push(memory);
   }

@@ -81,6 +81,21 @@ async function openConflict(
   return { id, other };
 }
 
+/** For a memory that someone edited or restored. They chose its text, so it retires nothing, but a clash is marked. */
+export async function raiseConflicts(
+  writer: NamespaceWriter,
+  memory: StoredMemory,
+  embedding: Embedding | undefined,
+  now: Date,
+): Promise<void> {
+  const known = (await writer.conflicts.involving([memory.id])).flatMap(({ older, newer }) => [older, newer]);
+  const neighbours = (await neighboursOf(writer, memory, embedding, [])).filter(
+    (each) => !known.includes(each.memory.id),
+  );
+  const clashes = judge(memory, neighbours, null).filter(({ ground }) => ground !== "restated");
+  await inTurn(clashes, (ruling) => openConflict(writer, memory, ruling, now));
+}
+
 /** A restatement takes over all that the old wording had, and a correction its pin. */
 function inheriting(memory: StoredMemory, { other, ground }: Ruling): StoredMemory {
   if (ground !== "restated") return { ...memory, pinned: memory.pinned || other.pinned };

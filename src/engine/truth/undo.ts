@@ -13,11 +13,13 @@ import { described, END_OF_LOG, successorsOf } from "./history.ts";
 const PAGE = 500;
 const NOT_LOGGED = ["updatedAt", "useCount", "lastUsedAt", "helped", "failed", "novelty", "linkedWith"];
 
+/** Any change to a memory can be taken back, and of the others these. */
+const REVERSIBLE = ["conflict resolved", "link added", "alias added"];
+/** Changes with these reasons make sense only together. */
+const WHOLE = ["resolution", "alias"];
+
 function isReversible({ recordType, action, reason }: Change): boolean {
-  return (
-    reason !== "undo" &&
-    (recordType === "memory" || action === (recordType === "conflict" ? "resolved" : recordType === "link" && "added"))
-  );
+  return reason !== "undo" && (recordType === "memory" || REVERSIBLE.includes(`${recordType} ${action}`));
 }
 
 /** The changes that are still in force and can be taken back, the latest first. */
@@ -35,7 +37,7 @@ async function* standing(log: ChangeReader): AsyncGenerator<Change> {
   }
 }
 
-/** One change that is asked for by name; else the latest transaction whole. A resolution is always whole. */
+/** One change that is asked for by name; else the latest transaction whole. */
 async function chosen(log: ChangeReader, memoryId: string | undefined, number: number | undefined): Promise<Change[]> {
   const named = memoryId !== undefined || number !== undefined;
   let batch: Change[] = [];
@@ -49,8 +51,9 @@ async function chosen(log: ChangeReader, memoryId: string | undefined, number: n
     if ((memoryId ?? change.recordId) === change.recordId && (number ?? change.number) === change.number)
       match ??= change;
   }
-  if (!match) throw new TenaxError("invalid_state", "There is nothing to undo. `tenax changes` shows what was done.");
-  return named && match.reason !== "resolution" ? [match] : batch;
+  const lack = number === undefined ? "There is nothing to undo" : `Change ${number} is not there, or cannot be undone`;
+  if (!match) throw new TenaxError("invalid_state", `${lack}. \`tenax changes\` shows what was done.`);
+  return named && !WHOLE.includes(match.reason) ? [match] : batch;
 }
 
 /** The fields as they were before the change. Refuses when a later one has touched them. */
@@ -114,6 +117,7 @@ export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult
     for (const change of changes) {
       const cause = { reason: "undo", undoes: change.number } as const;
       if (change.recordType === "link") await writer.links.remove(change.recordId, cause);
+      else if (change.recordType === "alias") await writer.entities.removeAlias(change.recordId, cause);
       else if (change.recordType === "conflict") await writer.conflicts.resolve(change.recordId, null, cause);
       else await takeBackFromMemory(writer, change, cause, engine.clock());
     }

@@ -1,4 +1,5 @@
 // How records look in a terminal.
+import { describeStale } from "../../engine/truth/stale.ts";
 import type { Link } from "../../model/link.ts";
 import type { Memory } from "../../model/memory.ts";
 import type { Hit } from "../../model/search.ts";
@@ -90,6 +91,7 @@ function fullHit(hit: Hit, index: number): string {
   return [
     `${index + 1}. ${paint("cyan", kindOf(hit))} ${indented(printable(hit.type === "turn" ? tiersOf(hit).overview : hit.content)).trimStart()}`,
     indented(paint("dim", `${facts}\n${addressOf(hit)}`)),
+    ...(hit.stale ?? []).map((file) => indented(paint("yellow", `${describeStale(file)} since.`))),
     ...(hit.conflicts ?? []).map(({ id, abstract, otherIsNewer }) =>
       indented(paint("yellow", `Conflict ${id} with the ${otherIsNewer ? "newer" : "older"}: ${oneLine(abstract)}`)),
     ),

@@ -1,4 +1,6 @@
+import type { Cause } from "../../model/change.ts";
 import type { EntityType } from "../../model/graph.ts";
+import { newId } from "../../model/ids.ts";
 import { fold } from "../../text/terms.ts";
 import type { EntityReader, EntityWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
@@ -40,8 +42,14 @@ export class SqlEntities extends Repository implements EntityReader {
       .selectFrom("aliases")
       .select(["alias", "entity"])
       .where("namespaceId", "=", namespaceId)
+      .orderBy("id")
       .execute();
-    return new Map(rows.map(({ alias, entity }) => [alias, entity]));
+    const aliases = new Map<string, string>();
+    for (const { alias, entity } of rows) {
+      for (const [other, name] of aliases) if (fold(name) === alias) aliases.set(other, entity);
+      aliases.set(alias, entity);
+    }
+    return aliases;
   }
 }
 
@@ -55,14 +63,17 @@ export class SqlEntityWriter extends SqlEntities implements EntityWriter {
 
   async alias(alias: string, entity: string): Promise<void> {
     const { db, namespaceId } = this.scope;
-    const redirected = [...(await this.aliases())]
-      .filter(([, name]) => fold(name) === fold(alias))
-      .map(([other]) => other);
+    const id = newId();
     await db
       .insertInto("aliases")
-      .values([fold(alias), ...redirected].map((each) => ({ namespaceId, alias: each, entity })))
-      .onConflict((conflict) => conflict.columns(["namespaceId", "alias"]).doUpdateSet({ entity }))
+      .values({ namespaceId, id, alias: fold(alias), entity })
       .execute();
-    await this.#log.record("namespace", namespaceId, "updated");
+    await this.#log.record("alias", id, "added", { reason: "alias" });
+  }
+
+  async removeAlias(id: string, cause: Cause): Promise<void> {
+    const { db, namespaceId } = this.scope;
+    await db.deleteFrom("aliases").where("namespaceId", "=", namespaceId).where("id", "=", id).execute();
+    await this.#log.record("alias", id, "removed", cause);
   }
 }

@@ -27,7 +27,7 @@ export interface Tables {
   sessions: Row<StoredSession>;
   links: Row<Link>;
   conflicts: Row<StoredConflict>;
-  aliases: Row<{ alias: string; entity: string }>;
+  aliases: Row<{ id: string; alias: string; entity: string }>;
   feedback: Row<Feedback>;
   queries: Row<LoggedQuery>;
   changes: Row<Change>;

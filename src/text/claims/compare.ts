@@ -171,6 +171,12 @@ function compareStatements(earlier: Statement, later: Statement, similarity: num
   );
 }
 
+/** A symbol or an inner capital that is new may be the correction, so then the later wording is the one to keep. */
+function hasNewSpelling(earlier: Statement, later: Statement): boolean {
+  const tokens = later.text.split(/\s+/).map((token) => token.replace(/^["'(]+|["'),;:!?.]+$/g, ""));
+  return tokens.some((token) => !/^(?:[A-Z]?[a-z']*|[-–—])$/.test(token) && !earlier.text.includes(token));
+}
+
 export interface Claims {
   whole: Statement;
   /** Its sentences without their reasons, where that differs from the whole. */
@@ -194,6 +200,8 @@ export function compareClaims(earlier: Claims, later: Claims, similarity: number
     Statement[],
   ];
   const verdict = compareStatements(earlier.whole, later.whole, similarity);
+  if (verdict.outcome === "repeats" && hasNewSpelling(earlier.whole, later.whole))
+    return { ...verdict, outcome: "replaces" };
   // Retiring a memory of several sentences for one of them would lose the others.
   const losesMore = befores.length > 1 && (verdict.ground === "switched" || verdict.ground === "negated");
   if (verdict.outcome === "repeats" || verdict.outcome === "replaces")

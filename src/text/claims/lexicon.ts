@@ -92,6 +92,13 @@ export const isAttribute = words(`
   primary main current
 `);
 
+/** Nouns for what one can have several of: "Dana's friend is Sam". */
+export const isOneOfMany = words(`
+  friend son daughter child kid brother sister sibling cousin uncle aunt niece nephew grandchild parent colleague
+  coworker teammate neighbour neighbor student client customer user member pet dog cat hobby interest skill goal allergy
+  dependency feature contributor reviewer tag example option part benefit cause symptom alias
+`);
+
 /** Nouns after which a number is a value. After any other it tells two things apart: "sprint 14", "shard 3". */
 export const takesNumber = words(
   "port version v size level limit timeout depth width priority age floor room about around least most",

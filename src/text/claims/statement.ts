@@ -27,7 +27,9 @@ export interface Statement {
   additive: boolean;
 }
 
-const WORD = /[$€£]?[\p{L}\p{N}@~/](?:[\p{L}\p{N}_+#%]|[-./:@',]+(?=[\p{L}\p{N}]))*|:(?=\s)|=/gu;
+/** Signs, flags, relative paths and operators are kept: "-18", "-R", "../logs" and ">=" may be all that changed. */
+const WORD =
+  /(?:(?<!\S)(?:[-+]{1,2}|\.{1,2}\/)|[$€£])?[\p{L}\p{N}@~/](?:[\p{L}\p{N}_+#%]|[-./:@',]+(?=[\p{L}\p{N}]))*|:(?=\s)|[<>!]?=|[<>]/gu;
 
 const QUESTION = /\?\s*$|^(?:should|could|would|shall|can) (?:we|i|the)\b|\bwonder\w*\b|\bwhether\b/i;
 const PLAN =
@@ -38,14 +40,14 @@ const CESSATION =
   /\b(?:no longer|no more|(?:stopped|stop|quit|ceased|gave up|given up)(?= \w+ing\b|$)|stopped|quit|gave up|(?:(?:has|have) been |was |were |is |are )?(?:dropped|removed|retired|discontinued|decommissioned|deprecated|abandoned|cancell?ed|deleted|sunset|shut down|turned off|switched off|banned|lifted|scrapped))\b/gi;
 const NEGATION = /\b(?:not|never|no|cannot|avoid)\b|n't\b/gi;
 const CHANGE =
-  /\b(?:now|nowadays|anymore|no longer|these days|going forward|as of|instead|actually|correction|again|became|becomes|(?:chang|switch|mov|migrat|replac|relocat|renam|upgrad|downgrad|updat|reschedul|rais|lower|increas|reduc|bump|consolidat|convert|revert|promot|resum)ed|rewr(?:ote|itten)|in favou?r of|in place of|took over|taken over)\b/i;
+  /\b(?:now|nowadays|anymore|no longer|these days|going forward|as of|instead|actually|correction|again|became|becomes|(?:chang|switch|mov|migrat|replac|relocat|renam|upgrad|downgrad|updat|reschedul|rais|lower|increas|reduc|bump|consolidat|convert|revert|promot|resum)ed|rewr(?:ote|itten)|(?:went|gone) (?:up|down)|slipped|postponed|(?:'s|my|our) new|in favou?r of|in place of|took over|taken over)\b/i;
 const ADDITION = /\b(?:also|too|as well|another|additional(?:ly)?|in addition|alongside|second)\b/i;
 const CHANGE_PHRASES =
-  /\b(?:from now on|going forward|these days|as of (?:today|now)|as well)\b|^(?:correction|update|note|fyi): /gi;
+  /\b(?:from now on|going forward|these days|as of (?:today|now)|as well)\b|(?<='s|my|our) new\b|^(?:correction|update|note|fyi): /gi;
 
 /** "The limit was raised to 50" says that the limit is 50. */
 const SET_ANEW =
-  /\b(?:(?:was|were|has been|have been) )?(?:changed|raised|lowered|increased|decreased|reduced|bumped|updated|extended|rescheduled) to\b/i;
+  /\b(?:(?:was|were|has been|have been) )?(?:changed|raised|lowered|increased|decreased|reduced|bumped|updated|extended|rescheduled|postponed|slipped|rose|fell|pushed(?: back)?|(?:went|gone) (?:up|down)) to\b|\b(?:has |was )?moved to(?= \d)/i;
 
 const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const UNITS: Record<string, string> = {
@@ -64,7 +66,8 @@ const UNITS: Record<string, string> = {
 function wordsIn(written: string, opensSentence: boolean): Word[] {
   const text = written.replace(/'s$/i, "");
   const lower = text.toLowerCase();
-  const [, digits, unit] = /^([$€£]?\d[\d,.:]*)(?:st|nd|rd|th|-?([a-z%]+))?$/.exec(lower.replace(/^v(?=\d)/, "")) ?? [];
+  const [, digits, unit] =
+    /^([-+$€£]?\d[\d,.:]*)(?:st|nd|rd|th|-?([a-z%]+))?$/.exec(lower.replace(/^v(?=\d)/, "")) ?? [];
   if (digits) {
     const number: Word = { text, stem: digits.replace(/,(?=\d{3})/g, ""), kind: "number" };
     return unit ? [number, { text: unit, stem: stemOf(UNITS[unit] ?? unit), kind: "word" }] : [number];
@@ -73,7 +76,11 @@ function wordsIn(written: string, opensSentence: boolean): Word[] {
   if (/^[a-z]+(?:-[a-z]+)+$/i.test(text))
     return text.split("-").flatMap((part, index) => wordsIn(part, opensSentence && index === 0));
   const plain = /^\p{Ll}+$|^[:=]$|^(?:I|AM|PM)$/u.test(text) || (opensSentence && /^\p{Lu}\p{Ll}*$/u.test(text));
-  const word: Word = { text, stem: stemOf(UNITS[lower] ?? lower), kind: plain ? "word" : "name" };
+  const word: Word = {
+    text,
+    stem: text.startsWith("-") ? text : stemOf(UNITS[lower] ?? lower),
+    kind: plain ? "word" : "name",
+  };
   // The possessive is kept as a word, since "Lena's birthday" has the shape of "the birthday of Lena".
   return text === written ? [word] : [word, { text: "'s", stem: "of", kind: "word" }];
 }

@@ -23,7 +23,7 @@ function showGraph({ nodes, edges, truncated }: Graph): string {
       ? []
       : [lines.get(id), ...own.map(({ type, target }) => `  ${paint("dim", type)} ${lines.get(target)}`)];
   });
-  return blocks.join("\n") || nothing("There are no links.");
+  return blocks.join("\n") || nothing("It has no links, or is not known. See `tenax entities`.");
 }
 
 function showPath({ nodes, edges }: Graph): string {

@@ -59,9 +59,13 @@ export const conflictCommands = [
       "tenax conflicts resolve ID keep_newer",
       'tenax conflicts resolve ID merge --content "Unit tests use Vitest; old ones still use Jest"',
     ],
-    run: async ({ args: [id, strategy], flags, open }: Invocation<object>) =>
+    run: async ({ args: [id, strategy], flags, open }: Invocation<{ content?: string }>) =>
       (await open()).resolveConflict({ id, strategy, ...flags } as Input<"resolveConflict">),
-    show: conflictBlock,
+    show(conflict, { content }) {
+      if (conflict.resolution === "manual" && !content)
+        warn("Both memories stay as they are. Update or forget one yourself.");
+      return conflictBlock(conflict);
+    },
   }),
   command({
     usage: "stats",

@@ -23,6 +23,7 @@ export function core({ serialKey, clustered, searchIndexes }: SchemaDialect): st
       file_marks text not null, sources text not null, metadata text not null, abstract text, overview text, content text not null,
       unique (namespace_id, slug))`,
     "create index memories_by_fingerprint on memories (fingerprint, namespace_id, status)",
+    "create index memories_by_id on memories (namespace_id, id)",
     "create index memories_by_time on memories (namespace_id, at, id, status)",
     "create index memories_by_successor on memories (namespace_id, superseded_by) where superseded_by is not null",
     `create table revisions (
@@ -44,6 +45,7 @@ export function core({ serialKey, clustered, searchIndexes }: SchemaDialect): st
       ${NAMESPACE}, id text primary key, source text not null, target text not null, type text not null,
       reason text, weight double precision not null, automatic integer not null, created_at text not null,
       unique (namespace_id, source, target, type))`,
+    "create index links_by_id on links (namespace_id, id)",
     "create index links_by_target on links (namespace_id, target)",
 
     `create table conflicts (
@@ -52,7 +54,7 @@ export function core({ serialKey, clustered, searchIndexes }: SchemaDialect): st
     "create index conflicts_by_older on conflicts (namespace_id, older)",
     "create index conflicts_by_newer on conflicts (namespace_id, newer)",
     `create table aliases (
-      ${NAMESPACE}, alias text not null, entity text not null, primary key (namespace_id, alias)) ${clustered}`,
+      ${NAMESPACE}, id text not null, alias text not null, entity text not null, primary key (namespace_id, id)) ${clustered}`,
 
     `create table feedback (
       ${NAMESPACE}, memory_id text not null, kind text not null, occasion text not null, at text not null,

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { SqliteQueryCompiler } from "kysely";
+import { expect, it, vi } from "vitest";
+import { loadBinding } from "../../src/store/sqlite/binding.ts";
+import { hashingEmbedder, open } from "../support/helpers.ts";
+
+/** A step that reads all of a table, or all of it that a namespace has. */
+const READS_EVERYTHING =
+  /^SCAN (?:memories|entries|turns|vectors|links|labels|changes|conflicts|revisions)\b|^SEARCH (?:memories|entries|turns|vectors|links|labels|conflicts|revisions|near) .*\((?:(?:namespace_id|model|shelf|kind|status)=\?(?: AND )?)+\)/;
+
+it("no statement of a save, a search or an edit reads a whole namespace", async () => {
+  const { DatabaseSync } = loadBinding();
+  const { home, close } = await open();
+  await close();
+  const compile = vi.spyOn(SqliteQueryCompiler.prototype, "compileQuery");
+  const tenax = await open({ home, embedder: hashingEmbedder("plans", 32) });
+  await tenax.ingest({ session: "s", turns: [{ speaker: "Ada", content: "Kafka tests are slow" }] });
+  const contents = [
+    "Use Jest for Kafka tests",
+    "Use Vitest for Kafka tests",
+    "The Kafka timeout is 1 s",
+    "The Kafka timeout is 2 s",
+  ];
+  const { results } = await tenax.saveMany({ memories: contents.map((content) => ({ content })) });
+  await tenax.recall({ query: "Kafka tests" });
+  await tenax.update({ id: results[0].id, content: "Use Mocha for Kafka tests" });
+  await tenax.history({ id: (await tenax.get({ id: results[2].uri })).id });
+
+  const statements = new Set(
+    compile.mock.results.map(({ value }) => value.sql).filter((sql) => /^\s*(?:select|update|delete)/.test(sql)),
+  );
+  compile.mockRestore();
+  const connection = new DatabaseSync(join(home, "tenax.db"));
+  const slow = [...statements].flatMap((sql) => {
+    const steps = connection
+      .prepare(`explain query plan ${sql}`)
+      .all()
+      .map(({ detail }) => detail);
+    // The newest entry is read from the end of its index.
+    return /order by "key" desc limit \?$/.test(sql)
+      ? []
+      : steps.filter((step) => READS_EVERYTHING.test(step)).map((step) => `${step}: ${sql}`);
+  });
+  connection.close();
+  expect(statements.size).toBeGreaterThan(25);
+  expect(slow).toEqual([]);
+});
