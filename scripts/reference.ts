@@ -51,9 +51,7 @@ function mcpReference(): string[] {
 
 function libraryReference(): string[] {
   const rows = Object.entries(operations).map(([name, { input, summary }]) => {
-    const fields = Object.entries(input.def.getter().shape).map(([field, schema]) =>
-      schema._zod.optin ? field : `**${field}**`,
-    );
+    const fields = Object.entries(input.shape).map(([field, schema]) => (schema._zod.optin ? field : `**${field}**`));
     return [`\`${name}\``, summary, fields.join(", ")];
   });
   return table(["Method", "What it does", "Fields (required in bold)"], rows);

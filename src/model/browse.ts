@@ -1,6 +1,7 @@
 // Inputs and results of the operations that read memories without ranking them against a query.
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { EMOTIONS, MEMORY_STATUSES, MEMORY_TYPES, Memory, TERMS } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
@@ -32,7 +33,7 @@ export type FilterInput = z.output<z.ZodMiniObject<ReturnType<typeof filterField
 export const MEMORY_ORDERS = ["newest", "oldest", "importance", "confidence"] as const;
 export type MemoryOrder = (typeof MEMORY_ORDERS)[number];
 
-export const ListInput = z.lazy(() =>
+export const ListInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
     ...filterFields(),
@@ -43,12 +44,12 @@ export const ListInput = z.lazy(() =>
 );
 export type ListInput = z.output<typeof ListInput>;
 
-export const MemoryPage = z.lazy(() =>
+export const MemoryPage = lazy(() =>
   z.object({ memories: z.array(Memory), total: z.number(), nextOffset: z.nullable(z.number()) }),
 );
 export type MemoryPage = z.output<typeof MemoryPage>;
 
-export const TimelineInput = z.lazy(() =>
+export const TimelineInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
     anchor: z.optional(field.memoryReference("The id or URI of the memory to look around")),
@@ -65,7 +66,7 @@ export const TimelineInput = z.lazy(() =>
 );
 export type TimelineInput = z.output<typeof TimelineInput>;
 
-export const Timeline = z.lazy(() =>
+export const Timeline = lazy(() =>
   z.object({
     /** Oldest first; by hotness, the hottest stand nearest the anchor. */
     memories: z.array(Memory),
@@ -76,7 +77,7 @@ export const Timeline = z.lazy(() =>
 export type Timeline = z.output<typeof Timeline>;
 
 /** What became of a file since a memory named it. */
-export const StaleFile = z.lazy(() =>
+export const StaleFile = lazy(() =>
   z.object({
     path: z.string(),
     change: z.enum(["deleted", "renamed", "rewritten"]),
@@ -85,7 +86,5 @@ export const StaleFile = z.lazy(() =>
 );
 export type StaleFile = z.output<typeof StaleFile>;
 
-export const StaleList = z.lazy(() =>
-  z.object({ memories: z.array(z.extend(Memory.def.getter(), { stale: z.array(StaleFile) })) }),
-);
+export const StaleList = lazy(() => z.object({ memories: z.array(z.extend(Memory, { stale: z.array(StaleFile) })) }));
 export type StaleList = z.output<typeof StaleList>;

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
 
@@ -20,7 +21,7 @@ const REASONS = [...GROUNDS, "requested", "repeated", "resolution", "alias", "un
 export type ChangeReason = (typeof REASONS)[number];
 
 /** One row of a namespace's append-only log. */
-export const Change = z.lazy(() =>
+export const Change = lazy(() =>
   z.object({
     /** Counts from 1 in each namespace, without gaps. */
     number: z.number(),
@@ -49,9 +50,9 @@ export interface Cause {
 }
 
 /** With the abstract that its memory has now. */
-const DescribedChange = z.lazy(() => z.extend(Change.def.getter(), { abstract: z.optional(z.string()) }));
+const DescribedChange = lazy(() => z.extend(Change, { abstract: z.optional(z.string()) }));
 
-export const ChangesInput = z.lazy(() =>
+export const ChangesInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     since: field.optional("Only changes from this time on", field.time()),
@@ -61,7 +62,7 @@ export const ChangesInput = z.lazy(() =>
 );
 export type ChangesInput = z.output<typeof ChangesInput>;
 
-export const ChangeList = z.lazy(() =>
+export const ChangeList = lazy(() =>
   z.object({
     changes: z.array(DescribedChange),
     /** Pass it as `after` for the next page; null on the last. */
@@ -70,18 +71,18 @@ export const ChangeList = z.lazy(() =>
 );
 export type ChangeList = z.output<typeof ChangeList>;
 
-export const History = z.lazy(() =>
+export const History = lazy(() =>
   z.object({
     id: z.string(),
     /** Its own changes, oldest first, each with the text and the folded wordings that it had afterwards. */
-    changes: z.array(z.extend(Change.def.getter(), { content: z.string(), sources: z.array(z.string()) })),
+    changes: z.array(z.extend(Change, { content: z.string(), sources: z.array(z.string()) })),
     /** It, what it replaced and what replaced it, oldest first. */
     chain: z.array(Memory),
   }),
 );
 export type History = z.output<typeof History>;
 
-export const UndoInput = z.lazy(() =>
+export const UndoInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     id: z.optional(field.memoryReference("Take back the latest change to this memory")),
@@ -90,5 +91,5 @@ export const UndoInput = z.lazy(() =>
 );
 export type UndoInput = z.output<typeof UndoInput>;
 
-export const UndoResult = z.lazy(() => z.object({ undone: z.array(DescribedChange) }));
+export const UndoResult = lazy(() => z.object({ undone: z.array(DescribedChange) }));
 export type UndoResult = z.output<typeof UndoResult>;

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { GROUNDS } from "./change.ts";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
@@ -11,7 +12,7 @@ export const RESOLUTIONS = ["keep_newer", "keep_older", "keep_both", "merge", "m
 export const CONFLICT_STATUSES = ["open", "resolved", "lapsed"] as const;
 export type ConflictStatus = (typeof CONFLICT_STATUSES)[number];
 
-export const Conflict = z.lazy(() =>
+export const Conflict = lazy(() =>
   z.object({
     id: z.string(),
     status: z.enum(CONFLICT_STATUSES),
@@ -28,7 +29,7 @@ export type Conflict = z.output<typeof Conflict>;
 /** With its memories' ids. */
 export type StoredConflict = Omit<Conflict, "status" | "older" | "newer"> & { older: string; newer: string };
 
-export const ListConflictsInput = z.lazy(() =>
+export const ListConflictsInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
     status: field.withDefault("Which conflicts", z.enum([...CONFLICT_STATUSES, "all"]), "open"),
@@ -37,10 +38,10 @@ export const ListConflictsInput = z.lazy(() =>
 );
 export type ListConflictsInput = z.output<typeof ListConflictsInput>;
 
-export const ConflictList = z.lazy(() => z.object({ conflicts: z.array(Conflict) }));
+export const ConflictList = lazy(() => z.object({ conflicts: z.array(Conflict) }));
 export type ConflictList = z.output<typeof ConflictList>;
 
-export const ResolveConflictInput = z.lazy(() =>
+export const ResolveConflictInput = lazy(() =>
   z.strictObject({
     id: field.about("The conflict's id", field.name()),
     strategy: field.about(
@@ -52,7 +53,7 @@ export const ResolveConflictInput = z.lazy(() =>
 );
 export type ResolveConflictInput = z.output<typeof ResolveConflictInput>;
 
-export const ConflictStats = z.lazy(() =>
+export const ConflictStats = lazy(() =>
   z.object({
     open: z.number(),
     resolved: z.number(),

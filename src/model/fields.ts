@@ -1,6 +1,7 @@
 // The building blocks of every schema. Each is a function, and each schema built from them is lazy,
 // so that a process pays only for the operation it runs.
 import * as z from "zod/mini";
+import { lazy } from "./lazy.ts";
 import { formatBytes, LIMITS } from "./limits.ts";
 
 /** Marks a validation issue as a limit that was passed, rather than a malformed value. */
@@ -10,13 +11,28 @@ function within<T>(holds: (value: T) => boolean, error: string): z.core.$ZodChec
   return z.refine(holds, { error, abort: true, params: { kind: PAST_LIMIT } });
 }
 
+/** Schemas never change, so one instance of a common one serves every field. */
+function shared<T>(build: () => T): () => T {
+  let built: T | undefined;
+  return () => {
+    built ??= build();
+    return built;
+  };
+}
+
+/** For a schema that was made for this one field, and so needs no copy. */
+function described<T extends z.ZodMiniType>(description: string, schema: T): T {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+}
+
 /** Attaches the description that MCP clients and the generated reference show. */
 export function about<T extends z.ZodMiniType>(description: string, schema: T): T {
   return schema.check(z.describe(description));
 }
 
 export function optional<T extends z.ZodMiniType>(description: string, schema: T): z.ZodMiniOptional<T> {
-  return about(description, z.optional(schema));
+  return described(description, z.optional(schema));
 }
 
 export function withDefault<T extends z.ZodMiniType>(
@@ -24,7 +40,7 @@ export function withDefault<T extends z.ZodMiniType>(
   schema: T,
   value: z.core.util.NoUndefined<z.output<T>>,
 ): z.ZodMiniDefault<T> {
-  return about(description, z._default(schema, value));
+  return described(description, z._default(schema, value));
 }
 
 /** Text that may be empty. */
@@ -38,13 +54,13 @@ export function text(maxBytes: number): z.ZodMiniString<string> {
 }
 
 /** One short line: a tag, a category, a project or an agent. */
-export function name(): z.ZodMiniString<string> {
+export const name = shared((): z.ZodMiniString<string> => {
   return text(LIMITS.nameBytes).check(
     z.trim(),
     z.normalize("NFC"),
     z.refine((value) => !/[^ -~\u00a0-\uffff]/.test(value), "must be one line, without control characters"),
   );
-}
+});
 
 export function list<T extends z.ZodMiniType>(item: T, max: number): z.ZodMiniArray<T> {
   const error = `is past the limit of ${max} items. Send them in parts`;
@@ -55,10 +71,10 @@ export function names(): z.ZodMiniArray<z.ZodMiniString<string>> {
   return list(name(), LIMITS.labels);
 }
 
-export function score(): z.ZodMiniNumber<number> {
+export const score = shared((): z.ZodMiniNumber<number> => {
   const error = "must be a number from 0 to 1";
   return z.number(error).check(z.gte(0, error), z.lte(1, error));
-}
+});
 
 export function count(min: number, max: number): z.ZodMiniNumberFormat {
   const error = `must be a whole number from ${min} to ${max}`;
@@ -98,4 +114,4 @@ export function namespace(): z.ZodMiniOptional<z.ZodMiniString<string>> {
   return optional('A project\'s name, or "global". Default: the current project, else "global"', name());
 }
 
-export const NoInput = z.lazy(() => z.strictObject({}));
+export const NoInput = lazy(() => z.strictObject({}));

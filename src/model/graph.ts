@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { LINK_TYPES, nodeReference } from "./link.ts";
 import { selectionFields } from "./namespace.ts";
@@ -7,12 +8,12 @@ import { selectionFields } from "./namespace.ts";
 export const ENTITY_TYPES = ["person", "tool", "service", "file", "symbol", "name"] as const;
 export type EntityType = (typeof ENTITY_TYPES)[number];
 
-export const Entity = z.lazy(() =>
+export const Entity = lazy(() =>
   z.object({ name: z.string(), type: z.enum(ENTITY_TYPES), aliases: z.array(z.string()), mentions: z.number() }),
 );
 export type Entity = z.output<typeof Entity>;
 
-export const ListEntitiesInput = z.lazy(() =>
+export const ListEntitiesInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
     type: field.optional("Only entities of this type", z.enum(ENTITY_TYPES)),
@@ -21,10 +22,10 @@ export const ListEntitiesInput = z.lazy(() =>
 );
 export type ListEntitiesInput = z.output<typeof ListEntitiesInput>;
 
-export const EntityList = z.lazy(() => z.object({ entities: z.array(Entity) }));
+export const EntityList = lazy(() => z.object({ entities: z.array(Entity) }));
 export type EntityList = z.output<typeof EntityList>;
 
-export const AliasInput = z.lazy(() =>
+export const AliasInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     entity: field.about("The entity's own name", field.name()),
@@ -33,18 +34,18 @@ export const AliasInput = z.lazy(() =>
 );
 export type AliasInput = z.output<typeof AliasInput>;
 
-export const AliasResult = z.lazy(() => z.object({ entity: z.string(), alias: z.string(), updated: z.number() }));
+export const AliasResult = lazy(() => z.object({ entity: z.string(), alias: z.string(), updated: z.number() }));
 export type AliasResult = z.output<typeof AliasResult>;
 
 const nodeFields = () => ({ id: z.string(), kind: z.enum(["memory", "entity"]), label: z.string() });
 
 /** A link, or a memory's mention of an entity. */
-export const Edge = z.lazy(() =>
+export const Edge = lazy(() =>
   z.object({ source: z.string(), target: z.string(), type: z.enum([...LINK_TYPES, "mentions"]), weight: z.number() }),
 );
 export type Edge = z.output<typeof Edge>;
 
-export const Graph = z.lazy(() =>
+export const Graph = lazy(() =>
   z.object({
     nodes: z.array(z.object({ ...nodeFields(), depth: z.number() })),
     edges: z.array(Edge),
@@ -59,7 +60,7 @@ const depth = (usual: number) =>
 const nodeLimit = (usual: number) => field.withDefault("The most nodes", field.count(1, LIMITS.results), usual);
 const types = () => field.optional("Follow only these types of edge", z.array(z.enum([...LINK_TYPES, "mentions"])));
 
-export const TraverseInput = z.lazy(() =>
+export const TraverseInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     id: nodeReference("Where to start"),
@@ -70,7 +71,7 @@ export const TraverseInput = z.lazy(() =>
 );
 export type TraverseInput = z.output<typeof TraverseInput>;
 
-export const PathInput = z.lazy(() =>
+export const PathInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     source: nodeReference("One end"),
@@ -81,7 +82,7 @@ export const PathInput = z.lazy(() =>
 );
 export type PathInput = z.output<typeof PathInput>;
 
-export const SubgraphInput = z.lazy(() =>
+export const SubgraphInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     entity: field.about("The entity's name", field.name()),
@@ -90,8 +91,8 @@ export const SubgraphInput = z.lazy(() =>
 );
 export type SubgraphInput = z.output<typeof SubgraphInput>;
 
-export const PageRankInput = z.lazy(() => z.strictObject({ namespace: field.namespace(), limit: nodeLimit(20) }));
+export const PageRankInput = lazy(() => z.strictObject({ namespace: field.namespace(), limit: nodeLimit(20) }));
 export type PageRankInput = z.output<typeof PageRankInput>;
 
-export const PageRank = z.lazy(() => z.object({ nodes: z.array(z.object({ ...nodeFields(), rank: z.number() })) }));
+export const PageRank = lazy(() => z.object({ nodes: z.array(z.object({ ...nodeFields(), rank: z.number() })) }));
 export type PageRank = z.output<typeof PageRank>;

@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 
-export const Status = z.lazy(() =>
+export const Status = lazy(() =>
   z.object({
     /** The namespace that a call without one would use. */
     namespace: z.string(),
@@ -22,12 +23,12 @@ export const Status = z.lazy(() =>
 );
 export type Status = z.output<typeof Status>;
 
-export const DoctorInput = z.lazy(() =>
+export const DoctorInput = lazy(() =>
   z.strictObject({ fix: field.optional("Download the model and fill in missing vectors first", z.boolean()) }),
 );
 export type DoctorInput = z.output<typeof DoctorInput>;
 
-export const Check = z.lazy(() =>
+export const Check = lazy(() =>
   z.object({
     name: z.string(),
     /** "reduced" works, with less than it could have. */
@@ -37,5 +38,5 @@ export const Check = z.lazy(() =>
 );
 export type Check = z.output<typeof Check>;
 
-export const Diagnosis = z.lazy(() => z.object({ healthy: z.boolean(), checks: z.array(Check) }));
+export const Diagnosis = lazy(() => z.object({ healthy: z.boolean(), checks: z.array(Check) }));
 export type Diagnosis = z.output<typeof Diagnosis>;

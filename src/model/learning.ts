@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { SEARCH_MODES } from "./search.ts";
 
@@ -14,7 +15,7 @@ export interface Feedback {
   at: string;
 }
 
-export const FeedbackInput = z.lazy(() =>
+export const FeedbackInput = lazy(() =>
   z.strictObject({
     id: field.memoryReference(),
     kind: field.about("It helped, it was beside the point, or it was wrong", z.enum(FEEDBACK_KINDS)),
@@ -26,7 +27,7 @@ export const FeedbackInput = z.lazy(() =>
 );
 export type FeedbackInput = z.output<typeof FeedbackInput>;
 
-export const FeedbackResult = z.lazy(() =>
+export const FeedbackResult = lazy(() =>
   z.object({
     id: z.string(),
     /** False when the same was said of this occasion before. */
@@ -36,7 +37,7 @@ export const FeedbackResult = z.lazy(() =>
 );
 export type FeedbackResult = z.output<typeof FeedbackResult>;
 
-export const FeedbackStats = z.lazy(() => {
+export const FeedbackStats = lazy(() => {
   const rated = z.array(z.object({ id: z.string(), abstract: z.string(), usefulness: z.number() }));
   return z.object({
     total: z.number(),
@@ -50,7 +51,7 @@ export const FeedbackStats = z.lazy(() => {
 });
 export type FeedbackStats = z.output<typeof FeedbackStats>;
 
-export const LoggedQuery = z.lazy(() =>
+export const LoggedQuery = lazy(() =>
   z.object({
     id: z.string(),
     at: z.string(),
@@ -64,7 +65,7 @@ export const LoggedQuery = z.lazy(() =>
 );
 export type LoggedQuery = z.output<typeof LoggedQuery>;
 
-export const QueryLogInput = z.lazy(() =>
+export const QueryLogInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     before: field.optional("Only queries before the one with this id, for the next page", field.name()),
@@ -73,13 +74,13 @@ export const QueryLogInput = z.lazy(() =>
 );
 export type QueryLogInput = z.output<typeof QueryLogInput>;
 
-export const QueryLog = z.lazy(() => z.object({ queries: z.array(LoggedQuery) }));
+export const QueryLog = lazy(() => z.object({ queries: z.array(LoggedQuery) }));
 export type QueryLog = z.output<typeof QueryLog>;
 
-export const Deletion = z.lazy(() => z.object({ deleted: z.number() }));
+export const Deletion = lazy(() => z.object({ deleted: z.number() }));
 export type Deletion = z.output<typeof Deletion>;
 
-export const LearnInput = z.lazy(() =>
+export const LearnInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     reset: field.optional("Go back to the default weights", z.boolean()),
@@ -87,7 +88,7 @@ export const LearnInput = z.lazy(() =>
 );
 export type LearnInput = z.output<typeof LearnInput>;
 
-export const Learned = z.lazy(() =>
+export const Learned = lazy(() =>
   z.object({
     fits: z.array(
       z.object({

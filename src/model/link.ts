@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
 
@@ -23,7 +24,7 @@ export const nodeReference = (description: string) =>
   field.memoryReference(`${description}: a memory's id or URI, or entity:NAME`);
 
 /** A typed edge, read as "source, type, target". */
-export const Link = z.lazy(() =>
+export const Link = lazy(() =>
   z.object({
     id: z.string(),
     source: z.string(),
@@ -38,7 +39,7 @@ export const Link = z.lazy(() =>
 );
 export type Link = z.output<typeof Link>;
 
-export const RelateInput = z.lazy(() =>
+export const RelateInput = lazy(() =>
   z.strictObject({
     namespace: field.optional("Where a link between two entities is kept", field.name()),
     source: nodeReference("One end"),
@@ -49,8 +50,8 @@ export const RelateInput = z.lazy(() =>
 );
 export type RelateInput = z.output<typeof RelateInput>;
 
-export const UnrelateInput = z.lazy(() => z.strictObject({ id: field.about("The link's id", field.name()) }));
+export const UnrelateInput = lazy(() => z.strictObject({ id: field.about("The link's id", field.name()) }));
 export type UnrelateInput = z.output<typeof UnrelateInput>;
 
-export const LinkedMemory = z.lazy(() => z.extend(Memory.def.getter(), { links: z.array(Link) }));
+export const LinkedMemory = lazy(() => z.extend(Memory, { links: z.array(Link) }));
 export type LinkedMemory = z.output<typeof LinkedMemory>;

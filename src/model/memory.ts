@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { lazy } from "./lazy.ts";
 
 /** The categories that Tenax infers. Any other word is kept as given. */
 export const CATEGORIES = ["preference", "entity", "decision", "event", "case", "pattern"] as const;
@@ -30,7 +31,7 @@ export type Emotion = (typeof EMOTIONS)[number];
 export const TERMS = ["short", "long"] as const;
 
 /** One time that a memory was told, in its own words. */
-export const Source = z.lazy(() =>
+export const Source = lazy(() =>
   z.object({
     content: z.string(),
     at: z.string(),
@@ -42,7 +43,7 @@ export const Source = z.lazy(() =>
 );
 export type Source = z.output<typeof Source>;
 
-export const Memory = z.lazy(() =>
+export const Memory = lazy(() =>
   z.object({
     id: z.string(),
     uri: z.string(),

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
 /** The name of each user's own namespace, which is read along with every project. */
@@ -45,9 +46,9 @@ export const selectionFields = () => ({
 /** Which namespaces a read covers. */
 export type Selection = z.output<z.ZodMiniObject<ReturnType<typeof selectionFields>>>;
 
-export const SelectionInput = z.lazy(() => z.strictObject(selectionFields()));
+export const SelectionInput = lazy(() => z.strictObject(selectionFields()));
 
-export const Project = z.lazy(() =>
+export const Project = lazy(() =>
   z.object({
     id: z.string(),
     name: z.string(),
@@ -66,10 +67,10 @@ export const Project = z.lazy(() =>
 );
 export type Project = z.output<typeof Project>;
 
-export const ProjectList = z.lazy(() => z.object({ projects: z.array(Project) }));
+export const ProjectList = lazy(() => z.object({ projects: z.array(Project) }));
 export type ProjectList = z.output<typeof ProjectList>;
 
-export const AddProjectInput = z.lazy(() =>
+export const AddProjectInput = lazy(() =>
   z.strictObject({
     name: field.about("The project's name", field.name()),
     path: field.optional("A repository or folder that belongs to it", field.text(LIMITS.pathBytes)),
@@ -80,10 +81,10 @@ export const AddProjectInput = z.lazy(() =>
 );
 export type AddProjectInput = z.output<typeof AddProjectInput>;
 
-export const RenameProjectInput = z.lazy(() =>
+export const RenameProjectInput = lazy(() =>
   z.strictObject({ namespace: field.namespace(), name: field.about("The new name", field.name()) }),
 );
 export type RenameProjectInput = z.output<typeof RenameProjectInput>;
 
-export const NamespaceInput = z.lazy(() => z.strictObject({ namespace: field.namespace() }));
+export const NamespaceInput = lazy(() => z.strictObject({ namespace: field.namespace() }));
 export type NamespaceInput = z.output<typeof NamespaceInput>;

@@ -1,6 +1,7 @@
 // Inputs and results of the operations that write memories.
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { CATEGORIES, EMOTIONS, MEMORY_TYPES, ORIGINS, VISIBILITIES } from "./memory.ts";
 
@@ -40,13 +41,13 @@ const draftFields = () => ({
   sourceTurn: field.optional("The id of the turn that it came from", field.name()),
 });
 
-export const Draft = z.lazy(() => z.strictObject(draftFields()));
+export const Draft = lazy(() => z.strictObject(draftFields()));
 export type Draft = z.output<typeof Draft>;
 
-export const SaveInput = z.lazy(() => z.strictObject({ namespace: field.namespace(), ...draftFields() }));
+export const SaveInput = lazy(() => z.strictObject({ namespace: field.namespace(), ...draftFields() }));
 export type SaveInput = z.output<typeof SaveInput>;
 
-export const SaveResult = z.lazy(() =>
+export const SaveResult = lazy(() =>
   z.object({
     id: z.string(),
     uri: z.string(),
@@ -65,20 +66,20 @@ export const SaveResult = z.lazy(() =>
 );
 export type SaveResult = z.output<typeof SaveResult>;
 
-export const SaveManyInput = z.lazy(() =>
+export const SaveManyInput = lazy(() =>
   z.strictObject({ namespace: field.namespace(), memories: field.list(Draft, LIMITS.bulkItems) }),
 );
 export type SaveManyInput = z.output<typeof SaveManyInput>;
 
-export const SaveManyResult = z.lazy(() =>
+export const SaveManyResult = lazy(() =>
   z.object({ added: z.number(), duplicates: z.number(), results: z.array(SaveResult) }),
 );
 export type SaveManyResult = z.output<typeof SaveManyResult>;
 
-export const MemoryInput = z.lazy(() => z.strictObject({ id: field.memoryReference() }));
+export const MemoryInput = lazy(() => z.strictObject({ id: field.memoryReference() }));
 export type MemoryInput = z.output<typeof MemoryInput>;
 
-export const UpdateInput = z.lazy(() =>
+export const UpdateInput = lazy(() =>
   z.strictObject({
     id: field.memoryReference(),
     content: field.optional("The new text", content()),
@@ -87,12 +88,12 @@ export const UpdateInput = z.lazy(() =>
 );
 export type UpdateInput = z.output<typeof UpdateInput>;
 
-export const PinInput = z.lazy(() =>
+export const PinInput = lazy(() =>
   z.strictObject({ id: field.memoryReference(), pinned: field.withDefault("False unpins", z.boolean(), true) }),
 );
 export type PinInput = z.output<typeof PinInput>;
 
-export const SupersedeInput = z.lazy(() =>
+export const SupersedeInput = lazy(() =>
   z.strictObject({
     id: field.memoryReference("The id or URI of the outdated memory"),
     by: field.memoryReference("The id or URI of the memory that replaces it"),
@@ -100,14 +101,14 @@ export const SupersedeInput = z.lazy(() =>
 );
 export type SupersedeInput = z.output<typeof SupersedeInput>;
 
-export const ExtractInput = z.lazy(() =>
+export const ExtractInput = lazy(() =>
   z.strictObject({
     messages: field.list(z.object({ role: field.name(), content: field.note(LIMITS.turnBytes) }), LIMITS.bulkItems),
   }),
 );
 export type ExtractInput = z.output<typeof ExtractInput>;
 
-export const ExtractResult = z.lazy(() =>
+export const ExtractResult = lazy(() =>
   z.object({ memories: z.array(z.object({ content: z.string(), category: z.string() })) }),
 );
 export type ExtractResult = z.output<typeof ExtractResult>;

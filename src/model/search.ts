@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { filterFields, StaleFile } from "./browse.ts";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { MEMORY_STATUSES } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
@@ -32,12 +33,12 @@ const queryFields = () => ({
 });
 export type QueryInput = z.output<z.ZodMiniObject<ReturnType<typeof queryFields>>>;
 
-export const SearchInput = z.lazy(() =>
+export const SearchInput = lazy(() =>
   z.strictObject({ ...queryFields(), limit: field.withDefault("How many hits", field.count(1, LIMITS.results), 10) }),
 );
 export type SearchInput = z.output<typeof SearchInput>;
 
-export const RecallInput = z.lazy(() =>
+export const RecallInput = lazy(() =>
   z.strictObject({
     ...queryFields(),
     budget: field.withDefault("The most tokens to return", field.count(0, LIMITS.budgetTokens), 2000),
@@ -46,12 +47,12 @@ export const RecallInput = z.lazy(() =>
 );
 export type RecallInput = z.output<typeof RecallInput>;
 
-export const ScorePart = z.lazy(() =>
+export const ScorePart = lazy(() =>
   z.object({ name: z.string(), value: z.number(), weight: z.number(), contribution: z.number() }),
 );
 export type ScorePart = z.output<typeof ScorePart>;
 
-export const Hit = z.lazy(() =>
+export const Hit = lazy(() =>
   z.object({
     id: z.string(),
     type: z.enum(["memory", "turn"]),
@@ -94,10 +95,10 @@ export type Hit = z.output<typeof Hit>;
 export const SEARCH_MODES = ["hybrid", "keyword"] as const;
 export type SearchMode = (typeof SEARCH_MODES)[number];
 
-export const SearchResult = z.lazy(() => z.object({ mode: z.enum(SEARCH_MODES), hits: z.array(Hit) }));
+export const SearchResult = lazy(() => z.object({ mode: z.enum(SEARCH_MODES), hits: z.array(Hit) }));
 export type SearchResult = z.output<typeof SearchResult>;
 
-export const RecallResult = z.lazy(() =>
+export const RecallResult = lazy(() =>
   z.object({ mode: z.enum(SEARCH_MODES), text: z.string(), tokens: z.number(), hits: z.array(Hit) }),
 );
 export type RecallResult = z.output<typeof RecallResult>;

@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
 
 export const SESSION_STATUSES = ["active", "ended", "transferred"] as const;
 export type SessionStatus = (typeof SESSION_STATUSES)[number];
 
-export const Session = z.lazy(() =>
+export const Session = lazy(() =>
   z.object({
     id: z.string(),
     namespace: z.string(),
@@ -37,7 +38,7 @@ const endingFields = () => ({
   status: field.withDefault('"transferred" hands the work to another agent', z.enum(["ended", "transferred"]), "ended"),
 });
 
-export const StartSessionInput = z.lazy(() =>
+export const StartSessionInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     agent: field.about("The agent that works in the session", field.name()),
@@ -47,12 +48,12 @@ export const StartSessionInput = z.lazy(() =>
 );
 export type StartSessionInput = z.output<typeof StartSessionInput>;
 
-export const EndSessionInput = z.lazy(() =>
+export const EndSessionInput = lazy(() =>
   z.strictObject({ id: field.about("The session's id", field.name()), ...endingFields() }),
 );
 export type EndSessionInput = z.output<typeof EndSessionInput>;
 
-export const EndActiveSessionInput = z.lazy(() =>
+export const EndActiveSessionInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     agent: field.optional("End only this agent's session", field.name()),
@@ -62,10 +63,10 @@ export const EndActiveSessionInput = z.lazy(() =>
 );
 export type EndActiveSessionInput = z.output<typeof EndActiveSessionInput>;
 
-export const EndActiveSessionResult = z.lazy(() => z.object({ session: z.nullable(Session) }));
+export const EndActiveSessionResult = lazy(() => z.object({ session: z.nullable(Session) }));
 export type EndActiveSessionResult = z.output<typeof EndActiveSessionResult>;
 
-export const HandoffInput = z.lazy(() =>
+export const HandoffInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     agent: field.about("The agent that hands the work over", field.name()),
@@ -77,7 +78,7 @@ export const HandoffInput = z.lazy(() =>
 );
 export type HandoffInput = z.output<typeof HandoffInput>;
 
-export const ListSessionsInput = z.lazy(() =>
+export const ListSessionsInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     allProjects: field.optional("List the sessions of every project that is not sealed", z.boolean()),
@@ -87,7 +88,7 @@ export const ListSessionsInput = z.lazy(() =>
 );
 export type ListSessionsInput = z.output<typeof ListSessionsInput>;
 
-export const SessionList = z.lazy(() => z.object({ sessions: z.array(Session) }));
+export const SessionList = lazy(() => z.object({ sessions: z.array(Session) }));
 export type SessionList = z.output<typeof SessionList>;
 
 const handoffFields = () => ({
@@ -99,10 +100,10 @@ const handoffFields = () => ({
   text: z.string(),
 });
 
-export const ResumeResult = z.lazy(() => z.object(handoffFields()));
+export const ResumeResult = lazy(() => z.object(handoffFields()));
 export type ResumeResult = z.output<typeof ResumeResult>;
 
-export const ContextInput = z.lazy(() =>
+export const ContextInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     budget: field.optional(
@@ -114,11 +115,11 @@ export const ContextInput = z.lazy(() =>
 );
 export type ContextInput = z.output<typeof ContextInput>;
 
-export const ContextResult = z.lazy(() =>
+export const ContextResult = lazy(() =>
   z.object({
     ...handoffFields(),
     tokens: z.number(),
-    memories: z.array(z.extend(Memory.def.getter(), { disputed: z.boolean() })),
+    memories: z.array(z.extend(Memory, { disputed: z.boolean() })),
   }),
 );
 export type ContextResult = z.output<typeof ContextResult>;

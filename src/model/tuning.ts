@@ -1,6 +1,7 @@
 // The numbers that a user may change, in config.jsonc or as options.
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 
 export const DEFAULT_TUNING = {
   /** The share of each factor in a memory's strength. Interference is taken off. */
@@ -28,7 +29,7 @@ export const DEFAULT_TUNING = {
 export type Tuning = typeof DEFAULT_TUNING;
 export type TuningChanges = { [Section in keyof Tuning]?: Partial<Tuning[Section]> };
 
-export const TuningChanges = z.lazy(() => {
+export const TuningChanges = lazy(() => {
   const positive = z.number("must be a number above 0").check(z.gt(0, "must be a number above 0"));
   const amount = z.number("must be a number").check(z.gte(0, "must not be negative"));
   const section = (shape: z.core.$ZodShape) => z.optional(z.partial(z.strictObject(shape)));

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
 /** One message of a conversation. */
@@ -16,7 +17,7 @@ export interface Turn {
   createdAt: string;
 }
 
-export const IngestInput = z.lazy(() =>
+export const IngestInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     session: field.about("The conversation that the turns belong to", field.name()),
@@ -36,5 +37,5 @@ export const IngestInput = z.lazy(() =>
 );
 export type IngestInput = z.output<typeof IngestInput>;
 
-export const IngestResult = z.lazy(() => z.object({ added: z.number(), ignored: z.number() }));
+export const IngestResult = lazy(() => z.object({ added: z.number(), ignored: z.number() }));
 export type IngestResult = z.output<typeof IngestResult>;

@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import * as field from "./fields.ts";
+import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
-export const ConsolidateInput = z.lazy(() =>
+export const ConsolidateInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     dryRun: field.optional("Say what would be done, and change nothing", z.boolean()),
@@ -14,7 +15,7 @@ export const ConsolidateInput = z.lazy(() =>
 );
 export type ConsolidateInput = z.output<typeof ConsolidateInput>;
 
-export const Consolidation = z.lazy(() =>
+export const Consolidation = lazy(() =>
   z.object({
     /** Whether enough time has passed, and enough is new, since the last run. */
     due: z.boolean(),
@@ -28,13 +29,13 @@ export const Consolidation = z.lazy(() =>
 );
 export type Consolidation = z.output<typeof Consolidation>;
 
-export const UpkeepInput = z.lazy(() =>
+export const UpkeepInput = lazy(() =>
   z.strictObject({ namespace: field.optional("Only this namespace. Default: all of them", field.name()) }),
 );
 export type UpkeepInput = z.output<typeof UpkeepInput>;
 
 /** How many records each step changed. */
-export const UpkeepResult = z.lazy(() =>
+export const UpkeepResult = lazy(() =>
   z.object({
     enriched: z.number(),
     linked: z.number(),
@@ -48,5 +49,5 @@ export const UpkeepResult = z.lazy(() =>
 );
 export type UpkeepResult = z.output<typeof UpkeepResult>;
 
-export const BackfillResult = z.lazy(() => z.object({ enriched: z.number() }));
+export const BackfillResult = lazy(() => z.object({ enriched: z.number() }));
 export type BackfillResult = z.output<typeof BackfillResult>;

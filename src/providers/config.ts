@@ -6,6 +6,7 @@ import type { ParseError } from "jsonc-parser";
 import * as z from "zod/mini";
 import { TenaxError } from "../model/errors.ts";
 import * as field from "../model/fields.ts";
+import { lazy } from "../model/lazy.ts";
 import { LIMITS } from "../model/limits.ts";
 import { parse } from "../model/parse.ts";
 import { type Tuning, TuningChanges, tuned } from "../model/tuning.ts";
@@ -15,12 +16,13 @@ import { decodeUtf8 } from "./utf8.ts";
 export const EMBEDDERS = ["local", "wasm", "none"] as const;
 export type EmbedderName = (typeof EMBEDDERS)[number];
 
-const Settings = z.lazy(() =>
+const Settings = lazy(() =>
   z.strictObject({
     embedder: z.optional(z.enum(EMBEDDERS)),
     modelDir: z.optional(field.text(LIMITS.pathBytes)),
     namespace: z.optional(field.name()),
-    tuning: z.optional(TuningChanges),
+    // Checked apart, since most runs have none and its schema is large.
+    tuning: z.optional(z.unknown()),
   }),
 );
 type Settings = Omit<z.output<typeof Settings>, "tuning"> & { tuning?: TuningChanges };
@@ -39,7 +41,9 @@ export type Environment = Record<string, string | undefined>;
 
 function checked(settings: unknown, source: string): Settings {
   try {
-    return parse(Settings, settings) as Settings;
+    const parsed = parse(Settings, settings);
+    if (parsed.tuning !== undefined) parse(z.object({ tuning: TuningChanges }), parsed);
+    return parsed as Settings;
   } catch (cause) {
     if (!(cause instanceof TenaxError)) throw cause;
     throw new TenaxError("invalid_config", `In ${source}: ${cause.message}`, { cause });

@@ -14,6 +14,7 @@ export async function markConflicts(engine: Engine, ranking: Ranking, found: Fou
       found.filter((each) => each.source === source).map(({ record }) => record.id),
       "open",
     );
+    if (open.length === 0) continue;
     const ids = open.flatMap(({ older, newer }) => [older, newer]);
     await loadMore(engine, ranking, found, ids);
     const abstracts = new Map((await memories.byIds(ids)).map((memory) => [memory.id, tiersOf(memory).abstract]));

@@ -64,10 +64,9 @@ async function execute(spec: CommandSpec, parsed: Command): Promise<void> {
   }
 }
 
-export function register(parent: Command, spec: CommandSpec, withFlags: boolean): void {
+export function register(parent: Command, spec: CommandSpec): void {
   const added = parent.command(spec.usage).description(spec.summary);
   if (spec.alias) added.alias(spec.alias);
-  if (!withFlags) return;
   for (const option of spec.options?.() ?? []) added.addOption(option);
   added.addHelpText("after", `\nExamples:\n${spec.examples.map((example) => `  ${example}`).join("\n")}`);
   added.action(() => execute(spec, added));

@@ -72,9 +72,20 @@ Examples:
   tenax context
   tenax help search`;
 
-/** Given the words of a command line, sets up the flags of only the commands among them. */
-export function buildProgram(words?: readonly string[]): Command {
-  const isTyped = (name: string | undefined): boolean => words?.some((word) => word === name) ?? true;
+const namesOf = ({ usage, alias }: CommandSpec): (string | undefined)[] => [usage.split(" ")[0], alias];
+
+/** Setting up every command takes a twentieth of a search's time, so when one is named it is the only one. */
+function groupsFor(typed: string | undefined): Group[] {
+  const named = GROUPS.flatMap((group) => {
+    const commands = group.commands.filter((spec) =>
+      (group.parent ? [group.parent.name] : namesOf(spec)).includes(typed),
+    );
+    return commands.length > 0 ? { ...group, commands } : [];
+  });
+  return typed && named.length > 0 ? named : GROUPS;
+}
+
+export function buildProgram(firstWord?: string): Command {
   const program = new Command("tenax")
     .description("One persistent memory for every AI agent that you use.")
     .version(packageVersion())
@@ -85,11 +96,10 @@ export function buildProgram(words?: readonly string[]): Command {
     .showHelpAfterError("Add --help for usage. Put -- before a text that starts with a dash.")
     .addHelpText("after", EXAMPLES)
     .exitOverride();
-  for (const { heading, parent, commands } of GROUPS) {
+  for (const { heading, parent, commands } of groupsFor(firstWord)) {
     program.commandsGroup(`${heading}:`);
     const owner = parent ? program.command(parent.name).description(parent.summary) : program;
-    if (parent && !isTyped(parent.name)) continue;
-    for (const spec of commands) register(owner, spec, isTyped(spec.usage.split(" ")[0]) || isTyped(spec.alias));
+    for (const spec of commands) register(owner, spec);
   }
   return program.helpCommand("help [command]", "Show a command's flags and examples");
 }

@@ -30,9 +30,17 @@ export class SqlConflicts extends Repository implements ConflictReader {
     return this.#rows(wanted).orderBy("id", "desc").limit(limit).execute();
   }
 
-  involving(memoryIds: readonly string[], wanted?: ConflictStatus): Promise<StatedConflict[]> {
-    const by = (end: "older" | "newer") => this.#rows(wanted).where(this.scope.dialect.among(end, memoryIds));
-    return by("older").union(by("newer")).orderBy("id").execute();
+  async involving(memoryIds: readonly string[], wanted?: ConflictStatus): Promise<StatedConflict[]> {
+    const { db, dialect, namespaceId } = this.scope;
+    // Every search asks this, and the answer is nearly always none, so the first query is a small one.
+    const by = (end: "older" | "newer") =>
+      db
+        .selectFrom("conflicts")
+        .select("id")
+        .where("namespaceId", "=", namespaceId)
+        .where(dialect.among(end, memoryIds));
+    const ids = (await by("older").unionAll(by("newer")).execute()).map(({ id }) => id);
+    return ids.length === 0 ? [] : this.#rows(wanted).where(dialect.among("id", ids)).orderBy("id").execute();
   }
 
   async tally(): ReturnType<ConflictReader["tally"]> {
