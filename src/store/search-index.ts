@@ -46,6 +46,7 @@ export interface IndexReader {
   /** For each term, the postings of the entries that hold it; with a limit, of the latest so many. */
   postings(shelf: Shelf, terms: readonly string[], limit?: number): Promise<Posting[][]>;
   entriesOf(records: readonly string[]): Promise<Entry[]>;
+  /** May still give an entry that has been replaced, so the keys should come from a fresh lookup. */
   entries(keys: readonly number[]): Promise<Entry[]>;
   /** The keys of the turns within `reach` places of the given ones, in their sessions. */
   around(keys: readonly number[], reach: number): Promise<number[]>;

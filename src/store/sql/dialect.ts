@@ -2,6 +2,7 @@
 import type { Expression, Kysely, SqlBool } from "kysely";
 import type { Embedding, Entry, Neighbour, Posting, Shelf } from "../search-index.ts";
 import type { Store } from "../store.ts";
+import type { EntryCache } from "./entry-cache.ts";
 import type { Tables } from "./tables.ts";
 
 export type Database = Kysely<Tables>;
@@ -11,6 +12,8 @@ export interface Scope {
   db: Database;
   dialect: Dialect;
   namespaceId: string;
+  /** Absent in a transaction, whose rows may yet be rolled back. */
+  cache?: EntryCache;
 }
 
 export type VectorRow = Embedding & Pick<Entry, "key" | "shelf">;

@@ -48,10 +48,11 @@ export class SqlIndex extends Repository implements IndexReader {
     return terms.length === 0 ? [] : this.scope.dialect.keywords.postings(this.scope, shelf, terms, limit);
   }
 
-  async entries(keys: readonly number[]): Promise<Entry[]> {
-    return keys.length === 0
-      ? []
-      : this.rows().select(ENTRY_COLUMNS).where(this.scope.dialect.among("key", keys)).execute();
+  entries(keys: readonly number[]): Promise<Entry[]> {
+    const { cache, dialect, namespaceId } = this.scope;
+    const load = async (wanted: readonly number[]): Promise<Entry[]> =>
+      wanted.length === 0 ? [] : this.rows().select(ENTRY_COLUMNS).where(dialect.among("key", wanted)).execute();
+    return cache ? cache.get(namespaceId, keys, load) : load(keys);
   }
 
   entriesOf(records: readonly string[]): Promise<Entry[]> {

@@ -6,6 +6,7 @@ import { ChangeLog, SqlChanges } from "./changes.ts";
 import { SqlConflicts, SqlConflictWriter } from "./conflicts.ts";
 import type { Database, Dialect } from "./dialect.ts";
 import { SqlEntities, SqlEntityWriter } from "./entities.ts";
+import { EntryCache } from "./entry-cache.ts";
 import { SqlIndex } from "./index-reader.ts";
 import { SqlIndexWriter } from "./index-writer.ts";
 import { SqlLinks, SqlLinkWriter } from "./links.ts";
@@ -19,6 +20,7 @@ export class SqlStore implements Store {
   readonly catalogue: Catalogue;
   readonly #db: Database;
   readonly #dialect: Dialect;
+  readonly #cache = new EntryCache();
 
   constructor(db: Database, dialect: Dialect) {
     this.catalogue = new SqlCatalogue(db, dialect);
@@ -27,7 +29,7 @@ export class SqlStore implements Store {
   }
 
   read(namespaceId: string): NamespaceReader {
-    const scope = { db: this.#db, dialect: this.#dialect, namespaceId };
+    const scope = { db: this.#db, dialect: this.#dialect, namespaceId, cache: this.#cache };
     return {
       memories: new SqlMemories(scope),
       turns: new SqlTurns(scope),
