@@ -45,3 +45,25 @@ it("has a verdict for any two texts", () => {
     { numRuns: 3000 },
   );
 });
+
+it("never takes two numbered things for one, however alike they are", () => {
+  const template = fc.constantFrom(
+    "worker # item #",
+    "Process #, memory #, round #",
+    "load test # run #",
+    "w#-i# from writer #",
+    "concurrent write # of #",
+    "Agent # saved fact # about topic #",
+  );
+  const numbers = fc.array(fc.integer({ min: 1, max: 3 }), { minLength: 3, maxLength: 3 });
+  fc.assert(
+    fc.property(template, numbers, numbers, (form, ...both) => {
+      const [earlier, later] = both.map((values) =>
+        form.split("#").reduce((text, rest, index) => text + values[index - 1] + rest),
+      );
+      fc.pre(earlier !== later);
+      expect(["unrelated", "conflicts"]).toContain(compareClaims(readClaims(earlier), readClaims(later), 0.99).outcome);
+    }),
+    { numRuns: 1000 },
+  );
+});

@@ -28,6 +28,16 @@ const stemsOf = (words: readonly Word[]): string => words.map(({ stem }) => stem
 const without = (these: Set<string>, those: Set<string>): string[] => [...these].filter((stem) => !those.has(stem));
 const isPast = ({ words }: Statement): boolean => words.slice(predicateAt(words)).slice(0, 1).some(isPastForm);
 
+const numbersOf = ({ words }: Statement): Word[] => words.filter(({ stem }) => /\d/.test(stem));
+
+/** Numbers may move with their phrases, but not past each other: "worker 3, item 5" is not "worker 5, item 3". */
+function haveSameNumbers(earlier: Statement, later: Statement): boolean {
+  const [a = [], b = []] = [earlier, later].map((statement) => numbersOf(statement).map(({ stem }) => stem));
+  if (a.toSorted().join(" ") !== b.toSorted().join(" ")) return false;
+  const skeletonOf = ({ words }: Statement): string => stemsOf(words.filter(({ stem }) => !/\d/.test(stem)));
+  return a.join(" ") === b.join(" ") || skeletonOf(earlier) !== skeletonOf(later);
+}
+
 /** The words that two things changed places around: "tea [to] coffee", "coffee [to] tea". Empty for a moved phrase. */
 function hingeOf(earlier: Statement, later: Statement): Word[] | undefined {
   const [a = [], b = []] = [earlier, later].map(({ words }) =>
@@ -113,7 +123,7 @@ const particularsOf = ({ words }: Statement): Set<string> => substanceOf(words.f
 function byRewording(earlier: Statement, later: Statement, similarity: number): Verdict | undefined {
   const comparable =
     earlier.negated === later.negated && earlier.changed === later.changed && isPast(earlier) === isPast(later);
-  if (similarity < SIMILAR.reworded || !comparable) return undefined;
+  if (similarity < SIMILAR.reworded || !comparable || !haveSameNumbers(earlier, later)) return undefined;
   const [before, after] = [earlier, later].map(({ words }) =>
     substanceOf(words.filter((word) => !isFunctionWord(word))),
   ) as [Set<string>, Set<string>];
@@ -160,7 +170,8 @@ function compareStatements(earlier: Statement, later: Statement, similarity: num
   if (without(these, those).length > 0 && without(those, these).length > 0)
     return byMeaning(earlier, later, Math.min(similarity, SIMILAR.changed));
   const samePolarity = earlier.negated === later.negated;
-  const sameSubstance = before.size === after.size && without(before, after).length === 0;
+  const sameSubstance =
+    before.size === after.size && without(before, after).length === 0 && haveSameNumbers(earlier, later);
   if (sameSubstance && samePolarity && earlier.stance === later.stance) return byOrder(earlier, later);
   // A plan, a question or a memory of the past neither corrects a claim nor is corrected by one.
   if (earlier.stance !== "claim" || later.stance !== "claim") return UNRELATED;

@@ -75,17 +75,20 @@ const isDay = ({ text }: Word): boolean =>
 export const isTime = (word: Word): boolean =>
   isDay(word) || word.kind === "number" || /^(?:at|am|pm)$/i.test(word.text);
 
+const isUnit = (word: Word): boolean =>
+  word.kind !== "number" &&
+  !isFunctionWord(word) &&
+  /s$|^(?:\w{1,2}|%|percent|second|minute|hour|day|week|month|year)$/i.test(word.text);
+
 /** Whether the words that differ are a quantity, a version or a time, rather than the number of a thing. */
 function isMeasure({ lead, was, is, tail }: Difference): boolean {
   if ([was, is].every((words) => words.some(isDay) && words.every(isTime))) return true;
   if (!has(was, "number") || !has(is, "number")) return false;
   const before = lead.at(-1) as Word;
-  const numbered =
-    was[0]?.kind === "number" &&
-    before.kind === "word" &&
-    !isFunctionWord(before) &&
-    predicateAt(lead) !== lead.length - 1;
-  const hasUnit = [...is.slice(1), ...tail.slice(0, 1)].some((word) => word.kind !== "number" && !isFunctionWord(word));
+  const hasUnit = [...is.slice(1), ...tail.slice(0, 1)].some(isUnit);
+  // "costs 5" and "retry 5 times" give a value, whereas "load test 5" names a run.
+  const followsVerb = predicateAt(lead) === lead.length - 1 && (hasUnit || before.text.endsWith("s"));
+  const numbered = was[0]?.kind === "number" && before.kind === "word" && !isFunctionWord(before) && !followsVerb;
   return (
     !numbered ||
     takesNumber(before.stem) ||
