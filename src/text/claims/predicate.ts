@@ -139,7 +139,8 @@ export function cardinalityOf(predicate: Predicate, difference: Difference): Car
     return head === "" || isCondition ? "many" : "unknown";
   }
   if (was.some(({ stem }) => isSetting(stem)) && is.some(({ stem }) => isSetting(stem)) && head !== "") return "many";
-  if (measure) return was.some(isDay) && head !== "" ? "unknown" : "one";
+  // After a verb, a day may be one of several, and a second number may only count along: "write 3 of 50".
+  if (measure) return head !== "" && (was.some(isDay) || has(between, "number")) ? "unknown" : "one";
   const named = has(was, "name") && has(is, "name");
   // One uses many things, but as a rule one for each purpose.
   const forPurpose =
