@@ -24,6 +24,10 @@ export interface Entry {
   speaker: string | null;
 }
 
+export function termSetOf({ terms }: Entry): Set<string> {
+  return new Set(terms.trim().split(" "));
+}
+
 export interface ShelfSize {
   shelf: Shelf;
   entries: number;

@@ -2,6 +2,7 @@
 import { tiersOf } from "../../text/shorten.ts";
 import type { Engine } from "../engine.ts";
 import { type Found, loadMore, part, scoreOf } from "./found.ts";
+import { newestFirst } from "./list.ts";
 import type { Ranking } from "./search.ts";
 
 const JUST_AHEAD = 1e-6;
@@ -34,9 +35,7 @@ export async function markConflicts(engine: Engine, ranking: Ranking, found: Fou
 
 /** Oldest first, so that the newest of several ends up ahead of them all. */
 export function putNewerFirst(found: readonly Found[]): void {
-  const disputed = found
-    .filter(({ conflicts }) => conflicts)
-    .sort((a, b) => (a.record.at + a.record.id < b.record.at + b.record.id ? -1 : 1));
+  const disputed = found.filter(({ conflicts }) => conflicts).sort((a, b) => newestFirst(b.record, a.record));
   for (const older of disputed) {
     for (const { memory } of older.conflicts?.filter(({ otherIsNewer }) => otherIsNewer) ?? []) {
       const newer = disputed.find(({ record }) => record.id === memory);

@@ -1,5 +1,6 @@
 // Maximal marginal relevance: each pick is the best hit after a penalty for resembling those already picked.
 import { dot } from "../../providers/embedding/embedder.ts";
+import { termSetOf } from "../../store/search-index.ts";
 import { isNegated } from "../../text/cues.ts";
 import { overlap, terms } from "../../text/terms.ts";
 import type { Engine } from "../engine.ts";
@@ -41,10 +42,7 @@ async function itemsOf({ embeddings }: Engine, { mode }: Ranking, found: readonl
     if (model && found.length > 1)
       for (const [key, vector] of await source.index.vectors(model, keys)) vectors.set(key, vector);
   }
-  return found.map((each) => {
-    const { terms, key } = each.entry;
-    return { found: each, terms: new Set(terms.trim().split(" ")), vector: vectors.get(key) };
-  });
+  return found.map((each) => ({ found: each, terms: termSetOf(each.entry), vector: vectors.get(each.entry.key) }));
 }
 
 export async function diversify(

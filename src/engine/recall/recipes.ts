@@ -1,5 +1,6 @@
 // Other ways to score the same candidates, by name.
 import type { RecipeName, ScorePart } from "../../model/search.ts";
+import { termSetOf } from "../../store/search-index.ts";
 import { ageInDays } from "../../text/dates.ts";
 import { entitiesIn } from "../../text/entities.ts";
 import { overlap } from "../../text/terms.ts";
@@ -47,7 +48,7 @@ function vex(
 ): Recipe {
   return (found, { query, now, mode }) => {
     const asked = entitiesIn(`About ${query.text}`);
-    const termSets = found.map(({ entry }) => new Set(entry.terms.trim().split(" ")));
+    const termSets = found.map(({ entry }) => termSetOf(entry));
     return ({ scored, memory, record }, rank) => {
       const values = {
         similarity: Math.max(0, (mode === "hybrid" ? scored?.match.meaning : scored?.match.keyword) ?? 0),

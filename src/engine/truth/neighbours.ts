@@ -2,7 +2,7 @@
 import { indicesOfLargest } from "../../model/largest.ts";
 import { isSummary, type StoredMemory } from "../../model/memory.ts";
 import { dot } from "../../providers/embedding/embedder.ts";
-import { type Embedding, keyOf, type Posting, ROUGH_LENGTHS } from "../../store/search-index.ts";
+import { type Embedding, keyOf, type Posting, ROUGH_LENGTHS, termSetOf } from "../../store/search-index.ts";
 import type { NamespaceReader } from "../../store/store.ts";
 import { overlap, terms } from "../../text/terms.ts";
 
@@ -55,7 +55,7 @@ export async function neighboursOf(
   const measures = new Map<string, Omit<Neighbour, "memory">>();
   for (const entry of await reader.index.entries(keys)) {
     const vector = vectors?.get(entry.key);
-    const shared = overlap(own, new Set(entry.terms.trim().split(" ")));
+    const shared = overlap(own, termSetOf(entry));
     const similarity = vector && embedding ? dot(vector, embedding.vector) : 0;
     const likeness = Math.min(1, vector ? similarity : shared ** 0.7);
     if (entry.record !== id && Math.max(shared, similarity / 2) >= UNLIKE)
