@@ -50,18 +50,20 @@ const SET_ANEW =
   /\b(?:(?:was|were|has been|have been) )?(?:changed|raised|lowered|increased|decreased|reduced|bumped|updated|extended|rescheduled|postponed|slipped|rose|fell|pushed(?: back)?|(?:went|gone) (?:up|down)) to\b|\b(?:has |was )?moved to(?= \d)/i;
 
 const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
-const UNITS: Record<string, string> = {
-  s: "second",
-  sec: "second",
-  secs: "second",
-  min: "minute",
-  mins: "minute",
-  h: "hour",
-  hr: "hour",
-  hrs: "hour",
-  d: "day",
-  "%": "percent",
-};
+const UNITS = new Map(
+  Object.entries({
+    s: "second",
+    sec: "second",
+    secs: "second",
+    min: "minute",
+    mins: "minute",
+    h: "hour",
+    hr: "hour",
+    hrs: "hour",
+    d: "day",
+    "%": "percent",
+  }),
+);
 
 function wordsIn(written: string, opensSentence: boolean): Word[] {
   const text = written.replace(/'s$/i, "");
@@ -70,7 +72,7 @@ function wordsIn(written: string, opensSentence: boolean): Word[] {
     /^([-+$€£]?\d[\d,.:]*)(?:st|nd|rd|th|-?([a-z%]+))?$/.exec(lower.replace(/^v(?=\d)/, "")) ?? [];
   if (digits) {
     const number: Word = { text, stem: digits.replace(/,(?=\d{3})/g, ""), kind: "number" };
-    return unit ? [number, { text: unit, stem: stemOf(UNITS[unit] ?? unit), kind: "word" }] : [number];
+    return unit ? [number, { text: unit, stem: stemOf(UNITS.get(unit) ?? unit), kind: "word" }] : [number];
   }
   if (NUMBER_WORDS.includes(lower)) return [{ text, stem: String(NUMBER_WORDS.indexOf(lower)), kind: "number" }];
   if (/^[a-z]+(?:-[a-z]+)+$/i.test(text))
@@ -78,7 +80,7 @@ function wordsIn(written: string, opensSentence: boolean): Word[] {
   const plain = /^\p{Ll}+$|^[:=]$|^(?:I|AM|PM)$/u.test(text) || (opensSentence && /^\p{Lu}\p{Ll}*$/u.test(text));
   const word: Word = {
     text,
-    stem: text.startsWith("-") ? text : stemOf(UNITS[lower] ?? lower),
+    stem: text.startsWith("-") ? text : stemOf(UNITS.get(lower) ?? lower),
     kind: plain ? "word" : "name",
   };
   // The possessive is kept as a word, since "Lena's birthday" has the shape of "the birthday of Lena".
