@@ -10,6 +10,16 @@ function refuse(message: string): never {
   throw new TenaxError("forbidden", message);
 }
 
+/** A person's agent reads their `global` along with whichever namespace it names. */
+export function withGlobal<Memory extends Tenax>(tenax: Memory): Memory {
+  const reads = ["recall", "search", "list", "timeline", "listEntities", "listConflicts", "conflictStats"] as const;
+  const widened = reads.map((name) => [
+    name,
+    (input?: object) => tenax[name]({ includeGlobal: true, ...input } as never),
+  ]);
+  return { ...tenax, ...Object.fromEntries(widened) };
+}
+
 /** The memory for one call of a tool, in this folder. */
 export async function forAgent(tenax: Tenax): Promise<AgentsTenax> {
   const { paused, mode } = await tenax.automation();
@@ -32,7 +42,7 @@ export async function forAgent(tenax: Tenax): Promise<AgentsTenax> {
       refuse("This project is sealed, so what is learned here stays in it. Add a memory instead of editing that one.");
   };
   return {
-    ...tenax,
+    ...withGlobal(tenax),
     isSealed,
     save: (input) => keepIn(input).then(() => tenax.save(input)),
     update: (input) => keepEditIn(input).then(() => tenax.update(input)),

@@ -9,6 +9,10 @@ export const GLOBAL = "global";
 /** What upkeep and learning keep between their runs. */
 export interface NamespaceState {
   consolidatedAt?: string;
+  /** Set by `project add`, which needs no folder. */
+  isProject?: boolean;
+  /** The id of the project that it was part of until its repository's remote changed. */
+  splitFrom?: string;
   /** The first name first. Earlier exports, backups and other tools still use them. */
   formerNames?: string[];
   /** The memory weights that beat the defaults on this namespace's feedback, for each search mode. */
@@ -39,10 +43,13 @@ export interface Checkout {
   rootCommit: string | null;
 }
 
+export const includeGlobalField = () =>
+  field.optional("Read global memories too. Default: true for a project, false for any other namespace", z.boolean());
+
 export const selectionFields = () => ({
   namespace: field.namespace(),
   allProjects: field.optional("Read every project that is not sealed", z.boolean()),
-  includeGlobal: field.optional("Read global memories along with the project's. Default: true", z.boolean()),
+  includeGlobal: includeGlobalField(),
 });
 
 /** Which namespaces a read covers. */

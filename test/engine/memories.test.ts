@@ -187,7 +187,7 @@ describe("list", () => {
       await save({ namespace: index % 3 ? "shop" : "global", content, at: "2026-01-01" });
     const seen: string[] = [];
     for (let offset: number | null = 0; offset !== null; ) {
-      const page = await list({ namespace: "shop", limit: 3, offset, sort: "oldest" });
+      const page = await list({ namespace: "shop", includeGlobal: true, limit: 3, offset, sort: "oldest" });
       seen.push(...contentsOf(page.memories));
       offset = page.nextOffset;
     }

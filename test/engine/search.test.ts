@@ -122,9 +122,10 @@ it("reads a project with global, and all projects but sealed ones on request", a
   await addProject({ name: "secret", sealed: true });
   const found = async (input: object) =>
     (await search({ query: "note", ...input })).hits.map((hit) => hit.namespace).sort();
-  expect(await found({ namespace: "a" })).toEqual(["a", "global"]);
+  expect(await found({ namespace: "a" })).toEqual(["a"]);
+  expect(await found({ namespace: "a", includeGlobal: true })).toEqual(["a", "global"]);
   expect(await found({ namespace: "a", allProjects: true })).toEqual(["a", "b", "global"]);
-  expect(await found({ namespace: "secret" })).toEqual(["global", "secret"]);
+  expect(await found({ namespace: "secret", includeGlobal: true })).toEqual(["global", "secret"]);
   expect(await found({ namespace: "unknown" })).toEqual(["global"]);
 });
 

@@ -38,13 +38,29 @@ export interface Reading {
   namespaces: Namespace[];
 }
 
+/** A server has no checkouts, so there the client says which repository it works in. */
+async function isProject({ store, remote, config }: Engine, { name, namespace, checkout }: Location): Promise<boolean> {
+  if (checkout || namespace?.state.isProject || (remote?.worktree && name === config.namespace)) return true;
+  if (!namespace) return false;
+  return (await store.catalogue.checkouts(namespace.owner)).some(({ namespaceId }) => namespaceId === namespace.id);
+}
+
+/** A namespace that is no project may belong to an application's user, who must not see the operator's notes. */
+async function readsGlobal(engine: Engine, selection: Selection, location: Location): Promise<boolean> {
+  const isNamed = (selection.namespace ?? engine.config.namespace) !== undefined;
+  const isForHook = engine.hurried;
+  return selection.includeGlobal ?? (selection.allProjects || isForHook || !isNamed || isProject(engine, location));
+}
+
 export async function forReading(engine: Engine, selection: Selection): Promise<Reading> {
-  const { name, namespace: own } = await target(engine, selection.namespace);
+  const location = await target(engine, selection.namespace);
+  const { name, namespace: own } = location;
+  const withGlobal = await readsGlobal(engine, selection, location);
   const others = selection.allProjects
     ? await allNamespaces(engine)
     : [(await namespaceNamed(engine, GLOBAL)) ?? []].flat();
   const included = (other: Namespace): boolean =>
-    other.id !== own?.id && (other.name === GLOBAL ? selection.includeGlobal !== false : !other.sealed);
+    other.id !== own?.id && (other.name === GLOBAL ? withGlobal : !other.sealed);
   return { name, own, namespaces: [...(own ? [own] : []), ...others.filter(included)] };
 }
 

@@ -37,7 +37,11 @@ function rowsOf(groups: Iterable<readonly [string, Findings]>): [string, Complia
 
 export async function compliance(engine: Engine, { namespace, days, idleHours }: ComplianceInput): Promise<Compliance> {
   await engine.queries.flush();
-  const { name, own, namespaces } = await forReading(engine, { namespace, allProjects: !namespace });
+  const { name, own, namespaces } = await forReading(engine, {
+    namespace,
+    allProjects: !namespace,
+    includeGlobal: true,
+  });
   const global = namespaces.find((each) => each.name === GLOBAL);
   const [now, idleMs] = [engine.clock(), idleHours * 3_600_000];
   const start = now.getTime() - days * DAY_MS;

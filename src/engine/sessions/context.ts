@@ -148,7 +148,7 @@ async function composed(
 }
 
 export async function context(engine: Engine, input: ContextInput): Promise<ContextResult> {
-  const reading = await forReading(engine, { namespace: input.namespace });
+  const reading = await forReading(engine, { namespace: input.namespace, includeGlobal: true });
   const result = await composed(engine, reading, input);
   await noteLoad(engine, reading.own, input, result);
   return result;

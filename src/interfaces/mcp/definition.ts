@@ -10,6 +10,7 @@ import { messageOf } from "../../model/errors.ts";
 import { hostOfClient } from "../../model/hosts.ts";
 import { packageVersion } from "../../providers/assets.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
+import { withGlobal } from "../agent-tools.ts";
 import type { Tenax } from "../library.ts";
 import { instructionsFor } from "./instructions.ts";
 import { registerPrompts } from "./prompts.ts";
@@ -36,7 +37,9 @@ export interface Surroundings {
   isRemote?: boolean;
 }
 
-export function createServer({ open, track, isRemote = false }: Surroundings): McpServer {
+export function createServer(surroundings: Surroundings): McpServer {
+  const { track, isRemote = false } = surroundings;
+  const open = (): Promise<Tenax> => surroundings.open().then(withGlobal);
   const server = new McpServer(
     { name: "tenax", version: packageVersion() },
     { instructions: instructionsFor(isRemote), capabilities: isRemote ? UNCHANGING : undefined },
