@@ -126,7 +126,7 @@ it("reads a project with global, and all projects but sealed ones on request", a
   expect(await found({ namespace: "a", includeGlobal: true })).toEqual(["a", "global"]);
   expect(await found({ namespace: "a", allProjects: true })).toEqual(["a", "b", "global"]);
   expect(await found({ namespace: "secret", includeGlobal: true })).toEqual(["global", "secret"]);
-  expect(await found({ namespace: "unknown" })).toEqual(["global"]);
+  expect(await found({ namespace: "unknown" })).toEqual([]);
 });
 
 it("ignores a turn that it has, with a ref or without", async () => {
