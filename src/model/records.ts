@@ -9,7 +9,7 @@ import { FEEDBACK_KINDS, LoggedQuery } from "./learning.ts";
 import { LIMITS } from "./limits.ts";
 import { Link } from "./link.ts";
 import { Memory } from "./memory.ts";
-import { ENDINGS, Session } from "./session.ts";
+import { ENDINGS, HANDOFF_STATES, Session } from "./session.ts";
 
 const { nullable, string } = z;
 const id = field.ulid;
@@ -59,6 +59,8 @@ const schemas = () => ({
     trace: nullable(z.object({ seenAt: time(), commands: z.array(string()), drafted: z.boolean() })),
     // Exports from before format 6 lack it.
     ending: z._default(nullable(z.enum(ENDINGS)), null),
+    // Exports from before format 7 lack it.
+    handoffState: z._default(nullable(z.enum(HANDOFF_STATES)), null),
   }),
   load: z.object({
     id: id(),

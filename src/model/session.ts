@@ -3,6 +3,8 @@ import * as field from "./fields.ts";
 import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
+import type { Namespace } from "./namespace.ts";
+import type { Turn } from "./turn.ts";
 
 export const SESSION_STATUSES = ["active", "ended", "transferred"] as const;
 export type SessionStatus = (typeof SESSION_STATUSES)[number];
@@ -50,11 +52,46 @@ export type Ending = (typeof ENDINGS)[number];
 /** An active session that has shown no sign of life for so long counts as abandoned. */
 export const ORPHANED_AFTER_HOURS = 12;
 
+/** An open handoff stays in the start block until a later session has taken up its work, or someone has cleared it. */
+export const HANDOFF_STATES = ["open", "taken", "cleared"] as const;
+
 export type StoredSession = Omit<Session, "namespace"> & {
   trace: Trace | null;
   /** Null when Tenax was not there to see: it was imported, or read from a transcript afterwards. */
   ending: Ending | null;
+  /** Null when nobody wrote down anything that is left to do. */
+  handoffState: (typeof HANDOFF_STATES)[number] | null;
 };
+
+export function presentSession({ name }: Namespace, stored: StoredSession): Session {
+  const { id, trace, ending, handoffState, ...session } = stored;
+  return { id, namespace: name, ...session };
+}
+
+const AUTO_SUMMARY = /^(?:Worked on: .*$|(?:Worked on: .*\n)?Saved \d+:\n- )/;
+const WARNING = /\b(?:do not|don['’]t|never|must|until|not yet|todo)\b/i;
+
+/** Whether its handoff is in someone's own words. One that Tenax made only repeats turns or memories. */
+export function isWritten({ status, trace, summary, workingState }: StoredSession): boolean {
+  if (status === "active" || trace?.drafted) return false;
+  return Boolean(workingState || (summary && !AUTO_SUMMARY.test(summary)));
+}
+
+export function leavesWork(session: StoredSession): boolean {
+  const { status, summary, workingState } = session;
+  return isWritten(session) && (status === "transferred" || workingState !== null || WARNING.test(summary ?? ""));
+}
+
+/** Search treats a written handoff as a turn of its session, under the session's own id. */
+export function handoffTurn(session: StoredSession): Turn | undefined {
+  if (!isWritten(session)) return undefined;
+  const { id, agent, principal, intent, summary, workingState, handoffState } = session;
+  const at = session.endedAt ?? session.startedAt;
+  const label = handoffState === "taken" || handoffState === "cleared" ? "Closed handoff" : "Handoff";
+  const content = `${label}: ${[intent, summary, workingState].filter(Boolean).join("\n")}`;
+  // Real turns count from 0, and more may follow.
+  return { id, session: id, position: -1, ref: "handoff", speaker: agent, content, at, principal, createdAt: at };
+}
 
 /** One time that the context was read. */
 export interface Load {
@@ -115,15 +152,22 @@ export const HandoffInput = lazy(() =>
     workingState: workingState(),
     intent: intent(),
     parent: parent(),
+    follows: field.optional("Like parent, for a handoff that the agent only read. That one stays open", field.name()),
   }),
 );
 export type HandoffInput = z.output<typeof HandoffInput>;
+
+export const ClearHandoffInput = lazy(() =>
+  z.strictObject({ id: field.about("The id of the session that left it", field.name()) }),
+);
+export type ClearHandoffInput = z.output<typeof ClearHandoffInput>;
 
 export const ListSessionsInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
     allProjects: field.optional("List the sessions of every project that is not sealed", z.boolean()),
     status: field.optional("Only sessions with this status", z.enum(SESSION_STATUSES)),
+    open: field.optional("Only those whose handoff nobody has taken up or cleared", z.boolean()),
     limit: field.withDefault("How many sessions", field.count(1, LIMITS.results), 5),
     offset: field.optional("How many to skip", field.count(0, LIMITS.skipped)),
   }),

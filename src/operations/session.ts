@@ -1,6 +1,7 @@
 import { Compliance, ComplianceInput } from "../model/compliance.ts";
 import { NamespaceInput } from "../model/namespace.ts";
 import {
+  ClearHandoffInput,
   EndActiveSessionInput,
   EndActiveSessionResult,
   EndSessionInput,
@@ -47,6 +48,13 @@ export const sessionOperations = {
     input: HandoffInput,
     output: Session,
     run: onDemand(sessions, "handoff"),
+  }),
+  clearHandoff: operation({
+    summary: "Take a handoff out of the start block. Search still finds it.",
+    permission: "write",
+    input: ClearHandoffInput,
+    output: Session,
+    run: onDemand(() => import("../engine/sessions/handoffs.ts"), "clearHandoff"),
   }),
   resumeSession: operation({
     summary: "Give the handoff to continue from, this branch's and worktree's first.",

@@ -1,5 +1,6 @@
 // How a record appears in the search index.
 import type { StoredMemory } from "../model/memory.ts";
+import { handoffTurn, type StoredSession } from "../model/session.ts";
 import type { Turn } from "../model/turn.ts";
 import { cuesOf } from "../text/cues.ts";
 import { terms } from "../text/terms.ts";
@@ -31,6 +32,10 @@ export function memoryEntry(memory: StoredMemory): NewEntry {
 
 export function turnEntry({ id, at, content, session, position, speaker }: Turn): NewEntry {
   return { shelf: "turns", record: id, at, ...analysed(content), cues: cuesOf(content), session, position, speaker };
+}
+
+export function handoffEntries(sessions: readonly StoredSession[]): NewEntry[] {
+  return sessions.flatMap((session) => handoffTurn(session) ?? []).map(turnEntry);
 }
 
 /** The model reads only the start of a long text, so a given abstract goes first. */

@@ -229,8 +229,15 @@ export interface SessionReader {
   latest(status: SessionStatus | undefined, limit: number): Promise<StoredSession[]>;
   /** The latest of those that continue this one. */
   continuing(id: string, limit: number): Promise<StoredSession[]>;
-  /** The finished session that left word, nearest the place: its branch counts first, then its worktree, then time. */
+  /**
+   * The finished session that left word, nearest the place: its branch counts first, then its worktree, then time.
+   * There is none when that one was cleared.
+   */
   handoffFor(place: Place): Promise<StoredSession | undefined>;
+  /** The latest to end come first. */
+  openHandoffs(): Promise<StoredSession[]>;
+  /** The written handoffs of these sessions, as search gives them. */
+  handoffTurns(ids: readonly string[]): Promise<Turn[]>;
   count(status?: SessionStatus): Promise<number>;
 }
 

@@ -129,6 +129,7 @@ function aimedAt(namespace, { id, uri, other, link, session, conflict, turn }) {
       { namespace, agent: "a" },
     ],
     endSession: [{ id: session }],
+    clearHandoff: [{ id: session }],
     handoff: [{ namespace, agent: "a", summary: "Done" }],
     renameProject: [{ namespace, name: namespace }],
     createNamespace: [{ name: namespace }],

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { git, open, repository } from "../support/helpers.ts";
+import { git, open, repository, temporaryFolder } from "../support/helpers.ts";
+import { hooked } from "../support/hooks.ts";
 
 async function twoWorktrees() {
   const cwd = repository();
@@ -62,6 +63,84 @@ describe("a handoff", () => {
     });
     const { text } = await context({ budget: 300 });
     for (const part of ["A great deal", "Next: run the migration", "Never force-push"]) expect(text).toContain(part);
+  });
+});
+
+describe("a written handoff", () => {
+  const WARNING = "Do NOT deploy until backfill.sql has run";
+
+  async function warned() {
+    const { tenax, agent, cwd, time } = await hooked({ daemon: false });
+    const { id } = await tenax.handoff({ agent: "me", summary: "Added the currency column", workingState: WARNING });
+    let count = 0;
+    /** A whole hooked session. Returns its start block. */
+    const work = async (prompt: string, edits = true): Promise<string> => {
+      time.ahead += 60_000;
+      const fire = agent("claude-code", `session-${count++}`);
+      const block = await fire("SessionStart", { source: "startup" });
+      await fire("UserPromptSubmit", { prompt });
+      const edit = { file_path: join(cwd, "a.md"), old_string: "a", new_string: "b" };
+      if (edits) await fire("PostToolUse", { tool_name: "Edit", tool_input: edit, tool_response: {} });
+      await fire("Stop", { last_assistant_message: `Done. Remember: ${WARNING}.` });
+      await fire("SessionEnd");
+      // A session's start captures what is queued.
+      await agent("claude-code", "idle")("SessionStart");
+      return block;
+    };
+    const isOpen = async () => (await tenax.listSessions({ open: true })).sessions.some((each) => each.id === id);
+    return { tenax, id, work, isOpen };
+  }
+
+  it("outlives small work, even work that shares its words", async () => {
+    const { tenax, id, work } = await warned();
+    await work("fix the typo");
+    expect(await work("Fix the typo in the README")).toContain("Files changed: a.md");
+    await work("Fix a typo in backfill.sql and run the tests");
+    await work("Run the deploy");
+    await work("Has backfill.sql run?", false);
+    await tenax.endSession({ id: (await tenax.startSession({ agent: "b" })).id, summary: "Renamed the deploy script" });
+    await tenax.handoff({ agent: "c", summary: "Fixed the footer", follows: id });
+    expect(await work("Rename the logger")).toContain(`${id}] ${WARNING}`);
+  });
+
+  it.each(["Run backfill.sql, then deploy", "continue"])(
+    "is taken up by a session that is told: %s",
+    async (prompt) => {
+      const { work, isOpen } = await warned();
+      await work(prompt);
+      expect(await isOpen()).toBe(false);
+    },
+  );
+
+  it("is taken up by a session that names it, once that leaves word", async () => {
+    const { tenax, id, isOpen } = await warned();
+    await tenax.endSession({ id: (await tenax.startSession({ agent: "b", parent: id })).id });
+    expect(await isOpen()).toBe(true);
+    await tenax.handoff({ agent: "b", parent: id, summary: "Shipped" });
+    expect((await tenax.context()).text).not.toContain(WARNING);
+  });
+
+  it("leaves the start block when cleared, and search then says so", async () => {
+    const { tenax, id } = await warned();
+    await tenax.clearHandoff({ id });
+    expect(await tenax.context()).toMatchObject({ handoff: null, text: "" });
+    expect((await tenax.search({ query: "backfill" })).hits[0].content).toMatch(/^Closed handoff: /);
+  });
+
+  it("is found by search and recall, also after an export, and not after a purge", async () => {
+    const { tenax, id } = await warned();
+    const [path, copy] = [join(temporaryFolder(), "all.jsonl"), await open({ namespace: "shop" })];
+    await tenax.export({ path });
+    await copy.import({ path });
+    for (const store of [tenax, copy]) {
+      expect((await store.search({ query: "backfill" })).hits).toMatchObject([{ type: "turn", session: id }]);
+      expect((await store.recall({ query: "can we deploy, or must backfill.sql run?" })).text).toContain(WARNING);
+      expect((await store.listSessions({ open: true })).sessions).toHaveLength(1);
+      await store.purge({ session: id });
+      expect((await store.search({ query: "backfill" })).hits).toEqual([]);
+      const { checks } = await store.doctor();
+      expect(checks.filter(({ name }) => name === "indexes")).toMatchObject([{ status: "ok" }]);
+    }
   });
 });
 

@@ -36,6 +36,18 @@ it("today's format is among them; VITEST_KEEP_FORMAT=1 writes it", () => {
   expect(readdirSync(FORMATS)).toContain(String(MIGRATIONS.length));
 });
 
+it("the handoffs of format 6 become searchable", async () => {
+  const home = temporaryFolder();
+  writeFileSync(join(home, "tenax.db"), gunzipSync(readFileSync(join(FORMATS, "6", "tenax.db.gz"))), { mode: 0o600 });
+  const { listSessions, search } = await open({ home, embedder });
+  const { sessions } = await listSessions({ allProjects: true, open: true });
+  expect(sessions).not.toEqual([]);
+  for (const { id, namespace, summary } of sessions) {
+    const { hits } = await search({ namespace, query: summary, only: "turns", limit: 50 });
+    expect(hits).toContainEqual(expect.objectContaining({ id, ref: "handoff" }));
+  }
+});
+
 it.each(readdirSync(FORMATS))("the store and the export of format %s open whole", async (format) => {
   const [home, path] = [temporaryFolder(), join(FORMATS, format, "export.jsonl")];
   writeFileSync(join(home, "tenax.db"), gunzipSync(readFileSync(join(FORMATS, format, "tenax.db.gz"))), {

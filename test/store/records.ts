@@ -43,5 +43,5 @@ export const linkOf = (source: string, target: string) =>
 export const sessionOf = (fields = {}) => ({
   ...{ id: newId(), agent: "test", principal: author.principal, status: "ended", intent: null, summary: "done" },
   ...{ workingState: null, worktree: null, branch: null, parent: null, hostSession: null, trace: null },
-  ...{ startedAt: author.at, endedAt: author.at, ending: null, ...fields },
+  ...{ startedAt: author.at, endedAt: author.at, ending: null, handoffState: null, ...fields },
 });

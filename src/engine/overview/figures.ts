@@ -47,7 +47,7 @@ export async function overview(engine: Engine, { days, ...selection }: OverviewI
     confidence: CONFIDENCE_STEPS.map((step) => steps.get(step) ?? 0),
     growth: growthOf(byDay, engine.clock(), days),
     sessions: await totalOf(({ sessions }) => sessions.count()),
-    turns: await totalOf(async ({ index }) => (await index.sizes()).find(({ shelf }) => shelf === "turns")?.entries),
+    turns: await totalOf(({ turns }) => turns.count()),
     openConflicts: await totalOf(
       async ({ conflicts }) => (await conflicts.tally()).find(({ status }) => status === "open")?.count,
     ),

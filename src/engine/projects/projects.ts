@@ -21,7 +21,7 @@ async function describeProject(
   { store, principal, remote }: Engine,
   { owner, state, access, ...namespace }: Reached,
 ): Promise<Project> {
-  const { index, changes } = store.read(namespace.id);
+  const { index, changes, turns } = store.read(namespace.id);
   const sizes = await index.sizes();
   const checkouts = (await store.catalogue.checkouts(principal)).filter(
     ({ namespaceId }) => namespaceId === namespace.id && !remote,
@@ -32,7 +32,7 @@ async function describeProject(
     paths: [...new Set(checkouts.map(({ path }) => path))],
     remotes: [...new Set(checkouts.flatMap(({ remote }) => remote ?? []))],
     memories: sizes.find(({ shelf }) => shelf === "current")?.entries ?? 0,
-    turns: sizes.find(({ shelf }) => shelf === "turns")?.entries ?? 0,
+    turns: await turns.count(),
     lastActive: (await changes.last())?.at ?? namespace.createdAt,
   };
 }

@@ -42,8 +42,10 @@ async function load({ store }: Engine, { scored: all, weights }: Ranking, leads:
   const records = new Map<string, StoredMemory | Turn>();
   for (const source of new Set(leads.map((lead) => lead.source))) {
     const ids = leads.filter((lead) => lead.source === source).map(({ entry }) => entry.record);
-    const { turns, memories } = store.read(source.namespace.id);
+    const { turns, memories, sessions } = store.read(source.namespace.id);
     for (const record of await (source.shelf === "turns" ? turns : memories).byIds(ids)) records.set(record.id, record);
+    const others = source.shelf === "turns" ? ids.filter((id) => !records.has(id)) : [];
+    for (const handoff of await sessions.handoffTurns(others)) records.set(handoff.id, handoff);
   }
   return leads.flatMap(({ entry, source, scored }): Found[] => {
     const record = records.get(entry.record);

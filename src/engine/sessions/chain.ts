@@ -1,8 +1,7 @@
-import type { SessionChain, SessionChainInput, StoredSession } from "../../model/session.ts";
+import { presentSession, type SessionChain, type SessionChainInput, type StoredSession } from "../../model/session.ts";
 import type { SessionReader } from "../../store/store.ts";
 import { allNamespaces, target } from "../access/namespaces.ts";
 import type { Engine } from "../engine.ts";
-import { presentSession } from "./sessions.ts";
 
 /** With hooks every session continues the last, so a whole chain is a project's whole history. */
 const EACH_WAY = 5;

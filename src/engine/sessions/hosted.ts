@@ -7,14 +7,19 @@ import type { Namespace } from "../../model/namespace.ts";
 import type { Recording } from "../../model/recording.ts";
 import type { StoredSession } from "../../model/session.ts";
 import type { NamespaceWriter } from "../../store/store.ts";
+import { isSmallTalk } from "../../text/small-talk.ts";
 import { authorOf, type Engine } from "../engine.ts";
 import { placeOf } from "../projects/locate.ts";
+import { closeTakenUp } from "./handoffs.ts";
 import { newSession } from "./sessions.ts";
 
 type SessionNews = Pick<
   Recording,
   "isOver" | "ending" | "loaded" | "startedAt" | "seenAt" | "branch" | "handoff" | "commands"
->;
+> &
+  Partial<Pick<Recording, "turns">>;
+
+const TURNS_READ = 200;
 
 function updated(session: StoredSession, news: SessionNews, branch: string | null): StoredSession {
   const { isOver, handoff, seenAt = session.trace?.seenAt ?? session.startedAt } = news;
@@ -28,6 +33,8 @@ function updated(session: StoredSession, news: SessionNews, branch: string | nul
     ...handoff,
     branch,
     trace,
+    // A cleared draft comes back once its conversation goes on.
+    handoffState: isOver ? session.handoffState : null,
     status: isOver ? "ended" : "active",
     endedAt: isOver ? seenAt : null,
     ending: isOver ? (news.ending ?? seenEnding) : "pending",
@@ -38,6 +45,13 @@ function updated(session: StoredSession, news: SessionNews, branch: string | nul
 async function keepLoad({ usage }: NamespaceWriter, session: StoredSession, { loaded }: SessionNews): Promise<void> {
   const { id, principal, agent } = session;
   if (loaded) await usage.logLoad({ id: derivedId(id, loaded.at), ...loaded, principal, agent, session: id });
+}
+
+/** Whether the user said no more than "continue". "Fix the typo" is too short to be a goal too, but is other work. */
+async function onlyWentOn({ turns }: NamespaceWriter, { id }: StoredSession, news: SessionNews): Promise<boolean> {
+  const all = [...(await turns.from(id, 0, TURNS_READ)), ...(news.turns ?? [])];
+  const said = all.filter(({ speaker }) => speaker === "user");
+  return said.length > 0 && said.every(({ content }) => isSmallTalk(content));
 }
 
 /** Opens the conversation's session, or opens it again, or brings it up to date. */
@@ -60,7 +74,15 @@ export async function keepSession(
       const intent = inherits ? (await sessions.byId(inherits))?.intent : undefined;
       const session = { ...updated(known, news, branch), ...(intent && { intent }) };
       const action = known.status === "active" && session.status !== "active" ? "ended" : "updated";
-      if (!isDeepStrictEqual(session, known)) await sessions.update(session, action);
+      if (!isDeepStrictEqual(session, known)) {
+        await sessions.update(session, action);
+        if (session.trace?.drafted)
+          await closeTakenUp(
+            sessions,
+            session,
+            inherits && (await onlyWentOn(writer, session, news)) ? inherits : null,
+          );
+      }
       await keepLoad(writer, session, news);
       return session;
     }
@@ -68,6 +90,7 @@ export async function keepSession(
     const startedAt = news.startedAt ?? fresh.startedAt;
     const session = updated({ ...fresh, hostSession, parent, startedAt }, news, branch);
     await sessions.add(session);
+    await closeTakenUp(sessions, session, null);
     await keepLoad(writer, session, news);
     return session;
   });

@@ -1,7 +1,7 @@
 import { inTurn } from "../../model/in-turn.ts";
 import type { Namespace, NamespaceInput } from "../../model/namespace.ts";
 import type { ResumeResult, StoredSession } from "../../model/session.ts";
-import { FILES_CHANGED } from "../../model/session.ts";
+import { FILES_CHANGED, presentSession } from "../../model/session.ts";
 import type { NamespaceReader, Place } from "../../store/store.ts";
 import { ageInDays, localDay } from "../../text/dates.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
@@ -11,9 +11,9 @@ import { placeOf } from "../projects/locate.ts";
 import { framed, quoted } from "../recall/envelope.ts";
 import { noteLoad } from "./loads.ts";
 import { withoutRetracted } from "./retracted.ts";
-import { presentSession } from "./sessions.ts";
 
 const ACTIVE_SESSIONS_SHOWN = 3;
+const OPEN_HANDOFFS_SHOWN = 8;
 const SESSIONS_READ = 20;
 const LEFT_WORK_DAYS = 3;
 
@@ -39,13 +39,29 @@ function whereabouts({ worktree, branch }: StoredSession, here: Place): string {
 function handoffPassages(session: StoredSession, here: Place): Passage[] {
   const { id, agent, status, endedAt, intent, summary, workingState } = session;
   const verb = status === "transferred" ? "handed over" : "ended";
-  const heading = `${agent} ${verb} on ${localDay(endedAt ?? session.startedAt)}${whereabouts(session, here)} (session ${id})`;
+  const name = session.handoffState === "open" ? `once done: tenax session clear ${id}` : `session ${id}`;
+  const heading = `${agent} ${verb} on ${localDay(endedAt ?? session.startedAt)}${whereabouts(session, here)} (${name})`;
   return [
     { label: "## Last Session\n", text: heading },
     { label: "Intent: ", text: intent ?? "" },
     { label: "Summary: ", text: summary ?? "" },
     { label: "## Working State\n", text: workingState ?? "" },
   ];
+}
+
+/** What is left to do comes first, since a tight budget cuts from the end. */
+function openPassages(open: StoredSession[], here: Place): Passage[] {
+  const isElsewhere = ({ branch, worktree }: StoredSession): number =>
+    Number(branch !== here.branch && worktree !== here.worktree);
+  const shown = open.toSorted((a, b) => isElsewhere(a) - isElsewhere(b)).slice(0, OPEN_HANDOFFS_SHOWN);
+  const more = open.length > shown.length ? `; ${open.length - shown.length} more: tenax session list --open` : "";
+  const heading = `## Open Handoffs (once one is done: tenax session clear ID${more})\n`;
+  return shown.map((session, index) => {
+    const { id, agent, startedAt, endedAt, summary, workingState } = session;
+    const source = `${agent}, ${localDay(endedAt ?? startedAt)}${whereabouts(session, here)}, ${id}`;
+    const text = [workingState, summary].filter(Boolean).join("\n");
+    return { label: `${index === 0 ? heading : ""}- [${quoted(source)}] `, text };
+  });
 }
 
 function activePassage(session: StoredSession, handoff: StoredSession | undefined, here: Place): Passage {
@@ -81,7 +97,8 @@ async function workBefore(reader: NamespaceReader, last: StoredSession | undefin
   const found = (await reader.sessions.latest(undefined, SESSIONS_READ)).find(
     (each) => isRecent(each) && didWork(each),
   );
-  if (!found) return [];
+  // An open one is shown anyway, and a closed one is no longer work to do.
+  if (!found || found.handoffState) return [];
   const { agent, endedAt, intent, summary, workingState } = await withoutRetracted(reader, found);
   const text = [`${agent}, ${localDay(endedAt ?? "")}`, intent, summary, workingState].filter(Boolean).join("\n");
   return [{ label: "## Work Before That\n", text }];
@@ -102,9 +119,11 @@ export async function standingOf(engine: Engine, namespace: Namespace | undefine
   const unended = active.find(
     ({ trace, worktree }) => trace && worktree === here.worktree && trace.seenAt >= (last?.endedAt ?? ""),
   );
+  const open = (await sessions.openHandoffs()).filter(({ id }) => id !== last?.id);
   const passages = [
     ...(unended ? unendedPassages(unended, engine.clock()) : []),
     ...(last ? handoffPassages(last, here) : []),
+    ...openPassages(open, here),
     ...(await workBefore(reader, last)),
     ...active.filter((each) => each !== unended).map((each) => activePassage(each, last, here)),
   ];

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { TenaxError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Namespace } from "../../model/namespace.ts";
 import type {
   EndActiveSessionInput,
   EndActiveSessionResult,
@@ -14,7 +13,7 @@ import type {
   StartSessionInput,
   StoredSession,
 } from "../../model/session.ts";
-import { ORPHANED_AFTER_HOURS } from "../../model/session.ts";
+import { leavesWork, ORPHANED_AFTER_HOURS, presentSession } from "../../model/session.ts";
 import type { NamespaceReader, NamespaceWriter } from "../../store/store.ts";
 import { toIso } from "../../text/dates.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
@@ -22,14 +21,11 @@ import { forReading, forWriting, target } from "../access/namespaces.ts";
 import { findSession } from "../access/records.ts";
 import { agentOf, authorOf, type Engine } from "../engine.ts";
 import { placeOf } from "../projects/locate.ts";
+import { closeTakenUp } from "./handoffs.ts";
 
 const MEMORIES_IN_SUMMARY = 5;
 
 type Ending = Omit<EndSessionInput, "id">;
-
-export function presentSession({ name }: Namespace, { id, trace, ending, ...session }: StoredSession): Session {
-  return { id, namespace: name, ...session };
-}
 
 const orNull = (text: string | undefined): string | null => text?.trim() || null;
 
@@ -79,16 +75,21 @@ export async function newSession(engine: Engine, { agent, intent, parent }: Star
     hostSession: null,
     trace: null,
     ending: "pending",
+    handoffState: null,
     startedAt: engine.clock().toISOString(),
     endedAt: null,
   };
 }
+
+/** A hook links each session to the last handoff, whatever it is about. Any other parent was named on purpose. */
+const namedParentOf = ({ trace, parent }: StoredSession): string | null => (trace ? null : parent);
 
 async function finish(
   engine: Engine,
   { sessions }: NamespaceWriter,
   session: StoredSession,
   ending: Ending,
+  continued = namedParentOf(session),
 ): Promise<StoredSession> {
   const { worktree, branch } = placeOf(engine);
   const isWorded = Boolean(orNull(ending.summary) ?? orNull(ending.workingState));
@@ -103,7 +104,9 @@ async function finish(
     branch: worktree === session.worktree ? (branch ?? session.branch) : session.branch,
     endedAt: engine.clock().toISOString(),
   };
+  if (leavesWork(ended)) ended.handoffState = "open";
   await sessions.update(ended, "ended");
+  await closeTakenUp(sessions, ended, continued);
   return ended;
 }
 
@@ -154,7 +157,7 @@ export async function endActiveSession(engine: Engine, input: EndActiveSessionIn
 
 /** Ends the agent's session as transferred. An agent that never started one gets one for the purpose. */
 export async function handoff(engine: Engine, input: HandoffInput): Promise<Session> {
-  const fresh = await newSession(engine, input);
+  const fresh = await newSession(engine, { ...input, parent: input.parent ?? input.follows });
   const namespace = await forWriting(engine, input.namespace);
   const ended = await engine.store.write(namespace.id, authorOf(engine, input.agent), async (writer) => {
     const [active] = await activeSessionsHere(engine, writer, input.agent);
@@ -162,19 +165,23 @@ export async function handoff(engine: Engine, input: HandoffInput): Promise<Sess
     const session = active
       ? { ...active, intent: active.intent ?? fresh.intent, parent: active.parent ?? fresh.parent }
       : { ...fresh, ending: "handoff" as const };
-    return finish(engine, writer, session, { ...input, status: "transferred" });
+    const continued = input.parent ? fresh.parent : active && namedParentOf(active);
+    return finish(engine, writer, session, { ...input, status: "transferred" }, continued ?? null);
   });
   return presentSession(namespace, ended);
 }
 
 export async function listSessions(
   engine: Engine,
-  { status, limit, offset = 0, ...selection }: ListSessionsInput,
+  { status, open, limit, offset = 0, ...selection }: ListSessionsInput,
 ): Promise<SessionList> {
   const { namespaces } = await forReading(engine, { ...selection, includeGlobal: selection.allProjects ?? false });
   const sessions: Session[] = [];
   for (const namespace of namespaces) {
-    const latest = await engine.store.read(namespace.id).sessions.latest(status, offset + limit);
+    const { sessions: stored } = engine.store.read(namespace.id);
+    const latest = open
+      ? (await stored.openHandoffs()).filter((session) => !status || session.status === status)
+      : await stored.latest(status, offset + limit);
     sessions.push(...latest.map((session) => presentSession(namespace, session)));
   }
   return {

@@ -57,6 +57,7 @@ function sessionOf({ engine }: Run, given: IncomingOf<"session">, idOf: IdOf): R
     hostSession: null,
     trace: null,
     ending: null,
+    handoffState: null,
   };
 }
 

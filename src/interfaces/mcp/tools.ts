@@ -172,7 +172,7 @@ const CORE_TOOLS: Tool[] = [
     async call(input: Partial<Input<"handoff">>, { tenax, agent, pickedUp }) {
       const session = await tenax.handoff({
         agent,
-        parent: pickedUp.get(input.namespace),
+        follows: pickedUp.get(input.namespace),
         ...input,
       } as Input<"handoff">);
       return {

@@ -3,9 +3,10 @@ import type { ChangeReason, RecordType } from "../../model/change.ts";
 import { fingerprint } from "../../model/ids.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { RecordKind, Records } from "../../model/records.ts";
+import type { StoredSession } from "../../model/session.ts";
 import type { Turn } from "../../model/turn.ts";
 import type { BulkReader, BulkWriter } from "../bulk.ts";
-import { memoryEntry, turnEntry } from "../searchable.ts";
+import { handoffEntries, memoryEntry, turnEntry } from "../searchable.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
 import type { SqlIndexWriter } from "./index-writer.ts";
@@ -161,6 +162,7 @@ export class SqlBulkWriter extends SqlBulk implements BulkWriter {
     await insertAll(db, layout.table, rows as never);
     if (kind === "memory") await this.#indexMemories(records as readonly StoredMemory[]);
     if (kind === "turn") await this.#indexTurns(records as readonly Turn[]);
+    if (kind === "session") await this.#index.addAll(handoffEntries(records as readonly StoredSession[]));
     if (kind === "change") await this.#keepRevisions(records as readonly Records["change"][]);
   }
 

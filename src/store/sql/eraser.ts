@@ -186,6 +186,7 @@ export class SqlEraser implements Eraser {
     const { db } = this.#scope;
     await db.updateTable("sessions").set({ parent }).where(this.#here).where("parent", "=", id).execute();
     await db.deleteFrom("sessions").where(this.#here).where("id", "=", id).execute();
+    await this.#index.remove(id);
     await db.deleteFrom("loads").where(this.#here).where("session", "=", id).execute();
     await db.updateTable("loads").set({ handoff: null }).where(this.#here).where("handoff", "=", id).execute();
     await this.#markIds([id]);

@@ -23,6 +23,9 @@ export const ENTRY_COLUMNS = [
 /** More than any model's window; spares reading a megabyte to embed its first lines. */
 const EMBEDDED_CHARACTERS = 32_000;
 
+const TEXT = sql`coalesce(memories.content, turns.content,
+  (select concat_ws(' ', intent, summary, working_state) from sessions where sessions.id = entries.record))`;
+
 async function keysOf(query: { execute(): Promise<{ key: number }[]> }): Promise<number[]> {
   return (await query.execute()).map(({ key }) => key);
 }
@@ -101,7 +104,7 @@ export class SqlIndex extends Repository implements IndexReader {
       this.#withText()
         .select("key")
         .where("shelf", "=", shelf)
-        .where(sql<boolean>`lower(coalesce(memories.content, turns.content)) like ${pattern} escape '!'`)
+        .where(sql<boolean>`lower(${TEXT}) like ${pattern} escape '!'`)
         .orderBy("key", "desc")
         .limit(limit),
     );
@@ -120,11 +123,7 @@ export class SqlIndex extends Repository implements IndexReader {
     if (newest <= afterKey) return { pending: [], through: afterKey };
     const rows = await this.#withText()
       .select(["key", "abstract"])
-      .select(
-        sql<string>`substr(coalesce(memories.content, turns.content), 1, ${sql.lit(EMBEDDED_CHARACTERS)})`.as(
-          "content",
-        ),
-      )
+      .select(sql<string>`substr(${TEXT}, 1, ${sql.lit(EMBEDDED_CHARACTERS)})`.as("content"))
       .where((eb) => eb.between("key", afterKey + 1, newest))
       .where(this.scope.dialect.vectors.isMissing(model))
       .orderBy("key")

@@ -7,11 +7,12 @@ import { teams } from "./migrations/003-teams.ts";
 import { erasure } from "./migrations/004-erasure.ts";
 import { imports } from "./migrations/005-imports.ts";
 import { dashboard } from "./migrations/006-dashboard.ts";
+import { adoptHandoffs, safeDefaults } from "./migrations/007-safe-defaults.ts";
 
 export type Migration = (dialect: SchemaDialect) => string[];
 
 /** Append only: a store's format version is how many of these it has had. */
-export const MIGRATIONS: readonly Migration[] = [core, capture, teams, erasure, imports, dashboard];
+export const MIGRATIONS: readonly Migration[] = [core, capture, teams, erasure, imports, dashboard, safeDefaults];
 
 /** The store's format version. Throws, having written nothing, when a newer Tenax made it. */
 export async function supportedVersion(db: Database, dialect: Dialect, migrations = MIGRATIONS): Promise<number> {
@@ -36,6 +37,8 @@ export async function migrate(
     for (const statement of missing.flatMap((migration) => migration(dialect.schema))) {
       await sql.raw(dialect.schema.adapt(statement)).execute(transaction);
     }
+    // After every statement, because it runs today's code, which needs today's schema.
+    if (missing.includes(safeDefaults)) await adoptHandoffs(transaction, dialect);
     if (missing.length > 0) await dialect.schema.setVersion(transaction, migrations.length);
   });
 }

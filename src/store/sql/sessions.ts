@@ -1,9 +1,12 @@
 import { sql } from "kysely";
 import type { Cause, ChangeAction } from "../../model/change.ts";
-import type { SessionStatus, StoredSession } from "../../model/session.ts";
+import { handoffTurn, type SessionStatus, type StoredSession } from "../../model/session.ts";
+import type { Turn } from "../../model/turn.ts";
+import { handoffEntries } from "../searchable.ts";
 import type { Place, SessionReader, SessionWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
+import { SqlIndexWriter } from "./index-writer.ts";
 import { Repository } from "./repository.ts";
 import { countOf, withoutNamespace } from "./rows.ts";
 import type { Tables } from "./tables.ts";
@@ -54,7 +57,18 @@ export class SqlSessions extends Repository implements SessionReader {
       .orderBy("id", "desc")
       .limit(1)
       .execute();
-    return rows.map(toSession)[0];
+    return rows.map(toSession).find(({ handoffState }) => handoffState !== "cleared");
+  }
+
+  async openHandoffs(): Promise<StoredSession[]> {
+    const query = this.#rows().selectAll().where("handoffState", "=", "open");
+    return (await query.orderBy("endedAt", "desc").orderBy("id", "desc").execute()).map(toSession);
+  }
+
+  async handoffTurns(ids: readonly string[]): Promise<Turn[]> {
+    if (ids.length === 0) return [];
+    const rows = await this.#rows().selectAll().where(this.scope.dialect.among("id", ids)).execute();
+    return rows.flatMap((row) => handoffTurn(toSession(row)) ?? []);
   }
 
   count(status?: SessionStatus): Promise<number> {
@@ -64,15 +78,18 @@ export class SqlSessions extends Repository implements SessionReader {
 
 export class SqlSessionWriter extends SqlSessions implements SessionWriter {
   readonly #log: ChangeLog;
+  readonly #index: SqlIndexWriter;
 
   constructor(scope: Scope, log: ChangeLog) {
     super(scope);
     this.#log = log;
+    this.#index = new SqlIndexWriter({ ...scope, viewer: undefined });
   }
 
   async add(session: StoredSession): Promise<void> {
     const { db, namespaceId } = this.scope;
     await db.insertInto("sessions").values(toRow(namespaceId, session)).execute();
+    await this.#index.addAll(handoffEntries([session]));
     await this.#log.record("session", session.id, "added");
   }
 
@@ -84,6 +101,8 @@ export class SqlSessionWriter extends SqlSessions implements SessionWriter {
       .where("namespaceId", "=", namespaceId)
       .where("id", "=", session.id)
       .execute();
+    await this.#index.remove(session.id);
+    await this.#index.addAll(handoffEntries([session]));
     await this.#log.record("session", session.id, action, cause);
   }
 }

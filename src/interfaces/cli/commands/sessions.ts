@@ -69,11 +69,19 @@ export const sessionCommands = [
     show: ({ text }) => printable(text) || nothing("No session has left a handoff yet."),
   }),
   command({
+    usage: "clear <id>",
+    summary: "Take a session's handoff out of the start block",
+    examples: ["tenax session clear ID"],
+    run: async ({ args: [id], open }: Invocation<object>) => (await open()).clearHandoff({ id }),
+    show: ({ id }) => `Cleared the handoff of ${id}. Search still finds it.`,
+  }),
+  command({
     usage: "list",
     summary: "List sessions, the latest first",
     options: () => [
       numeric("-n, --limit <count>", "how many (default: 5)"),
       flag("--status <status>", "active, ended or transferred"),
+      flag("--open", "only those whose handoff nobody has taken up or cleared"),
       flag("--all-projects", "of every project that is not sealed"),
       ...projectOptions(),
     ],

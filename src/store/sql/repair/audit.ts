@@ -4,7 +4,7 @@ import { TenaxError } from "../../../model/errors.ts";
 import { FAULT_KINDS, type Fault, type FaultKind } from "../../maintenance.ts";
 import type { Database, Dialect, Scope } from "../dialect.ts";
 import { NAMESPACED_TABLES } from "../tables.ts";
-import { derive, idPages, labelKey, labelPages, misfiled } from "./derived.ts";
+import { derive, idPages, labelKey, labelPages, misfiled, RECORD_TABLES } from "./derived.ts";
 import type { RepairDialect } from "./dialect.ts";
 import { Digest } from "./digest.ts";
 import { keywordFaults } from "./keywords.ts";
@@ -18,7 +18,7 @@ async function recordFindings(scope: Scope): Promise<Finding[]> {
   const labels = new Digest();
   const counts = { entries: 0, fingerprints: 0, unreadable: 0 };
   let example: string | undefined;
-  for (const table of ["memories", "turns"] as const) {
+  for (const table of RECORD_TABLES) {
     for await (const ids of idPages(scope, table)) {
       const derived = await derive(scope, table, ids);
       counts.entries += (await misfiled(scope, derived.entries)).length;

@@ -1,11 +1,13 @@
 // What the indexes should hold, worked out from the rows by the code that writes them.
 import { fingerprint } from "../../../model/ids.ts";
+import { inPages } from "../../../model/in-pages.ts";
 import type { StoredMemory } from "../../../model/memory.ts";
 import type { Turn } from "../../../model/turn.ts";
-import { memoryEntry, type NewEntry, turnEntry } from "../../searchable.ts";
+import { handoffEntries, memoryEntry, type NewEntry, turnEntry } from "../../searchable.ts";
 import type { Scope } from "../dialect.ts";
 import { ENTRY_COLUMNS } from "../index-reader.ts";
 import { labelsOf } from "../labels.ts";
+import { toSession } from "../sessions.ts";
 import type { Tables } from "../tables.ts";
 import { type FiledEntry, paged, ROWS_PER_PAGE } from "./pages.ts";
 
@@ -21,10 +23,16 @@ export interface Derived {
   unreadable: string[];
 }
 
-export type RecordTable = "memories" | "turns";
+export const RECORD_TABLES = ["memories", "turns", "sessions"] as const;
+export type RecordTable = (typeof RECORD_TABLES)[number];
 
-/** The ids of the namespace's memories or turns. */
+/** The ids of the namespace's memories, turns or sessions. */
 export async function* idPages({ db, namespaceId }: Scope, table: RecordTable): AsyncGenerator<string[]> {
+  if (table === "sessions") {
+    // No index has a namespace's sessions in order of id, so each page would sort them all.
+    const sessions = await db.selectFrom("sessions").select("id").where("namespaceId", "=", namespaceId).execute();
+    return yield* inPages(sessions.map(({ id }) => id));
+  }
   const ids = db.selectFrom("memories").select("id").where("namespaceId", "=", namespaceId).orderBy("id");
   const turns = db.selectFrom("turns").select(["id", "session", "ref"]).where("namespaceId", "=", namespaceId);
   const pages: AsyncIterable<{ id: string }[]> =
@@ -52,6 +60,10 @@ export async function derive({ db, dialect, namespaceId }: Scope, table: RecordT
   if (table === "turns") {
     const turns = await db.selectFrom("turns").selectAll().where(among).execute();
     return { ...derived, entries: turns.map(turnEntry) };
+  }
+  if (table === "sessions") {
+    const sessions = await db.selectFrom("sessions").selectAll().where(among).execute();
+    return { ...derived, entries: handoffEntries(sessions.map(toSession)) };
   }
   const memories = db.selectFrom("memories").select(COLUMNS).where("namespaceId", "=", namespaceId);
   for (const row of await memories.where(among).execute()) {

@@ -7,7 +7,7 @@ import { nextGeneration } from "../erasure.ts";
 import { SqlIndexWriter } from "../index-writer.ts";
 import { supportedVersion } from "../migrate.ts";
 import { talliesOf } from "../tallies.ts";
-import { derive, idPages, labelKey, labelPages, misfiled } from "./derived.ts";
+import { derive, idPages, labelKey, labelPages, misfiled, RECORD_TABLES } from "./derived.ts";
 import type { RepairDialect } from "./dialect.ts";
 import { paged, ROWS_PER_PAGE } from "./pages.ts";
 import * as query from "./queries.ts";
@@ -45,7 +45,7 @@ async function mendEntries(scope: Scope): Promise<void> {
       (locked, { record }) => new SqlIndexWriter(locked).remove(record),
     );
 
-  for (const table of ["memories", "turns"] as const) {
+  for (const table of RECORD_TABLES) {
     for await (const ids of idPages(scope, table)) {
       await mendPage(
         scope,

@@ -15,7 +15,8 @@ export async function countRows(db: Database, rows: Sql): Promise<number> {
 
 export const strayEntries = (id: string): Sql => sql`from entries where namespace_id = ${id}
   and not exists (select 1 from memories where memories.id = entries.record)
-  and not exists (select 1 from turns where turns.id = entries.record)`;
+  and not exists (select 1 from turns where turns.id = entries.record)
+  and not exists (select 1 from sessions where sessions.id = entries.record)`;
 
 export const shelfSizes = (id: string): Sql => sql`select namespace_id, shelf, count(*) as entries, sum(length) as terms
   from entries where namespace_id = ${id} group by namespace_id, shelf`;
