@@ -1,141 +1,359 @@
-// Finds secrets in text: secretlint's rules for vendors' tokens, and ours for what people type by hand.
+// Finds secrets in text: secretlint's rules for vendors' tokens, and for all else a value's shape and its context.
 import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from "@secretlint/types";
+import { HEXADECIMAL, isRemark, kindOfName, type NameKind, PASSWORD_WORDS, Shape, shapeOf } from "./secret-shapes.ts";
 
 export type Range = readonly [start: number, end: number];
 
-const PASSWORD = "pass(?:word|wd|phrase)";
-const SECRET_NAME = `(?:${PASSWORD}|(?<=_|db)pass|(?<=_)pw|pwd|secret|token|credentials?|(?:api|access|private|secret|signing|encryption|account|auth)[ _-]?key)`;
-const SECRET_FIELD = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, "i");
-const QUOTED = "\\\\?\"(?<double>[^\"\\n]{1,500}?)\\\\?\"|'(?<single>[^'\\n]{1,500})'|`(?<ticked>[^`\\n]{1,500})`";
-const BARE = "(?<bare>[^\\s\"'`]{1,2000})";
-const VALUE = `(?:${QUOTED}|${BARE})`;
-/** What may close a name before its value: quotes, brackets and Markdown. */
-const CLOSERS = "[\\\\\"'`*\\]]{0,3}";
-const FOR_WHAT = "(?: (?:for|of|to|on)(?: [\\w.@-]{1,40}){1,4}?)?";
+// Every repetition in this file's patterns is bounded or starts at a boundary, which keeps the search linear.
+const { raw } = String;
 
-/** Stands for a secret, and is worth remembering: `$DB_PASSWORD`, `<token>`, `settings.SECRET_KEY`, `load_key()`. */
-const REFERENCE =
-  /^(?:\$\{|\$\(|\$[A-Z_]+$|%\w+%$|\{\{|<[\w -]+>|\[REDACTED\]|\*+$|\.\.\.|os\.environ|[a-z][\w.]*\((?:\)|$|[a-z_]+[,)])|[a-z]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z]+)+(?:_\d)?$)/;
-/** What is said about a secret. */
-const DESCRIPTION =
-  /^(?:true|false|null|none|undefined|string|str|required|optional|include|omit|same-origin|(?:argon2|sha-?\d|md5|pbkdf2|base64|aes-?\d|[rhe]s\d{3})[a-z\d-]{0,10}|\d{1,4}-?[a-z]{1,5})$/i;
-
-function looksRandom(value: string): boolean {
-  const mixed = /[a-z]/i.test(value) && /\d|[!@#$%^&*+=]/.test(value);
-  return value.length >= 6 && (mixed || /^\d+$/.test(value)) && !/^[~.]?\/|:\/\//.test(value);
-}
-
-/** A value, with the words that led up to it. */
-interface Suspect {
-  value: string;
-  lead: string;
+interface Value {
+  text: string;
+  range: Range;
   quoted: boolean;
+  shape: Shape;
 }
 
-interface Pattern {
-  /** Its one matching named group is the secret; without one, the whole match is. */
-  regex: RegExp;
-  /** Tells a secret from prose and code. */
-  isSecret: (suspect: Suspect) => boolean;
+const VALUE =
+  /[bru@]?\\?"([^"\n]{1,4000}?)\\?"|[bru]?'([^'\n]{1,4000})'|[`“„「«‘]([^`”“」»’\n]{1,500})[`”“」»’]|((?:(?![&;,][\w ]{1,30}=|<\/|\\n)[!#-&(-_a-~\u00c0-\u052f]){1,4000})/dy;
+
+/** The quoted string or the bare word that starts here. */
+function valueAt(source: string, position: number): Value | undefined {
+  VALUE.lastIndex = position;
+  const match = VALUE.exec(source);
+  if (!match) return undefined;
+  const group = match.findLastIndex((text) => text !== undefined);
+  const [written = "", start = position] = [match[group], match.indices?.[group]?.[0]];
+  const quoted = group < 4;
+  const text = quoted ? written : written.replace(/(?<!\*)(?:[.,;:)\]}]|\*\*){1,8}$/, "");
+  return { text, quoted, range: [start, start + text.length], shape: shapeOf(text) };
 }
 
-function pattern(source: string, flags: string, isSecret: Pattern["isSecret"] = () => true): Pattern {
-  return { regex: new RegExp(source, `dg${flags}`), isSecret };
+const before = (text: string, position: number, length: number): string =>
+  text.slice(Math.max(0, position - length), position);
+const after = (text: string, { range: [, end] }: Value, length: number): string => text.slice(end, end + length);
+
+/** A call, a member, an index or a generic type. */
+const EXPRESSION =
+  /^[!&*$]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]{2}[A-Za-z_\d]*)*(?:[([<](?:[A-Za-z_$]|\)|$)|!?$(?<=[.:>]\w+!?))/;
+
+function isCode({ text, quoted, shape }: Value): boolean {
+  if (quoted || (shape === Shape.random && !/^[a-z]{3,}[.(]/.test(text))) return false;
+  return EXPRESSION.test(text.slice(0, 200)) && !/^[A-Z]\w*\.\w*\d$/.test(text);
 }
 
-/** "token: 4096" is a count and "the token is short" a remark, whereas a password can be anything. */
-function plausible({ value, lead, quoted }: Suspect): boolean {
-  return /pass|pw/i.test(lead) ? quoted || looksRandom(value) : looksRandom(value) && value.length >= 10;
+/** How a name is tied to its value: `A=b`, `a = b`, `a: b`, or by position. */
+type Tie = "tight" | "spaced" | "colon" | "position";
+
+/** Plain words are a password where they cannot be a variable or a remark. */
+function areWordsSecret(source: string, value: Value, kind: NameKind, tie: Tie): boolean {
+  const { text, quoted } = value;
+  if (/\s/.test(text) && isRemark(text)) return false;
+  if (kind === "token") return tie !== "position" && (quoted || tie === "tight") && text.length >= 9 && !isSlug(text);
+  if (quoted) return !/^pass(?:word|wort)$/i.test(text) && !(isSlug(text) && kindOfName(text));
+  if (tie === "position" || isRemark(text) || (kindOfName(text) && /[_.]|.[A-Z]|^pwd?$/.test(text))) return false;
+  if (tie === "tight") return !/^[,)]/.test(after(source, value, 1));
+  return (
+    !/^[a-z]+(?:[A-Z_][a-z]*)+$|^(?:[A-Z][a-z]+){2,}$/.test(text) &&
+    /^\.?[ \t]*(?:#|\r?\n|$)/.test(after(source, value, 40))
+  );
 }
 
-const namedPatterns = (): Pattern[] => [
-  // Assignments and fields.
-  pattern(
-    `${SECRET_NAME}${CLOSERS}(?:: ?\\w{1,9})?[ \\t]{0,30}:?=(?![=>])[ \\t]{0,8}${VALUE}`,
-    "i",
-    ({ value, lead }) => value.length >= 6 || !/^token/i.test(lead),
-  ),
-  pattern(
-    `${SECRET_NAME}${CLOSERS} ?(?::|=>)\\*{0,2}[ \\t]{0,30}${VALUE}`,
-    "i",
-    (suspect) => suspect.quoted || plausible(suspect),
-  ),
-  pattern(
-    `(?:${SECRET_NAME}(?:_[a-z\\d]{1,20}){1,3}|_key)${CLOSERS} ?[=:] ?${VALUE}`,
-    "i",
-    (suspect) => plausible(suspect) && /[a-z]/i.test(suspect.value),
-  ),
-  pattern(
-    `^[ \\t*-]{0,9}\\w{0,30}${PASSWORD}\\*{0,2}:\\*{0,2} ?(?<bare>[^\\s"'\`][^\\n#;]{0,100}?)(?= #|[ \\t]{0,9}$)`,
-    "im",
-  ),
-  pattern(`<${SECRET_NAME}>(?<element>[^<\\n]{1,500})</`, "i"),
-  // Sentences.
-  pattern(`${SECRET_NAME}${CLOSERS}${FOR_WHAT}(?: (?:is|was|to)(?: now| set to)?:?|:) ${VALUE}`, "i", plausible),
-  pattern(`(?:${PASSWORD}:|\\bmy ${PASSWORD} is) ${BARE}(?=[ \\t]{0,9}$|(?<=[.,;]) )`, "im"),
-  // Commands.
-  pattern(`(?:${PASSWORD}|--token|--secret|api[ -]key) (?!-)${VALUE}`, "i", plausible),
-  pattern(`\\bset (?:-\\S{1,20} ){0,3}\\S{0,100}?${SECRET_NAME} (?!-)${VALUE}`, "i", plausible),
-  pattern(`\\bsecret set [^\\n]{0,200}?(?:--body|-b)[ =]${VALUE}`, ""),
+const isSlug = (text: string): boolean => /^[a-z]+(?:[_.:/-][a-z\d]+){1,3}$/.test(text);
+
+function isSecretOf(source: string, name: string, value: Value, tie: Tie): boolean {
+  const kind = kindOfName(name);
+  if (!kind || value.shape === Shape.harmless || isCode(value)) return false;
+  if (value.shape === Shape.random) return kind !== "key" || value.text.length >= 10;
+  const isNumber = /^\d+$/.test(value.text);
+  if (kind === "key")
+    return value.shape === Shape.typed && !isNumber && value.text.length >= 9 && /^[A-Z_]+_KEY$/.test(name);
+  if (value.shape === Shape.typed) return kind === "password" || value.text.length >= (isNumber ? 10 : 7);
+  // A bare "secret" is as often the name of a stored one.
+  const isVague = /^secret$/i.test(name) && !value.quoted && tie !== "tight";
+  return !isVague && areWordsSecret(source, value, kind, tie);
+}
+
+const NAME = raw`(?<![\w.-])-{0,2}(?<name>[\w.-]{2,80})`;
+const QUOTE = raw`\\?["'\x60]`;
+
+/** Each ends where the named value starts. */
+const NAMINGS: [source: string, tie?: Tie][] = [
+  // Assignments and fields, perhaps with a type, Markdown, or the value on the next line.
+  [
+    raw`${NAME}[\\"'\x60*\]]{0,3}(?:: ?&?\w{1,9}(?= ?= ?["']))?(?<tie>[ \t]{0,30}(?:=>|[:?]?=(?![=~])|:-(?=\S)|:(?!:))(?:\*\*(?= ))?[ \t]{0,30})`,
+  ],
+  [raw`${NAME}\**:[ \t]{0,9}(?:[|>][+-]?)?\s{1,40}(?=\S{1,999}[ \t]{0,9}$)(?!\S{1,999}:[ \t]{0,9}$)`, "position"],
+  // A name and a value as two fields: Kubernetes, ECS, .NET's settings, Terraform's variables.
+  [
+    raw`${NAME}${QUOTE}?[\s,{]{1,40}(?:type ?= ?\w{1,9}\s{1,40})?${QUOTE}?(?:\w{0,9}value|default)${QUOTE}? {0,9}[:=] {0,9}`,
+    "colon",
+  ],
+  // As two arguments, a setter's argument, or a fallback.
+  [raw`[(,] ?["':]${NAME}["']?, ?(?:default ?= ?)?(?=["'][^"'\s]{1,999}["'] ?\))`, "colon"],
+  [raw`${NAME}(?:["'][)\]])? ?(?:\|\||\?\?|\?:|\bor\b|===?) ?(?=["'])`, "colon"],
+  [raw`\b(?:set|with)(?<name>\w{2,40})\((?=["'])`, "colon"],
+  [raw`(?<=[<"'])${NAME}["']?>(?=[^<\s]{1,999}</)`, "tight"],
+  // Flags, directives, SQL and table rows.
+  [raw`${NAME}\x60?(?:[ \t]{1,30}|[ \t]{0,30}\|[ \t]{0,30})(?![-=:|])`, "position"],
 ];
 
-const addressPatterns = (): Pattern[] => [
-  pattern(`\\bcurl [^\\n]{0,200}?(?:-u|--user) ["']?[^\\s:]{1,100}:${BARE}`, ""),
-  pattern(`\\b(?:mysql\\w{0,9}|mariadb)\\b[^\\n]{0,200}? -p${VALUE}`, ""),
-  pattern(`\\b(?:sshpass|login)\\b[^\\n]{0,200}? -p ?${VALUE}`, ""),
-  pattern(`\\bredis-cli [^\\n]{0,200}?(?<= )-a ${VALUE}`, ""),
-  pattern("://[^\\s:/@]{0,256}:(?!\\d{1,5}[/?#])(?<password>\\S{1,256})@", ""),
-  pattern("://(?<token>[\\w-]{20,256})@", ""),
-  pattern("\\bCookie: (?<cookies>[\\w-]{1,99}=[^\\n\"']{1,4000})", "i"),
-  pattern("\\b(?:Bearer|Authorization: ?(?:Basic|Token)) (?<bare>[\\w.~+/=-]{12,})", "i", ({ value }) =>
-    /[\d=]|.[A-Z]/.test(value),
-  ),
-];
-
-const shapePatterns = (): Pattern[] => [
-  pattern("(?<![\\w-])eyJ[\\w-]{8,}\\.[\\w-]{8,}\\.[\\w-]{8,}", ""),
-  pattern(
-    "-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?=(?:\\s|\\\\[rn]){0,9}[\\w+/:-]{9}).*?(?:-----END [A-Z ]{1,40}-----|$)",
-    "s",
-  ),
-  // secretlint wants each token at its exact length. One that was cut short or run together is still a secret.
-  pattern(
-    "(?:gh[pousr]_|github_pat_|glpat-|[rs]k_(?:live|test)_|whsec_|tnx_|AIza)[\\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}",
-    "",
-  ),
-  pattern("(?<![\\w-])sk-[\\w-]{20,}", "", ({ value }) => /\w{16}/.test(value)),
-];
-
-/** Compiling every pattern takes a hook longer than its search does, so a group waits for a text that it could match. */
-const GROUPS: { sign: RegExp; build: () => Pattern[]; built?: Pattern[] }[] = [
-  { sign: /pass|pw|secret|token|credential|key/i, build: namedPatterns },
-  {
-    sign: /curl |sshpass|login|redis-cli|mysql|mariadb|:\/\/|cookie: |bearer |authorization:/i,
-    build: addressPatterns,
-  },
-  { sign: /[\w-]{16}|eyJ|-----/, build: shapePatterns },
-];
-
-function patternsFor(text: string): Pattern[] {
-  return GROUPS.filter(({ sign }) => sign.test(text)).flatMap((group) => {
-    group.built ??= group.build();
-    return group.built;
-  });
+function tieOf(operator: string): Tie {
+  if (/^(?:=|:-)$/.test(operator)) return "tight";
+  return operator.includes("=") ? "spaced" : "colon";
 }
 
-function* typedSecrets(text: string): Generator<Range> {
-  for (const { regex, isSecret } of patternsFor(text)) {
-    for (const match of text.matchAll(regex)) {
-      const whole: [string, Range] = ["whole", [match.index, match.index + match[0].length]];
-      const [group, [start, end] = whole[1]] =
-        Object.entries(match.indices?.groups ?? {}).find(([, range]) => range) ?? whole;
-      const written = text.slice(start, end);
-      const value = group === "bare" ? written.replace(/[.,;)\]}]{1,8}$/, "") : written;
-      const suspect = { value, lead: text.slice(match.index, start), quoted: group === "double" || group === "single" };
-      if (value && !REFERENCE.test(written) && !REFERENCE.test(value) && !DESCRIPTION.test(value) && isSecret(suspect))
-        yield [start, start + value.length];
+function* namedSecrets(text: string): Generator<Range> {
+  for (const [source, fixedTie] of NAMINGS) {
+    let covered = 0;
+    for (const match of text.matchAll(compiled(source, "gim"))) {
+      const { name = "", tie = "" } = match.groups ?? {};
+      if (match.index < covered || !NAMES_SECRET.test(name) || !kindOfName(name)) continue;
+      const value = valueAt(text, match.index + match[0].length);
+      // A very long value is read once, however many names it has inside.
+      if (value && value.text.length > 1000) covered = value.range[1];
+      // In prose any word can follow "token" or "key", and only a random one is its value.
+      const isProse =
+        fixedTie === "position" &&
+        /^(?:pass|keys?|tokens?|secrets?|credentials?|passwords)$/i.test(match[0].trim()) &&
+        !/(?:user\w{0,4}|login):? \S+ (?:and )?$/i.test(before(text, match.index, 60));
+      if (!value || (isProse && value.shape < Shape.random)) continue;
+      if (!isSecretOf(text, name, value, fixedTie ?? tieOf(tie))) continue;
+      covered = value.range[1];
+      yield value.range;
     }
   }
+}
+
+const NAMES_SECRET =
+  /pass|pw|psk|secret|token|cred|key|auth|pat\b|sig|salt|pepper|seed|hmac|cookie|sess|sid\b|senha|kennwort/i;
+
+const cache = new Map<string, RegExp>();
+
+/** Compiling every pattern takes a hook longer than its search does, so each waits for a text that it could match. */
+function compiled(source: string, flags: string): RegExp {
+  const regex = cache.get(source) ?? new RegExp(source, flags);
+  cache.set(source, regex);
+  return regex;
+}
+
+/** A place where a secret stands. The pattern ends where the value starts, or has it as the group `value`. */
+interface Slot {
+  /** A quick test that the text could match. */
+  sign: RegExp;
+  source: string;
+  /** The least shape that is a secret here. */
+  least: Shape;
+  unless?: (value: Value) => boolean;
+}
+
+const PASSWORD = raw`(?:${PASSWORD_WORDS}|\b(?:pwd?|mdp|(?<=\b(?:the|my|db|admin|root) )pass))`;
+const SAYS_PASSWORD = new RegExp(PASSWORD, "i");
+const PREPOSITION =
+  "for|of|to|on|in|at|für|zum|zur|vom|von|des|pour|d[eiuoa]|del(?:la)?|para|per|van|voor|till|для|от|к";
+/** "… for the staging database", "… (prod)". */
+const OF_WHAT = raw`s?[\x60*"']{0,2}(?: (?:${PREPOSITION})(?: [^\s,;:]{1,40}){1,5}?| \([^()\n]{1,40}\))?`;
+const IS = raw`(?:(?:'s| (?:is|are|was|be|(?:set|changed|reset) to|ist|lautet|est|es|é|è|är|er|jest|je|это|adalah|là))(?: (?:now|still|just|jetzt))?(?: ?:)? | ?(?:[:：=→]|[-=]>)\*{0,2} ?| [-–—] | ?(?:就?是|[改设設]?[为為成]|[は는은])[:：]? ?)`;
+/** The rest of one command: it ends at a shell operator, or where prose goes on to the next. */
+const ARGUMENTS = raw`(?: {1,9}(?!(?:then|and|or|with|docker|ssh|mkdir)\b)[^\s;&|]{1,200}){0,12}? {1,9}`;
+const isPort = ({ text }: Value): boolean => /^[\d.:]+(?:\/(?:tcp|udp))?$/.test(text) && !/^\d{6,}$/.test(text);
+const isPortOrRemark = (value: Value): boolean => isPort(value) || isRemark(value.text);
+
+const slot = (sign: RegExp, source: string, least: Shape, unless?: Slot["unless"]): Slot => ({
+  sign,
+  source,
+  least,
+  unless,
+});
+
+const SENTENCES: Slot[] = [
+  slot(SAYS_PASSWORD, `${PASSWORD}${OF_WHAT}${IS}`, Shape.typed),
+  slot(SAYS_PASSWORD, raw`${PASSWORD}${OF_WHAT}${IS}(?=["'“„「«])`, Shape.words, ({ text }) => isRemark(text)),
+  slot(
+    SAYS_PASSWORD,
+    raw`(?:${PASSWORD_WORDS})\s{0,3}`,
+    Shape.typed,
+    ({ text }) => !/^[A-Za-z\d]{3}[^(]*$/.test(text) || /^\d+$/.test(text) || /^[A-Z][a-z]+\d$/.test(text),
+  ),
+  slot(
+    /pass|pw/i,
+    raw`\b(?:my|the|our)(?: \w{1,20})? ${PASSWORD}${OF_WHAT} is (?=[a-z]{4,40}(?:[.,;!](?: |$)|$))`,
+    Shape.words,
+    ({ text }) => isRemark(text),
+  ),
+  slot(
+    /pass/i,
+    raw`^[ \t*-]{0,9}\w{0,30}pass(?:word|phrase)\*{0,2}:\*{0,2} ?(?<value>[a-z]{2,20}(?: [a-z]{2,20}){2,9})(?= #|$)`,
+    Shape.words,
+    ({ text }) => isRemark(text) || /^\w+ed /.test(text),
+  ),
+  slot(
+    SAYS_PASSWORD,
+    raw`(?:\b(?:set|chang|reset|updat|rotat)\w{0,4}(?: \S{1,30}){0,3} ${PASSWORD}|has[łl]o)${OF_WHAT} to `,
+    Shape.typed,
+  ),
+  slot(
+    SAYS_PASSWORD,
+    raw`(?<!\S)(?=\S{6,99} (?:as|is|for|als|comme|como) (?:(?:the|my|our|your|a) )?(?:\w{1,20} ){0,2}${PASSWORD}(?! ?[a-z]{5}))`,
+    Shape.typed,
+  ),
+  slot(
+    /token|key|secret/i,
+    raw`(?:token|secret|(?:api|access|secret|licen[cs]e)[ _-]?key)${OF_WHAT}${IS}`,
+    Shape.typed,
+    ({ text }) => text.length < 9,
+  ),
+  slot(/pin/i, raw`\bpin(?: code)?${OF_WHAT}${IS}(?<value>\d{4,8})(?![\w-]|\.\d)`, Shape.words),
+  // A client's first argument.
+  slot(
+    /new |Client/,
+    raw`\b(?:new \w{2,40}|\w{0,40}Client)\(["'](?<value>[\w+/=-]{32,500})["']`,
+    Shape.random,
+    ({ text }) => HEXADECIMAL.test(text),
+  ),
+  // A user and a password: "login: admin / …".
+  slot(
+    /log|cred|zugang|account|user|账号/i,
+    raw`(?:\blog ?in|\bcred(?:ential)?s|zugangsdaten|\baccount|\buser\/pass\w{0,4}|账号)[^\n/]{0,40}?[ :：][\w.@+-]{2,60}(?: \/ |(?<=(?:admin|root|@[\w.]{3,40}))[/:])`,
+    Shape.typed,
+  ),
+  slot(/log|sign/i, raw`\b(?:log|sign) ?in (?:with|as) \S{2,60} (?:and|with|\/) `, Shape.typed),
+];
+
+const COMMANDS: Slot[] = [
+  slot(/-u/, raw`\b(?:curl|wget|http)\b[^\n]{0,300}? (?:-u ?|--user[ =])["']?[^\s:]{0,100}:`, Shape.words, isPort),
+  slot(/ -U/, raw` -U ?[\w\\.-]{1,60}%`, Shape.words),
+  slot(/mysql|mariadb/, raw`\b(?:mysql\w{0,9}|mariadb)${ARGUMENTS}-p(?=\S)`, Shape.words, isPort),
+  slot(
+    / -p/i,
+    raw`\b(?:sshpass|login|mongo\w{0,9}|sqlcmd|bcp|(?:un)?zip|7z|mosquitto_\w{3}|ipmitool)${ARGUMENTS}-p ?(?!-)`,
+    Shape.words,
+    (value) => isPortOrRemark(value) || isSlug(value.text),
+  ),
+  slot(/ -u/i, raw` (?:-u|--user(?:name)?)[ =]?[a-z]\S{0,60}(?: -\w \S{1,60}){0,3} -[pw] ?`, Shape.typed, isPort),
+  slot(
+    /redis-cli|ldap|keygen/,
+    raw`\b(?:redis-cli${ARGUMENTS}-a|ldap\w{3,9}${ARGUMENTS}-w|ssh-keygen${ARGUMENTS}-N) (?!-)`,
+    Shape.words,
+  ),
+  slot(/secret set/, raw`\bsecret set${ARGUMENTS}(?:--body|-b)[ =]`, Shape.words),
+  slot(
+    /htpasswd|net user|_user|_password/,
+    raw`\b(?:htpasswd -\w{0,4}b\w{0,4} \S{1,200}|net user|add_user|change_password) \S{1,60} `,
+    Shape.typed,
+  ),
+  slot(
+    /echo|printf/,
+    raw`\b(?:echo|printf)(?: -n)? ["']?(?:\w{1,40}:)?(?<value>[^\s"']{1,200})["']? ?\|[^\n|]{0,200}?(?:passw|sudo -S|secret|login)`,
+    Shape.typed,
+  ),
+  slot(/identified/i, raw`\bidentified (?:with \w{1,40} )?by (?=["'])`, Shape.words),
+  slot(/identified/i, raw`\bidentified by `, Shape.typed, ({ text }) => /^[A-Z\d]+$/.test(text)),
+  slot(/password/i, raw`\b(?:(?:user|role) \S{1,60}|with|login|encrypted) password (?=')`, Shape.words),
+  slot(/machine /, raw`\bmachine \S{1,200}\s{1,9}login \S{1,99}\s{1,9}password `, Shape.words),
+  slot(
+    /auth|login|cred|connect/i,
+    raw`(?:auth|login|credentials?|authenticate|connect(?:ion)?)\w{0,20}(?: ?[=:] ?)?[([](?:[^()\n,]{1,200}, ?){1,3}(?=["'][^"'\n]{1,200}["'] ?[)\]])`,
+    Shape.typed,
+  ),
+];
+
+const ADDRESSES: Slot[] = [
+  slot(
+    /:\/\//,
+    raw`://[^\s:/@]{0,256}:(?!\d{1,5}[/?#])(?<value>[^\s@]{1,256}(?:@[^\s@/,"']{1,99}){0,3})@`,
+    Shape.words,
+  ),
+  slot(/:\/\//, raw`://(?<value>[\w-]{20,256}):?@`, Shape.typed),
+  // Connection strings that are no URLs: Go's, Oracle's, scp's, and a line of .pgpass.
+  slot(/@tcp|@unix/, raw`\w:(?<value>[^\s:]{1,200})@(?:tcp|unix)\(`, Shape.words),
+  slot(
+    /oracle|sqlplus|pdp/,
+    raw`(?:oracle:\w{3,4}:|(?:sqlplus|(?:im|ex)pdp) )\w{1,60}/(?<value>[^\s@]{1,200})@`,
+    Shape.words,
+  ),
+  slot(/\w@\w/, raw`(?<![\w/:.-])(?!mailto|npm)\w{1,60}:(?<value>[^\s:@/]{6,200})@(?!sha\d)[a-z]`, Shape.typed),
+  slot(/:[\d*]/, raw`^[\w.*-]{1,200}:(?:\d{4,5}|\*):[\w*-]{1,60}:[\w-]{1,60}:(?=\S{1,200}$)`, Shape.typed),
+  // Whoever has a webhook's address can post to it. This is for those that secretlint has no rule for.
+  slot(
+    /hook|\/bot\d/i,
+    raw`https://(?=[^\s"']{0,99}(?:hook|/bot\d))(?:[^\s/"']{1,200}/){1,8}?(?<value>[\w:@-]{20,200}(?:/[\w@-]{1,200}){0,5})`,
+    Shape.random,
+  ),
+  slot(/cookie: /i, raw`\bCookie: (?<value>[\w.-]{1,99}=[^\n"'\x60]{1,4000})`, Shape.words),
+  slot(
+    /bearer |authorization/i,
+    raw`\b(?:Bearer|Authorization["']?: ?["']?\w{3,12}) (?<value>[\w.~+/=:-]{10,4000})`,
+    Shape.typed,
+  ),
+];
+
+function* slottedSecrets(text: string): Generator<Range> {
+  for (const { sign, source, least, unless } of [...SENTENCES, ...COMMANDS, ...ADDRESSES]) {
+    if (!sign.test(text)) continue;
+    for (const match of text.matchAll(compiled(source, "dgim"))) {
+      const [written, range] = [match.groups?.value, match.indices?.groups?.value];
+      const value: Value | undefined =
+        written && range
+          ? { text: written, range, quoted: true, shape: shapeOf(written) }
+          : valueAt(text, match.index + match[0].length);
+      if (value && value.shape >= least && !unless?.(value) && !isCode(value)) yield value.range;
+    }
+  }
+}
+
+/** Words near which a generated value is a secret, whatever the grammar or the syntax. */
+const NAMES_A_SECRET = raw`${PASSWORD}|secret|token(?!i[sz])|credential|\bcreds\b|(?:\b|api)keys?\b|schlüssel|\bcl[ée]\b|clave|chave|chiave|ключ|токен|密钥|秘钥|令牌|キー|トークン|토큰|키`;
+const HINTS_AT_A_SECRET = raw`${NAMES_A_SECRET}|\bpass\b|auth(?!or)|(?:log|sign) ?in|\b(?:admin|root|sudo|jwt|hmac|wifi|user(?:name)?)\b|crypt|cipher|securestring|unlock|zugang`;
+/** What comes before a value that is random but public. */
+const NAMES_AN_IDENTIFIER =
+  /(?:(?:\b|_)(?:u?u?id|sha\d*|md5|hash|commit|rev(?:ision)?|version|build|digest|checksum|fingerprint|etag|nonce|trace|request|address|contract|branch|tag|pod|container|bucket|integrity|ssh-\w+)|[a-z]Id|(?:public|pub|publishable|partition|sort|cache|idempotency|primary|object|host|gpg|site)[ _-]?key)s?\b(?:\W{1,6}(?:is|was))?\W{0,6}$/i;
+const NEARBY = 100;
+
+function* nearbySecrets(text: string): Generator<Range> {
+  for (const { 0: run, index } of text.matchAll(/[\w!#$%&*+./@^~-]+(?:==?(?![\w"'=]))?/g)) {
+    if (run.length < 8 || !/\d/.test(run)) continue;
+    const value = run.replace(/^-[a-zA-Z]|^[*.]{1,3}|[*.]{1,3}$/g, "");
+    // Paths, hosts, versions, and ids with a type prefix.
+    if (/^\/\/|(?:^|[/.])[a-z]{3,}[/.]|\.[a-z]{2,4}$|^[a-z]{2,9}[_-]|^#/.test(value) || shapeOf(value) < Shape.random)
+      continue;
+    const start = index + run.indexOf(value);
+    const end = start + value.length;
+    const lead = before(text, start, NEARBY);
+    if (NAMES_AN_IDENTIFIER.test(lead) || /^sha\d+-/.test(value) || /:\/\/\S*$/.test(lead)) continue;
+    // Commits and ids are hexadecimal too, so such a value must be what the sentence says the secret is.
+    const isSecret =
+      HEXADECIMAL.test(value) || !/[a-z]/.test(value) || !/[A-Z]/.test(value)
+        ? value.length >= 16 &&
+          compiled(raw`(?:${NAMES_A_SECRET})[^\n.]{0,60}(?:${IS}| (?:to|and) |[:(])\s{0,9}["'\x60]?$`, "i").test(lead)
+        : compiled(HINTS_AT_A_SECRET, "i").test(`${lead} ${text.slice(end, end + NEARBY / 2)}`);
+    if (isSecret) yield [start, end];
+  }
+}
+
+/** Between the lines of a key there may be quotation marks, line numbers, comment signs or escapes. */
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?=(?:[^A-Za-z]|\\[rn]){0,40}(?:[A-Za-z\d+/]{16}|Proc-Type|Version:|Comment:)).*?(?:-----END [A-Z\d ]{1,40}-----|$)/gs;
+const JWT = /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g;
+/** secretlint wants each token at its exact length. One that was cut short or run together is still a secret. */
+const PREFIXED =
+  /(?:gh[pousr]_|github_pat_|glpat-|[rs]k_(?:live|test)_|whsec_|tnx_|AIza)[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|(?<![\w-])sk-[\w-]{20,}/g;
+
+function* selfEvidentSecrets(text: string): Generator<Range> {
+  if (!/[\w-]{16}|eyJ|-----/.test(text)) return;
+  for (const regex of [PRIVATE_KEY, JWT, PREFIXED])
+    for (const { 0: found, index } of text.matchAll(regex))
+      if (!found.startsWith("sk-") || /[A-Za-z\d]{16}/.test(found) || shapeOf(found) === Shape.random)
+        yield [index, index + found.length];
+}
+
+function typedSecrets(text: string): Range[] {
+  return [
+    ...(NAMES_SECRET.test(text) ? namedSecrets(text) : []),
+    ...slottedSecrets(text),
+    ...nearbySecrets(text),
+    ...selfEvidentSecrets(text),
+  ];
 }
 
 /**
@@ -174,12 +392,13 @@ function mayHoldToken(text: string): boolean {
 }
 
 export async function findSecrets(text: string): Promise<Range[]> {
-  if (!mayHoldToken(text)) return [...typedSecrets(text)];
+  if (!mayHoldToken(text)) return typedSecrets(text);
   vendorScanner ??= loadVendorScanner();
   return [...(await vendorScanner)(text), ...typedSecrets(text)];
 }
 
 /** Whether the name of a JSON field says that its value is a secret. */
 export function isSecretField(name: string): boolean {
-  return SECRET_FIELD.test(name);
+  const kind = kindOfName(name);
+  return kind === "password" || (kind === "token" && !/^pass$/i.test(name)) || /(?:authorization|cookie)$/i.test(name);
 }

@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { redact, redactDeep } from "../../src/text/redact.ts";
+import { Redactor, redact, redactDeep } from "../../src/text/redact.ts";
 import { FAKE_TOKEN } from "../support/helpers.ts";
 
 const joined = (...parts: string[]) => parts.join("");
@@ -84,4 +86,73 @@ it("redacts keys, nested values, and whatever a secret's field holds", async () 
     nested: [{ note: "is [REDACTED]", dbPassword: "[REDACTED]", pin: null }],
     tokens: 12,
   });
+});
+
+/** One model-written example a line. */
+const examples = (name: string): string[] =>
+  readFileSync(new URL(`../fixtures/${name}.txt`, import.meta.url), "utf8")
+    .trimEnd()
+    .split("\n")
+    .map((line) =>
+      line.replace(/\\?\\n/g, (written) => (written.length === 2 ? "\n" : "\\n")).replaceAll("{key}", "KEY"),
+    );
+
+function madeUp(kind: string, seed: string): string {
+  const [hex = "", letters = ""] = (["hex", "base64"] as const).map((encoding) =>
+    createHash("sha512").update(seed).digest(encoding).replace(/\W/g, ""),
+  );
+  if (kind === "uuid") return hex.slice(0, 32).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  if (kind === "weak") return `${1000 + (Number.parseInt(hex.slice(0, 4), 16) % 9000)}otter`;
+  if (kind === "pin") return "482913";
+  if (kind === "pw") return `${letters.slice(0, 10)}4Zt`;
+  return kind === "hex" ? hex.slice(0, 32) : letters.slice(0, 40);
+}
+
+it.each(examples("secrets"))("finds the secret in %j", async (template) => {
+  let secret = "";
+  const text = template.replace(/\{(pw|pin|weak|hex|b64|uuid)\}/g, (_, kind) => (secret = madeUp(kind, template)));
+  const redacted = await redact(text);
+  expect(redacted).not.toContain(secret);
+  expect(await redact(redacted)).toBe(redacted);
+});
+
+it.each([
+  ...examples("not-secrets"),
+  "Wrap the page in <Private> and return a List<Private> from it.",
+  "Text in `<private>` tags is dropped.",
+  "docker login ghcr.io && docker run -p 8080:80 app",
+  "All tests should pass immediately!** with a 100% Pass Rate**",
+])("finds none in %j", async (text) => expect(await redact(text)).toBe(text));
+
+it.each([
+  ["the pw is 2024otter", "I logged in with `2024otter`.", "I logged in with `[REDACTED]`."],
+  ["DB_PASSWORD=swordfish", "Tried swordfish, no luck", "Tried [REDACTED], no luck"],
+  ["<private>Dana is leaving in March</private>", "As Dana is leaving in March, wait", "As [REDACTED], wait"],
+  ["<Private>I earn 95,000 a year</Private>", "On 95,000 you can", "On [REDACTED] you can"],
+  ["<private>我下个月要辞职</private>", "好的，下个月要辞职。", "好的，[REDACTED]。"],
+  ["POSTGRES_PASSWORD=postgres", "We use postgres", "We use postgres"],
+])("after %j, redacts the repeat in %j", async (first, second, expected) => {
+  const redactor = new Redactor();
+  await redactor.redact(first);
+  expect(await new Redactor(redactor.hashes).redact(second)).toBe(expected);
+});
+
+it.each([
+  "a",
+  "pw=",
+  "password ",
+  "key: ",
+  "://a:",
+  "-----BEGIN PRIVATE KEY-----",
+  "<private>",
+  "login -u a ",
+  "aB3dE5fG7 ",
+  " ",
+  "\n",
+  "https://hook/",
+  "auth(a,",
+])("takes linear time over a long run of %j", async (unit) => {
+  const started = performance.now();
+  await redact(`password token ${unit.repeat(200_000 / unit.length)}`);
+  expect(performance.now() - started).toBeLessThan(4000);
 });

@@ -4,7 +4,7 @@ import type { Step } from "../../model/conversation.ts";
 import { inTurn } from "../../model/in-turn.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { storable } from "../../text/machine-text.ts";
-import { redact } from "../../text/redact.ts";
+import { Redactor, redact } from "../../text/redact.ts";
 import { shorten } from "../../text/shorten.ts";
 import type { Engine } from "../engine.ts";
 import { repositoryOf } from "../projects/locate.ts";
@@ -15,13 +15,16 @@ const LINE_BYTES = 300;
 const MOST_TODOS = 8;
 const HOLDS_SECRETS = /\.env\b|secret|credential|\.(?:pgpass|netrc|npmrc|pypirc|htpasswd|pem|key|tfvars)$/i;
 
-/** Cut twice: roughly to bound the work, and exactly once no secret can be cut in half. */
-async function cleaned(text: string, bytes: number): Promise<string> {
-  return shorten(await redact(storable(text.slice(0, 4 * bytes))), bytes);
-}
-
 /** Redacts and shortens. Paths become relative to the top of the worktree, and edits outside it are left out. */
-export async function cleanSteps(engine: Engine, steps: readonly Step[], agentFolder = engine.cwd): Promise<Step[]> {
+export async function cleanSteps(
+  engine: Engine,
+  steps: readonly Step[],
+  agentFolder = engine.cwd,
+  redactor = new Redactor(),
+): Promise<Step[]> {
+  // Cut twice: roughly to bound the work, and exactly once no secret can be cut in half.
+  const cleaned = async (text: string, bytes: number): Promise<string> =>
+    shorten(await redactor.redact(storable(text.slice(0, 4 * bytes))), bytes);
   const top = (agentFolder === engine.cwd && repositoryOf(engine)?.worktree) || agentFolder;
   const line = (text: string): Promise<string> =>
     cleaned(text.replaceAll(top + sep, "").replaceAll(`cd ${top} `, "cd . "), LINE_BYTES);
@@ -34,7 +37,9 @@ export async function cleanSteps(engine: Engine, steps: readonly Step[], agentFo
     switch (step.kind) {
       case "message": {
         const content = (await cleaned(step.content, TURN_BYTES)).trim();
-        return content ? [{ ...step, content, ref: step.ref && (await cleaned(step.ref, LIMITS.nameBytes)) }] : [];
+        // A ref must come out the same whatever was said before it.
+        const ref = step.ref && shorten(await redact(storable(step.ref)), LIMITS.nameBytes);
+        return content ? [{ ...step, content, ref }] : [];
       }
       case "command":
         return [{ ...step, command: await line(step.command), error: step.error && (await line(step.error)) }];

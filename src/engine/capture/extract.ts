@@ -1,6 +1,6 @@
 import type { Message } from "../../model/conversation.ts";
 import type { ExtractInput, ExtractResult } from "../../model/remember.ts";
-import { isWhollyRedacted, redact } from "../../text/redact.ts";
+import { isWhollyRedacted, Redactor } from "../../text/redact.ts";
 
 const AGENT = /^(?:assistant|ai|agent|model|bot|chatbot|llm|claude|(?:chat)?gpt|codex|gemini|copilot)(?![a-z])/;
 const MACHINE = /^(?:system|developer|tool|function|ipython|observation|environment|context|hook)(?![a-z])/;
@@ -20,9 +20,10 @@ function roleOf(name: string): Message["role"] | undefined {
 export async function extract(input: ExtractInput): Promise<ExtractResult> {
   const { statementsIn } = await import("../../text/extraction/statements.ts");
   const messages: Message[] = [];
+  const redactor = new Redactor();
   for (const { role: name, content } of input.messages) {
     const role = roleOf(name);
-    if (role) messages.push({ role, content: await redact(content) });
+    if (role) messages.push({ role, content: await redactor.redact(content) });
   }
   const found = new Map(statementsIn(messages).map(({ content, category }) => [content, { content, category }]));
   return { memories: [...found.values()].filter(({ content }) => !isWhollyRedacted(content)) };
