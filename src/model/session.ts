@@ -127,7 +127,11 @@ export const StartSessionInput = lazy(() =>
 export type StartSessionInput = z.output<typeof StartSessionInput>;
 
 export const EndSessionInput = lazy(() =>
-  z.strictObject({ id: field.about("The session's id", field.name()), ...endingFields() }),
+  z.strictObject({
+    id: field.about("The session's id", field.name()),
+    ...endingFields(),
+    open: field.optional("Keep it in the start block until it is taken up. Default: if it leaves work", z.boolean()),
+  }),
 );
 export type EndSessionInput = z.output<typeof EndSessionInput>;
 

@@ -55,6 +55,19 @@ export class Worktree {
     return listed.split("\0").filter(Boolean);
   }
 
+  /** The files that a push would bring, in any of its commits, each with the lines that they add to it. */
+  async unpushed(): Promise<Map<string, string>> {
+    const flags = ["--patch", "--unified=0", "--format=", "--no-color", "--no-textconv", "--no-renames", "--no-prefix"];
+    const patch = await this.#git("log", ...flags, "HEAD", "--not", ...this.#published, "--");
+    const added = new Map<string, string>();
+    for (const file of patch.split(/^diff --git .*\n/m)) {
+      const [header = "", ...lines] = file.split("\n").filter((line) => line.startsWith("+"));
+      const path = header.slice("+++ ".length).trim().replace(/^"|"$/g, "");
+      if (lines.length > 0) added.set(path, [added.get(path) ?? "", ...lines.map((line) => line.slice(1))].join("\n"));
+    }
+    return added;
+  }
+
   /** Never by force, and from the clone, so that the hooks that run are the user's own. */
   async push(): Promise<void> {
     const head = await this.#git("rev-parse", "HEAD");

@@ -398,6 +398,16 @@ describe("the loop", () => {
     await expect(sealed.memory.dispatchBoard(input)).rejects.toThrow(/sealed/);
   });
 
+  it("posts no memory, and shows the agent none, where anyone can open an issue", async () => {
+    const { memory, github, turns, calls } = await machine();
+    github.isPrivate = false;
+    await memory.save({ content: "Refunds go through the ledger service" });
+    const issue = github.add(7, "Refunds skip the ledger service", "", null);
+    turns.push(() => said("Which refunds?"));
+    expect(stepsOf(await memory.dispatchBoard({ repo: REPO, triage: true }))).toEqual(["7 triage done"]);
+    expect(issue.comments[0].body + calls[0].input).not.toContain("go through");
+  });
+
   it("backs off while rounds go wrong, and tells of a wait once", async () => {
     const step = (outcome: string) => ({ paused: false, steps: [{ issue: 7, step: "run", outcome, detail: "" }] });
     const down = new Error("GitHub is down");
@@ -418,6 +428,22 @@ describe("the loop", () => {
     expect(waits).toEqual([300, 300, 600, 1200, 2400, 3600, 300]);
     expect(told).toEqual(["7 run waiting", "7 run error", "7 run done"]);
   });
+});
+
+it.each([
+  ["config.js", `export const key = "${SECRET}";`],
+  [".env", `GITHUB_TOKEN=${FAKE_TOKEN}`],
+])("pushes nothing when a commit adds a secret to %s, even one that a later commit removes", async (file, text) => {
+  const { memory, github, turns } = await machine();
+  github.add(7, "Wrong price");
+  turns.push(writes(text, "Done.", file), (call) => {
+    rmSync(join(call.cwd, file));
+    return writes("10")(call);
+  });
+  const run = await memory.dispatchIssue(ISSUE);
+  expect(run.failures.at(-1).reason).toContain(`adds a secret to ${file}`);
+  expect(git(github.remote, "branch", "--list", "agent/*").toString()).toBe("");
+  expect((await memory.listSessions({ open: true })).sessions).toEqual([]);
 });
 
 it("posts text that notifies nobody, loads nothing and cannot leave its block", () => {

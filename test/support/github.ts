@@ -59,6 +59,7 @@ export class GitHub {
   issues: ReturnType<typeof newIssue>[] = [];
   cards: { issue: number; column: string; repo: string }[] = [];
   pulls: Pull[] = [];
+  isPrivate = true;
   scopes = "gist, project, read:org, repo";
   /** Each call that changed something. */
   changes: string[] = [];
@@ -107,7 +108,7 @@ export class GitHub {
         return headers + JSON.stringify({ data: this.#graphql(JSON.parse(input)) });
       }
       case "repo view":
-        return json({ defaultBranchRef: { name: "main" } });
+        return json({ defaultBranchRef: { name: "main" }, isPrivate: this.isPrivate });
       case "issue view":
         if (issue) return json(issue);
         throw new Error(`GraphQL: Could not resolve to an issue or pull request with the number of ${number}.`);

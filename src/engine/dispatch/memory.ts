@@ -6,7 +6,7 @@ import { parse } from "../../model/parse.ts";
 import type { Draft } from "../../model/remember.ts";
 import { RecallInput } from "../../model/search.ts";
 import type { EndSessionInput } from "../../model/session.ts";
-import type { Issue } from "../../providers/github/issues.ts";
+import { type Issue, isPrivate } from "../../providers/github/issues.ts";
 import { errorIn } from "../../text/commands.ts";
 import { storable } from "../../text/machine-text.ts";
 import { isWhollyRedacted } from "../../text/redact.ts";
@@ -57,8 +57,9 @@ export async function memoryFor(site: Site, issue: Issue, session?: string): Pro
     .join("\n");
 }
 
-/** Only what may be posted: the project's own memories, and of those the public ones. */
+/** Only what may be posted: the project's own public memories, and none where a stranger's issue could ask for them. */
 export async function postableMemories(site: Site, issue: Issue): Promise<string[]> {
+  if (!(await isPrivate(site.gh))) return [];
   const results = await recallFor(site, issue, { includeGlobal: false, limit: MOST.related });
   const ids = results.flatMap(({ hits }) => hits.map(({ id }) => id));
   const memories = await Promise.all(ids.map((id) => routed("get", get)(site.engine, { id })));
@@ -74,7 +75,8 @@ export async function openSession(site: Site, { number, title }: Issue): Promise
 /** The agent may have ended it with a handoff of its own, which stands. */
 export async function closeSession(site: Site, ending: Omit<EndSessionInput, "status">): Promise<void> {
   try {
-    await routed("endSession", endSession)(site.engine, { ...ending, status: "ended" });
+    // The issue keeps track of what is left, so other sessions need not.
+    await routed("endSession", endSession)(site.engine, { ...ending, status: "ended", open: false });
   } catch (error) {
     if (!(error instanceof TenaxError && ["invalid_state", "not_found"].includes(error.code))) throw error;
   }

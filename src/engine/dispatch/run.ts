@@ -9,7 +9,7 @@ import { unlinked } from "../../text/posting.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
 import type { Engine } from "../engine.ts";
 import { allowedCommands, type Job, makeAttempts, noteFailure } from "./attempts.ts";
-import { clean } from "./clean.ts";
+import { clean, holdsSecret } from "./clean.ts";
 import { Taken, underLease } from "./lease.ts";
 import { closeSession, memoryFor, openSession } from "./memory.ts";
 import { failureComment, pullRequestBody, updateComment } from "./posts.ts";
@@ -57,6 +57,13 @@ async function planFor(site: Site, issue: Issue): Promise<IssueRun> {
 
 async function publish({ site, worktree, run, message }: Job): Promise<void> {
   const { gh, base } = site;
+  for (const [path, added] of await worktree.unpushed()) {
+    if (await holdsSecret(site, path, added))
+      throw new TenaxError(
+        "invalid_state",
+        `Nothing was pushed, because a commit adds a secret to ${path}. Take it out of the branch's history.`,
+      );
+  }
   await worktree.push();
   const known = await pullRequestOf(gh, run.branch);
   if (known?.state === "OPEN") {

@@ -58,7 +58,7 @@ export async function closeTakenUp(
   if (session.status === "active" || !didWork(session)) return;
   for (const handoff of await sessions.openHandoffs()) {
     if (handoff.id === session.id || (handoff.endedAt ?? "") > (session.endedAt ?? "")) continue;
-    const isUpdate = session.handoffState && session.intent && session.intent === handoff.intent;
+    const isUpdate = isWritten(session) && session.intent && session.intent === handoff.intent;
     if (handoff.id === continued || (isUpdate && session.branch === handoff.branch) || addresses(session, handoff))
       await sessions.update({ ...handoff, handoffState: "taken" }, "updated");
   }

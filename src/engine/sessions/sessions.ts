@@ -13,7 +13,7 @@ import type {
   StartSessionInput,
   StoredSession,
 } from "../../model/session.ts";
-import { leavesWork, ORPHANED_AFTER_HOURS, presentSession } from "../../model/session.ts";
+import { isWritten, leavesWork, ORPHANED_AFTER_HOURS, presentSession } from "../../model/session.ts";
 import type { NamespaceReader, NamespaceWriter } from "../../store/store.ts";
 import { toIso } from "../../text/dates.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
@@ -104,7 +104,7 @@ async function finish(
     branch: worktree === session.worktree ? (branch ?? session.branch) : session.branch,
     endedAt: engine.clock().toISOString(),
   };
-  if (leavesWork(ended)) ended.handoffState = "open";
+  if (isWritten(ended) && (ending.open ?? leavesWork(ended))) ended.handoffState = "open";
   await sessions.update(ended, "ended");
   await closeTakenUp(sessions, ended, continued);
   return ended;

@@ -37,6 +37,10 @@ export async function defaultBranchOf(gh: Gh): Promise<string> {
   return (await gh.view(["repo", "view", gh.repo], Repository)).defaultBranchRef.name;
 }
 
+export async function isPrivate(gh: Gh): Promise<boolean> {
+  return (await gh.view(["repo", "view", gh.repo], z.object({ isPrivate: z.boolean() }))).isPrivate;
+}
+
 export function readIssue(gh: Gh, number: number): Promise<Issue> {
   return gh.view(["issue", "view", String(number), "--repo", gh.repo], Issue);
 }
