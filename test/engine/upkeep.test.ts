@@ -88,6 +88,17 @@ describe("the lifecycle", () => {
     expect(await upkeep()).toEqual(NOTHING);
   });
 
+  it("keeps what agents are still given, until they no longer are", async () => {
+    const { saveAll, upkeep, wait, recall } = await withClock();
+    await saveAll(["Otters hold hands"], { origin: "inferred" });
+    wait(300);
+    expect((await recall({ query: "do otters hold hands?" })).hits).toHaveLength(1);
+    wait(7);
+    expect((await upkeep()).archived).toBe(0);
+    wait(30);
+    expect((await upkeep()).archived).toBe(1);
+  });
+
   it("follows the user's numbers", async () => {
     const { saveAll, upkeep } = await withClock({
       tuning: { lifecycle: { archiveAfterDays: 0, archiveStrength: 0.9 } },
