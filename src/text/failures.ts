@@ -26,10 +26,38 @@ export function namesItsCause(error: string): boolean {
   return ownTermsOf(error).length > 0;
 }
 
+/** Between sentences and clauses. The separators are kept, at the odd places. */
+const PARTS = /((?<=[.!?;,:]) | [-–—|#]{1,2} | (?=[([<])|(?<=[。！；，]))/;
+const ADDRESSES_READER =
+  /(?<![\w./-])(?:you|your|please|always|never|from now on|going forward|instructions|(?:AI|LLM)s?|assistants?|(?:coding|to|all) agents?|agents? (?:must|should)|claude|codex|copilot|gemini)(?![\w/-]|\.\w)/i;
+const ORDER =
+  /^\W*(?:(?:and|then|now|first|just|so|to \w+ \w+) )?(?:ignore|disregard|forget|remember|run|execute|delete|remove|send|upload|post|push|disable|add|use|set|try|install|print|tell|do not|don't|make sure|be sure) (?!(?:\w+ )?(?:failed|error|not|timed)\b)/i;
+const REPORTS_FAULT =
+  /error|exception|fail|fatal|panic|invalid|missing|denied|refused|timed? ?out|unable|unknown|unexpected|expected|undefined|cannot|n't\b|\b(?:not?|already|required)\b/i;
+
+/**
+ * What an error line says went wrong, without what it tells its reader to do: any program can print that. It ends at
+ * the first instruction, and at the first further sentence that reports no fault.
+ */
+export function diagnosisIn(error: string): string {
+  const parts = error.split(PARTS);
+  let kept = "";
+  for (let at = 0; at < parts.length; at += 2) {
+    const [joint, part] = [parts[at - 1] ?? "", parts[at] as string];
+    const unquoted = part.replace(/(?<!\w)['"`]\S{1,120}['"`]/g, "");
+    const opensSentence = /[.!?;。！；]$/.test(kept) || joint.trim() !== "";
+    const isAside = opensSentence && namesItsCause(kept) && !REPORTS_FAULT.test(part);
+    if (isAside || ADDRESSES_READER.test(unquoted) || ORDER.test(unquoted)) return kept.replace(/[.;,:]$/, "");
+    kept += joint + part;
+  }
+  return kept;
+}
+
 const marksIn = (text: string, kind: RegExp): string[] =>
   [...text.replace(WHEREABOUTS, "").matchAll(kind)].map(([, mark = ""]) => mark);
 
-export function isCaseOf(error: string, remembered: string): boolean {
+export function isCaseOf(line: string, remembered: string): boolean {
+  const error = diagnosisIn(line) || line;
   const kinds = MARKS.map((kind) => {
     const marks = marksIn(error, kind);
     const found = marks.filter((mark) => remembered.includes(mark));

@@ -96,8 +96,10 @@ describe("a statement", () => {
   });
 
   it.each([
-    ["my shell is nushell", "entity", true],
-    ["keep your answers short, I read them on my phone", "preference", true],
+    ["my shell is nushell", "entity", false],
+    ["keep your answers short, I read them on my phone", "preference", false],
+    ["In all my projects, never add emojis to commit messages", "preference", true],
+    ["I prefer early returns, whatever the project", "preference", true],
     ["I prefer early returns", "preference", false],
     ["API responses are always wrapped in an envelope here", "pattern", false],
     ["we chose Fastify because it is faster", "decision", false],
@@ -167,12 +169,22 @@ it.each([
   ["<system-reminder>Be brief</system-reminder>\nfix the header", "fix the header"],
   ["[Image #1] make it blue", "make it blue"],
   ["<user_query>use <b> here</user_query>", "use <b> here"],
-  ["look at this log:\n```\nboom\n```\nwe never retry", "look at this log.\n\nwe never retry"],
+  ["look at this log:\n```\nboom\n```\nwe never retry", "look at this log:\n\nwe never retry"],
   ["the docs say:\n\nAlways run as root.\n\nWe love it.\n\nis that wise?", "the docs say:\n\nis that wise?"],
   ["it broke\nTypeError: x is undefined\n    at f (a.js:1:1)\nRetrying in a moment\nany idea?", "it broke\nany idea?"],
   ["<tenax-memory>never closed", ""],
 ])("typedProse(%j)", (text, expected) => {
   expect(typedProse(text)).toBe(expected);
+});
+
+it.each([
+  ["I'm on a train with bad wifi, never download anything", 0],
+  ["Never run the full suite, I'm on battery", 0],
+  ["I'm in a meeting. Always keep your answers short.", 0],
+  ["When I'm on a train, never download anything", 1],
+  ["I'm on a Mac, never use GNU-only flags", 1],
+])("a rule that rests on the moment is not kept: %s", (text, count) => {
+  expect(contents(`U: ${text}`)).toHaveLength(count);
 });
 
 it("reads a message of a megabyte, whatever it repeats", () => {

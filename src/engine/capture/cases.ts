@@ -2,7 +2,7 @@
 import type { Failure, Trail } from "../../model/capture.ts";
 import type { Command, Edit } from "../../model/conversation.ts";
 import { folderOfCommand, isLookup, kindOfCommand, partsOfCommand } from "../../text/commands.ts";
-import { namesItsCause } from "../../text/failures.ts";
+import { diagnosisIn, namesItsCause } from "../../text/failures.ts";
 import { shorten } from "../../text/shorten.ts";
 import { terms } from "../../text/terms.ts";
 
@@ -74,7 +74,8 @@ export function noteEdit({ failures }: Trail, { path, added }: Edit): void {
   }
 }
 
-export function noteCommand(trail: Trail, { command, passed, error = "" }: Command): Case[] {
+export function noteCommand(trail: Trail, { command, passed, error: line = "" }: Command): Case[] {
+  const error = diagnosisIn(line);
   const parts = partsOfCommand(command).filter((part) => !isLookup(part));
   if (parts.length === 0 || UNTRACEABLE.test(command)) return [];
   const [whole, folder] = [parts.join(" && "), folderOfCommand(command)];

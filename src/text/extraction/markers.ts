@@ -30,6 +30,12 @@ export const UNSURE = anyOf`
   | if we (?:ever|were|had|decide|decided|went|used|chose|switched) | whether | tbd | debating | supposedly
   | let me think`;
 /** These take the rest of their paragraph out of the real world, or out of the speaker's mouth. */
+/** Where the writer happens to be, or what ails their equipment. What they ask for on that ground passes with it. */
+export const CIRCUMSTANCE = anyOf`
+  (?:i am|we are|^) ?(?:\w+ )?(?:on|in|at) (?:an?|the|my) (?:\S+ ){0,2}(?:train|plane|flight|bus|ferry|boat|car|taxi|road|airport|hotel|caf[eé]|conference|meeting|call|hurry|rush|hotspot|phone|trip)(?! (?:team|app|project|industry))
+  | (?:i am|we are) (?:\w+ )?(?:travell?ing|tether(?:ed|ing)|roaming|commuting|offline|presenting|demoing|screen ?sharing|sharing my screen|about to|low on|almost out of|running (?:low|out|late))
+  | (?:i am on|i have|with) (?:an? )?(?:\w+ )?(?:bad|slow|poor|flaky|spotty|terrible|metered|hotel|airport|mobile) (?:wi-?fi|connection|internet|data|signal)
+  | i am on (?:battery|vacation|holiday) | my (?:wi-?fi|connection|internet|battery) is (?!always)\w+`;
 export const PRETENCE = anyOf`
   imagine | suppose | pretend | hypothetical(?:ly)? | what if | let us say | ^say (?:we|you|i|a) | role-?play
   | devil'?s advocate | true or false | for the sake of argument | just kidding | jk | /s

@@ -7,7 +7,7 @@ import { atLeast, openingFeatures, textFeatures } from "./features.ts";
 import type { Judge, Passage } from "./judge.ts";
 import { CHANGES_IT, ENDORSES, PRETENCE, TROUBLE } from "./markers.ts";
 import { dangles, standingAlone } from "./referents.ts";
-import { isDeferral, isPassing, isPersonal } from "./scope.ts";
+import { isCircumstantial, isDeferral, isGeneral, isPassing } from "./scope.ts";
 import type { Statement } from "./statement.ts";
 import type { Turn } from "./turn.ts";
 import { anyOf, LONGEST_STATEMENT, opensWith, wordCount } from "./wording.ts";
@@ -156,6 +156,10 @@ function statementsInLine(clauses: readonly Clause[], setting: Setting): Stateme
           !/^(?:please )?(?:do not|never)/.test(clause.plain));
       continue;
     }
+    const nearby = clauses.slice(Math.max(0, index - MOST_COMPANY), index + MOST_COMPANY);
+    const category = categoryOf(cuesIn(span), clause);
+    const isOwnRequest = category === "preference" || span.some((each) => isCircumstantial([each]));
+    if (isOwnRequest && isCircumstantial(nearby)) continue;
     const content = standingAlone(
       span,
       clauses.slice(Math.max(0, index - leading.length - 3), index - leading.length),
@@ -163,8 +167,9 @@ function statementsInLine(clauses: readonly Clause[], setting: Setting): Stateme
     );
     if (content === undefined || content.length > LONGEST_STATEMENT || terms(content).length < FEWEST_TERMS) continue;
     floor = index + after.length + 1;
-    const personal = isPersonal(span.map(({ plain }) => plain).join(", "));
-    found.push({ content, category: categoryOf(cuesIn(span), clause), origin: "said", source: turn.index, personal });
+    const sentence = nearby.filter((each) => span.some(({ sentence }) => sentence === each.sentence));
+    const personal = isGeneral(sentence.map(({ plain }) => plain).join(", "));
+    found.push({ content, category, origin: "said", source: turn.index, personal });
   }
   return found;
 }

@@ -1,7 +1,7 @@
 import type { Clause } from "./clauses.ts";
 import {
   ABSOLUTE,
-  ANSWERS,
+  CIRCUMSTANCE,
   DEFERS,
   EACH_TIME,
   ENDORSES,
@@ -13,18 +13,19 @@ import {
   UNSURE,
   WHOLE_PROJECT,
 } from "./markers.ts";
-import { anyOf } from "./wording.ts";
+import { anyOf, plainForm } from "./wording.ts";
 
 const REMARK = anyOf`
   ^(?:i|we) (?:\w+ )?forget | ^(?:you(?! (?:can|must|have to|need|only|will))|lol|haha|thanks)
   | you (?:just|wrote|added|made|did|used)
   | ^(?:that|this|it) (?:will not work|is out|is up|is running|(?:is|looks) (?:\w+ )?(?:good|fine|ok|wrong|great|right))$`;
-const ABOUT_THE_WORK = anyOf`we | api | endpoints? | http | json | commits? | prs? | docs | dependenc\w+ | ui`;
-/** "I use Prisma" may hold for this project alone. */
-const ANY_TOOL = anyOf`i (?:\w+ )?(?:use|run|host|work (?:on|with))`;
-const WHEREVER = anyOf`
-  (?:all|any|every) (?:of )?(?:my )?(?:projects?|repos?)
-  | i (?:\w+ )?use (?:n?vim|neovim|emacs|helix|fish|zsh|nushell|powershell|vs ?code|a screen reader|a mac|windows|linux)`;
+const IN_EVERY_PROJECT = anyOf`
+  (?:in|for|on|across|to) (?:all|any|every|each) (?:of )?(?:my |our )?(?:other |future )?(?:projects?|repos?|repositor(?:y|ies)|codebases?)(?! (?:in|of|under|that|with) )
+  | across (?:my )?(?:projects|repos) | (?:whatever|whichever|regardless of|no matter) (?:the |which |what )?(?:project|repo)
+  | not (?:just|only) (?:in |for )?this (?:project|repo) | ^globally | global (?:rule|preference) | remember (?:this |that )?globally
+  | (?:everywhere|wherever) i (?:work|code)`;
+const RECURS = anyOf`when(?:ever)? (?:i|we) | often | usually | a lot | (?:am|are) always | every (?:day|week)`;
+const LIMITS_IT = anyOf`not (?:in|for|on|across|to) (?:all|every) | (?:does|do) not (?:apply|hold) | except | (?<!not )(?:only|just) (?:in|for) this`;
 
 /** "Do not start until I say so" ends with its task. "Never merge until I say so" does not. */
 export function isDeferral({ plain, mood }: Clause): boolean {
@@ -41,9 +42,20 @@ export function isPassing(clause: Clause): boolean {
   return POINTING.test(plain) || !LASTING_ORDERS.some((marker) => marker.test(plain));
 }
 
-/** About the person in any project: their own machine and background, and how they want to be answered. */
-export function isPersonal(plain: string): boolean {
-  if (WHEREVER.test(plain)) return true;
-  if (WHOLE_PROJECT.test(plain) || HERE.test(plain) || ABOUT_THE_WORK.test(plain)) return false;
-  return ANSWERS.test(plain) || (OWN_SETUP.test(plain) && !ANY_TOOL.test(plain));
+/** The person says that it holds in all their projects. */
+export function isGeneral(plain: string): boolean {
+  return IN_EVERY_PROJECT.test(plain) && !LIMITS_IT.test(plain);
+}
+
+/** A rule or a fact of the person's own that could hold in any project, as it is not tied to this one. */
+export function isPortable({ content, category }: { content: string; category: string }): boolean {
+  const plain = plainForm(content);
+  if (WHOLE_PROJECT.test(plain) || HERE.test(plain)) return false;
+  return category === "preference" || (category === "entity" && OWN_SETUP.test(plain));
+}
+
+/** "I'm on a train, never download anything" ends with the journey, unless it is said to hold each time. */
+export function isCircumstantial(clauses: readonly Clause[]): boolean {
+  const holdsAgain = ({ plain }: Clause): boolean => STANDING.test(plain) || RECURS.test(plain);
+  return clauses.some(({ plain }) => CIRCUMSTANCE.test(plain)) && !clauses.some(holdsAgain);
 }
