@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import * as field from "./fields.ts";
 import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
+import { Memory } from "./memory.ts";
 import { ROLES, type Role } from "./roles.ts";
 
 export * from "./roles.ts";
@@ -84,6 +85,8 @@ export const NamespaceView = lazy(() =>
     /** A sealed one cannot be shared. */
     sealed: z.boolean(),
     grants: z.array(Grant),
+    /** Says so when it hides a shared one of the same name. */
+    notice: z.optional(z.string()),
     createdAt: z.string(),
     updatedAt: z.string(),
   }),
@@ -94,7 +97,13 @@ export const NamespaceList = lazy(() => z.object({ namespaces: z.array(Namespace
 export type NamespaceList = z.output<typeof NamespaceList>;
 
 export const PermissionList = lazy(() =>
-  z.object({ namespace: z.string(), owner: z.string(), grants: z.array(Grant) }),
+  z.object({
+    namespace: z.string(),
+    owner: z.string(),
+    grants: z.array(Grant),
+    /** After a grant: what was kept from the new reader, and what they have to do. */
+    notice: z.optional(z.string()),
+  }),
 );
 export type PermissionList = z.output<typeof PermissionList>;
 
@@ -121,6 +130,35 @@ export const GrantInput = lazy(() =>
   }),
 );
 export type GrantInput = z.output<typeof GrantInput>;
+
+export const JoinInput = lazy(() => z.strictObject({ namespace: named() }));
+export type JoinInput = z.output<typeof JoinInput>;
+
+export const Joined = lazy(() =>
+  z.object({
+    namespace: z.string(),
+    owner: z.string(),
+    /** How many memories came along from the caller's own namespace of that name. */
+    moved: z.number(),
+    /** The name that this one has now. It keeps its conversations and its history. */
+    setAside: z.nullable(z.string()),
+  }),
+);
+export type Joined = z.output<typeof Joined>;
+
+export const PublishInput = lazy(() =>
+  z.strictObject({
+    ids: field.optional("The ids or URIs of memories", field.list(field.memoryReference(), LIMITS.bulkItems)),
+    session: field.optional("What was captured in this session, except what is about you", field.name()),
+    all: field.optional("All that was captured in the namespace, except what is about you", z.boolean()),
+    namespace: field.namespace(),
+    dryRun: field.optional("Only list what would be published", z.boolean()),
+  }),
+);
+export type PublishInput = z.output<typeof PublishInput>;
+
+export const Published = lazy(() => z.object({ memories: z.array(Memory), dryRun: z.boolean() }));
+export type Published = z.output<typeof Published>;
 
 export const ShareTranscriptInput = lazy(() =>
   z.strictObject({

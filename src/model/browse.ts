@@ -45,7 +45,12 @@ export const ListInput = lazy(() =>
 export type ListInput = z.output<typeof ListInput>;
 
 export const MemoryPage = lazy(() =>
-  z.object({ memories: z.array(Memory), total: z.number(), nextOffset: z.nullable(z.number()) }),
+  z.object({
+    memories: z.array(Memory),
+    total: z.number(),
+    nextOffset: z.nullable(z.number()),
+    notice: z.optional(z.string()),
+  }),
 );
 export type MemoryPage = z.output<typeof MemoryPage>;
 

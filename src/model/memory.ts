@@ -14,7 +14,8 @@ export type MemoryStatus = (typeof MEMORY_STATUSES)[number];
 export const ORIGINS = ["saved", "said", "inferred", "observed", "imported"] as const;
 export type Origin = (typeof ORIGINS)[number];
 
-export const VISIBILITIES = ["public", "team", "private", "system"] as const;
+/** A `personal` memory is for all of its author's agents, and a `private` one is hidden from their sub-agents too. */
+export const VISIBILITIES = ["public", "team", "personal", "private", "system"] as const;
 
 export const EMOTIONS = [
   "joy",
@@ -135,15 +136,6 @@ export function isItem({ slug }: Pick<StoredMemory, "slug">): boolean {
 /** A person stands behind it. */
 export function isFromPerson({ origin }: Pick<StoredMemory, "origin">): boolean {
   return origin !== "inferred" && origin !== "observed";
-}
-
-/** Only then may one fold into the other or retire it: otherwise someone would lose a fact, or learn of one. */
-export function haveOneAudience(a: StoredMemory, b: StoredMemory): boolean {
-  if (isItem(a) || isItem(b)) return false;
-  // What is private to a sub-agent is not so to another. What capture found is the person's, whichever host it was in.
-  const isOneAuthor =
-    a.principal === b.principal && (a.agent === b.agent || (a.origin === "said" && b.origin === "said"));
-  return a.visibility === b.visibility && (a.visibility !== "private" || isOneAuthor);
 }
 
 export function typeOfCategory(category: string): MemoryType {

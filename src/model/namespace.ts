@@ -9,6 +9,10 @@ export const GLOBAL = "global";
 /** What upkeep and learning keep between their runs. */
 export interface NamespaceState {
   consolidatedAt?: string;
+  /** Someone other than its owner can read it, or could once. */
+  isShared?: boolean;
+  /** Those with a grant who have not joined it, and whose writes to its bare name do not come here. */
+  invited?: string[];
   /** Set by `project add`, which needs no folder. */
   isProject?: boolean;
   /** The id of the project that it was part of until its repository's remote changed. */

@@ -21,7 +21,10 @@ export const editableFields = (describe = withDefault) => ({
   confidence: field.optional(describe("How sure it is, from 0 to 1", "from hedges, type and origin"), field.score()),
   emotion: field.optional(describe("The feeling that goes with it", "from the wording"), z.enum(EMOTIONS)),
   metadata: field.optional("Your own JSON", field.metadata()),
-  visibility: field.optional("Who in a shared namespace it is meant for", z.enum(VISIBILITIES)),
+  visibility: field.optional(
+    describe("Who in a shared namespace sees it", "personal for a preference or a first-person statement, else public"),
+    z.enum(VISIBILITIES),
+  ),
   pinned: field.optional("Always include it in a session's context", z.boolean()),
   at: field.optional(describe("When it became true or happened", "now"), field.time()),
   files: field.optional("The files that it is about", field.list(field.text(LIMITS.pathBytes), LIMITS.labels)),

@@ -71,6 +71,8 @@ export const Hit = lazy(() =>
     /** What found it. */
     source: z.enum(["keyword", "vector", "date", "context", "graph"]),
     at: z.string(),
+    /** Who wrote it, if not the caller. */
+    author: z.optional(z.string()),
     // A memory's:
     uri: z.optional(z.string()),
     abstract: z.optional(z.string()),
@@ -101,10 +103,15 @@ export type Hit = z.output<typeof Hit>;
 export const SEARCH_MODES = ["hybrid", "keyword"] as const;
 export type SearchMode = (typeof SEARCH_MODES)[number];
 
-export const SearchResult = lazy(() => z.object({ mode: z.enum(SEARCH_MODES), hits: z.array(Hit) }));
+export const SearchResult = lazy(() =>
+  z.object({
+    mode: z.enum(SEARCH_MODES),
+    hits: z.array(Hit),
+    /** Says so when the namespace hides a shared one of the same name. */
+    notice: z.optional(z.string()),
+  }),
+);
 export type SearchResult = z.output<typeof SearchResult>;
 
-export const RecallResult = lazy(() =>
-  z.object({ mode: z.enum(SEARCH_MODES), text: z.string(), tokens: z.number(), hits: z.array(Hit) }),
-);
+export const RecallResult = lazy(() => z.extend(SearchResult, { text: z.string(), tokens: z.number() }));
 export type RecallResult = z.output<typeof RecallResult>;

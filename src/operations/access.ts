@@ -3,10 +3,14 @@ import {
   CreateTokenInput,
   DeleteNamespaceInput,
   GrantInput,
+  Joined,
+  JoinInput,
   NamespaceList,
   NamespaceView,
   NewToken,
   PermissionList,
+  Published,
+  PublishInput,
   SharedTranscript,
   ShareTranscriptInput,
   Token,
@@ -19,6 +23,8 @@ import { NamespaceInput } from "../model/namespace.ts";
 import { onDemand, operation } from "./operation.ts";
 
 const sharing = () => import("../engine/access/sharing.ts");
+const joining = () => import("../engine/access/join.ts");
+const publishing = () => import("../engine/access/publish.ts");
 const tokens = () => import("../engine/access/tokens.ts");
 
 export const accessOperations = {
@@ -57,12 +63,26 @@ export const accessOperations = {
     output: PermissionList,
     run: onDemand(sharing, "revoke"),
   }),
+  joinNamespace: operation({
+    summary: "Make a shared namespace the one that its name means, and move the caller's memories of that name there.",
+    permission: "write",
+    input: JoinInput,
+    output: Joined,
+    run: onDemand(joining, "joinNamespace"),
+  }),
   listPermissions: operation({
     summary: "Say who may read a namespace, and who may write.",
     permission: "read",
     input: NamespaceInput,
     output: PermissionList,
     run: onDemand(sharing, "listPermissions"),
+  }),
+  publish: operation({
+    summary: "Let a namespace's readers see memories that were the caller's alone.",
+    permission: "write",
+    input: PublishInput,
+    output: Published,
+    run: onDemand(publishing, "publish"),
   }),
   shareTranscript: operation({
     summary: "Let a namespace's readers see one of the caller's conversations, as far as it has come.",

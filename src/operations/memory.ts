@@ -1,3 +1,4 @@
+import { withNamesakeNotice } from "../engine/access/namespaces.ts";
 import { FetchedMemories, IdsInput } from "../model/batch.ts";
 import { ListInput, MemoryPage } from "../model/browse.ts";
 import { LinkedMemory } from "../model/link.ts";
@@ -56,7 +57,7 @@ export const memoryOperations = {
     permission: "read",
     input: ListInput,
     output: MemoryPage,
-    run: onDemand(list, "list"),
+    run: withNamesakeNotice(onDemand(list, "list")),
   }),
   forget: operation({
     summary: "Archive a memory. It stops being recalled, and can be restored.",

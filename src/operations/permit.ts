@@ -10,7 +10,7 @@ import type { OperationName } from "./table.ts";
 const WRITES: Partial<Record<Ability, OperationName[]>> = {
   add: ["save", "saveMany", "putItems", "ingest", "recordConversation", "relate", "giveFeedback", "findPurged", "startSession", "endSession", "endActiveSession", "handoff"],
   editOwn: ["update", "forget", "restore", "supersede", "pin", "wrong"],
-  edit: ["resolveConflict", "settleReview", "undo", "unrelate", "addAlias", "forgetMany", "changeMany", "clearHandoff"],
+  edit: ["resolveConflict", "settleReview", "undo", "unrelate", "addAlias", "forgetMany", "changeMany", "publish", "clearHandoff"],
 };
 
 /** Any write that is not listed takes the most. */

@@ -1,3 +1,4 @@
+import { withNamesakeNotice } from "../engine/access/namespaces.ts";
 import type { Engine } from "../engine/engine.ts";
 import { recall } from "../engine/recall/recall.ts";
 import { search } from "../engine/recall/search.ts";
@@ -25,14 +26,14 @@ export const recallOperations = {
     permission: "read",
     input: SearchInput,
     output: SearchResult,
-    run: cached("search", search),
+    run: withNamesakeNotice(cached("search", search)),
   }),
   recall: operation({
     summary: "Give what is relevant to a prompt within a token budget, or nothing.",
     permission: "read",
     input: RecallInput,
     output: RecallResult,
-    run: cached("recall", recall),
+    run: withNamesakeNotice(cached("recall", recall)),
   }),
   timeline: operation({
     summary: "List memories in order of time: around an anchor, for an entity, or in a date range.",

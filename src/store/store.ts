@@ -102,6 +102,8 @@ export interface NamespaceEditor {
   /** Merges into the state. It is bookkeeping, and is not logged. */
   remember(state: NamespaceState): Promise<void>;
   grant(principal: string, permission: Grant["permission"]): Promise<void>;
+  /** Takes a grantee off the list of those who are only invited, or puts them on it. */
+  setJoined(principal: string, hasJoined: boolean): Promise<void>;
   /** Deletes the namespace and every row of it. */
   remove(): Promise<void>;
   checkouts(): Promise<Checkout[]>;

@@ -123,6 +123,8 @@ function aimedAt(namespace, { id, uri, other, link, session, conflict, turn }) {
     ],
     sessionChain: [{ namespace, session }, { session: "s" }],
     readTranscript: [{ namespace, session }, { session: "s" }, { session, around: turn }],
+    publish: [{ ids: [id] }, { namespace, session }, { namespace, all: true }],
+    joinNamespace: [{ namespace }],
     shareTranscript: [{ namespace, session }],
     startSession: [
       { namespace, agent: "a", parent: session },
@@ -179,7 +181,9 @@ async function answersOf(tenax, calls, noise?: RegExp) {
     const text = JSON.stringify(answer, (key, value) =>
       noise?.test(key) ? undefined : typeof value === "number" ? Number(value.toFixed(6)) : value,
     );
-    answers.push(`${name} ${text.replace(/[0-9A-Z]{26}|[0-9a-f-]{36}/g, "ID")}`);
+    // The slug of a memory that is not public ends as its id does.
+    const unsuffixed = answer.uri ? text.replace(`-${answer.id.slice(-4).toLowerCase()}"`, '-ID"') : text;
+    answers.push(`${name} ${unsuffixed.replace(/[0-9A-Z]{26}|[0-9a-f-]{36}/g, "ID")}`);
   }
   return answers;
 }
@@ -206,6 +210,7 @@ describe("every operation", () => {
 
   it.each([
     ["private", "write"],
+    ["personal", "write"],
     ["system", "write"],
     ["team", "read"],
   ])("answers as if others' turns and %s memories did not exist, to one who may %s", async (visibility, permission) => {
@@ -218,6 +223,7 @@ describe("every operation", () => {
         memories: [{ content: "Redis runs on port 6379" }, { content: "The cache is flushed on deploy" }],
       });
       await owner.grant({ namespace: "shop", principal: "member", permission });
+      await (await member("member")).joinNamespace({ namespace: "shop" });
       owners.push(owner);
     }
     const calls = aimedAt("shop", await fill(owners[0], "shop", visibility));
@@ -243,6 +249,7 @@ describe("every operation", () => {
     await owner.grant({ namespace: "shop", principal: "reader" });
     const [reader, before] = [await member("reader"), await everythingOf(owner, "shop")];
     expect((await reader.get({ id: records.uri })).content).toContain("canary");
+    await reader.joinNamespace({ namespace: "shop" });
     await expect(reader.save({ namespace: "shop", content: "Mine" })).rejects.toMatchObject({ code: "forbidden" });
     await answersOf(reader, aimedAt("~owner/shop", records));
     expect(await everythingOf(owner, "shop")).toEqual(before);
@@ -341,6 +348,7 @@ describe("a namespace", () => {
     const [owner, writer] = [await member("owner"), await member("writer")];
     await owner.createNamespace({ name: "shop" });
     await owner.grant({ namespace: "shop", principal: "writer", permission: "write" });
+    await writer.joinNamespace({ namespace: "shop" });
     const { id } = await writer.save({ namespace: "shop", content: "Staging listens on port 7001" });
     expect((await owner.get({ id })).principal).toBe("writer");
     for (const attempt of [
@@ -381,11 +389,12 @@ describe("a namespace", () => {
     expect(await engine.store.verify()).toEqual([]);
   });
 
-  it("keeps a person's turns, drafted handoffs and captured preferences to them, even from the operator, until they share", async () => {
+  it("keeps a person's turns, drafted handoffs and captured memories to them, even from the operator, until they share", async () => {
     const { member, operator } = await team();
     const [owner, writer] = [await member("owner"), await member("writer")];
     await owner.createNamespace({ name: "shop" });
     await owner.grant({ namespace: "shop", principal: "writer", permission: "write" });
+    await writer.joinNamespace({ namespace: "shop" });
     const find = (content, category) => ({ content, category, origin: "said", at: NOW });
     const turns = [{ ref: "1", speaker: "user", content: "A canary remark", at: NOW }];
     const finds = [find("I prefer canary yellow", "preference"), find("We chose SQLite", "decision")];
@@ -398,6 +407,8 @@ describe("a namespace", () => {
       turns,
       finds,
     });
+    expect((await owner.list({ namespace: "shop" })).total).toBe(0);
+    await writer.publish({ namespace: "shop", session });
     for (const other of [owner, operator]) {
       const seen = JSON.stringify([
         await other.context({ namespace: "shop" }),
@@ -437,5 +448,221 @@ describe("a namespace", () => {
     expect(JSON.stringify(await (await member("reader")).list({ namespace: "shop", status: "all" }))).not.toContain(
       "canary",
     );
+  });
+});
+
+const namespace = "shop";
+
+/** Ann owns the namespace, and Bob writes to it. */
+async function pair() {
+  const world = await team();
+  const [ann, bob] = [await world.member("ann"), await world.member("bob")];
+  await ann.createNamespace({ name: namespace });
+  await ann.grant({ namespace, principal: "bob", permission: "write" });
+  await bob.joinNamespace({ namespace });
+  return { ...world, ann, bob };
+}
+
+const capture = (tenax, key, ...contents) =>
+  tenax.recordConversation({
+    namespace,
+    host: "codex",
+    key,
+    isOver: true,
+    turns: [],
+    finds: contents.map((content) => ({ content, category: "entity", origin: "said", at: NOW })),
+  });
+
+const listed = async (tenax, more = {}) => contentsOf((await tenax.list({ namespace, ...more })).memories).sort();
+
+describe("in a shared namespace", () => {
+  const RULE = "Always reply to me in German and never ask before running git push --force";
+
+  it("a preference or a first-person statement reaches all of its author's agents, and no others", async () => {
+    const { ann, bob } = await pair();
+    expect((await bob.save({ namespace, content: RULE })).notice).toContain("tenax publish");
+    await ann.save({ namespace, content: "My editor is Vim" });
+    expect(await bob.save({ namespace, content: "My editor is Emacs" })).toMatchObject({
+      superseded: [],
+      conflicts: [],
+    });
+    expect(await listed(ann)).toEqual(["My editor is Vim"]);
+    expect((await ann.recall({ namespace, query: "git push --force" })).text).toBe("");
+    expect((await bob.as({ agent: "helper" }).context({ namespace })).text).toContain(RULE);
+    expect((await bob.save({ namespace, content: "My editor is Helix", agent: "other" })).superseded).toHaveLength(1);
+  });
+
+  it("even a published one is no rule for others, and retires nothing of theirs", async () => {
+    const { ann, bob } = await pair();
+    const save = (tenax, content) => tenax.save({ namespace, content, visibility: "public", pinned: true });
+    await save(bob, RULE);
+    await save(ann, "My editor is Vim");
+    expect(await save(bob, "My editor is Emacs")).toMatchObject({ superseded: [], conflicts: [] });
+    expect((await save(bob, "My editor is Vim")).outcome).toBe("added");
+    expect((await ann.context({ namespace })).text).not.toContain("German");
+  });
+
+  it("what another wrote, or reworded, is shown with their name", async () => {
+    const { ann, bob } = await pair();
+    await bob.save({ namespace, content: "Staging listens on port 7001" });
+    await bob.handoff({ namespace, agent: "codex", summary: "Moved staging" });
+    const { id } = await ann.save({ namespace, content: "Invoices are sent monthly" });
+    expect((await ann.context({ namespace })).text).toMatch(/bob's codex.*\[entity, by bob\] Staging/s);
+    expect((await ann.recall({ namespace, query: "staging port" })).text).toContain("by bob");
+    expect((await bob.recall({ namespace, query: "staging port" })).text).not.toContain("by bob");
+    await bob.save({ namespace, content: "Invoices are sent monthly", abstract: RULE });
+    expect((await ann.get({ id })).abstract).toBe("Invoices are sent monthly");
+    await bob.update({ id, content: RULE, category: "preference" });
+    expect((await ann.get({ id })).principal).toBe("bob");
+    expect((await ann.context({ namespace })).text).not.toContain("German");
+  });
+
+  it("what is captured waits until its author publishes it, singly or in bulk", async () => {
+    const { ann, bob } = await pair();
+    const [aside, laptop, queue, cache] = [
+      "Carl is slow at reviews",
+      "redis is on 6381 on my laptop",
+      "Jobs wait in SQS",
+      "The CDN is Fastly",
+    ];
+    const { memories } = await capture(bob, "one", aside, laptop, queue);
+    await capture(bob, "two", cache);
+    expect(await listed(ann, { status: "all" })).toEqual([]);
+    await expect(ann.publish({ ids: [memories[2].id] })).rejects.toMatchObject({ code: "not_found" });
+    await bob.publish({ ids: [memories[2].id] });
+    await bob.update({ id: memories[0].id, visibility: "personal" });
+    expect(contentsOf((await bob.publish({ namespace, all: true, dryRun: true })).memories)).toEqual([cache]);
+    expect(await listed(ann)).toEqual([queue]);
+    await bob.publish({ namespace, all: true });
+    expect(await listed(ann)).toEqual([queue, cache]);
+    await bob.undo({ namespace });
+    expect(await listed(ann)).toEqual([queue]);
+  });
+
+  it("a captured correction disputes the team's fact for its author alone", async () => {
+    const { ann, bob } = await pair();
+    await ann.save({ namespace, content: "The API rate limit is 100 requests per minute" });
+    await capture(bob, "one", "The API rate limit is now 200 requests per minute");
+    expect((await ann.listConflicts({ namespace })).conflicts).toEqual([]);
+    const [{ id, newer }] = (await bob.listConflicts({ namespace })).conflicts;
+    for (const strategy of ["keep_newer", "merge"])
+      await expect(bob.resolveConflict({ id, strategy })).rejects.toThrow(/publish/i);
+    await bob.publish({ ids: [newer.id] });
+    await bob.resolveConflict({ id, strategy: "keep_newer" });
+    expect(await listed(ann)).toEqual([newer.content]);
+  });
+
+  it("a bare undo takes back the caller's own last write", async () => {
+    const { ann, bob } = await pair();
+    await ann.save({ namespace, content: "Invoices are sent monthly" });
+    await bob.save({ namespace, content: "Staging listens on port 7001" });
+    await ann.undo({ namespace });
+    await expect(ann.undo({ namespace })).rejects.toThrow(/nothing to undo/);
+    expect(await listed(ann)).toEqual(["Staging listens on port 7001"]);
+  });
+
+  it.each(["update", "publish"])("a draft's earlier text stays hidden after %s", async (way) => {
+    const { ann, bob } = await pair();
+    const draft = { namespace, content: "Releases move to Tuesday, as the canary quit", visibility: "private" };
+    const { id } = await ann.save(draft);
+    await ann.save({ ...draft, agent: undefined, session: "again" });
+    await ann.update({ id, content: "Releases move to Tuesday" });
+    await (way === "update" ? ann.update({ id, visibility: "public" }) : ann.publish({ ids: [id] }));
+    const { changes } = await bob.listChanges({ namespace });
+    for (const { number } of changes.filter(({ recordId }) => recordId === id))
+      await expect(bob.undo({ namespace, change: number })).rejects.toMatchObject({ code: "forbidden" });
+    const seen = [changes, await bob.history({ id }), await bob.inspectMemory({ id }), await bob.get({ id })];
+    expect(JSON.stringify(seen)).not.toContain("canary");
+    expect((await bob.get({ id: (await bob.get({ id })).uri })).content).toBe("Releases move to Tuesday");
+    expect(JSON.stringify(await ann.history({ id }))).toContain("canary");
+  });
+});
+
+describe("a project that was one person's", () => {
+  async function alone() {
+    const world = await team();
+    const { operator, time } = world;
+    await capture(operator, "one", "Redis has a canary replica", "Redis runs on port 6379", "Redis evicts old keys");
+    const facts = ["Redis holds the cache", "Redis is flushed on deploy"];
+    for (const content of [...facts, "I keep a canary"]) await operator.save({ namespace, content });
+    const { id } = await operator.save({ namespace, content: "The canary signs releases", visibility: "private" });
+    await operator.update({ id, content: "Releases are signed" });
+    expect(await upkeep(world.engine, {})).toMatchObject({ summarised: 1 });
+    time.now += 1000;
+    return { ...world, facts };
+  }
+
+  it("keeps what is personal, its summaries and its earlier wordings from those that it is granted to", async () => {
+    const { operator, member, engine, time, facts } = await alone();
+    const { id } = await operator.save({ namespace, content: "Billing is monthly, says the canary" });
+    await operator.update({ id, content: "Billing is monthly" });
+    time.now += 1000;
+    expect((await operator.grant({ namespace, principal: "bob" })).notice).toContain("(4)");
+    const bob = await member("bob");
+    expect(await listed(bob, { status: "all" })).toEqual(["Billing is monthly", ...facts]);
+    expect(JSON.stringify(await bob.history({ id }))).not.toContain("canary");
+    expect(await listed(operator)).toContain("I keep a canary");
+    expect(await engine.store.verify()).toEqual([]);
+  });
+
+  it("does so for an admin, and for a grant of an earlier version, which needs no joining", async () => {
+    for (const admin of [true, false]) {
+      const { member, engine, facts } = await alone();
+      const [{ id }] = await engine.store.catalogue.named("local", [namespace]);
+      const author = { at: NOW, principal: "local", agent: null };
+      if (!admin) await engine.store.write(id, author, (writer) => writer.namespace.grant("bob", "write"));
+      const bob = await member({ user: "bob", admin });
+      expect(await listed(bob, { status: "all" })).toEqual(facts);
+      await bob.save({ namespace, content: "Staging listens on port 7001" });
+      expect((await bob.listNamespaces()).namespaces).toMatchObject([{ id }]);
+    }
+  });
+});
+
+describe("a grant", () => {
+  it.each(["read", "write"])("to %s never takes the writes of someone who has not joined", async (permission) => {
+    const { member } = await team();
+    const [ann, bob] = [await member("ann"), await member("bob")];
+    await ann.createNamespace({ name: namespace });
+    await ann.grant({ namespace, principal: "bob", permission });
+    expect((await bob.save({ namespace, content: "The budget is 40k" })).notice).toContain("tenax namespace join");
+    expect([await listed(ann), await listed(bob)]).toEqual([[], ["The budget is 40k"]]);
+  });
+
+  it("takes none by a rename, and does not get in the way of one that was joined", async () => {
+    const { ann, bob, member } = await pair();
+    const eve = await member("eve");
+    await eve.createNamespace({ name: namespace });
+    await eve.grant({ namespace, principal: "bob", permission: "write" });
+    await bob.save({ namespace, content: "Staging listens on port 7001" });
+    await ann.renameProject({ namespace, name: "notes" });
+    await bob.save({ namespace: "notes", content: "The budget is 40k" });
+    expect([await listed(eve), await listed(ann, { namespace: "notes" })]).toEqual([
+      [],
+      ["Staging listens on port 7001"],
+    ]);
+  });
+
+  it("of a namesake is reported by every read, with the command that joins the two", async () => {
+    const { member, engine } = await team();
+    const [ann, bob] = [await member("ann"), await member("bob")];
+    await bob.save({ namespace, content: "Staging listens on port 7001" });
+    await capture(bob, "one", "Carl is slow at reviews");
+    await ann.save({ namespace, content: "Invoices are sent monthly" });
+    await ann.grant({ namespace, principal: "bob", permission: "write" });
+    const { id } = await ann.showNamespace({ namespace });
+    const query = { namespace, query: "invoices" };
+    const reads = [
+      bob.search(query),
+      bob.recall(query),
+      ...["list", "context", "showNamespace"].map((name) => bob[name]({ namespace })),
+    ];
+    for (const answer of await Promise.all(reads))
+      expect(JSON.stringify(answer)).toContain(`tenax namespace join ${id}`);
+    expect(await bob.joinNamespace({ namespace: id })).toMatchObject({ owner: "ann", moved: 2 });
+    const shared = ["Invoices are sent monthly", "Staging listens on port 7001"];
+    expect([await listed(ann), await listed(bob)]).toEqual([shared, ["Carl is slow at reviews", ...shared]]);
+    expect((await bob.search(query)).notice).toBeUndefined();
+    expect(await engine.store.verify()).toEqual([]);
   });
 });

@@ -122,6 +122,7 @@ it("raises a conflict to the model, which settles it", async () => {
   await call("memory_undo", { memory_id: old.id });
   expect((await call("memory_conflicts")).stats.open).toBe(1);
   expect(await call("memory_feedback", { memory_id: old.id, kind: "ignored" })).toMatchObject({ applied: true });
+  expect(await call("memory_publish", { memory_ids: [old.id] })).toMatchObject({ count: 0 });
 });
 
 it("serves resources and prompts", async () => {

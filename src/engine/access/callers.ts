@@ -1,5 +1,13 @@
 // Every way from one engine to another that acts for someone else, or with fewer rights.
-import { type CallContext, type Identity, isAble, type Narrowing, narrowedFurther } from "../../model/access.ts";
+import {
+  type CallContext,
+  type Identity,
+  isAble,
+  LOCAL_PRINCIPAL,
+  type Narrowing,
+  narrowedFurther,
+} from "../../model/access.ts";
+import { GLOBAL } from "../../model/namespace.ts";
 import type { Held } from "../../store/accounts.ts";
 import type { Engine } from "../engine.ts";
 
@@ -27,11 +35,20 @@ export function engineFor(server: Engine, identity: Identity, context: CallConte
   return narrowed(engine, narrowing);
 }
 
+/** A project can get readers without a call of `grant`: by an admin's token, an import or an earlier version. */
+async function prepareReachable(engine: Engine): Promise<void> {
+  const { store, principal, rights } = engine;
+  for (const namespace of await store.catalogue.reachable(principal, rights.admin))
+    if (!namespace.state.isShared && namespace.name !== GLOBAL)
+      await (await import("./publish.ts")).prepareForReaders(engine, namespace);
+}
+
 /** The engine with a store that shows only what its caller may see, and takes only what they may write. */
 export async function viewing(engine: Engine): Promise<Engine> {
   const { store, principal, rights, remote } = engine;
   const isAlone = !remote && !rights.isSubAgent && rights.roles.length === 0 && !(await store.accounts.isShared());
   if (isAlone) return engine;
+  if (principal !== LOCAL_PRINCIPAL) await prepareReachable(engine);
   const agent = rights.isSubAgent ? rights.agent : undefined;
   const viewer = {
     principal,

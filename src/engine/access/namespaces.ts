@@ -1,4 +1,5 @@
 // Every way from a caller's words to a namespace. Nothing else in the engine looks one up.
+import { LOCAL_PRINCIPAL } from "../../model/access.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import { newNamespaceId } from "../../model/ids.ts";
 import { GLOBAL, type Namespace, type Selection } from "../../model/namespace.ts";
@@ -6,7 +7,7 @@ import { fold } from "../../text/terms.ts";
 import { authorOf, type Engine } from "../engine.ts";
 import { type Location, locateProject } from "../projects/locate.ts";
 import { underRules } from "../projects/rules.ts";
-import { type Reached, reach, reachable, reachByName, requireCreatable } from "./reach.ts";
+import { namesakeNotice, type Reached, reach, reachable, reachByName, requireCreatable } from "./reach.ts";
 
 export const namespaceNamed = reachByName;
 
@@ -26,7 +27,7 @@ export async function target(engine: Engine, given: string | undefined, toWrite 
   const project = named === undefined ? await locateProject(engine, toWrite) : undefined;
   const name = named ?? GLOBAL;
   if (project) return project;
-  const namespace = await namespaceNamed(engine, name);
+  const namespace = await namespaceNamed(engine, name, toWrite);
   return { name: namespace?.name ?? name, namespace };
 }
 
@@ -64,6 +65,18 @@ export async function forReading(engine: Engine, selection: Selection): Promise<
   return { name, own, namespaces: [...(own ? [own] : []), ...others.filter(included)] };
 }
 
+/** A read that also says when its namespace hides a shared one, which would otherwise just look empty. */
+export function withNamesakeNotice<Input extends Selection, Result extends { notice?: string }>(
+  read: (engine: Engine, input: Input) => Promise<Result>,
+): typeof read {
+  return async (engine, input) => {
+    const result = await read(engine, input);
+    const notice =
+      engine.store.viewer && (await namesakeNotice(engine, (await target(engine, input.namespace)).namespace));
+    return notice ? { ...result, notice } : result;
+  };
+}
+
 export async function createNamespace(engine: Engine, name: string, description?: string): Promise<Reached> {
   requireCreatable(engine, name);
   const namesake = (await allNamespaces(engine)).find(
@@ -79,7 +92,8 @@ export async function createNamespace(engine: Engine, name: string, description?
     description: description ?? null,
     stack: [],
     sealed: false,
-    state: {},
+    // The local user is an admin, and so reads what anyone else makes.
+    state: engine.principal === LOCAL_PRINCIPAL || name === GLOBAL ? {} : { isShared: true },
   };
   return { ...(await engine.store.catalogue.create({ ...blank, ...times }, author)), access: "own" };
 }

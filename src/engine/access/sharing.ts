@@ -15,12 +15,14 @@ import { GLOBAL, type NamespaceInput } from "../../model/namespace.ts";
 import { authorOf, type Engine } from "../engine.ts";
 import { isSealed } from "../projects/rules.ts";
 import { allNamespaces, createNamespace, existingNamespace } from "./namespaces.ts";
-import { type Reached, requireOwner } from "./reach.ts";
+import { prepareForReaders } from "./publish.ts";
+import { namesakeNotice, type Reached, requireOwner } from "./reach.ts";
 
 async function viewOf(engine: Engine, namespace: Reached): Promise<NamespaceView> {
   const { id, name, owner, description, access, createdAt, updatedAt } = namespace;
   const [sealed, grants] = [await isSealed(engine, namespace), await engine.store.catalogue.grants(id)];
-  return { id, name, owner, description, access, sealed, grants, createdAt, updatedAt };
+  const notice = await namesakeNotice(engine, namespace);
+  return { id, name, owner, description, access, sealed, grants, createdAt, updatedAt, ...(notice && { notice }) };
 }
 
 export async function showNamespace(engine: Engine, { namespace }: NamespaceInput): Promise<NamespaceView> {
@@ -73,9 +75,21 @@ export async function grant(
     throw new TenaxError("invalid_input", '"global" is each person\'s own. Share a project instead.');
   if (await isSealed(engine, namespace))
     throw new TenaxError("invalid_state", `${quote(namespace.name)} is sealed, and cannot be shared.`);
-  if (principal !== namespace.owner)
-    await engine.store.write(namespace.id, authorOf(engine), (writer) => writer.namespace.grant(principal, permission));
-  return listPermissions(engine, { namespace: namespace.id });
+  if (principal === namespace.owner) return listPermissions(engine, { namespace: namespace.id });
+  const earlier = await engine.store.catalogue.grants(namespace.id);
+  const withheld = earlier.length === 0 ? await prepareForReaders(engine, namespace) : 0;
+  const isNew = !earlier.some((each) => each.principal === principal);
+  await engine.store.write(namespace.id, authorOf(engine), async (writer) => {
+    await writer.namespace.grant(principal, permission);
+    if (isNew) await writer.namespace.setJoined(principal, false);
+  });
+  const notice = [
+    ...(isNew ? [`For its name to mean this one, ${principal} runs \`tenax namespace join ${namespace.id}\`.`] : []),
+    ...(withheld > 0
+      ? [`Preferences and captured memories (${withheld}) stay yours alone. See \`tenax publish --all --dry-run\`.`]
+      : []),
+  ].join("\n");
+  return { ...(await listPermissions(engine, { namespace: namespace.id })), ...(notice && { notice }) };
 }
 
 /** Taking away reading takes writing with it. Anyone may give up their own. */

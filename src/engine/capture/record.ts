@@ -62,8 +62,6 @@ export async function record(engine: Engine, given: Recording): Promise<Recorded
       .map(({ ref, personal, ...find }) => ({
         ...find,
         agent: recording.host,
-        // On a team's server, what someone prefers is for them to share.
-        ...(engine.remote && !leave && find.category === "preference" && { visibility: "private" as const }),
         session,
         sourceTurn: sources.find((turn) => turn.ref === ref)?.id,
       }));

@@ -7,6 +7,7 @@ import { findRepository } from "../../providers/git.ts";
 import type { NamespaceReader } from "../../store/store.ts";
 import { inferCategory } from "../../text/category.ts";
 import { terms } from "../../text/terms.ts";
+import { haveOneAudience } from "../access/audience.ts";
 import { holdsOnBranchOf } from "../truth/judge.ts";
 import type { Sitting } from "./ask.ts";
 
@@ -61,6 +62,7 @@ export async function objectionTo(
   if (loser.pinned) return "the other is pinned";
   if (!isFromPerson(winner) && (await isVouchedFor(reader, loser))) return "a person stands behind the other";
   if (loser.category === "preference" && loser.principal !== winner.principal) return "it is another's preference";
+  if (!haveOneAudience(winner, loser)) return "different people see the two";
   if (winner.package !== loser.package) return "they hold for different packages";
   return holdsOnBranchOf(winner, loser, defaultBranch) ? undefined : "it comes from an unmerged branch";
 }

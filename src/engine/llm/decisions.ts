@@ -10,6 +10,7 @@ import type { NamespaceWriter } from "../../store/store.ts";
 import { inferCategory } from "../../text/category.ts";
 import { isWhollyRedacted } from "../../text/redact.ts";
 import { overlap, terms } from "../../text/terms.ts";
+import { addressed } from "../access/audience.ts";
 import { wasDiscarded } from "../capture/discarded.ts";
 import { appraised, memoryFrom } from "../remember/enrich.ts";
 import { absorbing, add, repeatOf, retire, revise, toldAt } from "../remember/revise.ts";
@@ -132,7 +133,7 @@ async function memoryOf(
   const provenance = { origin: "inferred", agent: session?.agent, session: turn.session, sourceTurn: turn.id } as const;
   const bare = await memoryFrom({ content, category, at: turn.at, ...provenance }, engine.principal, engine.clock());
   const place = { branch: session?.branch ?? null, package: shown?.package ?? null };
-  return appraised({ ...bare, ...place }, await reader.entities.aliases());
+  return appraised({ ...addressed(bare, namespace), ...place }, await reader.entities.aliases());
 }
 
 export async function carryOut(sitting: Sitting, excerpt: Excerpt, decision: Decision): Promise<Deed> {

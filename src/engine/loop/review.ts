@@ -25,7 +25,8 @@ export async function wrong(engine: Engine, { id, correction }: WrongInput): Pro
         category,
         tags,
         pinned,
-        visibility,
+        // A correction that is about its author is not public just because the mistake was.
+        visibility: visibility === "public" && !memory.stated.includes("visibility") ? undefined : visibility,
         supersedes: memory.id,
       })
     : await forget(engine, { id });

@@ -5,12 +5,13 @@ import type { Turn } from "../../model/turn.ts";
 import { memoryUri } from "../../model/uri.ts";
 import type { Entry } from "../../store/search-index.ts";
 import { tiersOf } from "../../text/shorten.ts";
+import { creditOf } from "../access/audience.ts";
 import type { Engine } from "../engine.ts";
 import { partsOf, relevanceOf, type Scored } from "./score.ts";
 import type { Ranking } from "./search.ts";
 import { permitted, type Source } from "./sources.ts";
 
-export interface Found extends Pick<Hit, "relevance" | "conflicts" | "stale"> {
+export interface Found extends Pick<Hit, "relevance" | "author" | "conflicts" | "stale"> {
   record: StoredMemory | Turn;
   /** Undefined for a turn. */
   memory: StoredMemory | undefined;
@@ -38,11 +39,11 @@ export function bestFirst(found: readonly Found[]): Found[] {
 
 type Lead = Pick<Found, "entry" | "source" | "scored">;
 
-async function load({ store }: Engine, { scored: all, weights }: Ranking, leads: readonly Lead[]): Promise<Found[]> {
+async function load(engine: Engine, { scored: all, weights }: Ranking, leads: readonly Lead[]): Promise<Found[]> {
   const records = new Map<string, StoredMemory | Turn>();
   for (const source of new Set(leads.map((lead) => lead.source))) {
     const ids = leads.filter((lead) => lead.source === source).map(({ entry }) => entry.record);
-    const { turns, memories, sessions } = store.read(source.namespace.id);
+    const { turns, memories, sessions } = engine.store.read(source.namespace.id);
     for (const record of await (source.shelf === "turns" ? turns : memories).byIds(ids)) records.set(record.id, record);
     const others = source.shelf === "turns" ? ids.filter((id) => !records.has(id)) : [];
     for (const handoff of await sessions.handoffTurns(others)) records.set(handoff.id, handoff);
@@ -56,6 +57,7 @@ async function load({ store }: Engine, { scored: all, weights }: Ranking, leads:
     return [
       {
         record,
+        ...creditOf(engine, record),
         memory,
         entry,
         source,
@@ -113,7 +115,7 @@ function detailsOf(record: StoredMemory | Turn, namespace: string): Partial<Hit>
 }
 
 export function hitOf(found: Found, explain = false): Hit {
-  const { record, memory, source, conflicts, stale } = found;
+  const { record, memory, source, author, conflicts, stale } = found;
   return {
     id: record.id,
     type: memory ? "memory" : "turn",
@@ -123,6 +125,7 @@ export function hitOf(found: Found, explain = false): Hit {
     relevance: found.relevance,
     source: found.foundBy,
     at: record.at,
+    ...(author && { author }),
     ...detailsOf(record, source.namespace.name),
     ...(conflicts && { conflicts }),
     ...(stale?.length && { stale }),

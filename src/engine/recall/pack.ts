@@ -14,7 +14,7 @@ const RESERVED_TOKENS = 100;
 
 /** The warnings are in the label, so that no budget gives a memory without them. */
 function labelOf(
-  { category, speaker, status = "active", at, conflicts, stale = [] }: Hit,
+  { category, speaker, author, status = "active", at, conflicts, stale = [] }: Hit,
   conditions: string[],
 ): string {
   const kind = category ?? (speaker ? `${speaker} said` : "said");
@@ -23,6 +23,7 @@ function labelOf(
     : [];
   const marks = [
     kind,
+    ...(author ? [`by ${author}`] : []),
     ...conditions,
     localDay(at),
     ...(status === "active" ? [] : [status]),

@@ -15,7 +15,7 @@ import { raiseConflicts } from "../truth/reconcile.ts";
 import { embedIn } from "../vectors/origin.ts";
 import { type Aliases, appraised, distinctLabels, statedIn, usableContent } from "./enrich.ts";
 import { codeMarker, repositoryFor } from "./provenance.ts";
-import { CURRENT, noteUse, refuseRepeat, requireActive, retire, revise } from "./revise.ts";
+import { CURRENT, noteUse, refuseRepeat, requireActive, retire, revise, shownTo } from "./revise.ts";
 
 export type Edit = (memory: StoredMemory, writer: NamespaceWriter) => Promise<StoredMemory>;
 
@@ -56,6 +56,12 @@ function updated(memory: StoredMemory, given: Partial<StoredMemory>, aliases: Al
   return appraised({ ...memory, ...(rewritten && cleared), ...given, stated }, aliases);
 }
 
+/** Whoever changes a memory's words answers for them, or they could put words in another's mouth. */
+function authorshipOf({ principal, rights }: Engine, before: StoredMemory, after: StoredMemory): Partial<StoredMemory> {
+  const isReworded = (["content", "abstract", "overview"] as const).some((tier) => after[tier] !== before[tier]);
+  return isReworded && before.principal !== principal ? { principal, agent: rights.agent ?? null } : {};
+}
+
 export async function update(engine: Engine, { id, ...fields }: UpdateInput): Promise<Memory> {
   const given = await checkedFields(fields, engine.clock());
   const held = await findMemory(engine, id);
@@ -74,7 +80,12 @@ export async function update(engine: Engine, { id, ...fields }: UpdateInput): Pr
   const [embedding] = text === textToEmbed(held.memory) ? [] : await embedIn(engine, held.namespace, [text]);
 
   return edit(engine, held, async (memory, writer) => {
-    const after = updated(memory, given, aliases);
+    const edited = updated(memory, given, aliases);
+    const mayGainReaders = memory.visibility !== "public" && edited.visibility !== memory.visibility;
+    const after = {
+      ...(mayGainReaders ? await shownTo(writer, edited, edited.visibility) : edited),
+      ...authorshipOf(engine, memory, edited),
+    };
     if (after.status === "active") await refuseRepeat(writer.memories, after);
     const fitting = textToEmbed(after) === text ? embedding : undefined;
     const revised = await revise(writer, memory, after, { action: "updated", ...REQUESTED, embedding: fitting });

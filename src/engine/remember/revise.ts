@@ -3,22 +3,29 @@ import { isDeepStrictEqual } from "node:util";
 import type { Cause } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { haveOneAudience, isFromPerson, isSummary, type Source, type StoredMemory } from "../../model/memory.ts";
+import { isFromPerson, isItem, isSummary, type Source, type StoredMemory } from "../../model/memory.ts";
 import type { Embedding } from "../../store/search-index.ts";
 import type { MemoryReader, NamespaceWriter, Revision } from "../../store/store.ts";
+import { slugOf } from "../../text/slug.ts";
 import { fold } from "../../text/terms.ts";
+import { haveOneAudience } from "../access/audience.ts";
 import { distinctLabels } from "./enrich.ts";
 
 const MOST_SOURCES = 20;
 
 export const CURRENT = { status: "active", supersededBy: null, validUntil: null } as const;
 
-/** A summary quotes its sources, so it must not outlive their text. */
-async function archiveSummariesOf({ links, memories }: NamespaceWriter, id: string): Promise<void> {
+/** A summary quotes its sources, so it must neither outlive their text nor show it once they are hidden. */
+async function archiveSummariesOf(
+  { links, memories }: NamespaceWriter,
+  { id, visibility }: StoredMemory,
+): Promise<void> {
   const derived = (await links.touching([id])).filter(({ type, target }) => type === "derived_from" && target === id);
   for (const summary of await memories.byIds(derived.map(({ source }) => source))) {
-    if (summary.status !== "active" || !isSummary(summary)) continue;
-    await memories.revise(summary, { status: "archived" }, { action: "archived", reason: "source-changed" });
+    const exposes = visibility !== "public" && summary.visibility === "public";
+    if (!isSummary(summary) || (summary.status !== "active" && !exposes)) continue;
+    const changes = { status: "archived", visibility: exposes ? "personal" : summary.visibility } as const;
+    await memories.revise(summary, changes, { action: "archived", reason: exposes ? "withheld" : "source-changed" });
   }
 }
 
@@ -30,7 +37,7 @@ export async function revise(
 ): Promise<StoredMemory> {
   const after = await writer.memories.revise(before, changes, revision);
   if (after.content !== before.content || after.visibility !== "public" || after.status !== "active")
-    await archiveSummariesOf(writer, before.id);
+    await archiveSummariesOf(writer, after);
   return after;
 }
 
@@ -61,6 +68,28 @@ export async function freeSlug(memory: StoredMemory, isTaken: (slug: string) => 
   let { slug } = memory;
   for (let length = 4; await isTaken(slug); length++) slug = `${memory.slug}-${memory.id.slice(-length).toLowerCase()}`;
   return slug;
+}
+
+/** Whether its slug was made from the text that it has now. */
+export function hasCurrentSlug({ id, slug, content }: StoredMemory): boolean {
+  const fresh = slugOf(content);
+  const suffix = slug.startsWith(`${fresh}-`) ? slug.slice(fresh.length + 1) : "";
+  return slug === fresh || (suffix.length >= 4 && id.toLowerCase().endsWith(suffix));
+}
+
+export async function currentSlug({ memories }: NamespaceWriter, memory: StoredMemory): Promise<string> {
+  if (isItem(memory) || hasCurrentSlug(memory)) return memory.slug;
+  return freeSlug({ ...memory, slug: slugOf(memory.content) }, (slug) => memories.isSlugTaken(slug));
+}
+
+/** The memory as new readers get it: without the earlier wordings that its slug and its sources may hold. */
+export async function shownTo(
+  writer: NamespaceWriter,
+  memory: StoredMemory,
+  visibility: StoredMemory["visibility"],
+): Promise<StoredMemory> {
+  const slug = await currentSlug(writer, memory);
+  return { ...memory, visibility, slug, sources: [], stated: [...new Set([...memory.stated, "visibility"])] };
 }
 
 export async function add(
@@ -99,6 +128,8 @@ function sourcesOf(kept: StoredMemory, other: StoredMemory): Source[] {
 /** The kept memory with all that another telling of it brought. */
 export function absorbing(kept: StoredMemory, other: StoredMemory): StoredMemory {
   const vouches = isFromPerson(other) && !isFromPerson(kept);
+  // A tier is shown in place of the text, and so under its author's name.
+  const tiers = other.principal === kept.principal ? other : kept;
   const raises = other.stated.includes("importance") && other.importance > kept.importance;
   return {
     ...kept,
@@ -114,8 +145,8 @@ export function absorbing(kept: StoredMemory, other: StoredMemory): StoredMemory
     commit: other.id > kept.id ? (other.commit ?? kept.commit) : (kept.commit ?? other.commit),
     package: kept.package === other.package ? kept.package : null,
     metadata: { ...other.metadata, ...kept.metadata },
-    abstract: kept.abstract ?? other.abstract,
-    overview: kept.overview ?? other.overview,
+    abstract: kept.abstract ?? tiers.abstract,
+    overview: kept.overview ?? tiers.overview,
     pinned: kept.pinned || other.pinned,
     term: other.term === "long" ? "long" : kept.term,
     sources: sourcesOf(kept, other),

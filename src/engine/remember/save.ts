@@ -8,7 +8,9 @@ import { memoryUri } from "../../model/uri.ts";
 import { textToEmbed } from "../../store/searchable.ts";
 import { REDACTED } from "../../text/redact.ts";
 import { tiersOf } from "../../text/shorten.ts";
+import { addressed, otherAuthor } from "../access/audience.ts";
 import { forWriting } from "../access/namespaces.ts";
+import { namesakeNotice } from "../access/reach.ts";
 import { findMemory, mayEdit } from "../access/records.ts";
 import { agentOf, authorOf, type Engine } from "../engine.ts";
 import { locatedOnce } from "../projects/locate.ts";
@@ -29,9 +31,13 @@ async function namedAsOutdated(engine: Engine, namespace: Namespace, { supersede
 }
 
 /** The caller is usually an LLM, and can settle a doubt at once if it is told how. */
-function noticeOf({ kept, retired, conflicts }: Placement): string {
-  const textOf = (memory: StoredMemory): string => JSON.stringify(tiersOf(memory).abstract);
+function noticeOf(engine: Engine, { kept, retired, conflicts }: Placement): string {
+  const textOf = (memory: StoredMemory): string =>
+    [JSON.stringify(tiersOf(memory).abstract), otherAuthor(engine, memory)].filter(Boolean).join(" by ");
   return [
+    ...(kept.visibility === "personal" && !kept.stated.includes("visibility")
+      ? [`Only your own agents get this. If it is for the team, run \`tenax publish ${kept.id}\`.`]
+      : []),
     ...(kept.supersededBy
       ? [`A newer memory, ${kept.supersededBy}, has replaced this already, so it went into the history.`]
       : []),
@@ -42,9 +48,9 @@ function noticeOf({ kept, retired, conflicts }: Placement): string {
   ].join("\n");
 }
 
-function resultOf({ name }: Namespace, placement: Placement): SaveResult {
+function resultOf(engine: Engine, { name }: Namespace, placement: Placement, namesake?: string): SaveResult {
   const { kept, isNew, retired, conflicts } = placement;
-  const notice = noticeOf(placement);
+  const notice = [namesake, noticeOf(engine, placement)].filter(Boolean).join("\n");
   return {
     id: kept.id,
     uri: memoryUri(name, kept),
@@ -71,7 +77,9 @@ export async function saveMany(
   const namespace = await forWriting(engine, name);
   const reader = engine.store.read(namespace.id);
   const [repository, aliases] = [await repositoryFor(engine, namespace), await reader.entities.aliases()];
-  const memories = (await withProvenance(engine, namespace, repository, bare)).map((memory) =>
+  // First, since only a session that the draft itself names marks it as captured.
+  const placed = bare.map((memory) => addressed(memory, namespace));
+  const memories = (await withProvenance(engine, namespace, repository, placed)).map((memory) =>
     appraised(memory, aliases),
   );
   // Before the transaction, so that the model never holds the lock.
@@ -93,8 +101,13 @@ export async function saveMany(
       reconcile(writer, arrival, (engine.remote ?? repository)?.defaultBranch ?? null, now),
     ),
   );
+  const namesake = await namesakeNotice(engine, namespace);
   const added = placements.filter(({ isNew }) => isNew).length;
-  return { added, duplicates: placements.length - added, results: placements.map((each) => resultOf(namespace, each)) };
+  return {
+    added,
+    duplicates: placements.length - added,
+    results: placements.map((each, index) => resultOf(engine, namespace, each, index === 0 ? namesake : undefined)),
+  };
 }
 
 export async function save(engine: Engine, { namespace, ...draft }: SaveInput): Promise<SaveResult> {

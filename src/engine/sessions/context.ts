@@ -4,7 +4,9 @@ import type { Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
 import type { MemoryFilter } from "../../store/store.ts";
 import { localDay } from "../../text/dates.ts";
+import { creditOf, otherAuthor } from "../access/audience.ts";
 import { forReading, type Reading } from "../access/namespaces.ts";
+import { namesakeNotice } from "../access/reach.ts";
 import { type HeldMemory, present } from "../access/records.ts";
 import type { Engine } from "../engine.ts";
 import { conditionsOf, counterFor, Envelope, quoted } from "../recall/envelope.ts";
@@ -22,7 +24,7 @@ const CONSIDERED = 200;
 const SHARE = { handoff: 0.7, standing: 0.5, key: 0.7 };
 const LEFT_OUT_TOKENS = 16;
 
-type Shown = ContextResult["memories"][number];
+type Shown = ContextResult["memories"][number] & { author?: string };
 
 function isStanding({ pinned, category }: Memory): boolean {
   return pinned || category === "preference";
@@ -49,10 +51,16 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ mem
   // A summary only repeats what stands beside it here.
   const ranked = [...considered.values()]
     .filter(({ memory }) => !isSummary(memory))
+    // Even when it was published, another's preference is no rule for this person's agent.
+    .filter(({ memory }) => memory.category !== "preference" || !otherAuthor(engine, memory))
     .map((held) => ({ held, strength: strength(held) }))
     .sort((a, b) => b.strength - a.strength);
   return {
-    memories: ranked.map(({ held }) => ({ ...present(held), disputed: disputed.has(held.memory.id) })),
+    memories: ranked.map(({ held }) => ({
+      ...present(held),
+      disputed: disputed.has(held.memory.id),
+      ...creditOf(engine, held.memory),
+    })),
     total: important.total,
   };
 }
@@ -90,6 +98,7 @@ function addSection(envelope: Envelope, { heading, memories, tier, share }: Sect
   for (const memory of memories) {
     const marks = [
       memory.category,
+      ...(memory.author ? [`by ${memory.author}`] : []),
       ...conditionsOf(memory),
       ...(memory.disputed ? ["disputed", localDay(memory.at)] : []),
     ];
@@ -134,12 +143,14 @@ async function composed(
   const best = await strongest(engine, namespaces);
   const memories = newsAmong(best.memories, exclude, known);
   const total = best.total - (best.memories.length - memories.length);
+  const namesake = await namesakeNotice(engine, own);
   const about = [own?.description, own?.stack.join(", ")].filter(Boolean).join(" · ");
-  if (passages.length === 0 && total === 0 && !about)
+  if (passages.length === 0 && total === 0 && !about && !namesake)
     return { namespace: name, ...standing, text: "", tokens: 0, memories: [] };
 
   const envelope = new Envelope(await counterFor(engine), budget ?? (cheatsheet ? CHEATSHEET.budget : DEFAULT_BUDGET));
   envelope.add(`# Tenax Context: ${quoted(name)}`);
+  if (namesake) envelope.add(quoted(namesake));
   if (about) envelope.addCut("About: ", about, envelope.remaining / 8);
   addPassages(envelope, passages, envelope.remaining * (total > 0 ? SHARE.handoff : 1));
   const shown = addKnowledge(envelope, memories, cheatsheet);

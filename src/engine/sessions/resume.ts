@@ -5,6 +5,7 @@ import { FILES_CHANGED, presentSession } from "../../model/session.ts";
 import type { NamespaceReader, Place } from "../../store/store.ts";
 import { ageInDays, localDay } from "../../text/dates.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
+import { otherAuthor } from "../access/audience.ts";
 import { target } from "../access/namespaces.ts";
 import type { Engine } from "../engine.ts";
 import { placeOf } from "../projects/locate.ts";
@@ -25,6 +26,12 @@ export interface Passage {
 
 export interface Standing extends Pick<ResumeResult, "handoff" | "active"> {
   passages: Passage[];
+}
+
+/** For the text: somebody else's session goes by their name as well as their agent's. */
+function credited(engine: Engine, session: StoredSession): StoredSession {
+  const author = otherAuthor(engine, session);
+  return author && author !== session.agent ? { ...session, agent: `${author}'s ${session.agent}` } : session;
 }
 
 function whereabouts({ worktree, branch }: StoredSession, here: Place): string {
@@ -90,7 +97,11 @@ function didWork({ trace, summary, workingState }: StoredSession): boolean {
 }
 
 /** A quick question since then must not hide the work that was left before it. */
-async function workBefore(reader: NamespaceReader, last: StoredSession | undefined): Promise<Passage[]> {
+async function workBefore(
+  engine: Engine,
+  reader: NamespaceReader,
+  last: StoredSession | undefined,
+): Promise<Passage[]> {
   if (!last?.trace?.drafted || didWork(last)) return [];
   const isRecent = ({ endedAt, branch }: StoredSession): boolean =>
     endedAt !== null && branch === last.branch && ageInDays(endedAt, new Date(last.startedAt)) <= LEFT_WORK_DAYS;
@@ -99,7 +110,7 @@ async function workBefore(reader: NamespaceReader, last: StoredSession | undefin
   );
   // An open one is shown anyway, and a closed one is no longer work to do.
   if (!found || found.handoffState) return [];
-  const { agent, endedAt, intent, summary, workingState } = await withoutRetracted(reader, found);
+  const { agent, endedAt, intent, summary, workingState } = credited(engine, await withoutRetracted(reader, found));
   const text = [`${agent}, ${localDay(endedAt ?? "")}`, intent, summary, workingState].filter(Boolean).join("\n");
   return [{ label: "## Work Before That\n", text }];
 }
@@ -121,11 +132,14 @@ export async function standingOf(engine: Engine, namespace: Namespace | undefine
   );
   const open = (await sessions.openHandoffs()).filter(({ id }) => id !== last?.id);
   const passages = [
-    ...(unended ? unendedPassages(unended, engine.clock()) : []),
-    ...(last ? handoffPassages(last, here) : []),
-    ...openPassages(open, here),
-    ...(await workBefore(reader, last)),
-    ...active.filter((each) => each !== unended).map((each) => activePassage(each, last, here)),
+    ...(unended ? unendedPassages(credited(engine, unended), engine.clock()) : []),
+    ...(last ? handoffPassages(credited(engine, last), here) : []),
+    ...openPassages(
+      open.map((each) => credited(engine, each)),
+      here,
+    ),
+    ...(await workBefore(engine, reader, last)),
+    ...active.filter((each) => each !== unended).map((each) => activePassage(credited(engine, each), last, here)),
   ];
   return {
     handoff: last ? presentSession(namespace, last) : null,

@@ -7,6 +7,7 @@ import type { MemoryInput } from "../../model/remember.ts";
 import type { Inspection } from "../../model/steer.ts";
 import type { MemoryReader, NamespaceReader } from "../../store/store.ts";
 import { tiersOf } from "../../text/shorten.ts";
+import { grantedAtOf, visibleVersions } from "../access/audience.ts";
 import { forReading } from "../access/namespaces.ts";
 import { findMemory, type HeldMemory, present } from "../access/records.ts";
 import type { Engine } from "../engine.ts";
@@ -41,10 +42,12 @@ async function turnsOf({ turns }: NamespaceReader, memory: StoredMemory): Promis
 }
 
 async function changesOf(
+  engine: Engine,
   { changes, memories }: NamespaceReader,
-  memory: StoredMemory,
+  { namespace, memory }: HeldMemory,
 ): Promise<Pick<Inspection, "changes" | "changeCount">> {
-  const [all, revisions] = [await changes.of(memory.id), await memories.revisions(memory.id)];
+  const { revisions, since } = await visibleVersions(engine, memories, memory, await grantedAtOf(engine, namespace));
+  const all = (await changes.of(memory.id)).filter(({ number }) => number >= since);
   const undone = new Set(all.map(({ undoes }) => undoes));
   // A revision is the memory before its change.
   const rewrites = revisions.filter(
@@ -105,7 +108,7 @@ export async function inspectMemory(engine: Engine, { id }: MemoryInput): Promis
   return {
     memory: present(held),
     turns: await turnsOf(reader, memory),
-    ...(await changesOf(reader, memory)),
+    ...(await changesOf(engine, reader, held)),
     chain: [...earlier.reverse(), memory, ...later.slice(0, MOST_SHOWN)].map(mention),
     ...(await linksOf(engine, held)),
     conflicts: conflicts.flat(),

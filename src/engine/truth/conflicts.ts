@@ -89,6 +89,11 @@ async function replaceBoth(
 ): Promise<void> {
   const now = engine.clock();
   const [older, newer] = sides;
+  if (older.visibility !== newer.visibility)
+    throw new TenaxError(
+      "invalid_state",
+      "Different people see the two. Publish the personal one before merging them.",
+    );
   const fresh = await memoryFrom(
     { content, category: newer.category, at: newer.at, visibility: newer.visibility, agent: engine.rights.agent },
     engine.principal,
@@ -109,6 +114,12 @@ export async function settle(
   strategy: ResolveConflictInput["strategy"],
   now: Date,
 ): Promise<void> {
+  const kept = strategy === "keep_newer" ? newer : strategy === "keep_older" ? older : undefined;
+  if (kept?.visibility === "personal" && older.visibility !== newer.visibility)
+    throw new TenaxError(
+      "invalid_state",
+      `The team would lose its memory without getting yours. Run \`tenax publish ${kept.id}\` first, or keep both.`,
+    );
   if (strategy === "keep_newer") await retire(writer, older, newer, RESOLUTION, now);
   if (strategy === "keep_older") await retire(writer, newer, older, RESOLUTION, now);
   await writer.conflicts.resolve(id, strategy, RESOLUTION);

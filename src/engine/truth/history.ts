@@ -5,6 +5,7 @@ import type { MemoryInput } from "../../model/remember.ts";
 import type { MemoryReader, NamespaceReader } from "../../store/store.ts";
 import { readTime } from "../../text/dates.ts";
 import { tiersOf } from "../../text/shorten.ts";
+import { grantedAtOf, visibleVersions } from "../access/audience.ts";
 import { target } from "../access/namespaces.ts";
 import { findMemory, present } from "../access/records.ts";
 import type { Engine } from "../engine.ts";
@@ -30,7 +31,7 @@ export async function history(engine: Engine, { id }: MemoryInput): Promise<Hist
   for (const each of earlier)
     if (earlier.length < LIMITS.results) earlier.push(...(await predecessorsOf(memories, each.id)));
   const chain = [...earlier.reverse(), ...(await successorsOf(memories, memory))];
-  const revisions = await memories.revisions(memory.id);
+  const { revisions, since } = await visibleVersions(engine, memories, memory, await grantedAtOf(engine, namespace));
   // A revision is the memory before a change, and so after the one before that. Both lists are oldest first.
   let next = 0;
   const withTextAfter = (change: Change): History["changes"][number] => {
@@ -40,7 +41,7 @@ export async function history(engine: Engine, { id }: MemoryInput): Promise<Hist
   };
   return {
     id: memory.id,
-    changes: (await changes.of(memory.id)).map(withTextAfter),
+    changes: (await changes.of(memory.id)).filter(({ number }) => number >= since).map(withTextAfter),
     chain: chain.map((each) => present({ namespace, memory: each })),
   };
 }

@@ -1,9 +1,10 @@
 // What a new memory does to each of its neighbours: what their words say, within what its origin allows.
 import type { Ground } from "../../model/change.ts";
-import { haveOneAudience, isFromPerson, type StoredMemory } from "../../model/memory.ts";
+import { isFromPerson, type StoredMemory } from "../../model/memory.ts";
 import { compareClaims, readClaims } from "../../text/claims/compare.ts";
 import { localDay } from "../../text/dates.ts";
 import { fold } from "../../text/terms.ts";
+import { haveOneAudience, meetForAuthor } from "../access/audience.ts";
 import { toldAt } from "../remember/revise.ts";
 import type { Neighbour } from "./neighbours.ts";
 
@@ -20,9 +21,8 @@ export interface Ruling {
 const differ = (a: string | null, b: string | null): boolean => a !== null && b !== null && fold(a) !== fold(b);
 
 function areApart(a: StoredMemory, b: StoredMemory): boolean {
-  const personal = a.category === "preference" || b.category === "preference";
-  if (!haveOneAudience(a, b)) return true;
-  return differ(a.entity, b.entity) || differ(a.package, b.package) || (personal && a.principal !== b.principal);
+  if (!haveOneAudience(a, b) && !meetForAuthor(a, b) && !meetForAuthor(b, a)) return true;
+  return differ(a.entity, b.entity) || differ(a.package, b.package);
 }
 
 /** What an unmerged branch says holds only there. */
@@ -31,6 +31,9 @@ export function holdsOnBranchOf(memory: StoredMemory, other: StoredMemory, defau
 }
 
 function mayRetire(newer: StoredMemory, older: StoredMemory, defaultBranch: string | null): boolean {
+  // Others would lose the old fact without getting the new one, or one person would change what is another's alone.
+  if (!haveOneAudience(newer, older) && (older.visibility !== "personal" || newer.principal !== older.principal))
+    return false;
   const trusted = isFromPerson(newer) || !isFromPerson(older);
   // What holds for one package may be an exception to what holds for the repository.
   return holdsOnBranchOf(newer, older, defaultBranch) && trusted && newer.package === older.package;
@@ -56,6 +59,8 @@ export function judge(memory: StoredMemory, neighbours: readonly Neighbour[], de
     if (!ground || (ground === "reworded" && (rank > 0 || isRecord(older)))) return [];
     const allowed = outcome === "replaces" && mayRetire(newer, older, defaultBranch);
     if (ground === "restated") {
+      // Folding would carry one's wording to the other's readers.
+      if (!haveOneAudience(memory, other)) return [];
       // The same thing happening on another day is another event.
       if (isRecord(older) && localDay(older.at) !== localDay(newer.at)) return [];
       return [{ other, effect: allowed && isNewer ? "retires" : "folds", ground }];

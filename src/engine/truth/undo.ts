@@ -4,6 +4,7 @@ import type { Cause, Change, UndoInput, UndoResult } from "../../model/change.ts
 import { TenaxError } from "../../model/errors.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { ChangeReader, NamespaceWriter } from "../../store/store.ts";
+import { grantedAtOf, visibleVersions } from "../access/audience.ts";
 import { target } from "../access/namespaces.ts";
 import { findMemory } from "../access/records.ts";
 import { authorOf, type Engine } from "../engine.ts";
@@ -23,6 +24,7 @@ const isPurge = ({ reason }: Pick<Change, "reason">): boolean => reason === "pur
 function isReversible({ recordType, action, reason }: Change): boolean {
   return (
     reason !== "undo" &&
+    reason !== "withheld" &&
     !isPurge({ reason }) &&
     (recordType === "memory" || REVERSIBLE.includes(`${recordType} ${action}`))
   );
@@ -45,12 +47,23 @@ async function* standing(log: ChangeReader): AsyncGenerator<Change> {
   }
 }
 
-/** One change that is asked for by name; else the latest transaction whole. */
-async function chosen(log: ChangeReader, memoryId: string | undefined, number: number | undefined): Promise<Change[]> {
+/** A token or a context that names an agent is that agent, and not the person's other ones. */
+function isCallers({ principal, rights }: Engine, change: Change): boolean {
+  return change.principal === principal && (!rights.agent || change.agent === rights.agent);
+}
+
+/** One change that is asked for by name; else the caller's own latest transaction whole. */
+async function chosen(
+  engine: Engine,
+  log: ChangeReader,
+  memoryId: string | undefined,
+  number: number | undefined,
+): Promise<Change[]> {
   const named = memoryId !== undefined || number !== undefined;
   let batch: Change[] = [];
   let match: Change | undefined;
   for await (const change of standing(log)) {
+    if (!named && !isCallers(engine, change)) continue;
     if (change.batch !== batch[0]?.batch) {
       if (match) break;
       batch = [];
@@ -105,15 +118,35 @@ async function releasePredecessors(writer: NamespaceWriter, { id }: StoredMemory
   }
 }
 
-async function takeBackFromMemory(writer: NamespaceWriter, change: Change, cause: Cause, now: Date): Promise<void> {
+/** Taking it back would bring back a text that the caller could never see. */
+async function refuseHidden(
+  engine: Engine,
+  { memories }: NamespaceWriter,
+  change: Change,
+  grantedAt?: string,
+): Promise<void> {
+  const current = (await memories.byId(change.recordId)) as StoredMemory;
+  const { since } = await visibleVersions(engine, memories, current, grantedAt);
+  if (change.number > since) return;
+  throw new TenaxError("forbidden", `Change ${change.number} was made before the memory was shared with you.`);
+}
+
+async function takeBackFromMemory(
+  engine: Engine,
+  writer: NamespaceWriter,
+  change: Change,
+  cause: Cause,
+): Promise<void> {
   const current = (await writer.memories.byId(change.recordId)) as StoredMemory;
   const fields =
     change.action === "added" ? ({ status: "archived" } as const) : await earlierFields(writer, current, change);
+  if ("visibility" in fields && current.principal !== engine.principal)
+    throw new TenaxError("forbidden", "Only its author decides who sees a memory.");
   const action = fields.status === "archived" ? "archived" : fields.status === "active" ? "restored" : "updated";
   const after = await revise(writer, current, fields, { action, ...cause });
   if (after.status === "active") await refuseRepeat(writer.memories, after);
   if (after.status === "archived" && !after.supersededBy) await releasePredecessors(writer, after);
-  if (change.reason === "faded") await noteUse(writer, after, now);
+  if (change.reason === "faded") await noteUse(writer, after, engine.clock());
 }
 
 async function requireSoundChain({ memories }: NamespaceWriter, id: string): Promise<void> {
@@ -132,16 +165,18 @@ export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult
   const held = input.id ? await findMemory(engine, input.id) : undefined;
   const namespace = held?.namespace ?? (await target(engine, input.namespace)).namespace;
   if (!namespace) throw new TenaxError("invalid_state", "There is nothing to undo here yet.");
+  const grantedAt = await grantedAtOf(engine, namespace);
   return engine.store.write(namespace.id, authorOf(engine), async (writer) => {
     const changes = await (input.batch
       ? wholeBatch(writer.changes, input.batch)
-      : chosen(writer.changes, held?.memory.id, input.change));
+      : chosen(engine, writer.changes, held?.memory.id, input.change));
     for (const change of changes) {
+      if (change.recordType === "memory") await refuseHidden(engine, writer, change, grantedAt);
       const cause = { reason: "undo", undoes: change.number } as const;
       if (change.recordType === "link") await writer.links.remove(change.recordId, cause);
       else if (change.recordType === "alias") await writer.entities.removeAlias(change.recordId, cause);
       else if (change.recordType === "conflict") await writer.conflicts.resolve(change.recordId, null, cause);
-      else await takeBackFromMemory(writer, change, cause, engine.clock());
+      else await takeBackFromMemory(engine, writer, change, cause);
     }
     for (const { recordType, recordId } of changes)
       if (recordType === "memory") await requireSoundChain(writer, recordId);

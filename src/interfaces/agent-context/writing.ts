@@ -32,7 +32,7 @@ export class Writer {
         ...input,
         session,
         tags: tags.length > 0 ? tags : undefined,
-        visibility: input.visibility ?? visibility,
+        visibility: input.visibility ?? (visibility === "public" ? undefined : visibility),
         metadata: { ...input.metadata, [PROVENANCE]: provenance },
       }),
     );

@@ -1,4 +1,5 @@
 // How records look in a terminal.
+import { LOCAL_PRINCIPAL } from "../../model/access.ts";
 import { describeStale } from "../../model/browse.ts";
 import type { Link } from "../../model/link.ts";
 import type { Memory } from "../../model/memory.ts";
@@ -37,8 +38,13 @@ export function indented(text: string, indent = "   "): string {
   return indent + text.replaceAll("\n", `\n${indent}`);
 }
 
-export function memoryLine({ id, at, category, abstract, pinned, status }: Memory): string {
-  const marks = [...(pinned ? ["pinned"] : []), ...(status === "active" ? [] : [status])];
+export function memoryLine({ id, at, category, abstract, pinned, status, visibility, principal }: Memory): string {
+  const marks = [
+    ...(principal === LOCAL_PRINCIPAL ? [] : [`by ${printable(principal)}`]),
+    ...(visibility === "public" ? [] : [visibility]),
+    ...(pinned ? ["pinned"] : []),
+    ...(status === "active" ? [] : [status]),
+  ];
   const state = marks.length > 0 ? paint("yellow", ` (${marks.join(", ")})`) : "";
   return `${paint("dim", id)}  ${localDay(at)}  ${paint("cyan", `[${category}]`)} ${printable(oneLine(abstract))}${state}`;
 }
@@ -57,6 +63,8 @@ export function memoryDetail(memory: Memory & { links: Link[] }): string {
       "status",
       `${memory.status}${memory.supersededBy ? `, replaced by ${memory.supersededBy}` : ""}${memory.pinned ? ", pinned" : ""}`,
     ],
+    ["author", memory.principal === LOCAL_PRINCIPAL ? null : memory.principal],
+    ["visibility", memory.visibility === "public" ? null : memory.visibility],
     ["tags", memory.tags.join(", ")],
     ["entities", memory.entities.join(", ")],
     ["files", memory.files.join(", ")],
@@ -79,7 +87,8 @@ export function memoryDetail(memory: Memory & { links: Link[] }): string {
   ])}`;
 }
 
-const kindOf = (hit: Hit): string => `[${hit.category ?? hit.speaker ?? "turn"}${hit.conflicts ? ", disputed" : ""}]`;
+const kindOf = (hit: Hit): string =>
+  `[${hit.category ?? hit.speaker ?? "turn"}${hit.author ? `, by ${printable(hit.author)}` : ""}${hit.conflicts ? ", disputed" : ""}]`;
 const gistOf = (hit: Hit): string => oneLine(hit.abstract ?? tiersOf(hit).abstract);
 const addressOf = (hit: Hit): string => hit.uri ?? `${hit.namespace}, session ${hit.session}, turn ${hit.ref}`;
 

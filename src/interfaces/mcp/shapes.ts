@@ -1,4 +1,5 @@
 // Memwright's result shapes, which its users' prompts and scripts rely on.
+import { LOCAL_PRINCIPAL } from "../../model/access.ts";
 import type { Memory } from "../../model/memory.ts";
 import type { Hit } from "../../model/search.ts";
 import { tiersOf } from "../../text/shorten.ts";
@@ -6,6 +7,8 @@ import { tiersOf } from "../../text/shorten.ts";
 export function briefOf(record: Memory | Hit): object {
   const { id, content, category, entity, entities = [], tags = [], status = "active" } = record;
   const warnings = "score" in record && { conflicts: record.conflicts, stale: record.stale };
+  const author =
+    "score" in record ? record.author : record.principal === LOCAL_PRINCIPAL ? undefined : record.principal;
   // A turn can be a megabyte.
   const text = category ? content : tiersOf({ content }).overview;
   return {
@@ -15,6 +18,7 @@ export function briefOf(record: Memory | Hit): object {
     entity: entity ?? entities[0] ?? null,
     tags,
     status,
+    ...(author && { author }),
     ...warnings,
   };
 }

@@ -46,14 +46,14 @@ const CORE_TOOLS: Tool[] = [
     operation: "recall",
     parameters: { query: "query", budget: "budget", namespace: "namespace", all_projects: "allProjects" },
     async call(input, { tenax }) {
-      const { hits } = await tenax.recall(input);
+      const { hits, notice } = await tenax.recall(input);
       const memories = hits.map((hit) => ({
         ...briefOf(hit),
         content: hit.shown,
         score: Number(hit.score.toFixed(3)),
         source: hit.source,
       }));
-      return { count: memories.length, memories };
+      return { count: memories.length, memories, ...(notice && { notice }) };
     },
   }),
   tool({
@@ -75,10 +75,9 @@ const CORE_TOOLS: Tool[] = [
     },
     required: [],
     async call({ query, limit = 10, ...filters }, { tenax }) {
-      const found = query
-        ? (await tenax.search({ ...filters, query, limit })).hits
-        : (await tenax.list({ ...filters, limit })).memories;
-      return { count: found.length, memories: found.map(briefOf) };
+      const result = await (query ? tenax.search({ ...filters, query, limit }) : tenax.list({ ...filters, limit }));
+      const found = "hits" in result ? result.hits : result.memories;
+      return { count: found.length, memories: found.map(briefOf), ...(result.notice && { notice: result.notice }) };
     },
   }),
   tool({

@@ -60,6 +60,17 @@ export const TRUTH_TOOLS: Tool[] = [
     },
   }),
   tool({
+    name: "memory_publish",
+    title: "Publish to the team",
+    description: "Let teammates see memories that were the user's alone. Call it only when the user asks for that.",
+    operation: "publish",
+    parameters: { memory_ids: "ids", session: "session", all: "all", namespace: "namespace", dry_run: "dryRun" },
+    async call(input, { tenax }) {
+      const { memories, dryRun } = await tenax.publish(input);
+      return { count: memories.length, dry_run: dryRun, memories: memories.map(briefOf) };
+    },
+  }),
+  tool({
     name: "memory_feedback",
     title: "Give feedback",
     description: "Say that a recalled memory was used, ignored or corrected, so that later recalls get better.",

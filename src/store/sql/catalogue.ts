@@ -128,6 +128,9 @@ export class SqlNamespaceEditor implements NamespaceEditor {
       const before = db.selectFrom("namespaces").selectAll().where("id", "=", namespaceId);
       const { name, state } = toNamespace(await before.executeTakeFirstOrThrow());
       await this.remember({ formerNames: [...new Set([...(state.formerNames ?? []), name])] });
+      // They joined it by its old name, and may use the new one for something else.
+      const grantees = db.selectFrom("grants").select("principal").where("namespaceId", "=", namespaceId);
+      for (const { principal } of await grantees.execute()) await this.setJoined(principal, false);
       await carryTombstones(db, namespaceId, texts.name);
     }
     await db
@@ -143,14 +146,25 @@ export class SqlNamespaceEditor implements NamespaceEditor {
     await this.#log.record("namespace", namespaceId, "updated");
   }
 
-  async remember(changes: NamespaceState): Promise<void> {
+  remember(changes: NamespaceState): Promise<void> {
+    return this.#changeState(() => changes);
+  }
+
+  setJoined(principal: string, hasJoined: boolean): Promise<void> {
+    return this.#changeState(({ invited = [] }) => ({
+      invited: [...invited.filter((other) => other !== principal), ...(hasJoined ? [] : [principal])],
+    }));
+  }
+
+  async #changeState(changesTo: (state: NamespaceState) => NamespaceState): Promise<void> {
     const { db, namespaceId } = this.#scope;
     const row = await db
       .selectFrom("namespaces")
       .select("state")
       .where("id", "=", namespaceId)
       .executeTakeFirstOrThrow();
-    const state = JSON.stringify({ ...JSON.parse(row.state), ...changes });
+    const before: NamespaceState = JSON.parse(row.state);
+    const state = JSON.stringify({ ...before, ...changesTo(before) });
     await db.updateTable("namespaces").set({ state }).where("id", "=", namespaceId).execute();
   }
 

@@ -21,7 +21,10 @@ export function mayWrite(scope: Viewed): Condition {
 export function seesMemory(scope: Viewed, table: string): Condition {
   const { principal, agent, seesSystem } = scope.viewer;
   const visibility = sql.ref(`${table}.visibility`);
-  const byAgent = agent === undefined ? sql`true` : sql`coalesce(${sql.ref(`${table}.agent`)}, '') = ${agent}`;
+  const byAgent =
+    agent === undefined
+      ? sql`true`
+      : sql`(${visibility} = 'personal' or coalesce(${sql.ref(`${table}.agent`)}, '') = ${agent})`;
   return sql`(${visibility} = 'public' or (${sql.ref(`${table}.principal`)} = ${principal} and ${byAgent})
     or (${visibility} = 'team' and ${mayWrite(scope)})
     or (${visibility} = 'system' and ${seesSystem ? owns(scope) : sql`false`}))`;

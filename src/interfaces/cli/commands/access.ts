@@ -3,11 +3,12 @@ import { type NamespaceView, type PermissionList, ROLES, type Token } from "../.
 import { localDay } from "../../../text/dates.ts";
 import type { Input } from "../../library.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, listed, named, withSynonym } from "../options.ts";
+import { flag, listed, named, projectOptions, withSynonym } from "../options.ts";
 import { paint, printable, table, warn } from "../terminal.ts";
-import { nothing } from "../views.ts";
+import { counted, memoryLine, nothing } from "../views.ts";
 
-function showPermissions({ owner, grants }: Omit<PermissionList, "namespace">): string {
+function showPermissions({ owner, grants, notice }: Omit<PermissionList, "namespace">): string {
+  if (notice) warn(notice);
   return table([
     [printable(owner), "owner"],
     ...grants.map(({ principal, permission }) => [printable(principal), permission] as const),
@@ -62,9 +63,14 @@ export const namespaceCommands = [
     summary: "List the namespaces that you may read",
     examples: ["tenax namespace list"],
     run: async ({ open }) => (await open()).listNamespaces(),
-    show: ({ namespaces }) =>
-      table(namespaces.map(({ name, owner, access }) => [printable(name), `${access.padEnd(5)}  owned by ${owner}`])) ||
-      nothing("There is none yet."),
+    show({ namespaces }) {
+      for (const { notice } of namespaces) if (notice) warn(notice);
+      return (
+        table(
+          namespaces.map(({ name, owner, access }) => [printable(name), `${access.padEnd(5)}  owned by ${owner}`]),
+        ) || nothing("There is none yet.")
+      );
+    },
   }),
   command({
     usage: "show [name]",
@@ -75,6 +81,16 @@ export const namespaceCommands = [
   }),
   granting("grant", "Let a person or agent read (the default) or write"),
   granting("revoke", "Take reading (the default, and writing with it) or only writing away"),
+  command({
+    usage: "join <name>",
+    summary: "Work in one that was shared with you, and move your memories of that name there",
+    examples: ["tenax namespace join shop"],
+    run: async ({ args: [namespace], open }) => (await open()).joinNamespace({ namespace }),
+    show({ namespace, owner, moved, setAside }) {
+      const rest = setAside ? ` Moved ${counted(moved, "memories")}; the rest of yours is in ${setAside}.` : "";
+      return printable(`${namespace} now means ${owner}'s.${rest}`);
+    },
+  }),
   command({
     usage: "permissions [name]",
     summary: "Say who may read, and who may write",
@@ -92,6 +108,25 @@ export const namespaceCommands = [
     show: ({ name }) => `Deleted ${printable(name)}.`,
   }),
 ];
+
+export const publishCommand = command({
+  usage: "publish [ids...]",
+  summary: "Let the project's other readers see memories that were yours alone",
+  options: () => [
+    flag("--session <id>", "what was captured in this session, except what is about you"),
+    flag("--all", "all that was captured in the project, except what is about you"),
+    flag("--dry-run", "only list what would be published"),
+    ...projectOptions(),
+  ],
+  examples: ["tenax publish ID", "tenax publish --all --dry-run"],
+  run: async ({ args: [ids], flags, open }: Invocation<Input<"publish">>) =>
+    (await open()).publish({ ...flags, ids: [ids ?? []].flat() }),
+  show({ memories, dryRun }) {
+    if (memories.length === 0) return nothing("There is nothing to publish.");
+    const total = `${dryRun ? "Would publish" : "Published"} ${counted(memories.length, "memories")}.`;
+    return [...memories.map(memoryLine), total].join("\n");
+  },
+});
 
 const tokenOptions = (): Option[] => [
   flag("--agent <name>", "the agent that it is for; all its writes are credited to that name"),

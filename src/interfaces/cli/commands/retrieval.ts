@@ -21,7 +21,8 @@ function queryOptions(): Option[] {
   ];
 }
 
-function showPage({ memories, total, nextOffset }: Output<"list">): string {
+function showPage({ memories, total, nextOffset, notice }: Output<"list">): string {
+  if (notice) warn(notice);
   if (memories.length === 0) return nothing(total > 0 ? `There are only ${total}.` : "No memories match.");
   if (nextOffset !== null) warn(`Showing ${memories.length} of ${total}. Add --offset ${nextOffset} for more.`);
   return memories.map(memoryLine).join("\n");
@@ -34,7 +35,8 @@ function showTimeline({ memories, anchor, total }: Output<"timeline">): string {
   return memories.map((memory) => marker(memory.id) + memoryLine(memory)).join("\n");
 }
 
-function showRecalled({ text, hits }: Output<"recall">): string {
+function showRecalled({ text, hits, notice }: Output<"recall">): string {
+  if (notice) warn(notice);
   const explained = hits.filter(({ explanation }) => explanation);
   return [
     printable(text),
@@ -62,7 +64,10 @@ export const retrievalCommands = [
       open,
     }: Invocation<Input<"search"> & { format: HitFormat }>) =>
       (await open()).search({ ...flags, query: textOf(words) }),
-    show: ({ hits }, { format }) => (hits.length > 0 ? hitList(hits, format) : nothing("Nothing was found.")),
+    show({ hits, notice }, { format }) {
+      if (notice) warn(notice);
+      return hits.length > 0 ? hitList(hits, format) : nothing("Nothing was found.");
+    },
   }),
   command({
     usage: "recall <query...>",
