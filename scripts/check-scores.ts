@@ -9,6 +9,7 @@ const RUNS = [
   "coding --min recall@5=0.85 --min injected=0.80 --min silent=0.85 --max injected-count=3.5 --max wrongly-retired=0",
   "pairs --max true-fact-lost=0.02 --max correction-lost=0 --min stale-retired=0.60 --min stale-caught=0.80 --max false-alarm=0.25 --min same-folded=0.65",
   "facts --min current@1=0.92",
+  "secrets --keyword --max leaked=0.06 --max damaged=0.10",
   "capture --min kept=0.70 --max junk=0.10 --max copied=0.70",
 ];
 

@@ -24,7 +24,9 @@ export const Status = lazy(() =>
 export type Status = z.output<typeof Status>;
 
 export const DoctorInput = lazy(() =>
-  z.strictObject({ fix: field.optional("Download the model and fill in missing vectors first", z.boolean()) }),
+  z.strictObject({
+    fix: field.optional("Redact stored secrets, download the model and fill in missing vectors first", z.boolean()),
+  }),
 );
 export type DoctorInput = z.output<typeof DoctorInput>;
 

@@ -21,6 +21,8 @@ export interface Eraser {
   /** Removes the links and conflicts of these memories or entities, and counts those that the viewer saw. */
   detach(nodeIds: readonly string[]): Promise<{ links: number; conflicts: number }>;
   rewriteMemory(before: StoredMemory, after: Versions): Promise<void>;
+  /** Replaces its text. Its vector is filled in later. */
+  rewriteTurn(turn: Turn): Promise<void>;
   removeTurns(ids: readonly string[]): Promise<void>;
   removeSession(session: StoredSession): Promise<void>;
   rewriteSession(session: StoredSession): Promise<void>;

@@ -17,6 +17,9 @@ interface Value {
 const VALUE =
   /[bru@]?\\?"([^"\n]{1,4000}?)\\?"|[bru]?'([^'\n]{1,4000})'|[`“„「«‘]([^`”“」»’\n]{1,500})[`”“」»’]|((?:(?![&;,][\w ]{1,30}=|<\/|\\n)[!#-&(-_a-~\u00c0-\u052f]){1,4000})/dy;
 
+/** A value past this length is read once, however many names it has inside. */
+const LONG_VALUE = 1000;
+
 /** The quoted string or the bare word that starts here. */
 function valueAt(source: string, position: number): Value | undefined {
   VALUE.lastIndex = position;
@@ -110,8 +113,7 @@ function* namedSecrets(text: string): Generator<Range> {
       const { name = "", tie = "" } = match.groups ?? {};
       if (match.index < covered || !NAMES_SECRET.test(name) || !kindOfName(name)) continue;
       const value = valueAt(text, match.index + match[0].length);
-      // A very long value is read once, however many names it has inside.
-      if (value && value.text.length > 1000) covered = value.range[1];
+      if (value && value.text.length > LONG_VALUE) covered = value.range[1];
       // In prose any word can follow "token" or "key", and only a random one is its value.
       const isProse =
         fixedTie === "position" &&
@@ -291,12 +293,15 @@ const ADDRESSES: Slot[] = [
 function* slottedSecrets(text: string): Generator<Range> {
   for (const { sign, source, least, unless } of [...SENTENCES, ...COMMANDS, ...ADDRESSES]) {
     if (!sign.test(text)) continue;
+    let covered = 0;
     for (const match of text.matchAll(compiled(source, "dgim"))) {
+      if (match.index < covered) continue;
       const [written, range] = [match.groups?.value, match.indices?.groups?.value];
       const value: Value | undefined =
         written && range
           ? { text: written, range, quoted: true, shape: shapeOf(written) }
           : valueAt(text, match.index + match[0].length);
+      if (value && value.text.length > LONG_VALUE) covered = value.range[1];
       if (value && value.shape >= least && !unless?.(value) && !isCode(value)) yield value.range;
     }
   }

@@ -10,7 +10,7 @@ import { knownBackups } from "../backup/catalogue.ts";
 import type { Engine } from "../engine.ts";
 
 /** A PostgreSQL store is backed up as an export, in JSON Lines. */
-async function isExport(path: string): Promise<boolean> {
+export async function isExport(path: string): Promise<boolean> {
   const file = await open(path);
   const { buffer } = await file.read(Buffer.alloc(1)).finally(() => file.close());
   return buffer.toString() === "{";

@@ -8,6 +8,7 @@ import type { Turn } from "../../model/turn.ts";
 import { fold } from "../../text/terms.ts";
 import { WITHHELD } from "../accounts.ts";
 import type { Eraser, Versions } from "../erasure.ts";
+import { turnEntry } from "../searchable.ts";
 import type { ChangeLog } from "./changes.ts";
 import { SqlConflicts } from "./conflicts.ts";
 import type { Scope } from "./dialect.ts";
@@ -162,6 +163,14 @@ export class SqlEraser implements Eraser {
       const revision = { namespaceId, memoryId: before.id, change, memory: JSON.stringify(memory) };
       await db.insertInto("revisions").values(revision).execute();
     }
+  }
+
+  async rewriteTurn(turn: Turn): Promise<void> {
+    const { id, content } = turn;
+    await this.#scope.db.updateTable("turns").set({ content }).where(this.#here).where("id", "=", id).execute();
+    await this.#index.remove(id);
+    await this.#index.add(turnEntry(turn), []);
+    await this.#log.record("turn", id, "updated", PURGED);
   }
 
   async removeTurns(ids: readonly string[]): Promise<void> {
