@@ -85,7 +85,10 @@ const NAME_KINDS: [RegExp, NameKind | undefined][] = [
   [/\b(?:proxy|cgi|fastcgi|uwsgi|grpc|first|second|render|by) pass$/, undefined],
   [/\b(?:[eb]os|pad|unk|sep|cls|mask|stop|page|next|continuation|cancellation|design) token$/, undefined],
   [
-    new RegExp(`(?:${PASSWORD_WORDS}|pwd|(?: |db|store|key|require|ssh)pass|\\b(?:root|bind)?pw|\\bpsk|secret)$`, "i"),
+    new RegExp(
+      `(?:${PASSWORD_WORDS}|pwd|(?: |db|store|key|require|ssh)pass|\\b(?:root|bind)?pw|\\bpsk|secret|mnemonic|seed phrase)$`,
+      "i",
+    ),
     "password",
   ],
   [/(?:api|access|private|secret|signing|encryption|account|auth|master) ?key$/, "token"],
@@ -95,7 +98,7 @@ const NAME_KINDS: [RegExp, NameKind | undefined][] = [
     undefined,
   ],
   [
-    /(?:key|\b(?:auth|authorization|pat|sig|signature|salt|pepper|seed|hmac|cookie|session|sid)|sess(?:ion)?id)$/,
+    /(?:key|\b(?:auth|authorization|pat|sig|signature|salt|pepper|seed|hmac|cookie|session|sid|code|otp|jwt|bearer)|sess(?:ion)?id)$/,
     "key",
   ],
   [/\b(?:name|id|ids|type|file|path|dir|url|uri|arn|ref|hash|sha|digest|version|header|prefix|format)$/, undefined],

@@ -38,7 +38,7 @@ const after = (text: string, { range: [, end] }: Value, length: number): string 
 
 /** A call, a member, an index or a generic type. */
 const EXPRESSION =
-  /^[!&*$]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]{2}[A-Za-z_\d]*)*(?:[([<](?:[A-Za-z_$]|\)|$)|!?$(?<=[.:>]\w+!?))/;
+  /^[!&*$]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]{2}[A-Za-z_\d]*)*(?:[([<](?:[A-Za-z_$]|\)|$)|(?<=[._]\w+)\(|!?$(?<=[.:>]\w+!?))/;
 
 function isCode({ text, quoted, shape }: Value): boolean {
   if (quoted || (shape === Shape.random && !/^[a-z]{3,}[.(]/.test(text))) return false;
@@ -65,7 +65,8 @@ function areWordsSecret(source: string, value: Value, kind: NameKind, tie: Tie):
 const isSlug = (text: string): boolean => /^[a-z]+(?:[_.:/-][a-z\d]+){1,3}$/.test(text);
 
 function isSecretOf(source: string, name: string, value: Value, tie: Tie): boolean {
-  const kind = kindOfName(name);
+  // "PASS:" is a test runner's verdict.
+  const kind = name === "PASS" && tie === "colon" ? undefined : kindOfName(name);
   if (!kind || value.shape === Shape.harmless || isCode(value)) return false;
   if (value.shape === Shape.random) return kind !== "key" || value.text.length >= 10;
   const isNumber = /^\d+$/.test(value.text);
@@ -97,6 +98,7 @@ const NAMINGS: [source: string, tie?: Tie][] = [
   [raw`${NAME}(?:["'][)\]])? ?(?:\|\||\?\?|\?:|\bor\b|===?) ?(?=["'])`, "colon"],
   [raw`\b(?:set|with)(?<name>\w{2,40})\((?=["'])`, "colon"],
   [raw`(?<=[<"'])${NAME}["']?>(?=[^<\s]{1,999}</)`, "tight"],
+  [raw`<(?:key|name)>${NAME}</\w{3,4}>\s{0,40}<(?:string|value)>`, "tight"],
   // Flags, directives, SQL and table rows.
   [raw`${NAME}\x60?(?:[ \t]{1,30}|[ \t]{0,30}\|[ \t]{0,30})(?![-=:|])`, "position"],
 ];
@@ -128,7 +130,7 @@ function* namedSecrets(text: string): Generator<Range> {
 }
 
 const NAMES_SECRET =
-  /pass|pw|psk|secret|token|cred|key|auth|pat\b|sig|salt|pepper|seed|hmac|cookie|sess|sid\b|senha|kennwort/i;
+  /pass|pw|psk|secret|token|cred|key|auth|pat\b|sig|salt|pepper|seed|hmac|cookie|sess|sid\b|senha|kennwort|code|otp|jwt|bearer|mnemonic/i;
 
 const cache = new Map<string, RegExp>();
 
@@ -155,7 +157,7 @@ const PREPOSITION =
   "for|of|to|on|in|at|für|zum|zur|vom|von|des|pour|d[eiuoa]|del(?:la)?|para|per|van|voor|till|для|от|к";
 /** "… for the staging database", "… (prod)". */
 const OF_WHAT = raw`s?[\x60*"']{0,2}(?: (?:${PREPOSITION})(?: [^\s,;:]{1,40}){1,5}?| \([^()\n]{1,40}\))?`;
-const IS = raw`(?:(?:'s| (?:is|are|was|be|(?:set|changed|reset) to|ist|lautet|est|es|é|è|är|er|jest|je|это|adalah|là))(?: (?:now|still|just|jetzt))?(?: ?:)? | ?(?:[:：=→]|[-=]>)\*{0,2} ?| [-–—] | ?(?:就?是|[改设設]?[为為成]|[は는은])[:：]? ?)`;
+const IS = raw`(?:(?:'s| (?:is|are|was|(?:will|should) be|(?:set|changed|reset) to|ist|lautet|est|es|é|è|är|er|jest|je|это|adalah|là))(?: (?:now|still|just|jetzt))?(?: ?:)? | ?(?:[:：=→]|[-=]>)\*{0,2} ?| [-–—] | ?(?:就?是|[改设設]?[为為成]了?|[は는은])[:：]? ?)`;
 /** The rest of one command: it ends at a shell operator, or where prose goes on to the next. */
 const ARGUMENTS = raw`(?: {1,9}(?!(?:then|and|or|with|docker|ssh|mkdir)\b)[^\s;&|]{1,200}){0,12}? {1,9}`;
 const isPort = ({ text }: Value): boolean => /^[\d.:]+(?:\/(?:tcp|udp))?$/.test(text) && !/^\d{6,}$/.test(text);
@@ -204,6 +206,11 @@ const SENTENCES: Slot[] = [
     raw`(?:token|secret|(?:api|access|secret|licen[cs]e)[ _-]?key)${OF_WHAT}${IS}`,
     Shape.typed,
     ({ text }) => text.length < 9,
+  ),
+  slot(
+    /key|token|secret/i,
+    raw`(?<!\S)(?=\S{16,200} (?:as|is) (?:the|my|our|your) (?:\w{1,20} )?(?:(?:api|access|private|secret) key|token|secret)(?! ?[a-z]{5}))`,
+    Shape.random,
   ),
   slot(/pin/i, raw`\bpin(?: code)?${OF_WHAT}${IS}(?<value>\d{4,8})(?![\w-]|\.\d)`, Shape.words),
   // A client's first argument.
@@ -336,6 +343,23 @@ function* nearbySecrets(text: string): Generator<Range> {
   }
 }
 
+/** The ways in which people make a password of a word: `2024otter`, `Otter123`, `Otter7!`. */
+const MADE_UP =
+  /(?<![\w./#@$%-])(?:\d{2,8}[A-Za-z][a-z]{3,20}[!@#$%&*?]?|[A-Za-z][a-z]{3,20}(?:(?:123\d{0,5}|(?:19|20)\d\d)[!@#$%&?]?|[!@#$%&*]\d{1,8}|\d{1,8}[!@#$%&]))(?![\w/(@-]|\.\w)/g;
+
+function* madeUpPasswords(text: string): Generator<Range> {
+  if (!SAYS_PASSWORD.test(text) && !/cred|log ?in|wifi|admin:|root:/i.test(text)) return;
+  for (const { 0: value, index } of text.matchAll(MADE_UP)) {
+    const end = index + value.length;
+    const [lead, rest] = [before(text, index, NEARBY), text.slice(end, end + NEARBY / 2)];
+    const sentence = `${lead.split(/\n|\. /).at(-1)} ${rest.split(/\n|\. /)[0]}`;
+    const isLogin = /(?:\b(?:credentials|creds|log ?in|wifi)\b.{0,40}(?: is |[:/] ?)|\b(?:admin|root):)$/i.test(lead);
+    const isUser =
+      /\b(?:user(?:name)?|as|for|issue|ticket|pr)\W{1,3}$/i.test(lead) || /^(?:issue|bug|pr)#/i.test(value);
+    if ((isLogin || SAYS_PASSWORD.test(sentence)) && !isUser && shapeOf(value) >= Shape.typed) yield [index, end];
+  }
+}
+
 /** Between the lines of a key there may be quotation marks, line numbers, comment signs or escapes. */
 const PRIVATE_KEY =
   /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?=(?:[^A-Za-z]|\\[rn]){0,40}(?:[A-Za-z\d+/]{16}|Proc-Type|Version:|Comment:)).*?(?:-----END [A-Z\d ]{1,40}-----|$)/gs;
@@ -357,6 +381,7 @@ function typedSecrets(text: string): Range[] {
     ...(NAMES_SECRET.test(text) ? namedSecrets(text) : []),
     ...slottedSecrets(text),
     ...nearbySecrets(text),
+    ...madeUpPasswords(text),
     ...selfEvidentSecrets(text),
   ];
 }

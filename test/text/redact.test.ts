@@ -17,6 +17,7 @@ it.each([
   [joined("sk-", "ant-api03-aB3dE5fG7hI9jK1lM3nO5pQ7"), "[REDACTED]"],
   ["DB_PASSWORD=swordfish npm start", "DB_PASSWORD=[REDACTED] npm start"],
   ['{"api_key": "two words"}', '{"api_key": "[REDACTED]"}'],
+  ['passphrase is "purple monkey dishwasher"', 'passphrase is "[REDACTED]"'],
   ["password: swordfish", "password: [REDACTED]"],
   ["my password is swordfish", "my password is [REDACTED]"],
   ["The password for staging is hunter2, ask Ops.", "The password for staging is [REDACTED], ask Ops."],
