@@ -12,7 +12,16 @@ function refuse(message: string): never {
 
 /** A person's agent reads their `global` along with whichever namespace it names. */
 export function withGlobal<Memory extends Tenax>(tenax: Memory): Memory {
-  const reads = ["recall", "search", "list", "timeline", "listEntities", "listConflicts", "conflictStats"] as const;
+  const reads = [
+    "recall",
+    "search",
+    "list",
+    "timeline",
+    "context",
+    "listEntities",
+    "listConflicts",
+    "conflictStats",
+  ] as const;
   const widened = reads.map((name) => [
     name,
     (input?: object) => tenax[name]({ includeGlobal: true, ...input } as never),

@@ -17,6 +17,10 @@ export type Occasion = "look" | "stop" | "end" | "silence";
 export interface Given {
   /** Tenax's own id for the session. */
   session?: string;
+  /** A folder of the project that the person last spoke in, once they have left the first. */
+  folder?: string;
+  /** A folder of each project that they have spoken in and left. */
+  visited?: string[];
   memories: string[];
   /** The cases that were given when a command failed. */
   fixes: string[];
@@ -57,17 +61,26 @@ export interface Trail {
   commands: string[];
 }
 
-export interface Progress {
-  watermark?: Watermark;
-  /** False until its transcript has given a step. Meanwhile what the hooks saw stands in. */
-  hasTranscript?: boolean;
-  /** The refs of the turns that came from the hooks, which the transcript may yet repeat. */
-  stoodIn?: string[];
+/** A conversation's work in one project. */
+export interface Visit {
+  /** A folder of that project. Undefined for the one that it began in. */
+  folder?: string;
   /** The name of the project that it was captured into. */
   project?: string;
   trail: Trail;
   /** The last few messages, which the next ones may refer to. */
   recent: (Message & { ref: string })[];
+}
+
+/** How far a conversation has been captured, and its work in the project that it is in now. */
+export interface Progress extends Visit {
+  watermark?: Watermark;
+  /** False until its transcript has given a step. Meanwhile what the hooks saw stands in. */
+  hasTranscript?: boolean;
+  /** The refs of the turns that came from the hooks, which the transcript may yet repeat. */
+  stoodIn?: string[];
+  /** Its work in the projects that it has left. */
+  left?: Visit[];
 }
 
 export const CurateInput = lazy(() =>

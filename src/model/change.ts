@@ -17,7 +17,7 @@ export type Ground = (typeof GROUNDS)[number];
 
 /** Why a change was made. A code, because the log must hold none of the user's text. */
 // biome-ignore format: one line
-const REASONS = [...GROUNDS, "requested", "repeated", "resolution", "alias", "undo", "feedback", "similar", "enriched", "strong", "faded", "consolidated", "source-changed", "retention", "purged", "purged-private", "llm", "imported", "reviewed", "withheld"] as const;
+const REASONS = [...GROUNDS, "requested", "repeated", "resolution", "alias", "undo", "feedback", "similar", "enriched", "strong", "faded", "consolidated", "source-changed", "retention", "purged", "purged-private", "llm", "imported", "moved", "reviewed", "withheld"] as const;
 export type ChangeReason = (typeof REASONS)[number];
 
 /** One row of a namespace's append-only log. */

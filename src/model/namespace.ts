@@ -17,6 +17,10 @@ export interface NamespaceState {
   isProject?: boolean;
   /** The id of the project that it was part of until its repository's remote changed. */
   splitFrom?: string;
+  /** The mark of the checkout that it began with. */
+  firstCheckout?: string;
+  /** On `global`: what was captured into it from known folders has been moved out. */
+  straysMoved?: boolean;
   /** The first name first. Earlier exports, backups and other tools still use them. */
   formerNames?: string[];
   /** The memory weights that beat the defaults on this namespace's feedback, for each search mode. */
@@ -39,7 +43,8 @@ export interface Namespace {
 /** A folder on this machine that belongs to a project. */
 export interface Checkout {
   namespaceId: string;
-  kind: "repository" | "folder";
+  /** A folder was bound by `project add`. A workspace is one outside any repository in which an agent has worked. */
+  kind: "repository" | "folder" | "workspace";
   path: string;
   /** Identifies the folder itself, whatever it is renamed to. */
   mark: string;

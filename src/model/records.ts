@@ -45,7 +45,7 @@ const storedMemory = () =>
 
 const schemas = () => ({
   checkout: z.object({
-    kind: z.enum(["repository", "folder"]),
+    kind: z.enum(["repository", "folder", "workspace"]),
     path: string(),
     mark: string(),
     remote: nullable(string()),

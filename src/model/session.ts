@@ -4,6 +4,7 @@ import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
 import type { Namespace } from "./namespace.ts";
+import { includeGlobalField } from "./namespace.ts";
 import type { Turn } from "./turn.ts";
 
 export const SESSION_STATUSES = ["active", "ended", "transferred"] as const;
@@ -219,6 +220,7 @@ export type ResumeResult = z.output<typeof ResumeResult>;
 export const ContextInput = lazy(() =>
   z.strictObject({
     namespace: field.namespace(),
+    includeGlobal: includeGlobalField(),
     budget: field.optional(
       "The most tokens to return. Default: 2000, or 500 for a cheatsheet",
       field.count(1, LIMITS.budgetTokens),

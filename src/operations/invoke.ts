@@ -1,5 +1,6 @@
 import { viewing } from "../engine/access/callers.ts";
 import type { Engine } from "../engine/engine.ts";
+import type { AgentEngine } from "../engine/projects/locate.ts";
 import { teamOf } from "../engine/team/server.ts";
 import { TenaxError } from "../model/errors.ts";
 import { parse } from "../model/parse.ts";
@@ -23,10 +24,12 @@ async function redacted(input: Record<string, unknown>): Promise<object> {
 }
 
 /** permission → validate → redact → run, here or on the team's server */
-export async function invoke(caller: Engine, name: OperationName, given: unknown): Promise<unknown> {
+export async function invoke(opened: Engine, name: OperationName, given: unknown): Promise<unknown> {
   const operation: Operation = operations[name];
-  permit(caller, name, operation);
+  permit(opened, name, operation);
   const parsed = parse(operation.input, given ?? {}) as Record<string, unknown>;
+  // What an agent writes in a folder joins what its hooks captured there.
+  const caller: AgentEngine = parsed.agent ? { workspace: "existing", ...opened } : opened;
   const input = operation.permission === "write" ? await redacted(parsed) : parsed;
   const team = operation.local ? undefined : await teamOf(caller, parsed.namespace as string | undefined);
   if (team) return operation.runAsClient?.(caller, team, input) ?? team.call(name, input);

@@ -16,6 +16,8 @@ export interface Repository {
   /** The main working tree, which linked worktrees share. */
   path: string;
   mark: string;
+  /** The folder with its configuration. */
+  gitDir: string;
   branch: string | null;
   /** The branch that its remote starts people on, where the clone knows it. */
   defaultBranch: string | null;
@@ -45,6 +47,7 @@ function repositoryAt(worktree: string): Repository | undefined {
     worktree,
     path: shared ? mainTree : worktree,
     mark: folderMark(commonDir),
+    gitDir: commonDir,
     // A repository with a reftable keeps ".invalid" here.
     branch: /^ref: refs\/heads\/(?!\.invalid$)(.+)$/.exec(head)?.[1] ?? null,
     defaultBranch:
@@ -94,6 +97,19 @@ export function isServer(remote: string | null): boolean {
 export async function remotesOf(path: string): Promise<string[]> {
   const listed = (await git(path, "remote", "-v")) ?? "";
   return [...listed.matchAll(/^\S+\t(.+) \(fetch\)/gm)].map(([, url = ""]) => normaliseRemote(url, path));
+}
+
+/** The remote as the repository's own configuration spells it. Git may differ, since it follows includes and rewrites. */
+export function configuredRemote({ gitDir, path }: Repository): string | null {
+  const urls = new Map<string, string>();
+  let remote: string | undefined;
+  for (const line of (readLine(join(gitDir, "config")) ?? "").split("\n").map((each) => each.trim())) {
+    if (line.startsWith("[")) remote = /^\[remote "(.*)"\]/.exec(line)?.[1];
+    const url = /^url\s*=\s*(\S.*)/.exec(line)?.[1];
+    if (remote && url && !urls.has(remote)) urls.set(remote, url.replaceAll("\\\\", "\\"));
+  }
+  const url = urls.get("origin") ?? urls.get([...urls.keys()].sort()[0] ?? "");
+  return url ? normaliseRemote(url, path) : null;
 }
 
 export async function lineageOf(path: string): Promise<Lineage> {

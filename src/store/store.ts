@@ -38,6 +38,8 @@ export interface Store {
   write<T>(namespaceId: string, author: Author, work: (writer: NamespaceWriter) => Promise<T>): Promise<T>;
   /** The whole store as it is at one moment, whatever is written meanwhile. The work must use only what it is given. */
   snapshot<T>(work: (store: Store) => Promise<T>): Promise<T>;
+  /** Hands records to another namespace, in one transaction and whoever the viewer is. */
+  move(namespaceId: string, records: Move, author: Author): Promise<void>;
   /** The same store, showing everything. */
   unviewed(): Store;
   describe(): Promise<{ engine: string; location: string; bytes: number }>;
@@ -45,6 +47,13 @@ export interface Store {
   verify(): Promise<string[]>;
   maintenance(): Promise<Maintenance>;
   close(): Promise<void>;
+}
+
+/** By id. A session takes its turns along, and a memory its history. */
+export interface Move {
+  to: string;
+  sessions: string[];
+  memories: string[];
 }
 
 export interface Catalogue {

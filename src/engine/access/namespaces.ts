@@ -53,7 +53,18 @@ async function readsGlobal(engine: Engine, selection: Selection, location: Locat
   return selection.includeGlobal ?? (selection.allProjects || isForHook || !isNamed || isProject(engine, location));
 }
 
+/** Once for each store, before anything reads `global`. */
+async function withoutStrays(engine: Engine): Promise<void> {
+  const global = engine.remote || engine.readOnly ? undefined : await namespaceNamed(engine, GLOBAL);
+  if (!global || global.state.straysMoved || (await engine.store.read(global.id).sessions.count()) === 0) return;
+  await (await import("../projects/strays.ts")).moveStrays(engine, global).catch((error) => {
+    // A full or read-only disk is no reason to fail a read.
+    if (!(error instanceof TenaxError)) throw error;
+  });
+}
+
 export async function forReading(engine: Engine, selection: Selection): Promise<Reading> {
+  await withoutStrays(engine);
   const location = await target(engine, selection.namespace);
   const { name, namespace: own } = location;
   const withGlobal = await readsGlobal(engine, selection, location);
@@ -107,6 +118,7 @@ export async function forWriting(engine: Engine, given: string | undefined): Pro
     // Another repository of the same name may have claimed it since we looked.
     if (claimsName && (await writer.namespace.checkouts()).length > 0) return false;
     await writer.namespace.bind(checkout);
+    if (claimsName) await writer.namespace.remember({ firstCheckout: checkout.mark });
     return true;
   });
   return bound ? namespace : forWriting(engine, given);

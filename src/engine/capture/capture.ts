@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import type { Curation, Occasion, Progress, Trail } from "../../model/capture.ts";
-import { inTurn } from "../../model/in-turn.ts";
+import type { Curation, Occasion, Progress, Visit } from "../../model/capture.ts";
+import type { Step } from "../../model/conversation.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Recording } from "../../model/recording.ts";
 import type { Transcript } from "../../providers/hosts/transcript.ts";
@@ -14,8 +14,8 @@ import type { Engine } from "../engine.ts";
 import { unpurgedSteps } from "../erase/keep-out.ts";
 import { afterCompaction } from "../loop/given.ts";
 import { pauseAt } from "../loop/pause.ts";
-import { mayFlowFrom, strictestMode } from "../loop/scope.ts";
-import { projectNameOf, survivingFolder } from "../projects/locate.ts";
+import { projectFolderOf, type Route, strictestMode } from "../loop/scope.ts";
+import { survivingFolder, workingIn } from "../projects/locate.ts";
 import { deliver } from "../team/deliver.ts";
 import { cleanSteps } from "./clean.ts";
 import { type Harvest, harvest } from "./harvest.ts";
@@ -48,57 +48,117 @@ async function preview(engine: Engine, namespace: string | undefined, { turns, f
   return { turns: turns.length, added: memories.length, memories };
 }
 
+/** Steps in a row that belong to one project, and a folder of that. */
+interface Run {
+  folder: string;
+  steps: Step[];
+}
+
+/** Leaves out what a rule keeps out. `folderOf` says where a step was taken. */
+async function runsOf(
+  engine: Engine,
+  route: Route,
+  steps: readonly Step[],
+  folderOf: (step: Step) => string,
+): Promise<Run[]> {
+  const runs: Run[] = [];
+  const routed = new Map<string, string | undefined>();
+  for (const step of steps) {
+    const current = runs.at(-1)?.folder ?? route.current;
+    const byPerson = step.kind === "message" && step.role === "user";
+    const key = JSON.stringify([current, folderOf(step), byPerson]);
+    if (!routed.has(key)) {
+      const visited = [...new Set([...route.visited, ...runs.map(({ folder }) => folder)])];
+      routed.set(key, await projectFolderOf(engine, { ...route, current, visited }, folderOf(step), byPerson));
+    }
+    const folder = routed.get(key);
+    if (folder === undefined) continue;
+    if (folder !== runs.at(-1)?.folder) runs.push({ folder, steps: [] });
+    runs.at(-1)?.steps.push(step);
+  }
+  return runs;
+}
+
+/** Sets the work so far aside, and takes up that of the folder's project. */
+function moveTo(progress: Progress, folder: string | undefined): void {
+  const { folder: from, project, trail, recent, left = [] } = progress;
+  if (folder === from) return;
+  const next = left.find((visit) => visit.folder === folder) ?? { trail: emptyTrail(), recent: [] };
+  progress.left = [...left.filter((visit) => visit !== next), { folder: from, project, trail, recent }];
+  Object.assign(progress, { project: undefined, ...next, folder });
+}
+
 export async function capture(caller: Engine, conversation: Conversation, options: CaptureOptions): Promise<Captured> {
-  const { id, host, key, transcript: path } = conversation;
+  const { id, host, key, given, transcript: path } = conversation;
   const { occasion, header, dryRun } = options;
-  const engine = { ...caller, cwd: survivingFolder(conversation) };
-  const { conversations, activity } = await engine.journal();
+  const start = survivingFolder(conversation);
+  const { conversations, activity } = await caller.journal();
   const total: Captured = { turns: 0, added: 0, memories: [] };
   const agentFolder = header?.cwd || conversation.cwd;
-  // What was said in a repository that has been deleted since must not end up in `global`.
-  const isOrphaned = conversation.repository !== null && !existsSync(engine.cwd);
-  const namespace = conversation.namespace ?? (isOrphaned ? projectNameOf(engine.cwd) : undefined);
-  const mode = await strictestMode(engine, namespace, agentFolder);
-  if (mode === "off") return total;
+  const namespace = conversation.namespace ?? undefined;
+  const firstMode = await strictestMode(workingIn(caller, start), namespace, agentFolder);
+  if (firstMode === "off") return total;
 
   const [pauses, spooled] = [await activity.pauses(), await conversations.spooled(id)];
   const progress: Progress = conversation.progress ?? { trail: emptyTrail(), recent: [] };
-  const store = async (found: Harvest, trail: Trail): Promise<void> => {
-    if (dryRun) return addUp(total, await preview(engine, namespace, found));
-    // Some of a host's subcommands end a session that never began.
-    if (trail.startedAt || conversation.given?.session) {
-      const { startedAt, seenAt, commands } = trail;
-      const news = {
-        isOver: !conversation.live,
-        ending: conversation.live ? undefined : ENDED_BY[conversation.occasion ?? "look"],
-        loaded: conversation.given?.loaded,
-        startedAt,
-        seenAt,
-        commands,
-        branch: header?.branch,
-        handoff: handoffOf(trail),
-      };
-      const recorded = await deliver(engine, { host, key, namespace, sealed: mode === "sealed", ...found, ...news });
-      progress.project ??= (await target(engine, namespace)).name;
-      addUp(total, { ...recorded, added: recorded.memories.length });
-    }
-    await conversations.putProgress(id, progress);
+  const visits = (): Visit[] => [progress, ...(progress.left ?? [])];
+  const folderOf = ({ folder }: Pick<Visit, "folder">): string => folder ?? start;
+  // The folders in another machine's transcript mean nothing here.
+  const isFixed = Boolean(namespace) || (agentFolder !== conversation.cwd && !existsSync(agentFolder));
+  const route = (): Route => ({ start, current: folderOf(progress), visited: visits().map(folderOf), isFixed });
+  const enter = (folder: string): Engine => {
+    moveTo(progress, folder === start ? undefined : folder);
+    return workingIn(caller, folder);
   };
+  /** The hooks have noted each step under its project's folder, which is not where a command ran. */
+  const spooledRuns = async (): Promise<Run[]> =>
+    (await runsOf(caller, route(), spooled.steps, folderOf)).map((run) => ({
+      ...run,
+      steps: run.steps.map(({ folder, ...step }) => step),
+    }));
+  const stepsIn = (runs: Run[], visit: Visit): Step[] =>
+    runs.flatMap(({ folder, steps }) => (folder === folderOf(visit) ? steps : []));
+
+  const store = async (visit: Visit, found: Harvest, trail = visit.trail): Promise<void> => {
+    const engine = workingIn(caller, folderOf(visit));
+    if (dryRun) return addUp(total, await preview(engine, namespace, found));
+    const mode = visit.folder ? await strictestMode(engine, namespace, visit.folder) : firstMode;
+    // Some of a host's subcommands end a session that never began.
+    if (mode === "off" || !(trail.startedAt || given?.session)) return;
+    const { startedAt, seenAt, commands } = trail;
+    const news = {
+      isOver: !conversation.live,
+      ending: conversation.live ? undefined : ENDED_BY[conversation.occasion ?? "look"],
+      loaded: folderOf(given ?? {}) === engine.cwd ? given?.loaded : undefined,
+      startedAt,
+      seenAt,
+      commands,
+      branch: visit.folder ? undefined : header?.branch,
+      handoff: handoffOf(trail),
+    };
+    const recorded = await deliver(engine, { host, key, namespace, sealed: mode === "sealed", ...found, ...news });
+    visit.project ??= (await target(engine, namespace)).name;
+    addUp(total, { ...recorded, added: recorded.memories.length });
+  };
+  const saveProgress = async (): Promise<void> => (dryRun ? undefined : conversations.putProgress(id, progress));
 
   const batches = path && existsSync(path) ? READERS[host].read({ host, key, path }, progress.watermark) : [];
   for await (const { steps, watermark, isFirst } of batches) {
-    if (isFirst && progress.watermark) Object.assign(progress, { trail: emptyTrail(), recent: [] });
-    const folders = [...new Set(steps.map(({ folder }) => folder ?? agentFolder))];
-    const open = await inTurn(
-      folders,
-      async (folder) => (folder === agentFolder || (await mayFlowFrom(engine, folder))) && folder,
-    );
-    const allowed = steps.filter(({ at, folder = agentFolder }) => !pauseAt(pauses, at) && open.includes(folder));
-    const clean = underEarlierRefs(progress, await cleanSteps(engine, allowed, agentFolder));
-    const found = harvest(progress, await unpurgedSteps(engine, namespace, clean));
+    if (isFirst && progress.watermark) {
+      enter(start);
+      for (const visit of visits()) Object.assign(visit, { trail: emptyTrail(), recent: [] });
+    }
+    const unpaused = steps.filter(({ at }) => !pauseAt(pauses, at));
+    const takenIn = ({ folder = folderOf(progress) }: Step): string => (folder === agentFolder ? start : folder);
+    for (const run of await runsOf(caller, route(), unpaused, takenIn)) {
+      const engine = enter(run.folder);
+      const clean = underEarlierRefs(progress, await cleanSteps(engine, run.steps, progress.folder ?? agentFolder));
+      const found = harvest(progress, await unpurgedSteps(engine, namespace, clean));
+      await store(progress, found, toppedUp(progress.trail, stepsIn(await spooledRuns(), progress)));
+    }
     progress.watermark = watermark;
     progress.hasTranscript ||= steps.length > 0;
-    await store(found, toppedUp(progress.trail, spooled.steps));
+    await saveProgress();
     if (conversation.live && steps.some(({ kind }) => kind === "compaction"))
       await conversations.changeGiven(id, afterCompaction);
     await options.onBatch?.();
@@ -107,11 +167,19 @@ export async function capture(caller: Engine, conversation: Conversation, option
 
   const isSettled = occasion !== "look" && !dryRun;
   const standsIn = isSettled && !progress.hasTranscript;
-  const found = harvest(progress, standsIn ? standingIn(progress, spooled.steps) : []);
-  const trail = toppedUp(progress.trail, standsIn ? [] : spooled.steps);
-  if (isSettled) progress.trail = { ...trail, failures: progress.trail.failures };
-  if (isSettled && occasion === "end") progress.recent = [];
-  await store(found, trail);
+  const [ahead, last] = [await spooledRuns(), folderOf(progress)];
+  for (const { folder, steps } of ahead) {
+    enter(folder);
+    if (standsIn) await store(progress, harvest(progress, standingIn(progress, steps)));
+  }
+  if (!standsIn) enter(last);
+  for (const visit of visits()) {
+    const trail = toppedUp(visit.trail, standsIn ? [] : stepsIn(ahead, visit));
+    if (isSettled) visit.trail = { ...trail, failures: visit.trail.failures };
+    if (isSettled && occasion === "end") visit.recent = [];
+    await store(visit, { turns: [], finds: [] }, trail);
+  }
+  await saveProgress();
   if (isSettled) await conversations.unspool(id, spooled.through);
   return total;
 }

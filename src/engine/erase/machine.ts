@@ -1,7 +1,7 @@
 // What this machine keeps beside the store: the journal, the log, and this process's caches.
 
 import { existsSync } from "node:fs";
-import type { Progress, Trail } from "../../model/capture.ts";
+import type { Progress, Trail, Visit } from "../../model/capture.ts";
 import type { Traces } from "../../model/erase.ts";
 import { stringsIn } from "../../model/json.ts";
 import { journalPath } from "../../providers/environment.ts";
@@ -59,18 +59,16 @@ export async function clearMachine(engine: Engine, remains: Remains): Promise<vo
   // A server puts the person's name before the host's id.
   const gone = new Set(hostSessions.flatMap((id) => [id, id.slice(id.indexOf(":") + 1)]));
   if (isWhole)
-    for (const { key, project } of await journal.conversations()) if (names.includes(project ?? "")) gone.add(key);
+    for (const { key, projects } of await journal.conversations())
+      if (projects.some((project) => names.includes(project))) gone.add(key);
+  const cleared = <Each extends Visit>(visit: Each): Each => ({
+    ...visit,
+    trail: trailWithout(visit.trail, holds),
+    recent: visit.recent.filter(({ content }) => !holds(content)),
+  });
   const censored = ({ key, given, progress }: Followed): Followed => {
     if (gone.has(key)) return { key, given: null, progress: progress && emptied(progress) };
-    return {
-      key,
-      given,
-      progress: progress && {
-        ...progress,
-        trail: trailWithout(progress.trail, holds),
-        recent: progress.recent.filter(({ content }) => !holds(content)),
-      },
-    };
+    return { key, given, progress: progress && { ...cleared(progress), left: progress.left?.map(cleared) } };
   };
   await journal.rewriteConversations(censored, (key, step) => gone.has(key) || holds(step));
   await journal.removeInjections(

@@ -1,6 +1,7 @@
 import type { Check } from "../../model/health.ts";
 import type { Engine } from "../engine.ts";
 import { checkLlm } from "../llm/health.ts";
+import { checkStrays } from "../projects/strays.ts";
 import { checkHosts } from "../setup/checks.ts";
 import { checkOutbox, checkServer } from "../team/checks.ts";
 import { automation } from "./pause.ts";
@@ -28,7 +29,9 @@ export async function checkQueue(engine: Engine): Promise<Check[]> {
 export async function checkAgents(engine: Engine): Promise<Check[]> {
   return (
     await Promise.all(
-      [checkPause, checkHosts, checkQueue, checkLlm, checkServer, checkOutbox].map((check) => check(engine)),
+      [checkPause, checkHosts, checkQueue, checkLlm, checkServer, checkOutbox, checkStrays].map((check) =>
+        check(engine),
+      ),
     )
   ).flat();
 }

@@ -9,12 +9,12 @@ import { withoutMachineText } from "../../text/machine-text.ts";
 import { target } from "../access/namespaces.ts";
 import { cleanSteps } from "../capture/clean.ts";
 import type { Engine } from "../engine.ts";
-import { repositoryOf, survivingFolder } from "../projects/locate.ts";
+import { repositoryOf, survivingFolder, workingIn } from "../projects/locate.ts";
 import { destinationOf } from "../team/server.ts";
-import { afterCompaction, NOTHING_GIVEN, withLatest } from "./given.ts";
+import { afterCompaction, afterMove, NOTHING_GIVEN, withLatest } from "./given.ts";
 import { NO_OFFER, type Offer, offerContext, offerFix, offerForPrompt } from "./inject.ts";
 import { isPaused } from "./pause.ts";
-import { mayFlowFrom, strictestMode } from "./scope.ts";
+import { projectFolderOf, strictestMode } from "./scope.ts";
 
 /** Kept back for the context, when a session's start waits for the capture of the one before. */
 const CONTEXT_MS = 450;
@@ -37,15 +37,12 @@ class Hook {
   readonly #id: number;
   readonly #deadline: number;
   readonly #wasGivenUp: boolean;
+  readonly #firstFolder: string;
   #given: Given;
 
-  constructor(
-    engine: Engine,
-    journal: Journal,
-    event: HookEvent,
-    { id, given, occasion }: Conversation,
-    deadline: number,
-  ) {
+  constructor(engine: Engine, journal: Journal, event: HookEvent, conversation: Conversation, deadline: number) {
+    const { id, given, occasion } = conversation;
+    this.#firstFolder = survivingFolder(conversation);
     this.#engine = engine;
     this.#journal = journal;
     this.#event = event;
@@ -79,9 +76,8 @@ class Hook {
 
   async #start(): Promise<HookAnswer> {
     const { hurried, ...unhurried } = this.#engine;
-    const [{ catchUp, queueSilent }, { recordAnywhere }, { llmTrouble }] = await Promise.all([
+    const [{ catchUp, queueSilent }, { llmTrouble }] = await Promise.all([
       import("../capture/queue.ts"),
-      import("../team/deliver.ts"),
       import("../llm/health.ts"),
     ]);
     // The session before may have ended a moment ago, or died without a word.
@@ -89,10 +85,23 @@ class Hook {
     await catchUp(unhurried, this.#deadline - CONTEXT_MS);
     // First, so that the context comes with a later prompt if it cannot be had now.
     await this.#change((given) => ({ ...given, contextDue: true }));
+    await this.#openSession();
+    return { ...(await this.#contextUnlessDeferred()), notice: await llmTrouble(this.#engine) };
+  }
+
+  get #hasMoved(): boolean {
+    return this.#engine.cwd !== (this.#given.folder ?? this.#firstFolder);
+  }
+
+  /** A conversation has one session in each project that it works in. */
+  async #openSession(): Promise<void> {
+    const { recordAnywhere } = await import("../team/deliver.ts");
     const { host, key } = this.#event;
     const { session } = await recordAnywhere(this.#engine, { host, key, isOver: false, turns: [], finds: [] });
-    await this.#change((given) => ({ ...given, session }));
-    return { ...(await this.#contextUnlessDeferred()), notice: await llmTrouble(this.#engine) };
+    await this.#change((given) => ({
+      ...(this.#hasMoved ? afterMove(given, this.#firstFolder, this.#engine.cwd) : given),
+      session,
+    }));
   }
 
   async #contextUnlessDeferred(): Promise<HookAnswer> {
@@ -102,6 +111,7 @@ class Hook {
 
   async #prompt(text: string): Promise<HookAnswer> {
     const [step] = await this.#note([{ kind: "message", role: "user", content: text }]);
+    if (this.#hasMoved) await this.#openSession();
     const context = this.#given.contextDue ? await offerContext(this.#engine, this.#event, this.#given) : undefined;
     const given = { ...this.#given, memories: [...this.#given.memories, ...idsOf(context)] };
     const fits = (context?.text.length ?? 0) < DIALECTS[this.#event.host].mostBytes / 2;
@@ -125,7 +135,9 @@ class Hook {
       this.#engine,
       deeds.map((deed) => ({ ...deed, at })),
     );
-    await this.#journal.conversations.spool(this.#id, steps);
+    const { cwd: folder } = this.#engine;
+    const placed = folder === this.#firstFolder ? steps : steps.map((step) => ({ ...step, folder }));
+    await this.#journal.conversations.spool(this.#id, placed);
     return steps;
   }
 
@@ -189,12 +201,13 @@ export async function answerHook(caller: Engine, event: HookEvent, deadline: num
     live: true,
   });
   const config = { ...caller.config, namespace: conversation.namespace ?? undefined };
-  if (cwd !== conversation.cwd && !(await mayFlowFrom({ ...caller, cwd: conversation.cwd }, cwd))) return SILENCE;
-  return new Hook(
-    { ...caller, config, cwd: survivingFolder(conversation), hurried: true },
-    journal,
-    event,
-    conversation,
-    deadline,
-  ).answer();
+  const { given } = conversation;
+  const start = survivingFolder(conversation);
+  const current = given?.folder ?? start;
+  const route = { start, current, visited: [current, ...(given?.visited ?? [])], isFixed: Boolean(config.namespace) };
+  const byPerson = event.moment === "prompt" || event.moment === "start";
+  const folder = cwd === conversation.cwd ? start : await projectFolderOf(caller, route, cwd, byPerson);
+  if (!folder) return SILENCE;
+  const engine = workingIn({ ...caller, config, hurried: true }, folder);
+  return new Hook(engine, journal, event, conversation, deadline).answer();
 }

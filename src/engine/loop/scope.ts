@@ -1,13 +1,14 @@
+// Which project an agent's work belongs to, and whether the user's rules let Tenax see it.
+import { existsSync } from "node:fs";
 import { GLOBAL } from "../../model/namespace.ts";
 import type { ProjectMode } from "../../model/rules.ts";
+import { foldersUpFrom } from "../../providers/folders.ts";
 import { target } from "../access/namespaces.ts";
 import type { Engine } from "../engine.ts";
-import { modeOf } from "../projects/rules.ts";
+import { type Location, workingIn } from "../projects/locate.ts";
+import { isSealed, modeOf } from "../projects/rules.ts";
 
-/**
- * What the rules allow for work in the engine's folder and in another. A sealed folder that belongs to no project
- * counts as off, because all that it could be captured into is `global`.
- */
+/** What the rules allow for work in the engine's folder and in another. Sealed work is never captured into `global`. */
 export async function strictestMode(
   engine: Engine,
   namespace: string | undefined,
@@ -16,13 +17,47 @@ export async function strictestMode(
   const modes = await Promise.all([...new Set([engine.cwd, folder])].map((each) => modeOf(engine, each)));
   if (modes.includes("off")) return "off";
   if (!modes.includes("sealed")) return "on";
-  return (await target(engine, namespace)).name === GLOBAL ? "off" : "sealed";
+  return (namespace ?? engine.config.namespace) === GLOBAL ? "off" : "sealed";
 }
 
-/** Whether what is said in the folder may go to the project of the engine's own, as when an agent changes folder. */
-export async function mayFlowFrom(engine: Engine, folder: string): Promise<boolean> {
+/** The projects that a conversation has been in, each as one of its folders. */
+export interface Route {
+  start: string;
+  current: string;
+  visited: readonly string[];
+  /** The user chose its project, so it stays there wherever the agent goes. */
+  isFixed: boolean;
+}
+
+function identityOf({ namespace, checkout, name }: Location): string {
+  return namespace?.id ?? checkout?.mark ?? name;
+}
+
+/**
+ * The folder whose project gets a step that was taken in `folder`. Undefined when a rule keeps the step out.
+ * `byPerson` is false for the agent's own steps, which make no project of a scratch folder that it passes through.
+ */
+export async function projectFolderOf(
+  engine: Engine,
+  { start, current, visited, isFixed }: Route,
+  folder: string,
+  byPerson: boolean,
+): Promise<string | undefined> {
+  if (folder === start) return start;
   const mode = await modeOf(engine, folder);
-  if (mode !== "sealed") return mode === "on";
-  const [here, there] = await Promise.all([engine.cwd, folder].map((cwd) => target({ ...engine, cwd }, undefined)));
-  return (await modeOf(engine, engine.cwd)) === "sealed" && here?.name === there?.name;
+  if (mode === "off") return undefined;
+  const locate = (cwd: string): Promise<Location> => target(workingIn(engine, cwd), undefined);
+  const [first, here] = [await locate(start), await locate(folder)];
+  const isSealedByRule = (await modeOf(engine, start)) === "sealed";
+  if (identityOf(here) === identityOf(first)) return mode === "on" || isSealedByRule ? start : undefined;
+
+  const isNew = !here.namespace && here.checkout?.kind === "workspace";
+  const enclosing = isNew ? [...foldersUpFrom(folder)].find((above) => [start, ...visited].includes(above)) : undefined;
+  if (enclosing && (await modeOf(engine, enclosing)) === mode) return enclosing;
+  // The agent carries a sealed project's context wherever it goes, so nothing that it says may be filed elsewhere.
+  const staysInFirst = isFixed || isSealedByRule || (first.namespace && (await isSealed(engine, first.namespace)));
+  if (staysInFirst) return mode === "on" ? start : undefined;
+  if (isNew && mode === "on" && !(byPerson && existsSync(folder))) return current;
+  for (const earlier of visited) if (identityOf(await locate(earlier)) === identityOf(here)) return earlier;
+  return folder;
 }

@@ -61,6 +61,7 @@ export async function addProject(engine: Engine, { name, path, ...details }: Add
   const namespace = await createNamespace(engine, name);
   await engine.store.write(namespace.id, authorOf(engine), async (writer) => {
     await writer.namespace.update(details);
+    await writer.namespace.remember({ isProject: true });
     if (checkout) await writer.namespace.bind(checkout);
   });
   if (previous && previous.id !== namespace.id) {

@@ -66,11 +66,16 @@ export async function withProvenance(
   const holders = memories.every(({ session }) => session) ? [] : await holdersOfSessions(engine, namespace);
   const finders = await inTurn(holders, ({ id }) => sessionAtWork(engine, engine.store.read(id)));
   const marksOf = repository && codeMarker(engine, repository);
+  // Clones may get different remotes later, and each then takes its own memories along.
+  const checkouts = repository ? await engine.store.catalogue.checkouts(engine.principal) : [];
+  const hasClones =
+    checkouts.filter(({ namespaceId, kind }) => namespaceId === namespace.id && kind === "repository").length > 1;
   const traced = memories.map(async (memory) => {
     const session = memory.session ? undefined : finders.map((find) => find(memory.agent)).find(Boolean);
     return {
       ...memory,
       ...(await marksOf?.(memory)),
+      ...(hasClones && !memory.session && !session && { metadata: { ...memory.metadata, checkout: repository?.path } }),
       agent: memory.agent ?? session?.agent ?? null,
       session: memory.session ?? session?.id ?? null,
       branch: (engine.remote ?? repository)?.branch ?? null,

@@ -159,7 +159,7 @@ async function composed(
 }
 
 export async function context(engine: Engine, input: ContextInput): Promise<ContextResult> {
-  const reading = await forReading(engine, { namespace: input.namespace, includeGlobal: true });
+  const reading = await forReading(engine, { namespace: input.namespace, includeGlobal: input.includeGlobal });
   const result = await composed(engine, reading, input);
   await noteLoad(engine, reading.own, input, result);
   return result;

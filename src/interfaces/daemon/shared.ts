@@ -43,7 +43,7 @@ export async function openShared(options: OpenOptions, starts: boolean): Promise
       kind: "call",
       operation: name,
       input,
-      cwd: process.cwd(),
+      cwd: options.cwd ?? process.cwd(),
       env,
       namespace: config.namespace,
     });

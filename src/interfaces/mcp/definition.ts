@@ -15,6 +15,7 @@ import type { Tenax } from "../library.ts";
 import { instructionsFor } from "./instructions.ts";
 import { registerPrompts } from "./prompts.ts";
 import { registerResources } from "./resources.ts";
+import { Roots } from "./roots.ts";
 import { annotationsOf, callTool, described, type Tool } from "./tool.ts";
 import { TOOLS } from "./tools.ts";
 
@@ -30,7 +31,8 @@ function resultOf(value: object | string): CallToolResult {
 }
 
 export interface Surroundings {
-  open(): Promise<Tenax>;
+  /** `cwd` is the folder that a local client works in. */
+  open(cwd?: string): Promise<Tenax>;
   /** Hears of each tool call as it starts. */
   track?(call: Promise<unknown>): void;
   /** The client is on another machine: there is no folder to go by, and no local operation. */
@@ -39,11 +41,12 @@ export interface Surroundings {
 
 export function createServer(surroundings: Surroundings): McpServer {
   const { track, isRemote = false } = surroundings;
-  const open = (): Promise<Tenax> => surroundings.open().then(withGlobal);
   const server = new McpServer(
     { name: "tenax", version: packageVersion() },
     { instructions: instructionsFor(isRemote), capabilities: isRemote ? UNCHANGING : undefined },
   );
+  const roots = isRemote ? undefined : new Roots(server);
+  const open = async (): Promise<Tenax> => withGlobal(await surroundings.open(await roots?.folder()));
   const pickedUp = new Map<string | undefined, string>();
   const answer = async (tool: Tool, args: object, { mcpReq }: ServerContext): Promise<CallToolResult> => {
     try {
@@ -66,6 +69,8 @@ export function createServer(surroundings: Surroundings): McpServer {
       annotations: annotationsOf(tool),
     };
     server.registerTool(tool.name, config, (args, context) => {
+      const request = roots?.requestFor(context);
+      if (request) return request;
       const call = answer(tool, args, context);
       track?.(call);
       return call;

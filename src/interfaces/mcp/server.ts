@@ -6,14 +6,13 @@ import type { Tenax } from "../library.ts";
 import { createServer } from "./definition.ts";
 
 /** Resolves when the client hangs up and its calls are done. */
-export async function serve(openMemory: () => Promise<Tenax>): Promise<void> {
+export async function serve(openMemory: (cwd: string) => Promise<Tenax>): Promise<void> {
   // Opened on demand, so that a broken store is reported to the agent, and one that was mended works without a restart.
-  let opening: Promise<Tenax> | undefined;
-  const open = (): Promise<Tenax> => {
-    opening ??= openMemory().catch((error) => {
-      opening = undefined;
-      throw error;
-    });
+  const opened = new Map<string, Promise<Tenax>>();
+  const open = (cwd = process.cwd()): Promise<Tenax> => {
+    const opening = opened.get(cwd) ?? openMemory(cwd);
+    opened.set(cwd, opening);
+    opening.catch(() => opened.delete(cwd));
     return opening;
   };
   let calls: Promise<unknown> = Promise.resolve();
@@ -21,7 +20,7 @@ export async function serve(openMemory: () => Promise<Tenax>): Promise<void> {
     calls = Promise.all([calls, call]).then(() => {});
   };
 
-  const handle = serveStdio(() => createServer({ open: () => open().then(forAgent), track }));
+  const handle = serveStdio(() => createServer({ open: (cwd) => open(cwd).then(forAgent), track }));
   await once(process.stdin, "end");
   await setImmediate();
   await calls;

@@ -1,4 +1,5 @@
 import type { Diagnosis } from "../../model/health.ts";
+import { parseMemoryUri } from "../../model/uri.ts";
 import { redact } from "../../text/redact.ts";
 import type { Input, Tenax } from "../library.ts";
 import { briefOf, recordOf } from "./shapes.ts";
@@ -35,7 +36,8 @@ const CORE_TOOLS: Tool[] = [
     },
     async call(input, { tenax, agent }) {
       const saved = await tenax.save({ ...input, agent });
-      return { ...saved, content: await redact(input.content), status: "stored" };
+      const { namespace } = parseMemoryUri(saved.uri);
+      return { ...saved, namespace, content: await redact(input.content), status: "stored" };
     },
   }),
   tool({

@@ -44,9 +44,13 @@ export class JournalEraser {
     for await (const page of pages) yield* page;
   }
 
-  async conversations(): Promise<{ key: string; project: string | null }[]> {
-    const project = sql<string | null>`progress ->> 'project'`.as("project");
-    return this.#db.selectFrom("conversations").select(["key", project]).execute();
+  async conversations(): Promise<{ key: string; projects: string[] }[]> {
+    const projects = sql<string>`(select json_group_array(value) from json_tree(progress) where key = 'project')`;
+    const rows = await this.#db
+      .selectFrom("conversations")
+      .select(["key", projects.as("projects")])
+      .execute();
+    return rows.map(({ key, projects }) => ({ key, projects: JSON.parse(projects) }));
   }
 
   /** In one transaction, so that it overwrites nothing that a hook or capture has written since it was read. */

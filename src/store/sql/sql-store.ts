@@ -4,7 +4,7 @@ import type { Accounts, Viewer } from "../accounts.ts";
 import type { ConductReader } from "../conduct.ts";
 import type { Erasure } from "../erasure.ts";
 import type { ReviewReader } from "../reviews.ts";
-import type { Catalogue, NamespaceReader, NamespaceWriter, Store } from "../store.ts";
+import type { Catalogue, Move, NamespaceReader, NamespaceWriter, Store } from "../store.ts";
 import type { Tombstones } from "../tombstones.ts";
 import { accountsIn, markApplied } from "./accounts.ts";
 import { SqlBulk, SqlBulkWriter } from "./bulk.ts";
@@ -89,6 +89,14 @@ export class SqlStore implements Store {
       reviews: () => reviewsIn(scope),
       conduct: () => conductIn(scope),
     };
+  }
+
+  async move(namespaceId: string, records: Move, author: Author): Promise<void> {
+    const { move } = await import("./move.ts");
+    await this.#dialect.locked(namespaceId, async (db) => {
+      await supportedVersion(db, this.#dialect);
+      await move({ db, dialect: this.#dialect, namespaceId }, records, author);
+    });
   }
 
   write<T>(namespaceId: string, author: Author, work: (writer: NamespaceWriter) => Promise<T>): Promise<T> {

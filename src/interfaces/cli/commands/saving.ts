@@ -62,12 +62,12 @@ async function saveFromCli({
   return (await open()).saveMany({ namespace, memories } as Input<"saveMany">);
 }
 
-function showSaved(result: Output<"save" | "saveMany">): string {
+function showSaved(result: Output<"save" | "saveMany">, { namespace }: { namespace?: string }): string {
   for (const { notice } of "results" in result ? result.results : [result]) if (notice) warn(notice);
   if ("results" in result) return `Saved ${result.added}; ${result.duplicates} already there.`;
   if (result.outcome === "duplicate") warn("This was saved already.");
   if (result.redacted) warn("A secret or <private> text was replaced by [REDACTED].");
-  if (process.stderr.isTTY && result.uri.startsWith(namespaceUri(GLOBAL)))
+  if (namespace === undefined && result.uri.startsWith(namespaceUri(GLOBAL)))
     warn("It is in global, which every project reads.");
   return result.id;
 }

@@ -104,7 +104,7 @@ export const handoffCommands = [
     ],
     examples: ["tenax context --auto", "tenax context --project shop --cheatsheet"],
     run: async ({ flags: { auto, ...flags }, open }: Invocation<Input<"context"> & { auto?: boolean }>) =>
-      (await open()).context(flags),
+      (await open()).context({ ...flags, includeGlobal: true }),
     show: ({ text, namespace }) =>
       printable(text) || nothing(`There is nothing to tell of ${namespace} yet, or the budget is too small.`),
   }),

@@ -71,7 +71,7 @@ export const systemCommands = [
     examples: ["claude mcp add --scope user tenax -- tenax mcp"],
     async run({ flags: { namespace }, open }: Invocation<{ namespace?: string }>) {
       const { serve } = await import("../../mcp/server.ts");
-      await serve(() => open({ namespace, modelWaitMs: MCP_MODEL_WAIT_MS }, true));
+      await serve((cwd) => open({ cwd, namespace, modelWaitMs: MCP_MODEL_WAIT_MS }, true));
     },
     show: () => "",
   }),
