@@ -22,7 +22,7 @@ export const Recording = lazy(() => {
     at: instant,
     ref: field.optional("The turn that it came from", field.name()),
     files: z.optional(field.list(field.text(LIMITS.pathBytes), LIMITS.labels)),
-    personal: field.optional("It is about the person, whatever the project", z.boolean()),
+    personal: field.optional("The person said that it holds in every project", z.boolean()),
   });
   return z.strictObject({
     namespace: field.namespace(),

@@ -29,7 +29,7 @@ const LONGEST_UNSIGNED = 1500;
 /** Whole words, set apart by spaces; `_` is a space inside a phrase. Chinese and Japanese have no word boundaries. */
 function words(list: TemplateStringsArray): string {
   const any = String.raw(list).trim().split(/\s+/).join("|").replaceAll("_", " ");
-  return String.raw`(?<![a-zà-ÿа-я-])(?:${any})(?![a-zà-ÿа-я-])`;
+  return `(?<![a-zà-ÿа-я-])(?:${any})(?![a-zà-ÿа-я-])`;
 }
 
 const pattern = (...choices: string[]): RegExp => new RegExp(choices.join("|"), "i");
@@ -56,6 +56,9 @@ const MACHINE_LINE = new RegExp(
     .join("|"),
 );
 const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)]) /;
+const NUMBERED = /^\d+[.)] /;
+/** "----- Forwarded message -----" */
+const BANNER = /^-{3,} ?\p{L}[\p{L} ]{1,40}-{3,}$/u;
 const HEADING = /^(?:#{1,6} \S.{0,80}|\*\*[^*]{2,60}\*\*:?)$/;
 const RULER = /^(?:-{3,}|={3,}|_{3,})(?:.{1,40}[-=_]{3})?$/;
 const LABELLED =
@@ -97,8 +100,8 @@ const REWORDS = words`
   (?:grammar|spell)[-_]?check how_(?:do|would)_(?:i|you)_say
   übersetze?n? traduis traduire tradu[cz][ea] traduci résume переведи 翻译 润色 总结 翻訳 要約`;
 const WORKS_ON = words`
-  improve rewrite edit polish shorten tighten review critique rate simplify clean_up tidy optimi[sz]e refine triage
-  classify analy[sz]e reply respond answer feedback thoughts think wrong better shorter clearer friendlier sound
+  improve make(?=_(?:my|this|our)_) rewrite edit polish shorten tighten review critique rate simplify clean_up tidy optimi[sz]e refine triage
+  classify analy[sz]e reply respond answer feedback thoughts think wrong better shorter clearer friendlier sound suggestions ideas
   verbessere? überarbeite améliore[rz]? corrige mejora melhor[ea] migliora улучши 优化 改进 修改 改善`;
 const POINTS = words`
   this these following below here(?:['’]?s|_is|_are) attached got received
@@ -110,6 +113,10 @@ const THIRD_PARTY = words`users? customers? clients? testers? reporter vendor re
 const RULES = words`
   rules? conventions? preferences? guidelines standards decisions? decided agreed remember keep_in_mind from_now_on
   going_forward follow(?:_these|_this)? regeln règles reglas regras regole правила запомни 规则 记住 ルール`;
+
+const FUNCTION_WORD = words`
+  for of to from in on with that which i we you so and but is are it a bit please pls below better worse shorter clearer
+  more less ok good sounds? bitte pour para`;
 
 const REPORTED = pattern(`(?:${REPORTS}|${REWORDS})[^:.]{0,50}$`);
 const SHOWS_TEXT = pattern(
@@ -131,7 +138,20 @@ const LACKS_OBJECT = pattern(
   `${WORKS_ON} (?:to |of |about |on )?(?:this|the following)(?: please| for me)?[.?!]?$`,
   `make (?:this|it) (?:sound |more |less )+(?:polite|formal|friendly|professional|casual|natural|concise|rude)`,
 );
-const NAMES_PROSE = pattern(PROSE);
+/** "This from QA", "these into a table" and "input like" point at something that has yet to come. */
+const POINTS_AHEAD = pattern(
+  `${words`got received this_is`} (?:this|these) from `,
+  `${words`turn rewrite reword rephrase polish shorten`} (?:this|these) (?:into |(?:\\S+ )?(?:for|so) )`,
+  `${words`like such_as as_follows`}$(?<!(?:i|you|we|would|['’]d) like)`,
+);
+const IN_LANGUAGE = /\b(?:(?:this|these) (?:in|to)|^Into) [A-Z][a-z]+(?:ish|ese|an|ch|ic|ai|di|ek|ew)\b/;
+/** As the head of its phrase: "the prompt for our bot", but not "the prompt builder". */
+const NAMES_PROSE = pattern(`${PROSE}(?! (?!${FUNCTION_WORD})[a-z])`);
+/** A label that frames what the person goes on to say. */
+const FRAMES = pattern(
+  `^${words`before after when(?:ever)? while if for in important warning careful reminder update`}`,
+  `${words`things? notes? context background fyi btw also`}:$`,
+);
 const ASKS_FOR_WORK = pattern(WORKS_ON, REWORDS);
 const ADOPTS = pattern(RULES);
 const POINTS_BACK = pattern(`^\\^`, words`(?:the|text|prompt|message|e-?mail)_above oben ci-dessus 上面 以上`);
@@ -195,6 +215,7 @@ function chatLines(paragraphs: readonly Paragraph[]): Set<Line> {
   const isDialogue =
     speakers.size > 1 &&
     (speakers.size < labelled.length ||
+      (lines[0] !== labelled[0]?.line && ASKS_FOR_WORK.test(lines[0]?.text ?? "")) ||
       labelled.some(({ label }) => ROLE.test(label)) ||
       labelled.every(({ said }) => CONVERSES.test(said)));
   return new Set([
@@ -211,20 +232,21 @@ function opensLetter({ text }: Line, next: Line | undefined): boolean {
 
 function opensDocument({ text }: Line): boolean {
   // A closing tag with no opening one is text that tries to break out of our frame.
-  return FORM_FIELD.test(text) || OPENS_PROMPT.test(text) || text.includes("</tenax");
+  return FORM_FIELD.test(text) || BANNER.test(text) || OPENS_PROMPT.test(text) || text.includes("</tenax");
 }
 
 /** Whether these words ask for work on a text that comes with them. */
 function introduces(leadIn: string): boolean {
   if (leadIn.length > LONGEST_LEAD_IN) return false;
-  const asksForWork = NAMES_PROSE.test(leadIn) && ASKS_FOR_WORK.test(leadIn);
-  return asksForWork || LACKS_OBJECT.test(leadIn) || (POINTS_AT_TEXT.test(leadIn) && !ADOPTS.test(leadIn));
+  const asksForWork = leadIn.split(/[.?!] /).some((part) => NAMES_PROSE.test(part) && ASKS_FOR_WORK.test(part));
+  if (asksForWork || LACKS_OBJECT.test(leadIn) || IN_LANGUAGE.test(leadIn)) return true;
+  return (POINTS_AT_TEXT.test(leadIn) || POINTS_AHEAD.test(leadIn)) && !ADOPTS.test(leadIn);
 }
 
 /** The offset in the line just past a colon that hands over a text. */
 function handoverIn({ text }: Line): number | undefined {
   let from = 0;
-  for (const { index } of text.matchAll(/:(?=\s|$)|：/g)) {
+  for (const { index } of text.matchAll(/:(?=\s|$)|：|(?<=\b(?:say|put|translate) this in \w{1,20})[?.](?= )/g)) {
     const leadIn = text
       .slice(Math.max(from, index - LONGEST_LEAD_IN), index)
       .split(/[.!?] /)
@@ -240,11 +262,7 @@ function leadsIn({ text, end }: Line, next: Line): boolean {
   const endsParagraph = next.start > end + 1;
   if (!endsParagraph || ADOPTS.test(text) || LIST_ITEM.test(next.text) || isMachine(next)) return false;
   if (NON_LATIN.test(text) && !NON_LATIN.test(next.text)) return true;
-  return (
-    /[:：]$/.test(text) &&
-    !RESUMES.test(next.text) &&
-    !/^(?:\S+ ){0,4}(?:things?|notes?|context|fyi|btw|also):$/i.test(text)
-  );
+  return /[:：]$/.test(text) && !RESUMES.test(next.text) && !FRAMES.test(text);
 }
 
 /** Where material starts that has no closing mark. `output` is a program's, or whatever follows a bare colon. */
@@ -274,12 +292,18 @@ function materialFrom({ offset, kind }: Opening, paragraphs: readonly Paragraph[
   // A letter has an "also" and a question of its own, so only its signature ends it.
   const isLetter = kind === "letter" || body.some(([first, second]) => opensLetter(first, second));
   const mayEnd = !isLetter || body.slice(0, -1).some((paragraph) => SIGNATURE.test(textOf(paragraph)));
+  const isInList = paragraphs.flat().some(({ text, end }) => end <= offset + 1 && NUMBERED.test(text));
+  const holdsOutput = body.map((paragraph) => paragraph.some(isMachine));
   const isOwn = (line: Line, at: number): boolean => {
     const [previous, isLast] = [body[at - 1], at === body.length - 1];
     if (!previous || !mayEnd || isMachine(line) || (isLetter && POSTSCRIPT.test(line.text))) return false;
     if (isLast && (RESUMES.test(line.text) || QUESTION.test(line.text))) return true;
-    if (kind !== "output" || body[at]?.some(isMachine)) return false;
-    return CONTINUES.test(line.text) || (isLast && (isMachine(lastOf(previous)) || isEnclosed(lastOf(previous))));
+    if (kind !== "output" || holdsOutput[at]) return false;
+    return (
+      CONTINUES.test(line.text) ||
+      (NUMBERED.test(line.text) && isInList) ||
+      (isLast && (isMachine(lastOf(previous)) || isEnclosed(lastOf(previous))))
+    );
   };
   return body.flatMap((paragraph, at) =>
     paragraph

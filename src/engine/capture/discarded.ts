@@ -8,11 +8,15 @@ const MOST_TERMS = 24;
 const POSTINGS_PER_TERM = 100;
 const COMPARED = 5;
 
-/** The retired memories that say the same, in these words or in others. */
-async function retiredLike({ index, memories }: NamespaceReader, content: string): Promise<StoredMemory[]> {
+/** The memories on a shelf that say the same, in these words or in others. */
+export async function restatementsOf(
+  { index, memories }: NamespaceReader,
+  content: string,
+  shelf: "current" | "retired",
+): Promise<StoredMemory[]> {
   const shared = new Map<number, number>();
   const own = [...new Set(terms(content))].slice(0, MOST_TERMS);
-  for (const posting of (await index.postings("retired", own, POSTINGS_PER_TERM)).flat())
+  for (const posting of (await index.postings(shelf, own, POSTINGS_PER_TERM)).flat())
     shared.set(posting, (shared.get(posting) ?? 0) + 1);
   const nearest = [...shared].sort((a, b) => b[1] - a[1]).slice(0, COMPARED);
   const entries = await index.entries(nearest.map(([posting]) => keyOf(posting)));
@@ -21,7 +25,10 @@ async function retiredLike({ index, memories }: NamespaceReader, content: string
     const others = readClaims(other.content);
     return claims && others && compareClaims(others, claims, 0).ground === "restated";
   });
-  return [...(await memories.repeatsOf(content, ["archived", "superseded"])), ...restated];
+  return [
+    ...(await memories.repeatsOf(content, shelf === "retired" ? ["archived", "superseded"] : ["active"])),
+    ...restated,
+  ];
 }
 
 /**
@@ -32,7 +39,7 @@ export async function wasDiscarded(
   reader: NamespaceReader,
   { content, at }: Pick<StoredMemory, "content" | "at">,
 ): Promise<boolean> {
-  for (const { id, status, updatedAt, validUntil } of await retiredLike(reader, content)) {
+  for (const { id, status, updatedAt, validUntil } of await restatementsOf(reader, content, "retired")) {
     if (status === "superseded" && at <= (validUntil ?? updatedAt)) return true;
     if (status !== "archived") continue;
     const archiving = (await reader.changes.of(id)).findLast(({ action }) => action === "archived");

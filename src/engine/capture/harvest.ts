@@ -18,7 +18,7 @@ export interface Find {
   /** The turn that it came from. */
   ref: string | undefined;
   files?: string[];
-  /** It is about the person, whatever the project. */
+  /** The person said that it holds in every project. */
   personal?: boolean;
 }
 

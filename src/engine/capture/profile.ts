@@ -1,10 +1,10 @@
 // The user's profile. It is worked out from memories and sessions each time, so it holds nothing that they have lost.
 import { inTurn } from "../../model/in-turn.ts";
 import { isFromPerson, MEMORY_STATUSES, type StoredMemory } from "../../model/memory.ts";
-import type { Namespace } from "../../model/namespace.ts";
+import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import { PROFILE_TAG, type Profile } from "../../model/profile.ts";
 import type { StoredSession } from "../../model/session.ts";
-import { allNamespaces } from "../access/namespaces.ts";
+import { allNamespaces, target } from "../access/namespaces.ts";
 import type { Engine } from "../engine.ts";
 import { pageFrom } from "../recall/list.ts";
 
@@ -129,6 +129,8 @@ export async function profile(engine: Engine): Promise<Profile> {
     .filter(({ principal }) => principal === engine.principal)
     .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
     .slice(0, CONSIDERED);
+  const { namespace: here } = await target(engine, undefined);
+  const applying = namespaces.filter(({ id, name }) => name === GLOBAL || id === here?.id);
   const habits = habitsIn(sessions);
   const patterns = [
     ...habits
@@ -155,7 +157,8 @@ export async function profile(engine: Engine): Promise<Profile> {
     })),
   ];
   return {
-    ...(await preferencesIn(engine, namespaces)),
+    // A preference of one project says nothing of the person elsewhere.
+    ...(await preferencesIn(engine, applying)),
     patterns: mostFrequent(patterns, SHOWN.patterns),
     workflows: mostFrequent(workflows, SHOWN.workflows),
     lastAnalyzed: sessions[0]?.trace?.seenAt ?? sessions[0]?.startedAt ?? null,

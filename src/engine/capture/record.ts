@@ -14,6 +14,7 @@ import { keepSession } from "../sessions/hosted.ts";
 import { retainedSince } from "../upkeep/retention.ts";
 import { wasDiscarded } from "./discarded.ts";
 import { ingest } from "./ingest.ts";
+import { isRepeatedRule } from "./repeated.ts";
 
 type Traced = Draft & Required<Pick<Draft, "at" | "category">>;
 
@@ -56,19 +57,21 @@ export async function record(engine: Engine, given: Recording): Promise<Recorded
   const refs = recording.finds.flatMap(({ ref }) => ref ?? []);
   const sources = refs.length > 0 ? await engine.store.read(namespace.id).turns.byRefs(session, refs) : [];
   const mayLeave = !recording.sealed && !engine.rights.namespaces && !(await isSealed(engine, namespace));
-  const draftsThat = (leave: boolean): Traced[] =>
-    recording.finds
-      .filter(({ personal = false }) => (personal && mayLeave) === leave)
-      .map(({ ref, personal, ...find }) => ({
-        ...find,
-        agent: recording.host,
-        session,
-        sourceTurn: sources.find((turn) => turn.ref === ref)?.id,
-      }));
-  const memories = [
-    ...(await keep(engine, namespace.name, draftsThat(false))),
-    ...(await keep(engine, GLOBAL, draftsThat(true))),
-  ];
+  const [local, general]: [Traced[], Traced[]] = [[], []];
+  for (const find of recording.finds) {
+    const { ref, personal, ...fields } = find;
+    const draft = {
+      ...fields,
+      agent: recording.host,
+      session,
+      sourceTurn: sources.find((turn) => turn.ref === ref)?.id,
+    };
+    (personal && mayLeave ? general : local).push(draft);
+    // The project keeps a repeated rule too, since it may correct an older one there.
+    const isRepeated = mayLeave && !personal && (await isRepeatedRule(engine, namespace, find));
+    if (isRepeated && !(await isSettled(engine, namespace, draft))) general.push(draft);
+  }
+  const memories = [...(await keep(engine, namespace.name, local)), ...(await keep(engine, GLOBAL, general))];
   if (added > 0) await queueCuration(engine, namespace, session);
   return { session, turns: added, memories };
 }

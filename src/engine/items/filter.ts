@@ -33,5 +33,8 @@ function conditionsIn(wanted: unknown): [Comparison, unknown][] {
 export function filterTest(filter: Json = {}): (value: Json) => boolean {
   const fields = Object.entries(filter).map(([field, wanted]) => ({ field, conditions: conditionsIn(wanted) }));
   return (value) =>
-    fields.every(({ field, conditions }) => conditions.every(([holds, given]) => holds(value[field], given)));
+    fields.every(({ field, conditions }) => {
+      const held = Object.hasOwn(value, field) ? value[field] : undefined;
+      return conditions.every(([holds, given]) => holds(held, given));
+    });
 }

@@ -6,6 +6,7 @@ import type { Turn } from "../../model/turn.ts";
 import { findRepository } from "../../providers/git.ts";
 import type { NamespaceReader } from "../../store/store.ts";
 import { inferCategory } from "../../text/category.ts";
+import { ownWords } from "../../text/pasted.ts";
 import { terms } from "../../text/terms.ts";
 import { haveOneAudience } from "../access/audience.ts";
 import { holdsOnBranchOf } from "../truth/judge.ts";
@@ -17,10 +18,10 @@ const FRAMING = "user prefers wants likes always never use should must project";
 const OBLIGATION = /\b(?:always|never|must|should|whenever|every time)\b/i;
 const QUOTED_TEXT = /```.*?(?:```|$)|(?<=^|\n)>[^\n]*/gs;
 
-/** Whether the statement is made of the text's own words, outside any quotation. */
+/** Whether the statement is made of the text's words. */
 function isGroundedIn(content: string, statement: string): boolean {
   const framing = terms(FRAMING);
-  const typed = new Set(terms(content.replace(QUOTED_TEXT, "\n")));
+  const typed = new Set(terms(content));
   const own = [...new Set(terms(statement))].filter((term) => !framing.includes(term));
   const found = own.filter((term) => typed.has(term));
   return found.length > 0 && found.length >= GROUNDED_SHARE * own.length;
@@ -34,7 +35,14 @@ export function isUnfoundedRule(statement: string, categories: (string | undefin
   const isPreference = [...categories, inferCategory(statement)].includes("preference");
   if (!isPreference && !OBLIGATION.test(statement)) return false;
   const isUsers = turn.speaker === "user" || (turn.speaker === "plan" && !isPreference);
-  return !isUsers || !isGroundedIn(`${kept}\n${turn.content}`, statement);
+  const own = turn.speaker === "user" ? ownWords(turn.content) : turn.content.replace(QUOTED_TEXT, "\n");
+  return !isUsers || !isGroundedIn(`${kept}\n${own}`, statement);
+}
+
+/** Whether the statement repeats what the user pasted. A case may, since it quotes its error. */
+export function repeatsPaste(statement: string, category: string, { speaker, content }: Turn): boolean {
+  if (speaker !== "user" || category === "case") return false;
+  return isGroundedIn(content, statement) && !isGroundedIn(ownWords(content), statement);
 }
 
 /** An inferred memory that someone edited or brought back is theirs from then on. */

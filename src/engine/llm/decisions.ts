@@ -19,7 +19,7 @@ import { keysByVector, neighboursOf } from "../truth/neighbours.ts";
 import { raiseConflicts } from "../truth/reconcile.ts";
 import { embedIn } from "../vectors/origin.ts";
 import { type Deed, modelAsAuthor, type Sitting } from "./ask.ts";
-import { defaultBranchOf, isUnfoundedRule, objectionTo } from "./authority.ts";
+import { defaultBranchOf, isUnfoundedRule, objectionTo, repeatsPaste } from "./authority.ts";
 import type { Excerpt } from "./excerpt.ts";
 import type { Decision } from "./tasks.ts";
 
@@ -149,6 +149,7 @@ export async function carryOut(sitting: Sitting, excerpt: Excerpt, decision: Dec
   const category = decision.category ?? shown?.category ?? inferCategory(content);
   if (isUnfoundedRule(content, [category, shown?.category], turn, action === "update" ? shown?.content : ""))
     return refusal("A preference or rule must be in the user's own words.", shown);
+  if (repeatsPaste(content, category, turn)) return refusal("It comes from text that the user only pasted.", shown);
 
   const memory = await memoryOf(sitting, content, category, turn, shown);
   const [embedding] = await embedIn(engine, namespace, [textToEmbed(memory)]);

@@ -6,6 +6,6 @@ export interface Statement {
   origin: "said" | "inferred";
   /** The index of the message that it came from. */
   source: number;
-  /** About the person, whatever the project. */
+  /** The person said that it holds in every project. */
   personal: boolean;
 }
