@@ -271,6 +271,19 @@ it("purging a namespace leaves nothing of it, not even its name", async () => {
   ]);
 });
 
+it("purging a project takes what capture put in global from its sessions, and nothing else there", async () => {
+  const { tenax, holders } = await store();
+  const { id: session } = await tenax.startSession({ agent: "a" });
+  await tenax.save({ namespace: "global", content: SECRET, origin: "said", session });
+  await tenax.save({ namespace: "global", content: "I like tabs", session });
+  await tenax.save({ namespace: "global", content: "I answer mail at noon", origin: "said", session: "elsewhere" });
+  const preview = await tenax.purge({ namespace: "shop", everything: true, dryRun: true });
+  expect(preview.memories).toMatchObject([{ namespace: "global", fate: "deleted" }]);
+  await tenax.purge({ namespace: "shop", everything: true });
+  expect(await holders()).toEqual([]);
+  expect((await tenax.list({ namespace: "global" })).total).toBe(2);
+});
+
 it("purging the archive touches no other memory, nor a text that one still has", async () => {
   const { tenax, holders } = await store();
   for (const content of [SECRET, "Backups are made every night"])

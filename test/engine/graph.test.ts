@@ -123,3 +123,12 @@ it("files an entity's aliases under one name, past and future", async () => {
   ]);
   expect((await listEntities({ type: "person" })).entities).toMatchObject([{ name: "Ines" }]);
 });
+
+it("undo after a link was removed takes back no earlier write", async () => {
+  const { relate, unrelate, save, undo, get, ids } = await holding(["Apples", "Bricks"]);
+  const link = await relate({ source: ids[0], target: ids[1] });
+  const { id } = await save({ content: "Clouds" });
+  await unrelate({ id: link.id });
+  await expect(undo()).rejects.toThrow(/removed a link/);
+  expect((await get({ id })).status).toBe("active");
+});

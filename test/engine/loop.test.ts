@@ -53,6 +53,16 @@ describe("a prompt", () => {
     expect(await agent("codex", "c")("UserPromptSubmit", STAGING)).toContain("7001");
   });
 
+  it("gets what the user saved by hand during the session, and not what its own agent saved", async () => {
+    const { tenax, agent } = await hooked();
+    const fire = agent("claude-code", "a");
+    await fire("SessionStart");
+    await tenax.save({ content: FACTS[0] });
+    await tenax.save({ content: FACTS[1], agent: "claude-code" });
+    expect(await fire("UserPromptSubmit", STAGING)).toContain("7001");
+    expect(await fire("UserPromptSubmit", { prompt: "what renders the invoices?" })).toBe("");
+  });
+
   it("favours the files in play", async () => {
     const { cwd, tenax, agent } = await hooked();
     await tenax.saveMany({

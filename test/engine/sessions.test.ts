@@ -100,7 +100,7 @@ describe("a written handoff", () => {
     await work("Has backfill.sql run?", false);
     await tenax.endSession({ id: (await tenax.startSession({ agent: "b" })).id, summary: "Renamed the deploy script" });
     await tenax.handoff({ agent: "c", summary: "Fixed the footer", follows: id });
-    expect(await work("Rename the logger")).toContain(`${id}] ${WARNING}`);
+    expect(await work("Rename the logger")).toContain(`${id}] Added the currency column\nLeft to do: ${WARNING}`);
   });
 
   it.each(["Run backfill.sql, then deploy", "continue"])(

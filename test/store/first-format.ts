@@ -21,7 +21,7 @@ export async function expectFirstFormatToMigrate(db: Database, dialect: Dialect,
     await turns.append("chat", [turn]);
   });
   await sql`drop table tallies`.execute(db);
-  const { hostSession, trace, ending, ...columns } = session;
+  const { hostSession, trace, ending, handoffState, ...columns } = session;
   await db
     .insertInto("sessions")
     .values({ ...columns, namespaceId: id })

@@ -10,6 +10,7 @@ import { allNamespaces, existingNamespace, target } from "../access/namespaces.t
 import { type Reached, reach, requireOwner } from "../access/reach.ts";
 import { findMemory } from "../access/records.ts";
 import { authorOf, type Engine } from "../engine.ts";
+import { pagesOf } from "../pages.ts";
 import { sendOutbox } from "../team/deliver.ts";
 import type { Team } from "../team/server.ts";
 import { backupsHolding } from "./backups.ts";
@@ -128,6 +129,26 @@ async function purgeRecords(
   return [...swept, home];
 }
 
+/** What capture learnt about the person in a project's sessions. What they saved there on purpose stays. */
+async function purgeCapturedInGlobal(
+  engine: Engine,
+  home: Reached,
+  ledger: Ledger,
+  dryRun: boolean,
+): Promise<Reached[]> {
+  const global = (await allNamespaces(engine)).find(({ name, owner }) => name === GLOBAL && owner === engine.principal);
+  if (!global || global.id === home.id) return [];
+  const ids = new Set<string>();
+  for await (const page of pagesOf(engine.store.read(global.id), { statuses: MEMORY_STATUSES })) {
+    for (const { id, origin, session } of page)
+      if (origin !== "saved" && session && (await engine.store.read(home.id).sessions.byId(session))) ids.add(id);
+  }
+  if (ids.size === 0) return [];
+  const aim: Aim = { picks: ({ id }) => ids.has(id), sparesOthers: true, mayPurge: mayPurgeIn(engine, global) };
+  await attempt(engine, global, dryRun, (writer) => sweepNamespace(writer, global, aim, ledger));
+  return [global];
+}
+
 async function surveyNamespace({ store }: Engine, { id, name }: Namespace, ledger: Ledger): Promise<void> {
   const { memories, turns, sessions, links, conflicts } = store.read(id);
   for (const memory of await memories.page({}, "", MOST_NAMED)) ledger.note(name, memory, "deleted");
@@ -179,6 +200,9 @@ export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> 
   } else {
     requireOwner(home);
     await surveyNamespace(engine, home, ledger);
+    // First, while its sessions are still there to say what came from it.
+    const swept = await purgeCapturedInGlobal(engine, home, ledger, dryRun);
+    if (!dryRun && swept.length > 0) await clearUp(engine, swept, ledger);
     if (!dryRun) await removeNamespace(engine, home, (writer) => buryEverything(writer, home));
   }
   const wiping = dryRun

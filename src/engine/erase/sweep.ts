@@ -7,7 +7,7 @@ import { ENTITY_PREFIX } from "../../model/link.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import type { StoredSession } from "../../model/session.ts";
 import type { Eraser } from "../../store/erasure.ts";
-import { SHELVES } from "../../store/search-index.ts";
+import { keyOf, SHELVES } from "../../store/search-index.ts";
 import type { NamespaceWriter } from "../../store/store.ts";
 import { hashOf } from "../../store/tombstones.ts";
 import { Quotes } from "../../text/quotes.ts";
@@ -95,12 +95,17 @@ async function sweepTurns(sweep: Sweep): Promise<void> {
 }
 
 /** The terms that went out of the index with the purge. Whatever still has one of them got it from there. */
-async function telltalesOf({ writer, vocabulary }: Sweep): Promise<Set<string>> {
+async function telltalesOf({ writer, eraser, vocabulary }: Sweep): Promise<Set<string>> {
   const telltales = new Set(vocabulary);
+  // Handoffs are indexed too, and have yet to be swept.
+  const handoffs = new Set<number>();
+  for await (const page of eraser.sessions())
+    for (const { key } of await writer.index.entriesOf(page.map(({ id }) => id))) handoffs.add(key);
   for (const shelf of SHELVES) {
     for (const page of inPages([...telltales])) {
-      const postings = await writer.index.postings(shelf, page, 1);
-      for (const [index, term] of page.entries()) if (postings[index]?.length) telltales.delete(term);
+      const postings = await writer.index.postings(shelf, page, shelf === "turns" ? handoffs.size + 1 : 1);
+      for (const [index, term] of page.entries())
+        if (postings[index]?.some((posting) => !handoffs.has(keyOf(posting)))) telltales.delete(term);
     }
   }
   return telltales;

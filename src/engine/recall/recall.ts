@@ -39,6 +39,12 @@ async function withoutSpentTurns({ store }: Engine, { sources }: Ranking, found:
   return found.filter(({ record }) => !spent.has(record.id));
 }
 
+/** A save that names no agent is credited to the session at work, but may have been typed where its agent never saw it. */
+function cameFrom(session: string | undefined, { record, memory }: Pick<Found, "record" | "memory">): boolean {
+  if (!session || record.session !== session) return false;
+  return memory?.origin !== "saved" || memory.stated.some((name) => name === "agent" || name === "session");
+}
+
 /** Each list is what is left of the one before it. */
 export interface Choice {
   ranking: Ranking;
@@ -57,7 +63,7 @@ export async function choose(engine: Engine, input: RecallInput): Promise<Choice
       relevance >= RELEVANCE_FLOOR[ranking.mode] &&
       (memory || !isSmallTalk(record.content)) &&
       !input.exclude?.includes(record.id) &&
-      (!input.excludeSession || record.session !== input.excludeSession) &&
+      !cameFrom(input.excludeSession, { record, memory }) &&
       !isKnown(record.content),
   );
   const picked = await diversify(engine, ranking, await withoutSpentTurns(engine, ranking, relevant), input.limit);

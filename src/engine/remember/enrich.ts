@@ -14,7 +14,17 @@ import { fold } from "../../text/terms.ts";
 
 export type Aliases = ReadonlyMap<string, string>;
 
-const STATABLE = ["category", "type", "importance", "confidence", "emotion", "at", "visibility"] as const;
+const STATABLE = [
+  "category",
+  "type",
+  "importance",
+  "confidence",
+  "emotion",
+  "at",
+  "visibility",
+  "agent",
+  "session",
+] as const;
 
 /** Keeps the first spelling of each. */
 export function distinctLabels(labels: readonly string[]): string[] {

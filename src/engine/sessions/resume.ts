@@ -56,18 +56,18 @@ function handoffPassages(session: StoredSession, here: Place): Passage[] {
   ];
 }
 
-/** What is left to do comes first, since a tight budget cuts from the end. */
+/** The working state is a passage of its own, so that a long summary cannot crowd it out. */
 function openPassages(open: StoredSession[], here: Place): Passage[] {
   const isElsewhere = ({ branch, worktree }: StoredSession): number =>
     Number(branch !== here.branch && worktree !== here.worktree);
   const shown = open.toSorted((a, b) => isElsewhere(a) - isElsewhere(b)).slice(0, OPEN_HANDOFFS_SHOWN);
   const more = open.length > shown.length ? `; ${open.length - shown.length} more: tenax session list --open` : "";
   const heading = `## Open Handoffs (once one is done: tenax session clear ID${more})\n`;
-  return shown.map((session, index) => {
+  return shown.flatMap((session, index) => {
     const { id, agent, startedAt, endedAt, summary, workingState } = session;
     const source = `${agent}, ${localDay(endedAt ?? startedAt)}${whereabouts(session, here)}, ${id}`;
-    const text = [workingState, summary].filter(Boolean).join("\n");
-    return { label: `${index === 0 ? heading : ""}- [${quoted(source)}] `, text };
+    const lead = { label: `${index === 0 ? heading : ""}- [${quoted(source)}] `, text: summary ?? workingState ?? "" };
+    return summary && workingState ? [lead, { label: "Left to do: ", text: workingState }] : [lead];
   });
 }
 

@@ -52,6 +52,17 @@ function isCallers({ principal, rights }: Engine, change: Change): boolean {
   return change.principal === principal && (!rights.agent || change.agent === rights.agent);
 }
 
+/** Passing over it would take back an earlier write, which is not what the caller means. */
+async function refuseRemovedLink(engine: Engine, log: ChangeReader): Promise<void> {
+  const last = (await log.before(END_OF_LOG, PAGE)).find((change) => isCallers(engine, change));
+  if (last?.recordType !== "link" || last.action !== "removed" || last.reason !== "requested") return;
+  throw new TenaxError(
+    "invalid_state",
+    "Your last write removed a link, which cannot be undone. Add it again with `tenax relate`, or name an earlier " +
+      "change with `tenax undo --change N`.",
+  );
+}
+
 /** One change that is asked for by name; else the caller's own latest transaction whole. */
 async function chosen(
   engine: Engine,
@@ -60,6 +71,7 @@ async function chosen(
   number: number | undefined,
 ): Promise<Change[]> {
   const named = memoryId !== undefined || number !== undefined;
+  if (!named) await refuseRemovedLink(engine, log);
   let batch: Change[] = [];
   let match: Change | undefined;
   for await (const change of standing(log)) {
