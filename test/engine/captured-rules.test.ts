@@ -22,13 +22,14 @@ describe("a captured rule", () => {
   it.each([RULE, "Always keep your answers short.", "My shell is nushell."])(
     "stays in its project until it is said in a second one: %s",
     async (rule) => {
-      const { tenax, say, general } = await setUp();
+      const { tenax, projects, say, general } = await setUp();
       expect((await say("shop", rule)).memories).toMatchObject([{ namespace: "shop" }]);
       await say("shop", rule);
       expect(await general()).toEqual([]);
       expect((await tenax.profile()).preferences).toEqual([]);
       await say("blog", rule.toLowerCase());
       expect(await general()).toEqual([rule.toLowerCase()]);
+      for (const namespace of projects.keys()) expect((await tenax.context({ namespace })).memories).toHaveLength(1);
     },
   );
 

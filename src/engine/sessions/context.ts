@@ -1,6 +1,8 @@
 // What an agent reads at the start of a session: the handoff, the standing rules, then the strongest memories.
+
+import { fingerprint } from "../../model/ids.ts";
 import { isSummary, type Memory } from "../../model/memory.ts";
-import type { Namespace } from "../../model/namespace.ts";
+import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
 import type { MemoryFilter } from "../../store/store.ts";
 import { localDay } from "../../text/dates.ts";
@@ -55,13 +57,19 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ mem
     .filter(({ memory }) => memory.category !== "preference" || !otherAuthor(engine, memory))
     .map((held) => ({ held, strength: strength(held) }))
     .sort((a, b) => b.strength - a.strength);
+  // A rule that became global is still in the projects where it was said.
+  const isGlobal = ({ held }: { held: HeldMemory }): boolean => held.namespace.name === GLOBAL;
+  const inProject = new Set(
+    ranked.filter((each) => !isGlobal(each)).map(({ held }) => fingerprint(held.memory.content)),
+  );
+  const distinct = ranked.filter((each) => !isGlobal(each) || !inProject.has(fingerprint(each.held.memory.content)));
   return {
-    memories: ranked.map(({ held }) => ({
+    memories: distinct.map(({ held }) => ({
       ...present(held),
       disputed: disputed.has(held.memory.id),
       ...creditOf(engine, held.memory),
     })),
-    total: important.total,
+    total: important.total - (ranked.length - distinct.length),
   };
 }
 
