@@ -31,6 +31,8 @@ export interface Given {
   /** When it last had the context, and whose handoff that had. */
   loaded?: Pick<Load, "at" | "handoff">;
   compacted: boolean;
+  /** Hashes of what was redacted from the conversation, by which a repeat of it is known. */
+  redacted?: number[];
 }
 
 /** A command that failed and has not passed since, with what was done about it. */

@@ -50,7 +50,6 @@ function without(text: string, ranges: readonly Range[]): string {
 const WORD = /[\u3040-\u30ff\u3400-\u9fff]|[\dA-Za-z\u00c0-\u1fff\uac00-\ud7af]+/g;
 /** So many words in a row are a quotation, and no coincidence. */
 const PHRASE_WORDS = 4;
-const MOST_HASHES = 20_000;
 /** Default passwords that are also everyday words of the trade. */
 const EVERYDAY =
   /^(?:.{0,4}|admin|guest|postgres(?:ql)?|mysql|redis|mongo|rabbitmq|minio|docker|example|default|local|testing|redacted)$/i;
@@ -84,15 +83,21 @@ function phrasesOf(removed: string, isProse: boolean): string[][] {
 /** Redacts the texts of one conversation in order. What it has removed once, it removes wherever it is repeated. */
 export class Redactor {
   readonly #hashes: Set<number>;
+  readonly #inherited: number;
 
   /** Goes on from an earlier redactor's `hashes`. */
   constructor(hashes: Iterable<number> = []) {
     this.#hashes = new Set(hashes);
+    this.#inherited = this.#hashes.size;
+  }
+
+  get hasLearned(): boolean {
+    return this.#hashes.size > this.#inherited;
   }
 
   /** All that it keeps of what it has removed. */
   get hashes(): number[] {
-    return [...this.#hashes].slice(-MOST_HASHES);
+    return [...this.#hashes];
   }
 
   async redact(text: string): Promise<string> {

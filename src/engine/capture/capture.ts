@@ -9,10 +9,11 @@ import type { Recording } from "../../model/recording.ts";
 import type { Transcript } from "../../providers/hosts/transcript.ts";
 import { READERS } from "../../providers/hosts/transcripts.ts";
 import type { Conversation } from "../../store/journal/conversations.ts";
+import { Redactor } from "../../text/redact.ts";
 import { target } from "../access/namespaces.ts";
 import type { Engine } from "../engine.ts";
 import { unpurgedSteps } from "../erase/keep-out.ts";
-import { afterCompaction } from "../loop/given.ts";
+import { afterCompaction, withRedacted } from "../loop/given.ts";
 import { pauseAt } from "../loop/pause.ts";
 import { projectFolderOf, type Route, strictestMode } from "../loop/scope.ts";
 import { survivingFolder, workingIn } from "../projects/locate.ts";
@@ -142,6 +143,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
   };
   const saveProgress = async (): Promise<void> => (dryRun ? undefined : conversations.putProgress(id, progress));
 
+  const redactor = new Redactor(conversation.given?.redacted);
   const batches = path && existsSync(path) ? READERS[host].read({ host, key, path }, progress.watermark) : [];
   for await (const { steps, watermark, isFirst } of batches) {
     if (isFirst && progress.watermark) {
@@ -152,10 +154,15 @@ export async function capture(caller: Engine, conversation: Conversation, option
     const takenIn = ({ folder = folderOf(progress) }: Step): string => (folder === agentFolder ? start : folder);
     for (const run of await runsOf(caller, route(), unpaused, takenIn)) {
       const engine = enter(run.folder);
-      const clean = underEarlierRefs(progress, await cleanSteps(engine, run.steps, progress.folder ?? agentFolder));
+      const clean = underEarlierRefs(
+        progress,
+        await cleanSteps(engine, run.steps, progress.folder ?? agentFolder, redactor),
+      );
       const found = harvest(progress, await unpurgedSteps(engine, namespace, clean));
       await store(progress, found, toppedUp(progress.trail, stepsIn(await spooledRuns(), progress)));
     }
+    if (redactor.hasLearned && !dryRun)
+      await conversations.changeGiven(id, (given) => withRedacted(given, redactor.hashes));
     progress.watermark = watermark;
     progress.hasTranscript ||= steps.length > 0;
     await saveProgress();

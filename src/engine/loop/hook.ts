@@ -6,12 +6,13 @@ import type { Conversation } from "../../store/journal/conversations.ts";
 import type { Journal } from "../../store/journal/journal.ts";
 import { isLookup, partsOfCommand } from "../../text/commands.ts";
 import { withoutMachineText } from "../../text/machine-text.ts";
+import { Redactor } from "../../text/redact.ts";
 import { target } from "../access/namespaces.ts";
 import { cleanSteps } from "../capture/clean.ts";
 import type { Engine } from "../engine.ts";
 import { repositoryOf, survivingFolder, workingIn } from "../projects/locate.ts";
 import { destinationOf } from "../team/server.ts";
-import { afterCompaction, afterMove, NOTHING_GIVEN, withLatest } from "./given.ts";
+import { afterCompaction, afterMove, NOTHING_GIVEN, withLatest, withRedacted } from "./given.ts";
 import { NO_OFFER, type Offer, offerContext, offerFix, offerForPrompt } from "./inject.ts";
 import { isPaused } from "./pause.ts";
 import { projectFolderOf, strictestMode } from "./scope.ts";
@@ -131,10 +132,14 @@ class Hook {
 
   async #note(deeds: Deed[]): Promise<Deed[]> {
     const at = this.#engine.clock().toISOString();
+    const redactor = new Redactor(this.#given.redacted);
     const steps = await cleanSteps(
       this.#engine,
       deeds.map((deed) => ({ ...deed, at })),
+      this.#engine.cwd,
+      redactor,
     );
+    if (redactor.hasLearned) await this.#change((given) => withRedacted(given, redactor.hashes));
     const { cwd: folder } = this.#engine;
     const placed = folder === this.#firstFolder ? steps : steps.map((step) => ({ ...step, folder }));
     await this.#journal.conversations.spool(this.#id, placed);

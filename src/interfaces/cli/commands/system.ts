@@ -53,7 +53,7 @@ export const systemCommands = [
   command({
     usage: "doctor",
     summary: "Check the store, the model and each agent's hooks, and say what is reduced or broken",
-    options: () => [flag("--fix", "download the model and fill in missing vectors first")],
+    options: () => [flag("--fix", "redact stored secrets, download the model and fill in missing vectors first")],
     examples: ["tenax doctor", "tenax doctor --fix"],
     run: diagnose,
     show: ({ checks }) =>

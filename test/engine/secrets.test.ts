@@ -1,0 +1,77 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { ingest } from "../../src/engine/capture/ingest.ts";
+import { saveMany } from "../../src/engine/remember/save.ts";
+import { checkSecrets } from "../../src/engine/repair/secrets.ts";
+import { filesWithCanary } from "../support/canary.ts";
+import { contentsOf, open, temporaryFolder } from "../support/helpers.ts";
+import { hooked } from "../support/hooks.ts";
+
+const PASSWORD = "2024zanzibarquok";
+const filesWithPassword = (folder: string) => filesWithCanary(folder, "zanzibarquok");
+
+it("keeps a secret that the agent repeats out of the turns, the handoff and the journal", async () => {
+  const { agent, engine } = await hooked();
+  const first = agent("claude-code", "one");
+  await first("SessionStart");
+  await first("UserPromptSubmit", { prompt: `Fix the import job, the pw is ${PASSWORD}` });
+  await first("SessionStart", { source: "compact" });
+  await first("Stop", { last_assistant_message: `I connected with ${PASSWORD} and fixed the job.` });
+  await first("SessionEnd");
+  expect(await agent("claude-code", "two")("SessionStart")).toContain("I connected with [REDACTED] and fixed the job.");
+  expect(filesWithPassword(engine.config.home)).toEqual([]);
+});
+
+it("keeps it out of a transcript's later batches", async () => {
+  const { tenax, cwd, engine } = await hooked();
+  const path = join(temporaryFolder(), "one.jsonl");
+  const say = async (type: string, text: string) => {
+    const message = { role: type, content: [{ type: "text", text }] };
+    const line = { type, uuid: type, sessionId: "one", cwd, timestamp: new Date().toISOString(), message };
+    appendFileSync(path, `${JSON.stringify(line)}\n`);
+    await tenax.curate({ path });
+  };
+  await say("user", `Fix the import job, the pw is ${PASSWORD}`);
+  await say("assistant", `I connected with ${PASSWORD}.`);
+  expect(contentsOf((await tenax.listTurns({})).turns)).toContain("I connected with [REDACTED].");
+  expect(filesWithPassword(engine.config.home)).toEqual([]);
+});
+
+it("keeps it out of later calls of ingest, and out of what is extracted", async () => {
+  const tenax = await open();
+  const [said, repeated] = [`the pw is ${PASSWORD}`, `We decided to use ${PASSWORD} for the staging database.`];
+  for (const content of [said, repeated]) await tenax.ingest({ session: "chat", turns: [{ content }] });
+  expect(contentsOf((await tenax.listTurns({})).turns)).toContain(repeated.replace(PASSWORD, "[REDACTED]"));
+  const { memories } = await tenax.extract({
+    messages: [said, repeated].map((content) => ({ role: "user", content })),
+  });
+  expect(contentsOf(memories).join()).toContain("[REDACTED] for the staging database");
+});
+
+it("finds stored secrets, and redacts them in every file", async () => {
+  const { engine, tenax } = await hooked();
+  // The engine's own functions come after redaction, so they store what an earlier version would have.
+  const { results } = await saveMany(engine, {
+    memories: [{ content: `DB_PASSWORD=${PASSWORD} is for CI` }, { content: `Staging takes ${PASSWORD} too` }],
+  });
+  const [edited = "", repeated = ""] = results.map(({ id }) => id);
+  await ingest(engine, { session: "chat", turns: [{ content: `I connected with ${PASSWORD}.` }] });
+  await tenax.update({ id: edited, content: "CI reads its login from the vault" });
+  const elsewhere = temporaryFolder();
+  await tenax.backup({});
+  const { path } = await tenax.backup({ path: elsewhere });
+
+  expect(await checkSecrets(engine)).toMatchObject([
+    { status: "reduced", detail: expect.stringContaining("3 records") },
+  ]);
+  expect(filesWithPassword(elsewhere)).toHaveLength(1);
+  expect(await checkSecrets(engine, true)).toMatchObject([
+    { status: "ok", detail: expect.stringContaining("3 records and 2 backups") },
+  ]);
+  expect([engine.config.home, elsewhere].flatMap(filesWithPassword)).toEqual([]);
+  expect(await checkSecrets(engine)).toMatchObject([{ detail: "none found" }]);
+  expect(contentsOf((await tenax.getMany({ ids: [repeated] })).memories)).toEqual(["Staging takes [REDACTED] too"]);
+  expect((await tenax.doctor({})).healthy).toBe(true);
+  expect((await tenax.listBackups({})).backups.map((backup) => backup.path)).toContain(path);
+});
