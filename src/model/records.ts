@@ -116,6 +116,8 @@ export const NamespaceRecord = lazy(() =>
     sealed: z.boolean(),
     state: z.object({
       formerNames: z.optional(z.array(field.name())),
+      isShared: z.optional(z.boolean()),
+      invited: z.optional(z.array(field.name())),
       consolidatedAt: z.optional(time()),
       weights: z.optional(z.partialRecord(z.enum(["hybrid", "keyword"]), z.record(string(), z.number()))),
     }),
