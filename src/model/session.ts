@@ -72,6 +72,8 @@ export function presentSession({ name }: Namespace, stored: StoredSession): Sess
 const AUTO_SUMMARY = /^(?:Worked on: .*$|(?:Worked on: .*\n)?Saved \d+:\n- )/;
 const WARNING = /\b(?:do not|don['’]t|never|must|until|not yet|todo)\b/i;
 
+export const warns = (text: string | null): boolean => WARNING.test(text ?? "");
+
 /** Whether its handoff is in someone's own words. One that Tenax made only repeats turns or memories. */
 export function isWritten({ status, trace, summary, workingState }: StoredSession): boolean {
   if (status === "active" || trace?.drafted) return false;
@@ -80,7 +82,7 @@ export function isWritten({ status, trace, summary, workingState }: StoredSessio
 
 export function leavesWork(session: StoredSession): boolean {
   const { status, summary, workingState } = session;
-  return isWritten(session) && (status === "transferred" || workingState !== null || WARNING.test(summary ?? ""));
+  return isWritten(session) && (status === "transferred" || workingState !== null || warns(summary));
 }
 
 /** Search treats a written handoff as a turn of its session, under the session's own id. */

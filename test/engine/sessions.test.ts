@@ -112,6 +112,19 @@ describe("a written handoff", () => {
     },
   );
 
+  it("that warns stays in view behind many long ones, and they leave room for the last", async () => {
+    const { tenax } = await warned();
+    for (let index = 0; index < 12; index++)
+      await tenax.handoff({
+        agent: "a",
+        summary: `part${index} `.repeat(60),
+        workingState: `step${index} `.repeat(60),
+      });
+    const { text } = await tenax.context({ budget: 1500 });
+    for (const part of [WARNING, "step11 ".repeat(59), "7 more: tenax session list --open"])
+      expect(text).toContain(part);
+  });
+
   it("is taken up by a session that names it, once that leaves word", async () => {
     const { tenax, id, isOpen } = await warned();
     await tenax.endSession({ id: (await tenax.startSession({ agent: "b", parent: id })).id });

@@ -70,18 +70,14 @@ export async function keepSession(
     const branch = (news.isOver ? (known?.branch ?? news.branch) : undefined) || place.branch;
     if (known) {
       // One that only says "continue" has the goal of the session that it picked up.
-      const inherits = news.handoff?.summary && !news.handoff.intent && known.parent;
+      const inherits =
+        news.handoff?.summary && !news.handoff.intent && (await onlyWentOn(writer, known, news)) && known.parent;
       const intent = inherits ? (await sessions.byId(inherits))?.intent : undefined;
       const session = { ...updated(known, news, branch), ...(intent && { intent }) };
       const action = known.status === "active" && session.status !== "active" ? "ended" : "updated";
       if (!isDeepStrictEqual(session, known)) {
         await sessions.update(session, action);
-        if (session.trace?.drafted)
-          await closeTakenUp(
-            sessions,
-            session,
-            inherits && (await onlyWentOn(writer, session, news)) ? inherits : null,
-          );
+        if (session.trace?.drafted) await closeTakenUp(sessions, session, inherits || null);
       }
       await keepLoad(writer, session, news);
       return session;

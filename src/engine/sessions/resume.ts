@@ -1,9 +1,10 @@
 import { inTurn } from "../../model/in-turn.ts";
 import type { Namespace, NamespaceInput } from "../../model/namespace.ts";
 import type { ResumeResult, StoredSession } from "../../model/session.ts";
-import { FILES_CHANGED, presentSession } from "../../model/session.ts";
+import { FILES_CHANGED, presentSession, warns } from "../../model/session.ts";
 import type { NamespaceReader, Place } from "../../store/store.ts";
 import { ageInDays, localDay } from "../../text/dates.ts";
+import { sentencesOf } from "../../text/sentences.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
 import { otherAuthor } from "../access/audience.ts";
 import { target } from "../access/namespaces.ts";
@@ -14,7 +15,9 @@ import { noteLoad } from "./loads.ts";
 import { withoutRetracted } from "./retracted.ts";
 
 const ACTIVE_SESSIONS_SHOWN = 3;
-const OPEN_HANDOFFS_SHOWN = 8;
+const OPEN_HANDOFFS_SHOWN = 5;
+/** Older handoffs must leave room for the last one. */
+const GIST_BYTES = { lead: 120, work: 280 };
 const SESSIONS_READ = 20;
 const LEFT_WORK_DAYS = 3;
 
@@ -56,18 +59,30 @@ function handoffPassages(session: StoredSession, here: Place): Passage[] {
   ];
 }
 
+/** A text that is too long keeps its warnings. */
+function gistOf(text: string, bytes: number): string {
+  if (Buffer.byteLength(text) <= bytes) return text;
+  const sentences = sentencesOf(text).sort((a, b) => Number(warns(b)) - Number(warns(a)));
+  return shorten(sentences.join(" "), bytes);
+}
+
 /** The working state is a passage of its own, so that a long summary cannot crowd it out. */
 function openPassages(open: StoredSession[], here: Place): Passage[] {
-  const isElsewhere = ({ branch, worktree }: StoredSession): number =>
-    Number(branch !== here.branch && worktree !== here.worktree);
-  const shown = open.toSorted((a, b) => isElsewhere(a) - isElsewhere(b)).slice(0, OPEN_HANDOFFS_SHOWN);
+  const rank = ({ branch, worktree, summary, workingState }: StoredSession): number =>
+    2 * Number(warns(summary) || warns(workingState)) + Number(branch === here.branch || worktree === here.worktree);
+  const shown = open.toSorted((a, b) => rank(b) - rank(a)).slice(0, OPEN_HANDOFFS_SHOWN);
   const more = open.length > shown.length ? `; ${open.length - shown.length} more: tenax session list --open` : "";
   const heading = `## Open Handoffs (once one is done: tenax session clear ID${more})\n`;
   return shown.flatMap((session, index) => {
     const { id, agent, startedAt, endedAt, summary, workingState } = session;
     const source = `${agent}, ${localDay(endedAt ?? startedAt)}${whereabouts(session, here)}, ${id}`;
-    const lead = { label: `${index === 0 ? heading : ""}- [${quoted(source)}] `, text: summary ?? workingState ?? "" };
-    return summary && workingState ? [lead, { label: "Left to do: ", text: workingState }] : [lead];
+    const label = `${index === 0 ? heading : ""}- [${quoted(source)}] `;
+    const work = gistOf(workingState ?? summary ?? "", GIST_BYTES.work);
+    if (!summary || !workingState) return [{ label, text: work }];
+    return [
+      { label, text: gistOf(summary, warns(summary) ? GIST_BYTES.work : GIST_BYTES.lead) },
+      { label: "Left to do: ", text: work },
+    ];
   });
 }
 
