@@ -64,11 +64,19 @@ function areWordsSecret(source: string, value: Value, kind: NameKind, tie: Tie):
 
 const isSlug = (text: string): boolean => /^[a-z]+(?:[_.:/-][a-z\d]+){1,3}$/.test(text);
 
+const UUID_OR_ULID = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[0-7][\dA-Z]{25})$/;
+
+/** Names such as "key", "session" and "code" are given to ids and commits as well. */
+function isKeyMaterial(name: string, value: string, tie: Tie): boolean {
+  if (UUID_OR_ULID.test(value) && /^key$|session|code$/i.test(name)) return false;
+  return value.length >= 10 && (tie === "tight" || !/(?:code|session|seed)$/i.test(name));
+}
+
 function isSecretOf(source: string, name: string, value: Value, tie: Tie): boolean {
   // "PASS:" is a test runner's verdict.
   const kind = name === "PASS" && tie === "colon" ? undefined : kindOfName(name);
   if (!kind || value.shape === Shape.harmless || isCode(value)) return false;
-  if (value.shape === Shape.random) return kind !== "key" || value.text.length >= 10;
+  if (value.shape === Shape.random) return kind !== "key" || isKeyMaterial(name, value.text, tie);
   const isNumber = /^\d+$/.test(value.text);
   if (kind === "key")
     return value.shape === Shape.typed && !isNumber && value.text.length >= 9 && /^[A-Z_]+_KEY$/.test(name);
@@ -316,10 +324,13 @@ function* slottedSecrets(text: string): Generator<Range> {
 
 /** Words near which a generated value is a secret, whatever the grammar or the syntax. */
 const NAMES_A_SECRET = raw`${PASSWORD}|secret|token(?!i[sz])|credential|\bcreds\b|(?:\b|api)keys?\b|schlüssel|\bcl[ée]\b|clave|chave|chiave|ключ|токен|密钥|秘钥|令牌|キー|トークン|토큰|키`;
-const HINTS_AT_A_SECRET = raw`${NAMES_A_SECRET}|\bpass\b|auth(?!or)|(?:log|sign) ?in|\b(?:admin|root|sudo|jwt|hmac|wifi|user(?:name)?)\b|crypt|cipher|securestring|unlock|zugang`;
+const HINTS_AT_A_SECRET = raw`${NAMES_A_SECRET}|\bpass\b|auth(?!or)|(?:log|sign) ?in|\b(?:sudo|jwt|hmac|wifi)\b|crypt|cipher|securestring|unlock|zugang`;
 /** What comes before a value that is random but public. */
 const NAMES_AN_IDENTIFIER =
   /(?:(?:\b|_)(?:u?u?id|sha\d*|md5|hash|commit|rev(?:ision)?|version|build|digest|checksum|fingerprint|etag|nonce|trace|request|address|contract|branch|tag|pod|container|bucket|integrity|ssh-\w+)|[a-z]Id|(?:public|pub|publishable|partition|sort|cache|idempotency|primary|object|host|gpg|site)[ _-]?key)s?\b(?:\W{1,6}(?:is|was))?\W{0,6}$/i;
+/** What follows a user's name is their password. */
+const NAMES_A_USER =
+  /\b(?:(?:admin|root)["']?[ ,:/|]{1,3}|user(?:name)?[:= ]{1,3}\S{1,60} ?[,:/|] ?(?:\w{1,4}: ?)?)["']?$/i;
 const NEARBY = 100;
 
 function* nearbySecrets(text: string): Generator<Range> {
@@ -338,7 +349,8 @@ function* nearbySecrets(text: string): Generator<Range> {
       HEXADECIMAL.test(value) || !/[a-z]/.test(value) || !/[A-Z]/.test(value)
         ? value.length >= 16 &&
           compiled(raw`(?:${NAMES_A_SECRET})[^\n.]{0,60}(?:${IS}| (?:to|and) |[:(])\s{0,9}["'\x60]?$`, "i").test(lead)
-        : compiled(HINTS_AT_A_SECRET, "i").test(`${lead} ${text.slice(end, end + NEARBY / 2)}`);
+        : NAMES_A_USER.test(lead) ||
+          compiled(HINTS_AT_A_SECRET, "i").test(`${lead} ${text.slice(end, end + NEARBY / 2)}`);
     if (isSecret) yield [start, end];
   }
 }
