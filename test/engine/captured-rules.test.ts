@@ -28,6 +28,7 @@ describe("a captured rule", () => {
       expect(await general()).toEqual([]);
       expect((await tenax.profile()).preferences).toEqual([]);
       await say("blog", rule.toLowerCase());
+      await say("vault", "hello");
       expect(await general()).toEqual([rule.toLowerCase()]);
       for (const namespace of projects.keys()) expect((await tenax.context({ namespace })).memories).toHaveLength(1);
     },

@@ -8,6 +8,7 @@ import { Redactor, redact } from "../../text/redact.ts";
 import { shorten } from "../../text/shorten.ts";
 import type { Engine } from "../engine.ts";
 import { repositoryOf } from "../projects/locate.ts";
+import { orSkip } from "./skipped.ts";
 
 /** Past this a message is a paste, whose start is enough to find it by. */
 const TURN_BYTES = 16 * 1024;
@@ -56,5 +57,5 @@ export async function cleanSteps(
         return [step];
     }
   };
-  return (await inTurn(steps, clean)).flat();
+  return (await inTurn(steps, (step) => orSkip(engine, "step", () => clean(step)))).flat();
 }

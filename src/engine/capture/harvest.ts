@@ -1,11 +1,12 @@
 // From clean steps to turns and memories. It touches neither the store nor the journal.
 import type { Progress } from "../../model/capture.ts";
-import type { Step } from "../../model/conversation.ts";
+import type { Message, Step } from "../../model/conversation.ts";
 import { fingerprint } from "../../model/ids.ts";
 import type { Origin } from "../../model/memory.ts";
-import { statementsIn } from "../../text/extraction/statements.ts";
+import { type Statement, statementsIn } from "../../text/extraction/statements.ts";
 import { isWhollyRedacted } from "../../text/redact.ts";
 import { shorten } from "../../text/shorten.ts";
+import { isItemFault, type Skip } from "./skipped.ts";
 import { follow } from "./trail.ts";
 
 const RECENT = { messages: 6, bytes: 4096 };
@@ -25,12 +26,34 @@ export interface Find {
 export interface Harvest {
   turns: { ref: string; speaker: string; content: string; at: string }[];
   finds: Find[];
+  skipped?: Skip[];
+}
+
+/** The work's result, or undefined if its item is at fault. */
+function attempt<Result>(skipped: Skip[], item: Skip["item"], work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!isItemFault(error)) throw error;
+    skipped.push({ item, error });
+    return undefined;
+  }
+}
+
+/** For a batch that failed. A message at fault is blanked, or it would fail again as the context of the next ones. */
+function statementsOneByOne(messages: Message[], from: number, skipped: Skip[]): Statement[] {
+  return messages.flatMap((message, index) => {
+    const found = attempt(skipped, "message", () => statementsIn(messages.slice(0, index + 1), index));
+    if (!found) message.content = "";
+    return found && index >= from ? found : [];
+  });
 }
 
 /** Moves the progress on past the steps. */
 export function harvest(progress: Progress, steps: readonly Step[]): Harvest {
   const messages = [...progress.recent];
   const { turns, finds }: Harvest = { turns: [], finds: [] };
+  const skipped: Skip[] = [];
   for (const step of steps) {
     const { at } = step;
     if (step.kind === "message") {
@@ -39,16 +62,17 @@ export function harvest(progress: Progress, steps: readonly Step[]): Harvest {
       messages.push({ role, content, ref });
       turns.push({ ref, speaker: role, content, at });
     }
-    for (const found of follow(progress.trail, step))
+    for (const found of attempt(skipped, "step", () => follow(progress.trail, step)) ?? [])
       finds.push({ ...found, category: "case", origin: "observed", at, ref: messages.at(-1)?.ref });
   }
   const known = progress.recent.length;
-  for (const { source, ...statement } of turns.length > 0 ? statementsIn(messages, known) : []) {
+  const together = turns.length > 0 ? attempt([], "message", () => statementsIn(messages, known)) : [];
+  for (const { source, ...statement } of together ?? statementsOneByOne(messages, known, skipped)) {
     const { at } = turns[Math.max(0, source - known)] as Harvest["turns"][number];
     if (!isWhollyRedacted(statement.content)) finds.push({ ...statement, at, ref: messages[source]?.ref });
   }
   progress.recent = messages
     .slice(-RECENT.messages)
     .map((message) => ({ ...message, content: shorten(message.content, RECENT.bytes) }));
-  return { turns, finds };
+  return { turns, finds, skipped };
 }

@@ -15,6 +15,7 @@ import { retainedSince } from "../upkeep/retention.ts";
 import { wasDiscarded } from "./discarded.ts";
 import { ingest } from "./ingest.ts";
 import { isRepeatedRule } from "./repeated.ts";
+import { isItemFault, orSkip } from "./skipped.ts";
 
 type Traced = Draft & Required<Pick<Draft, "at" | "category">>;
 
@@ -34,8 +35,7 @@ async function isSettled(engine: Engine, namespace: Namespace | undefined, draft
   return isTold || wasDiscarded(reader, draft);
 }
 
-async function keep(engine: Engine, name: string, drafts: Traced[]): Promise<Recorded["memories"]> {
-  if (drafts.length === 0) return [];
+async function saveNew(engine: Engine, name: string, drafts: Traced[]): Promise<Recorded["memories"]> {
   const namespace = await namespaceNamed(engine, name);
   const settled = await inTurn(drafts, (draft) => isSettled(engine, namespace, draft));
   const memories = drafts.filter((_, index) => !settled[index]);
@@ -43,6 +43,15 @@ async function keep(engine: Engine, name: string, drafts: Traced[]): Promise<Rec
   return results.flatMap(({ id, outcome }, index) => {
     const { category, content } = memories[index] as Traced;
     return outcome === "added" ? { id, namespace: name, category, content } : [];
+  });
+}
+
+/** In one transaction if it can be, and otherwise each by itself. */
+async function keep(engine: Engine, name: string, drafts: Traced[]): Promise<Recorded["memories"]> {
+  if (drafts.length === 0) return [];
+  return saveNew(engine, name, drafts).catch(async (error) => {
+    if (!isItemFault(error)) throw error;
+    return (await inTurn(drafts, (draft) => orSkip(engine, "memory", () => saveNew(engine, name, [draft])))).flat();
   });
 }
 
@@ -67,9 +76,11 @@ export async function record(engine: Engine, given: Recording): Promise<Recorded
       sourceTurn: sources.find((turn) => turn.ref === ref)?.id,
     };
     (personal && mayLeave ? general : local).push(draft);
+    if (personal || !mayLeave) continue;
     // The project keeps a repeated rule too, since it may correct an older one there.
-    const isRepeated = mayLeave && !personal && (await isRepeatedRule(engine, namespace, find));
-    if (isRepeated && !(await isSettled(engine, namespace, draft))) general.push(draft);
+    const ifRepeated = async (): Promise<Traced[]> =>
+      (await isRepeatedRule(engine, namespace, find)) && !(await isSettled(engine, namespace, draft)) ? [draft] : [];
+    general.push(...(await orSkip(engine, "memory", ifRepeated)));
   }
   const memories = [...(await keep(engine, namespace.name, local)), ...(await keep(engine, GLOBAL, general))];
   if (added > 0) await queueCuration(engine, namespace, session);

@@ -4,6 +4,7 @@ import { LIMITS } from "../../model/limits.ts";
 import type { LlmSettings } from "../../model/llm.ts";
 import type { Job, JobKey } from "../../store/journal/llm-jobs.ts";
 import { allNamespaces } from "../access/namespaces.ts";
+import { orSkip } from "../capture/skipped.ts";
 import type { Engine } from "../engine.ts";
 import { isPaused } from "../loop/pause.ts";
 import type { Setback, Sitting } from "./ask.ts";
@@ -83,7 +84,10 @@ export async function runLlmWork(engine: Engine, options: WorkOptions = {}): Pro
   await queueConflicts(engine, ignoreCooldown);
   const { jobs } = (await engine.journal()).spending;
   for (const key of await jobs.due(engine.clock().toISOString(), ignoreCooldown)) {
-    if (await runJob({ ...options, engine, settings, tally }, key)) break;
+    const [setback] = await orSkip(engine, "job", async () => [
+      await runJob({ ...options, engine, settings, tally }, key),
+    ]);
+    if (setback) break;
   }
   return tally;
 }

@@ -1,4 +1,5 @@
 import type { Check } from "../../model/health.ts";
+import { checkSkipped } from "../capture/skipped.ts";
 import type { Engine } from "../engine.ts";
 import { checkLlm } from "../llm/health.ts";
 import { checkStrays } from "../projects/strays.ts";
@@ -29,7 +30,7 @@ export async function checkQueue(engine: Engine): Promise<Check[]> {
 export async function checkAgents(engine: Engine): Promise<Check[]> {
   return (
     await Promise.all(
-      [checkPause, checkHosts, checkQueue, checkLlm, checkServer, checkOutbox, checkStrays].map((check) =>
+      [checkPause, checkHosts, checkQueue, checkSkipped, checkLlm, checkServer, checkOutbox, checkStrays].map((check) =>
         check(engine),
       ),
     )

@@ -1,6 +1,5 @@
 // What an agent reads at the start of a session: the handoff, the standing rules, then the strongest memories.
 
-import { fingerprint } from "../../model/ids.ts";
 import { isSummary, type Memory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
@@ -32,6 +31,10 @@ function isStanding({ pinned, category }: Memory): boolean {
   return pinned || category === "preference";
 }
 
+function wordingOf({ memory }: HeldMemory): string {
+  return memory.content.toLowerCase().replace(/[.!]$/, "");
+}
+
 async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ memories: Shown[]; total: number }> {
   const best = (filter: MemoryFilter, order: "importance" | "newest") =>
     listFrom(engine, namespaces, { ...filter, statuses: ["active"] }, { order, limit: CONSIDERED, offset: 0 });
@@ -59,10 +62,8 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ mem
     .sort((a, b) => b.strength - a.strength);
   // A rule that became global is still in the projects where it was said.
   const isGlobal = ({ held }: { held: HeldMemory }): boolean => held.namespace.name === GLOBAL;
-  const inProject = new Set(
-    ranked.filter((each) => !isGlobal(each)).map(({ held }) => fingerprint(held.memory.content)),
-  );
-  const distinct = ranked.filter((each) => !isGlobal(each) || !inProject.has(fingerprint(each.held.memory.content)));
+  const inProject = new Set(ranked.filter((each) => !isGlobal(each)).map(({ held }) => wordingOf(held)));
+  const distinct = ranked.filter((each) => !isGlobal(each) || !inProject.has(wordingOf(each.held)));
   return {
     memories: distinct.map(({ held }) => ({
       ...present(held),

@@ -4,6 +4,7 @@ import type { Recorded, Recording } from "../../model/recording.ts";
 import type { Parcel } from "../../store/journal/outbox.ts";
 import { toIso } from "../../text/dates.ts";
 import { record } from "../capture/record.ts";
+import { noteSkipped, type Skip } from "../capture/skipped.ts";
 import type { Engine } from "../engine.ts";
 import { repositoryOf, survivingFolder } from "../projects/locate.ts";
 import { destinationOf, routed, teamOf } from "./server.ts";
@@ -51,7 +52,11 @@ export async function sendOutbox(engine: Engine, atOnce = false): Promise<Delive
   return delivered;
 }
 
-export async function deliver(engine: Engine, recording: Recording): Promise<Delivered> {
+export async function deliver(
+  engine: Engine,
+  { skipped = [], ...recording }: Recording & { skipped?: Skip[] },
+): Promise<Delivered> {
+  for (const skip of skipped) await noteSkipped(engine, skip);
   if (!(await teamOf(engine, recording.namespace))) return recordAnywhere(engine, recording);
   const parcel = {
     cwd: engine.cwd,

@@ -14,6 +14,8 @@ export const ACTIVITY_SCHEMA = [
 ];
 
 const INJECTIONS_KEPT = 200;
+/** Skips are kept as chores are: the last time of each name. */
+const SKIPPED = "skipped:";
 
 interface Tables {
   hosts: HostActivity;
@@ -58,6 +60,17 @@ export class Activity {
     const all = this.#db.selectFrom("injections").selectAll().orderBy("id", "desc").limit(limit);
     const rows = await (namespace ? all.where("namespace", "=", namespace) : all).execute();
     return rows.map(({ id, ...row }) => ({ ...row, memories: JSON.parse(row.memories) }));
+  }
+
+  noteSkip(description: string, at: string): Promise<void> {
+    return this.noteDone(SKIPPED + description, at);
+  }
+
+  /** Each kind once, the latest first. */
+  async skipsSince(since: string): Promise<{ description: string; at: string }[]> {
+    const skips = this.#db.selectFrom("chores").selectAll().where("name", "like", `${SKIPPED}%`);
+    const rows = await skips.where("doneAt", ">=", since).orderBy("doneAt", "desc").execute();
+    return rows.map(({ name, doneAt }) => ({ description: name.slice(SKIPPED.length), at: doneAt }));
   }
 
   /** All that there have been, since what was said during one is never captured. */
