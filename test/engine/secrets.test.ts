@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { noteBackup } from "../../src/engine/backup/catalogue.ts";
 import { ingest } from "../../src/engine/capture/ingest.ts";
 import { saveMany } from "../../src/engine/remember/save.ts";
 import { checkSecrets } from "../../src/engine/repair/secrets.ts";
@@ -61,17 +62,24 @@ it("finds stored secrets, and redacts them in every file", async () => {
   const elsewhere = temporaryFolder();
   await tenax.backup({});
   const { path } = await tenax.backup({ path: elsewhere });
+  // A PostgreSQL store's backup is an export.
+  const exported = join(elsewhere, "export.jsonl");
+  await tenax.export({ path: exported });
+  noteBackup(engine, exported);
 
   expect(await checkSecrets(engine)).toMatchObject([
     { status: "reduced", detail: expect.stringContaining("3 records") },
   ]);
-  expect(filesWithPassword(elsewhere)).toHaveLength(1);
+  expect(filesWithPassword(elsewhere)).toHaveLength(2);
   expect(await checkSecrets(engine, true)).toMatchObject([
-    { status: "ok", detail: expect.stringContaining("3 records and 2 backups") },
+    { status: "ok", detail: expect.stringContaining("3 records and 3 backups") },
   ]);
   expect([engine.config.home, elsewhere].flatMap(filesWithPassword)).toEqual([]);
   expect(await checkSecrets(engine)).toMatchObject([{ detail: "none found" }]);
   expect(contentsOf((await tenax.getMany({ ids: [repeated] })).memories)).toEqual(["Staging takes [REDACTED] too"]);
   expect((await tenax.doctor({})).healthy).toBe(true);
   expect((await tenax.listBackups({})).backups.map((backup) => backup.path)).toContain(path);
+  const other = await open();
+  await other.import({ path: exported });
+  expect(contentsOf((await other.getMany({ ids: [repeated] })).memories)).toEqual(["Staging takes [REDACTED] too"]);
 });

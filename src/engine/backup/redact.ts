@@ -4,13 +4,15 @@ import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import type { Author } from "../../model/change.ts";
+import { fieldsOf } from "../../model/json.ts";
+import type { StoredMemory } from "../../model/memory.ts";
 import { publish, withPartial } from "../../providers/whole-file.ts";
 import { copyInto } from "../../store/sqlite/copies.ts";
 import { openSqliteStore } from "../../store/sqlite/open.ts";
 import { stage } from "../../store/sqlite/stage.ts";
 import { isExport } from "../erase/backups.ts";
 
-import { KINDS, type Kind, type Outcome, redactStore, type Scrubber } from "../erase/scrub.ts";
+import { KINDS, type Kind, type Outcome, redactStore, type Scrubber, withoutTraces } from "../erase/scrub.ts";
 
 async function redactExport(path: string, copy: string, scrubber: Scrubber): Promise<Outcome> {
   async function* lines(): AsyncGenerator<{ line: string; kind?: Kind; record: object }> {
@@ -20,10 +22,22 @@ async function redactExport(path: string, copy: string, scrubber: Scrubber): Pro
     }
   }
   for await (const { kind, record } of lines()) if (kind) await scrubber.learn(kind, record);
+  // A memory keeps the slug of its first text, which may be the only one that had the secret.
+  const tainted = new Set<unknown>();
+  for await (const { kind, record } of lines())
+    if (kind === "change" && (await scrubber.record(kind, record)) !== record) tainted.add(fieldsOf(record).recordId);
+  const renamed = (memory: unknown): unknown =>
+    tainted.has(fieldsOf(memory).id) ? withoutTraces(memory as StoredMemory) : memory;
+  const redacted = async (kind: Kind, record: object): Promise<unknown> => {
+    const clean = await scrubber.record(kind, record);
+    const { revision, recordId } = fieldsOf(clean);
+    if (revision && tainted.has(recordId)) return { ...clean, revision: renamed(revision) };
+    return kind === "memory" ? renamed(clean) : clean;
+  };
   let records = 0;
   await pipeline(async function* () {
     for await (const { line, kind, record } of lines()) {
-      const clean = kind ? await scrubber.record(kind, record) : record;
+      const clean = kind ? await redacted(kind, record) : record;
       if (clean !== record) records++;
       yield `${clean === record ? line : JSON.stringify({ [kind as Kind]: clean })}\n`;
     }

@@ -50,7 +50,7 @@ export class Scrubber {
 }
 
 /** A slug is the start of the text, in a form in which no secret is recognised. */
-function withoutTraces(memory: StoredMemory): StoredMemory {
+export function withoutTraces(memory: StoredMemory): StoredMemory {
   const isWhole = (label: string): boolean => !label.includes(REDACTED);
   return {
     ...memory,
