@@ -32,6 +32,7 @@ async function team() {
   await admin.cacheStats();
   await ann.createNamespace({ name: "shop" });
   for (const permission of ["read", "write"]) await ann.grant({ namespace: "shop", principal: "bob", permission });
+  await bob.joinNamespace({ namespace: "shop" });
   return { ann, bob, admin, server };
 }
 

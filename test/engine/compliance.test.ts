@@ -161,6 +161,7 @@ it("leaves out another person's hooked sessions, of which only the best could be
   const namespace = "shop";
   await ana.handoff({ namespace, agent: "cursor", summary: "The queue works" });
   await ana.grant({ namespace, principal: "bo", permission: "write" });
+  await bo.joinNamespace({ namespace });
   const loaded = { at: new Date().toISOString(), handoff: null };
   await bo.recordConversation({ namespace, host: "codex", key: "k", isOver: false, loaded, turns: [], finds: [] });
   await bo.handoff({ namespace, agent: "codex", summary: "Back-off works" });

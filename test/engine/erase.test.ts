@@ -305,6 +305,7 @@ it("on a server one purges only what one sees and wrote or owns, and no kept ans
   const theirs = await owner.save({ content: "Backups are made every night" });
   await owner.grant({ namespace: "shop", principal: "writer", permission: "write" });
   await owner.grant({ namespace: "shop", principal: "reader" });
+  for (const member of [writer, reader]) await member.joinNamespace({ namespace: "shop" });
   const hidden = await writer.save({ content: SECRET, visibility: "private" });
   await writer.pin({ id: hidden.id });
   const codeOf = (call) => call.catch(({ code }) => code);

@@ -80,6 +80,7 @@ test("over a server, each visibility reaches those that the manual names", async
   await owner.createNamespace({ name: "shop" });
   for (const [principal, permission] of Object.entries({ author: "write", writer: "write", reader: "read" }))
     await owner.grant({ namespace: "shop", principal, permission });
+  for (const member of [author, writer, reader]) await member.joinNamespace({ namespace: "shop" });
   const contextOf = (tenax, role) => AgentContext.create(tenax, { agent: "lead", role, namespace: "shop" });
   const lead = await contextOf(author, "orchestrator");
   const scout = lead.asAgent({ agent: "scout", visibility: "team" });

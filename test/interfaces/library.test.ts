@@ -50,6 +50,7 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
     createNamespace: { name: "spare" },
     grant: { namespace: "shop", principal: "reader" },
     revoke: { namespace: "shop", principal: "reader" },
+    publish: { all: true },
     shareTranscript: { session: "s" },
     deleteNamespace: { namespace: "spare" },
     restoreBackup: { path: (await tenax.backup()).path, dryRun: true },
@@ -79,8 +80,8 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
       ({ code }) => code === "forbidden",
     );
     expect(refused, name).toBe(permission === "write");
-    // These need a repository and gh, so their own tests check their results.
-    if (name.startsWith("dispatch")) continue;
+    // These need a repository and gh, or a second person, so their own tests check their results.
+    if (name.startsWith("dispatch") || name === "joinNamespace") continue;
     const result = await tenax[name](inputs[name]);
     expect(output.parse(result), name).toEqual(result);
   }

@@ -29,6 +29,12 @@ it("with TENAX_URL the CLI and MCP use the server, and a handoff goes by the cal
   );
   await first.json(["save", "Staging listens on port 7001"], first);
   await first.json(["namespace", "grant", "shop", "second", "write"], first);
+  await second.json(["namespace", "join", "shop"], second);
+  const own = await second.json(["save", "My editor is Emacs"], second);
+  expect((await first.json(["search", "editor"], first)).hits).toEqual([]);
+  await second.json(["publish", own.id], second);
+  expect((await first.tenax(["search", "editor"], first)).stdout).toContain("[entity, by second] My editor is Emacs");
+  await second.json(["forget", own.id], second);
   for (const branch of ["topic", "other"]) {
     git(first.cwd, "checkout", "-b", branch);
     await first.json(["handoff", "--agent", "codex", "--summary", `Work on ${branch}`], first);

@@ -5,6 +5,7 @@ import { withoutNulls } from "../../model/parse.ts";
 import { openSource } from "../../providers/sources/open.ts";
 import type { Item, ReadOptions, Source } from "../../providers/sources/source.ts";
 import type { Aliases } from "../remember/enrich.ts";
+import { addressed } from "../access/audience.ts";
 import { cleaned } from "./clean.ts";
 import { Converter } from "./convert.ts";
 import { forDeclared, named } from "./destinations.ts";
@@ -30,6 +31,7 @@ async function* stepsOf(run: Run, source: Source): AsyncIterable<Arrival | undef
     const { namespace, aliases } = await destinationOf(incoming);
     if (incoming.kind === "namespace") return undefined;
     const converted = await converter.convert(incoming, aliases);
+    if (converted.kind === "memory") converted.record = addressed(converted.record, namespace);
     return { position: item.position, countsAs: incoming.kind, namespace, ...converted } as Arrival;
   };
   for await (const item of source.items()) {

@@ -3,9 +3,9 @@ import { type NamespaceView, type PermissionList, ROLES, type Token } from "../.
 import { localDay } from "../../../text/dates.ts";
 import type { Input } from "../../library.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, listed, named, projectOptions, withSynonym } from "../options.ts";
+import { flag, listed, named, withSynonym } from "../options.ts";
 import { paint, printable, table, warn } from "../terminal.ts";
-import { counted, memoryLine, nothing } from "../views.ts";
+import { counted, nothing } from "../views.ts";
 
 function showPermissions({ owner, grants, notice }: Omit<PermissionList, "namespace">): string {
   if (notice) warn(notice);
@@ -108,25 +108,6 @@ export const namespaceCommands = [
     show: ({ name }) => `Deleted ${printable(name)}.`,
   }),
 ];
-
-export const publishCommand = command({
-  usage: "publish [ids...]",
-  summary: "Let the project's other readers see memories that were yours alone",
-  options: () => [
-    flag("--session <id>", "what was captured in this session, except what is about you"),
-    flag("--all", "all that was captured in the project, except what is about you"),
-    flag("--dry-run", "only list what would be published"),
-    ...projectOptions(),
-  ],
-  examples: ["tenax publish ID", "tenax publish --all --dry-run"],
-  run: async ({ args: [ids], flags, open }: Invocation<Input<"publish">>) =>
-    (await open()).publish({ ...flags, ids: [ids ?? []].flat() }),
-  show({ memories, dryRun }) {
-    if (memories.length === 0) return nothing("There is nothing to publish.");
-    const total = `${dryRun ? "Would publish" : "Published"} ${counted(memories.length, "memories")}.`;
-    return [...memories.map(memoryLine), total].join("\n");
-  },
-});
 
 const tokenOptions = (): Option[] => [
   flag("--agent <name>", "the agent that it is for; all its writes are credited to that name"),

@@ -1,7 +1,7 @@
 import type { Input } from "../../library.ts";
 import { type CommandSpec, command, eitherOf, type Invocation } from "../command.ts";
 import { flag, named, projectOptions, withSynonym } from "../options.ts";
-import { memoryLine } from "../views.ts";
+import { counted, memoryLine, nothing } from "../views.ts";
 import { forgetCommand } from "./erase.ts";
 import { restoreCommand } from "./repair.ts";
 import { fieldOptions } from "./saving.ts";
@@ -15,6 +15,25 @@ function pinning(name: string, pinned: boolean, summary: string): CommandSpec {
     show: memoryLine,
   });
 }
+
+const publishCommand = command({
+  usage: "publish [ids...]",
+  summary: "Let the project's other readers see memories that were yours alone",
+  options: () => [
+    flag("--session <id>", "what was captured in this session, except what is about you"),
+    flag("--all", "all that was captured in the project, except what is about you"),
+    flag("--dry-run", "only list what would be published"),
+    ...projectOptions(),
+  ],
+  examples: ["tenax publish ID", "tenax publish --all --dry-run"],
+  run: async ({ args: [ids], flags, open }: Invocation<Input<"publish">>) =>
+    (await open()).publish({ ...flags, ids: [ids ?? []].flat() }),
+  show({ memories, dryRun }) {
+    if (memories.length === 0) return nothing("There is nothing to publish.");
+    const total = `${dryRun ? "Would publish" : "Published"} ${counted(memories.length, "memories")}.`;
+    return [...memories.map(memoryLine), total].join("\n");
+  },
+});
 
 export const memoryCommands = [
   command({
@@ -75,4 +94,5 @@ export const memoryCommands = [
     run: async ({ args: [id], open }) => (await open()).unrelate({ id }),
     show: ({ id }) => `Removed ${id}.`,
   }),
+  publishCommand,
 ];
