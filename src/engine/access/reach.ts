@@ -26,16 +26,21 @@ function hasJoined({ principal, rights }: Engine, { name, state }: Namespace): b
   return !state.invited?.includes(principal) || Boolean(rights.namespaces?.includes(name));
 }
 
-/** The caller's own keep their names. Another's keeps its name once joined, while no other such has it. */
+/** The caller's own keep their names. Another's keeps its name while that name leads to it. */
 async function named(engine: Engine): Promise<{ stored: Reached; name: string }[]> {
   const { store, principal, rights } = engine;
   const all = (await store.catalogue.reachable(principal, rights.admin)).filter(
     (namespace) => (namespace.owner === principal || namespace.name !== GLOBAL) && isInScope(engine, namespace),
   );
-  const holders = new Map<string, number>();
-  for (const { name } of all.filter((each) => hasJoined(engine, each))) holders.set(name, (holders.get(name) ?? 0) + 1);
-  const keepsName = (stored: Namespace): boolean =>
-    stored.owner === principal || (hasJoined(engine, stored) && holders.get(stored.name) === 1);
+  const byName = new Map<string, Reached[]>();
+  for (const each of all) byName.get(each.name)?.push(each) ?? byName.set(each.name, [each]);
+  const keepsName = (stored: Reached): boolean => {
+    if (stored.owner === principal) return true;
+    const rivals = (byName.get(stored.name) ?? []).filter((other) => other !== stored);
+    if (hasJoined(engine, stored)) return !rivals.some((other) => hasJoined(engine, other));
+    // A write to the bare name would miss it, which matters only to one who may write.
+    return stored.access === "read" && rivals.length === 0;
+  };
   return all.map((stored) => ({ stored, name: keepsName(stored) ? stored.name : qualified(stored) }));
 }
 

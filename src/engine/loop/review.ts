@@ -20,7 +20,7 @@ export async function wrong(engine: Engine, { id, correction }: WrongInput): Pro
   const { category, tags, pinned, visibility } = memory;
   const saved = correction
     ? await save(engine, {
-        namespace: namespace.name,
+        namespace: namespace.id,
         content: correction,
         category,
         tags,
