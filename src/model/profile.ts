@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import * as field from "./fields.ts";
 import { lazy } from "./lazy.ts";
 
 /** Marks a memory that was an entry of another system's profile. */
@@ -8,6 +9,13 @@ const evidence = () =>
   z.array(
     z.object({ text: z.string(), at: z.string(), session: z.nullable(z.string()), turn: z.nullable(z.string()) }),
   );
+
+export const ProfileInput = lazy(() =>
+  z.strictObject({
+    allProjects: field.optional("Also the preferences of other projects that are not sealed", z.boolean()),
+  }),
+);
+export type ProfileInput = z.output<typeof ProfileInput>;
 
 export const Profile = lazy(() =>
   z.object({

@@ -9,7 +9,7 @@ import {
   TurnPage,
 } from "../model/capture.ts";
 import { NoInput } from "../model/fields.ts";
-import { Profile } from "../model/profile.ts";
+import { Profile, ProfileInput } from "../model/profile.ts";
 import { Recorded, Recording } from "../model/recording.ts";
 import { onDemand, operation } from "./operation.ts";
 
@@ -60,7 +60,7 @@ export const captureOperations = {
   profile: operation({
     summary: "Give the user's preferences, patterns and workflows, with their evidence and history.",
     permission: "read",
-    input: NoInput,
+    input: ProfileInput,
     output: Profile,
     run: onDemand(profile, "profile"),
   }),

@@ -413,11 +413,11 @@ describe("a namespace", () => {
       const seen = JSON.stringify([
         await other.context({ namespace: "shop" }),
         await other.search({ namespace: "shop", query: "canary" }),
-        await other.profile(),
+        await other.profile({ allProjects: true }),
       ]);
       expect([seen.includes("We chose SQLite"), seen.includes("canary")]).toEqual([true, false]);
     }
-    expect((await writer.profile()).preferences).toHaveLength(1);
+    expect((await writer.profile({ allProjects: true })).preferences).toHaveLength(1);
     await writer.shareTranscript({ namespace: "shop", session });
     expect(contentsOf((await owner.search({ namespace: "shop", query: "canary", only: "turns" })).hits)).toEqual([
       "A canary remark",

@@ -27,6 +27,8 @@ describe("a captured rule", () => {
       await say("shop", rule);
       expect(await general()).toEqual([]);
       expect((await tenax.profile()).preferences).toEqual([]);
+      const { preferences } = await tenax.profile({ allProjects: true });
+      expect(preferences.map(({ category }) => category)).toEqual(rule.startsWith("My") ? [] : ["shop"]);
       await say("blog", rule.toLowerCase());
       await say("vault", "hello");
       expect(await general()).toEqual([rule.toLowerCase()]);

@@ -2,7 +2,7 @@
 import { inTurn } from "../../model/in-turn.ts";
 import { isFromPerson, MEMORY_STATUSES, type StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
-import { PROFILE_TAG, type Profile } from "../../model/profile.ts";
+import { PROFILE_TAG, type Profile, type ProfileInput } from "../../model/profile.ts";
 import type { StoredSession } from "../../model/session.ts";
 import { allNamespaces, target } from "../access/namespaces.ts";
 import type { Engine } from "../engine.ts";
@@ -122,7 +122,7 @@ function mostFrequent<Entry extends { frequency: number }>(entries: Entry[], cou
   return entries.sort((a, b) => b.frequency - a.frequency).slice(0, count);
 }
 
-export async function profile(engine: Engine): Promise<Profile> {
+export async function profile(engine: Engine, { allProjects }: ProfileInput): Promise<Profile> {
   const namespaces = (await allNamespaces(engine)).filter(({ sealed }) => !sealed);
   const sessions = (await inTurn(namespaces, ({ id }) => engine.store.read(id).sessions.latest(undefined, CONSIDERED)))
     .flat()
@@ -130,7 +130,7 @@ export async function profile(engine: Engine): Promise<Profile> {
     .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
     .slice(0, CONSIDERED);
   const { namespace: here } = await target(engine, undefined);
-  const applying = namespaces.filter(({ id, name }) => name === GLOBAL || id === here?.id);
+  const applying = namespaces.filter(({ id, name }) => allProjects || name === GLOBAL || id === here?.id);
   const habits = habitsIn(sessions);
   const patterns = [
     ...habits

@@ -104,9 +104,11 @@ export const captureCommands = [
     options: () => [
       flag("--evidence", "with what each rests on"),
       flag("--history", "with how the preferences have changed"),
+      flag("--all-projects", "with the preferences of other projects that are not sealed"),
     ],
     examples: ["tenax profile --evidence"],
-    run: async ({ open }) => (await open()).profile(),
+    run: async ({ flags, open }: Invocation<Input<"profile"> & { evidence?: boolean; history?: boolean }>) =>
+      (await open()).profile({ allProjects: flags.allProjects }),
     show: showProfile,
   }),
 ];

@@ -127,7 +127,7 @@ export default function ProfilePage(): ReactNode {
       title="Profile"
       description="What the agents have learned of how you work, from all projects but sealed ones."
     >
-      <Await query={useRead("profile", {})}>
+      <Await query={useRead("profile", { allProjects: true })}>
         {(profile) =>
           profile.history.length + profile.preferences.length + profile.patterns.length + profile.workflows.length >
           0 ? (

@@ -7,7 +7,7 @@ import { query, spelt, upTo, usually } from "../request.ts";
 export const profileRoutes: Routes = {
   "GET /api/user-profile": async (_, tenax) => {
     const { principal } = await tenax.whoAmI();
-    const { preferences, patterns, workflows, version, lastAnalyzed } = await tenax.profile();
+    const { preferences, patterns, workflows, version, lastAnalyzed } = await tenax.profile({ allProjects: true });
     return {
       exists: preferences.length + patterns.length + workflows.length > 0,
       id: principal,
@@ -30,7 +30,7 @@ export const profileRoutes: Routes = {
   "GET /api/user-profile/changelog": async (c, tenax) => {
     const { limit } = query(c, { limit: usually(spelt(upTo(LIMITS.results)), 5) });
     const { principal } = await tenax.whoAmI();
-    const { history, version } = await tenax.profile();
+    const { history, version } = await tenax.profile({ allProjects: true });
     return history.slice(0, limit).map(({ at, action, id, description }, index) => ({
       id: `${id}-${version - index}`,
       profileId: principal,
