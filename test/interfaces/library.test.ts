@@ -70,6 +70,7 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
     startSession: { agent: "b" },
     endSession: { id: session.id },
     handoff: { agent: "a", summary: "Done" },
+    clearHandoff: { id: (await tenax.handoff({ namespace: "other", agent: "c", summary: "Open" })).id },
     addProject: { name: "more" },
     renameProject: { namespace: "more", name: "most" },
     ...Object.fromEntries(["get", "forget", "restore", "pin", "history", "traverse"].map((name) => [name, { id }])),

@@ -17,7 +17,10 @@ export function isCaptured({ origin, session, sources }: StoredMemory): boolean 
 
 /** Whether it must be kept from other people, although nobody has said so yet. */
 export function isPersonalByDefault(memory: StoredMemory): boolean {
-  if (memory.visibility !== "public" || memory.stated.includes("visibility")) return false;
+  if (memory.stated.includes("visibility")) return false;
+  // Format 6 held a captured preference as private, where no personal one could correct it.
+  if (memory.visibility === "private") return memory.origin === "said" && memory.category === "preference";
+  if (memory.visibility !== "public") return false;
   return !isItem(memory) && !isSummary(memory) && (isCaptured(memory) || isAboutAuthor(memory));
 }
 
