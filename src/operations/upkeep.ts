@@ -45,7 +45,7 @@ export const upkeepOperations = {
     local: true,
     input: DoctorInput,
     output: Diagnosis,
-    run: onDemand(() => import("../engine/repair/doctor.ts"), "doctor"),
+    run: onDemand(() => import("../engine/repair/secrets.ts"), "doctorWithSecrets"),
   }),
   autoLink: operation({
     summary: "Link the memories that were edited, or saved without the model, to their neighbours.",

@@ -4,7 +4,6 @@ import { expect, it } from "vitest";
 import { noteBackup } from "../../src/engine/backup/catalogue.ts";
 import { ingest } from "../../src/engine/capture/ingest.ts";
 import { saveMany } from "../../src/engine/remember/save.ts";
-import { checkSecrets } from "../../src/engine/repair/secrets.ts";
 import { filesWithCanary } from "../support/canary.ts";
 import { contentsOf, open, temporaryFolder } from "../support/helpers.ts";
 import { hooked } from "../support/hooks.ts";
@@ -52,6 +51,7 @@ it("keeps it out of later calls of ingest, and out of what is extracted", async 
 
 it("finds stored secrets, and redacts them in every file", async () => {
   const { engine, tenax } = await hooked();
+  const check = async (fix: boolean) => (await tenax.doctor({ fix })).checks.filter(({ name }) => name === "secrets");
   // The engine's own functions come after redaction, so they store what an earlier version would have.
   const { results } = await saveMany(engine, {
     memories: [{ content: `DB_PASSWORD=${PASSWORD} is for CI` }, { content: `Staging takes ${PASSWORD} too` }],
@@ -67,15 +67,13 @@ it("finds stored secrets, and redacts them in every file", async () => {
   await tenax.export({ path: exported });
   noteBackup(engine, exported);
 
-  expect(await checkSecrets(engine)).toMatchObject([
-    { status: "reduced", detail: expect.stringContaining("3 records") },
-  ]);
+  expect(await check(false)).toMatchObject([{ status: "reduced", detail: expect.stringContaining("3 records") }]);
   expect(filesWithPassword(elsewhere)).toHaveLength(2);
-  expect(await checkSecrets(engine, true)).toMatchObject([
+  expect(await check(true)).toMatchObject([
     { status: "ok", detail: expect.stringContaining("3 records and 3 backups") },
   ]);
   expect([engine.config.home, elsewhere].flatMap(filesWithPassword)).toEqual([]);
-  expect(await checkSecrets(engine)).toMatchObject([{ detail: "none found" }]);
+  expect(await check(false)).toMatchObject([{ detail: "none found" }]);
   expect(contentsOf((await tenax.getMany({ ids: [repeated] })).memories)).toEqual(["Staging takes [REDACTED] too"]);
   expect((await tenax.doctor({})).healthy).toBe(true);
   expect((await tenax.listBackups({})).backups.map((backup) => backup.path)).toContain(path);

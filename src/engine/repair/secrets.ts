@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../model/errors.ts";
-import type { Check } from "../../model/health.ts";
+import type { Check, Diagnosis, DoctorInput } from "../../model/health.ts";
 import { mapStrings } from "../../model/json.ts";
 import { dropLogLines } from "../../providers/log.ts";
 import { isOperator } from "../access/operator.ts";
@@ -9,6 +9,7 @@ import { redactBackup } from "../backup/redact.ts";
 import { authorOf, type Engine } from "../engine.ts";
 import { journalEraser } from "../erase/machine.ts";
 import { redactStore, Scrubber, scan } from "../erase/scrub.ts";
+import { doctor } from "./doctor.ts";
 
 /** The journal's edits cannot wait for a scan, so a first pass gathers its texts and a second replaces them. */
 async function redactMachine(engine: Engine, scrubber: Scrubber): Promise<string[]> {
@@ -61,7 +62,7 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 const MOST_NAMED = 5;
 
 /** It reads every row, so it is the operator's alone. */
-export async function checkSecrets(engine: Engine, fix = false): Promise<Check[]> {
+async function checkSecrets(engine: Engine, fix = false): Promise<Check[]> {
   if (!isOperator(engine)) return [];
   if (fix && !engine.readOnly) return [{ name: "secrets", ...(await redactEverywhere(engine)) }];
   const finds = [...(await scan(engine.store, new Scrubber())).values()].flat();
@@ -69,4 +70,14 @@ export async function checkSecrets(engine: Engine, fix = false): Promise<Check[]
   const named = finds.slice(0, MOST_NAMED).map(({ kind, id }) => `${kind} ${id}`);
   const detail = `found in ${counted(finds.length, "record")}, such as ${named.join(", ")}. \`tenax doctor --fix\` redacts them for good, in backups too.`;
   return [{ name: "secrets", status: "reduced", detail }];
+}
+
+/** A damaged store is neither scanned nor rewritten. */
+export async function doctorWithSecrets(engine: Engine, input: DoctorInput): Promise<Diagnosis> {
+  const { checks } = await doctor(engine, input);
+  if (!checks.some(({ name, status }) => name === "store" && status === "error")) {
+    const failed = (error: unknown): Check[] => [{ name: "secrets", status: "error", detail: messageOf(error) }];
+    checks.push(...(await checkSecrets(engine, input.fix).catch(failed)));
+  }
+  return { healthy: checks.every(({ status }) => status !== "error"), checks };
 }
