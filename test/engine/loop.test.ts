@@ -374,16 +374,11 @@ describe("the user's controls", () => {
     expect(await fire("UserPromptSubmit", STAGING)).toContain("7001");
   });
 
-  it("a folder that is off gets nothing and leaves nothing, nor does a sealed one that is no project", async () => {
-    const [off, sealed] = [temporaryFolder(), temporaryFolder()];
-    const { tenax, agent } = await hooked({
-      rules: [
-        { path: off, mode: "off" },
-        { path: sealed, mode: "sealed" },
-      ],
-    });
+  it("a folder that is off gets nothing and leaves nothing", async () => {
+    const off = temporaryFolder();
+    const { tenax, agent } = await hooked({ rules: [{ path: off, mode: "off" }] });
     await tenax.save({ namespace: "global", content: FACTS[0] });
-    for (const cwd of [join(off, "later", "clone"), sealed]) {
+    for (const cwd of [join(off, "later", "clone"), off]) {
       mkdirSync(cwd, { recursive: true });
       const fire = agent("claude-code", cwd, { cwd });
       expect([
@@ -394,6 +389,17 @@ describe("the user's controls", () => {
     }
     await tenax.curate();
     expect(everythingIn(tenax.home)).not.toContain("offline");
+  });
+
+  it("a sealed folder outside any repository is a sealed project", async () => {
+    const cwd = temporaryFolder();
+    const { tenax, agent } = await hooked({ rules: [{ path: cwd, mode: "sealed" }] });
+    const fire = agent("claude-code", "sealed", { cwd });
+    await fire("UserPromptSubmit", { prompt: DECISION });
+    await fire("Stop");
+    const { memories } = await tenax.curate();
+    expect(await tenax.showProject({ namespace: memories[0].namespace })).toMatchObject({ sealed: true, paths: [cwd] });
+    expect((await tenax.search({ query: DECISION, allProjects: true })).hits).toEqual([]);
   });
 
   it("wrong replaces a memory, or archives it", async () => {

@@ -59,6 +59,7 @@ describe("a folder outside any repository", () => {
     }
     expect(await known(hr)).toEqual([LAYOFF]);
     expect((await at(hr).save({ content: "I live in Lisbon" })).uri).toMatch(/^tenax:\/\/global/);
+    expect((await at(hr).undo()).undone).toMatchObject([{ abstract: "I live in Lisbon" }]);
     expect((await at(hr).save({ content: "Payroll runs on Fridays", agent: "codex" })).uri).toContain("projects/hr/");
   });
 
@@ -113,6 +114,26 @@ it.each([true, false])("files and recalls where a moving session is (transcript:
   expect(await known(billing)).toEqual(["Invoices are numbered per tenant", KAFKA]);
   expect((await at(shop).context()).text).not.toMatch(/Berlin|Kafka/);
   expect((await at(root).listSessions({ allProjects: true, status: "active" })).sessions).toEqual([]);
+});
+
+it("files a request from a parent folder in the repository where it was carried out", async () => {
+  const { root, repo, at, known } = await machine();
+  const [shop, path] = [repo("shop"), join(temporaryFolder(), "c.jsonl")];
+  const input = { file_path: join(shop, "queue.ts"), content: "export const queue = 1" };
+  const messages = [
+    { role: "user", content: LAYOFF },
+    { role: "user", content: REDIS },
+    { role: "assistant", content: [{ type: "tool_use", id: "t", name: "Write", input }] },
+    { role: "user", content: [{ type: "tool_result", tool_use_id: "t", content: "Done" }] },
+  ];
+  for (const [index, message] of messages.entries())
+    appendFileSync(
+      path,
+      `${JSON.stringify({ type: message.role, sessionId: "c", uuid: `${index}`, cwd: root, message })}\n`,
+    );
+  await at(root).curate({ path });
+  expect([await known(root), await known(shop)]).toEqual([[LAYOFF], [REDIS]]);
+  expect((await at(shop).context()).text).toContain("queue.ts");
 });
 
 describe("a changed remote", () => {

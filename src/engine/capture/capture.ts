@@ -1,11 +1,14 @@
 // Captures one conversation from where the last run stopped.
 
 import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Curation, Occasion, Progress, Visit } from "../../model/capture.ts";
 import type { Step } from "../../model/conversation.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Recording } from "../../model/recording.ts";
+import { foldersUpFrom } from "../../providers/folders.ts";
+import { findRepository, repositoryAround } from "../../providers/git.ts";
 import type { Transcript } from "../../providers/hosts/transcript.ts";
 import { READERS } from "../../providers/hosts/transcripts.ts";
 import type { Conversation } from "../../store/journal/conversations.ts";
@@ -80,6 +83,39 @@ async function runsOf(
   return runs;
 }
 
+/** The one repository below a plain folder that the edits are all in. */
+function repositoryEdited(folder: string, edits: string[]): string | undefined {
+  if (edits.length === 0 || !existsSync(folder) || repositoryAround(folder)) return undefined;
+  const [only, ...others] = new Set(edits.map((path) => findRepository(dirname(path))?.worktree));
+  return only && others.length === 0 && [...foldersUpFrom(only)].includes(folder) ? only : undefined;
+}
+
+/**
+ * Gives each step its folder. A request that was made in a parent folder and carried out in one repository counts as
+ * made there, since not every agent changes folder to work.
+ */
+function located(steps: readonly Step[], agentFolder: string, current: string): Step[] {
+  const exchanges: Step[][] = [];
+  let here = current;
+  for (const step of steps) {
+    const isRequest = step.kind === "message" && step.role === "user";
+    if (isRequest || exchanges.length === 0) exchanges.push([]);
+    here = step.folder ?? (isRequest ? agentFolder : here);
+    exchanges.at(-1)?.push({ ...step, folder: here });
+  }
+  return exchanges.flatMap((exchange) => {
+    const absolute = exchange.map((step) =>
+      step.kind === "edit" ? { ...step, path: resolve(step.folder as string, step.path) } : step,
+    );
+    const edits = absolute.flatMap((step) => (step.kind === "edit" ? step.path : []));
+    const asked = exchange[0]?.folder as string;
+    const repository = repositoryEdited(asked, edits);
+    return repository
+      ? absolute.map((step) => (step.folder === asked ? { ...step, folder: repository } : step))
+      : exchange;
+  });
+}
+
 /** Sets the work so far aside, and takes up that of the folder's project. */
 function moveTo(progress: Progress, folder: string | undefined): void {
   const { folder: from, project, trail, recent, left = [] } = progress;
@@ -150,8 +186,10 @@ export async function capture(caller: Engine, conversation: Conversation, option
       enter(start);
       for (const visit of visits()) Object.assign(visit, { trail: emptyTrail(), recent: [] });
     }
-    const unpaused = steps.filter(({ at }) => !pauseAt(pauses, at));
-    const takenIn = ({ folder = folderOf(progress) }: Step): string => (folder === agentFolder ? start : folder);
+    const unpaused = located(steps, agentFolder, progress.folder ?? agentFolder).filter(
+      ({ at }) => !pauseAt(pauses, at),
+    );
+    const takenIn = ({ folder = agentFolder }: Step): string => (folder === agentFolder ? start : folder);
     for (const run of await runsOf(caller, route(), unpaused, takenIn)) {
       const engine = enter(run.folder);
       const clean = underEarlierRefs(

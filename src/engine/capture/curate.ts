@@ -1,7 +1,7 @@
 // Capture on request: one transcript, all that are on this machine, or what is queued.
 
 import { existsSync, statSync } from "node:fs";
-import { resolve, win32 } from "node:path";
+import { isAbsolute, resolve, win32 } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { CurateInput, Curation, FoundProjects } from "../../model/capture.ts";
 import { messageOf, TenaxError } from "../../model/errors.ts";
@@ -72,13 +72,12 @@ async function transcriptsAt(engine: Engine, given: string): Promise<Transcript[
   return found;
 }
 
-/** When its folder is not on this machine, one file goes to the current project, and a backfill goes by the folder's name. */
+/** When its folder is not on this machine, one file goes to the current project, and a backfill to the folder's own. */
 function targetOf(engine: Engine, { cwd }: Transcript, input: CurateInput): Target {
   const namespace = input.namespace ?? engine.config.namespace ?? null;
-  if (cwd && existsSync(cwd)) return { cwd, namespace };
-  return input.auto && cwd
-    ? { cwd, namespace: namespace ?? projectNameOf(win32.basename(cwd)) }
-    : { cwd: engine.cwd, namespace };
+  if (!cwd || !(input.auto || existsSync(cwd))) return { cwd: engine.cwd, namespace };
+  // Another system's path can only be told by its name.
+  return { cwd, namespace: namespace ?? (isAbsolute(cwd) ? null : projectNameOf(win32.basename(cwd))) };
 }
 
 async function captureNow(engine: Engine, transcript: Transcript, to: Target, input: CurateInput): Promise<Captured> {

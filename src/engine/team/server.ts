@@ -1,5 +1,6 @@
 // Whether the caller's folder keeps its memory on a team's server, and the way there.
 import type { CallContext, ServerSettings } from "../../model/access.ts";
+import { GLOBAL } from "../../model/namespace.ts";
 import type { ServerClient } from "../../providers/server-client.ts";
 import { viewing } from "../access/callers.ts";
 import { forWriting, target } from "../access/namespaces.ts";
@@ -67,7 +68,13 @@ export async function teamOf(engine: Engine, named?: string): Promise<Team | und
   // The server may know this folder's project by another name.
   const renamed = (input: { namespace?: string }): object =>
     input.namespace === here.name ? { ...input, namespace: context.namespace } : input;
-  return { url: server.url, call: (operation, input) => client.call(operation, renamed(input), context) as never };
+  const call = async (operation: string, input: object): Promise<unknown> => {
+    // As on this machine, a save by hand outside a repository goes to `global`.
+    const isSave = (operation === "save" || operation === "saveMany") && !server.namespace;
+    const toGlobal = isSave && (await target(engine, undefined, true)).name === GLOBAL;
+    return client.call(operation, renamed(input), toGlobal ? { ...context, namespace: GLOBAL } : context);
+  };
+  return { url: server.url, call: call as Team["call"] };
 }
 
 /** An operation's handler for hooks, capture and notes, which run here whichever store the memory is in. */

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Cause, Change, UndoInput, UndoResult } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import type { StoredMemory } from "../../model/memory.ts";
+import type { Namespace } from "../../model/namespace.ts";
 import type { ChangeReader, NamespaceWriter } from "../../store/store.ts";
 import { grantedAtOf, visibleVersions } from "../access/audience.ts";
 import { target } from "../access/namespaces.ts";
@@ -171,11 +172,24 @@ async function requireSoundChain({ memories }: NamespaceWriter, id: string): Pro
   );
 }
 
+/** Outside a repository a save by hand goes to `global`, and other writes to the folder's project. */
+async function lastWrittenTo(engine: Engine, input: UndoInput): Promise<Namespace | undefined> {
+  const { namespace: read } = await target(engine, input.namespace);
+  if (input.batch || input.change) return read;
+  const { namespace: written } = await target(engine, input.namespace, true);
+  if (!read || !written || read.id === written.id) return read;
+  const lastAt = async ({ id }: Namespace): Promise<string> => {
+    for await (const change of standing(engine.store.read(id).changes)) if (isCallers(engine, change)) return change.at;
+    return "";
+  };
+  return (await lastAt(written)) >= (await lastAt(read)) ? written : read;
+}
+
 export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult> {
   if (input.batch && (input.id || input.change))
     throw new TenaxError("invalid_input", "batch names a whole write, so leave out id and change.");
   const held = input.id ? await findMemory(engine, input.id) : undefined;
-  const namespace = held?.namespace ?? (await target(engine, input.namespace)).namespace;
+  const namespace = held?.namespace ?? (await lastWrittenTo(engine, input));
   if (!namespace) throw new TenaxError("invalid_state", "There is nothing to undo here yet.");
   const grantedAt = await grantedAtOf(engine, namespace);
   return engine.store.write(namespace.id, authorOf(engine), async (writer) => {
