@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { LOCAL_PRINCIPAL } from "../model/access.ts";
 import type { EmbeddingOptions } from "../model/embedding.ts";
 import type { TuningChanges } from "../model/tuning.ts";
@@ -8,7 +9,8 @@ import type { DownloadProgress, Embedder } from "../providers/embedding/embedder
 import type { Environment } from "../providers/environment.ts";
 import { journalPath, storePath } from "../providers/environment.ts";
 import type { Journal } from "../store/journal/journal.ts";
-import { openJournal, openSqliteStore } from "../store/sqlite/open.ts";
+import type { JournalOptions } from "../store/sqlite/journal-file.ts";
+import { openEmptyStore, openSqliteStore, type Upgrade } from "../store/sqlite/open.ts";
 import type { Store } from "../store/store.ts";
 import { Embeddings } from "./embeddings.ts";
 import { authorOf, type OpenEngine } from "./engine.ts";
@@ -52,22 +54,38 @@ export interface OpenOptions {
   onDownload?: (progress: DownloadProgress) => void;
 }
 
-async function openStore({ home, databaseUrl }: Config, lockTimeoutMs?: number, hurried = false): Promise<Store> {
-  if (!databaseUrl) return openSqliteStore(storePath(home), lockTimeoutMs, hurried ? "hurried" : "backed-up");
-  return (await import("../store/postgres/open.ts")).openPostgresStore(databaseUrl, lockTimeoutMs);
+/** How a caller treats the store's file. */
+export interface OpenMode {
+  /** What becomes of a store of an older format. */
+  upgrade?: Upgrade;
+  /** When false, an empty store in memory stands in for a missing one. */
+  creates?: boolean;
 }
 
-export function openJournalOf({ home }: Config, lockTimeoutMs?: number): Promise<Journal> {
-  return openJournal(journalPath(home), lockTimeoutMs);
+/** Whether the store is a SQLite file that nothing has created yet. */
+export const isStoreMissing = ({ home, databaseUrl }: Config): boolean => !databaseUrl && !existsSync(storePath(home));
+
+async function openStore(config: Config, lockTimeoutMs: number | undefined, upgrade?: Upgrade): Promise<Store> {
+  if (!config.databaseUrl) return openSqliteStore(storePath(config.home), lockTimeoutMs, upgrade);
+  return (await import("../store/postgres/open.ts")).openPostgresStore(config.databaseUrl, lockTimeoutMs);
 }
 
-/** A `hurried` caller leaves the migration of a large store to another. */
-export async function openEngine(options: OpenOptions, hurried = false): Promise<OpenEngine> {
+export async function openJournalOf({ home }: Config, options?: JournalOptions): Promise<Journal> {
+  return (await import("../store/sqlite/journal-file.ts")).openJournal(journalPath(home), options);
+}
+
+export async function openEngine(
+  options: OpenOptions,
+  { upgrade, creates = true }: OpenMode = {},
+): Promise<OpenEngine & { isStandIn: boolean }> {
   const named = typeof options.embedder === "object" ? undefined : options.embedder;
   const config = await loadConfig({ ...options, embedder: named }, options.env ?? process.env);
   const embedder =
     typeof options.embedder === "object" ? options.embedder : await embedderFor(config, options.onDownload);
-  const store = await openStore(config, options.lockTimeoutMs, hurried);
+  const isStandIn = !creates && isStoreMissing(config);
+  const store = await (isStandIn
+    ? openEmptyStore(storePath(config.home))
+    : openStore(config, options.lockTimeoutMs, upgrade));
   const caller = {
     principal: LOCAL_PRINCIPAL,
     rights: { admin: true, roles: [] },
@@ -90,22 +108,31 @@ export async function openEngine(options: OpenOptions, hurried = false): Promise
   const queries = new QueryBuffer(store, () => authorOf(caller));
   let opening: Promise<Journal> | undefined;
   const journal = (): Promise<Journal> => {
-    opening ??= openJournalOf(config, options.lockTimeoutMs).catch((error) => {
-      opening = undefined;
-      throw error;
-    });
+    // Even a dry run's calls to an LLM count towards its daily cap.
+    const persists = !isStandIn || Boolean(config.llm);
+    opening ??= openJournalOf(config, { lockTimeoutMs: options.lockTimeoutMs, creates: persists, notify }).catch(
+      (error) => {
+        opening = undefined;
+        throw error;
+      },
+    );
     return opening;
   };
   const close = async (): Promise<void> => {
     try {
       await Promise.all([embeddings.close(), reranker?.close(), queries.flush()]);
-      await opening?.then((opened) => opened.close());
     } finally {
-      await store.close();
+      await Promise.all([
+        store.close(),
+        opening?.then(
+          (opened) => opened.close(),
+          () => {},
+        ),
+      ]);
     }
   };
   const cwd = options.cwd ?? process.cwd();
-  const engine: OpenEngine = {
+  const engine: OpenEngine & { isStandIn: boolean } = {
     ...caller,
     store,
     journal,
@@ -119,6 +146,7 @@ export async function openEngine(options: OpenOptions, hurried = false): Promise
     cwd,
     signal: options.signal,
     close,
+    isStandIn,
   };
   return engine;
 }

@@ -1,7 +1,8 @@
 import { narrowed } from "../engine/access/callers.ts";
 import type { OpenEngine } from "../engine/engine.ts";
-import { type OpenOptions, openEngine } from "../engine/open.ts";
+import { isStoreMissing, type OpenMode, type OpenOptions, openEngine } from "../engine/open.ts";
 import { invoke } from "../operations/invoke.ts";
+import { type OperationName, operations } from "../operations/table.ts";
 import { closableOver, type Tenax } from "./methods.ts";
 
 export type { Input, Output, Tenax } from "./methods.ts";
@@ -16,7 +17,36 @@ export function tenaxOn(engine: OpenEngine): Tenax {
   );
 }
 
-/** Opens the store in a home, creating it on first use. Any number of processes may do so at once. */
+function changesStore(name: OperationName, input: unknown): boolean {
+  return operations[name].permission === "write" && !(input as { dryRun?: unknown } | undefined)?.dryRun;
+}
+
+/** Creates a missing store only for a call that changes it. Until there is one, an empty store answers. */
+export async function openOnDemand(options: OpenOptions, upgrade?: OpenMode["upgrade"]): Promise<Tenax> {
+  const engine = await openEngine(options, { upgrade, creates: false });
+  const first = tenaxOn(engine);
+  if (!engine.isStandIn) return first;
+  let created: Promise<Tenax> | undefined;
+  const current = (creates: boolean): Tenax | Promise<Tenax> => {
+    if (creates || !isStoreMissing(engine.config))
+      created ??= openEngine(options).then(tenaxOn, (error) => {
+        created = undefined;
+        throw error;
+      });
+    return created ?? first;
+  };
+  return closableOver(
+    async (name, input, narrowing) =>
+      (await current(!options.readOnly && changesStore(name, input))).as(narrowing)[name](input as never),
+    {
+      settle: async () => (await current(false)).settle(),
+      close: async () => void (await Promise.all([first.close(), (await created)?.close()])),
+    },
+    "openMemory",
+  );
+}
+
+/** Opens the store in a home, creating it unless `readOnly` is set. Any number of processes may do so at once. */
 export async function openMemory(options: OpenOptions = {}): Promise<Tenax> {
-  return tenaxOn(await openEngine(options));
+  return options.readOnly ? openOnDemand(options) : tenaxOn(await openEngine(options));
 }

@@ -9,8 +9,8 @@ const DAEMONS = "daemon.lock";
 export function takeLock(folder: string, name = DAEMONS): Connection | undefined {
   const connection = new (loadBinding().DatabaseSync)(join(folder, name));
   try {
-    connection.prepare("pragma journal_mode = memory").all();
-    connection.prepare("begin exclusive").all();
+    // Not `prepare`: with the bundled binding, a statement would keep the file open after `close`.
+    connection.exec("pragma journal_mode = memory; begin exclusive");
     return connection;
   } catch {
     connection.close();
@@ -18,9 +18,7 @@ export function takeLock(folder: string, name = DAEMONS): Connection | undefined
   }
 }
 
-/** Closing alone lets go only once its statements have been collected. */
 export function releaseLock(lock: Connection): void {
-  lock.prepare("rollback").all();
   lock.close();
 }
 

@@ -1,5 +1,4 @@
-import { pathToFileURL } from "node:url";
-import { loadBinding } from "../providers/sqlite.ts";
+import { attach, immutable } from "../providers/sqlite.ts";
 
 export interface Sought {
   /** A whole namespace. */
@@ -10,11 +9,9 @@ export interface Sought {
   fingerprints: readonly string[];
 }
 
-/** Asks only what every format has. As "immutable", SQLite takes no lock and makes no file beside the copy. */
+/** Asks only what every format has. */
 export function copyHolds(path: string, { namespace, ids, fingerprints }: Sought): boolean {
-  const copy = new (loadBinding().DatabaseSync)(":memory:", { readOnly: true });
-  // Attached, since the binding for Node 20 and 22 holds on to a main file, and the user is about to delete this one.
-  copy.prepare("attach ? as backup").all(`${pathToFileURL(path)}?immutable=1`);
+  const copy = attach({ backup: immutable(path) }, true);
   const has = (rows: string, ...values: string[]): boolean =>
     copy.prepare(`select 1 from ${rows} limit 1`).all(...values).length > 0;
   const hasAny = (table: string, column: string, values: readonly string[]): boolean =>
@@ -27,7 +24,6 @@ export function copyHolds(path: string, { namespace, ids, fingerprints }: Sought
       hasAny("memories", "fingerprint", fingerprints)
     );
   } finally {
-    copy.prepare("detach backup").all();
     copy.close();
   }
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { openJournal } from "../../src/store/sqlite/open.ts";
+import { openJournal } from "../../src/store/sqlite/journal-file.ts";
 import { sandbox } from "../support/helpers.ts";
 import { dashboard, expectAccessible, newPage, shows } from "./support.ts";
 

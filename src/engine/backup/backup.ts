@@ -6,6 +6,7 @@ import { absolute } from "../../providers/folders.ts";
 import { backUp, backupName } from "../../store/sqlite/copies.ts";
 import { requireOperator } from "../access/operator.ts";
 import type { Engine } from "../engine.ts";
+import { isStoreMissing } from "../open.ts";
 import { exportTo } from "../transfer/export.ts";
 import { backupFolder, knownBackups, noteBackup } from "./catalogue.ts";
 import { refuseOwnFile } from "./own-files.ts";
@@ -33,7 +34,22 @@ async function exportWhole(engine: Engine, path: string, replaces: boolean | und
 export async function backup(engine: Engine, input: BackupInput): Promise<Backup> {
   requireOperator(engine);
   const path = destinationOf(engine, input);
-  if (input.path) noteBackup(engine, path);
+  if (isStoreMissing(engine.config))
+    throw new TenaxError(
+      "not_found",
+      `There is no store in ${engine.config.home} yet, so there is nothing to back up.`,
+    );
+  if (input.path) {
+    try {
+      noteBackup(engine, path);
+    } catch (error) {
+      // A read-only or full home is when a backup matters most.
+      const reason = (error as NodeJS.ErrnoException).code;
+      engine.notify(
+        `${engine.config.home} cannot be written (${reason}), so \`backup --list\` and \`purge\` will not know of this backup.`,
+      );
+    }
+  }
   await engine.queries.flush();
   if (engine.config.databaseUrl) await exportWhole(engine, path, input.force);
   else await backUp((await engine.store.describe()).location, path, input.force);

@@ -9,7 +9,8 @@ import { absolute } from "../../providers/folders.ts";
 import { withPartial } from "../../providers/whole-file.ts";
 import { carryOver, isUnreadable } from "../../store/sqlite/carry.ts";
 import { backUp, backupName, type Contents } from "../../store/sqlite/copies.ts";
-import { openJournal, openSqliteStore } from "../../store/sqlite/open.ts";
+import { openJournal } from "../../store/sqlite/journal-file.ts";
+import { openSqliteStore } from "../../store/sqlite/open.ts";
 import { refill } from "../../store/sqlite/refill.ts";
 import { requireRestorable, soundContents, stage } from "../../store/sqlite/stage.ts";
 import { swap } from "../../store/sqlite/swap.ts";
@@ -34,10 +35,10 @@ function examineBackup(path: string, store: string): Contents {
 }
 
 /** It names memories that the backup may lack, and their notes would then never be read again. */
-async function forgetNotes(home: string): Promise<void> {
-  const path = journalPath(home);
+async function forgetNotes({ config, notify }: Site): Promise<void> {
+  const path = journalPath(config.home);
   if (!existsSync(path)) return;
-  const journal = await openJournal(path);
+  const journal = await openJournal(path, { notify });
   await journal.notes.reset().finally(() => journal.close());
 }
 
@@ -100,7 +101,7 @@ export async function restoreBackup(site: Site, input: RestoreBackupInput): Prom
   if (input.dryRun) return preview;
 
   // Before, in case of a kill, and after, in case of a sync in between. A journal that is damaged too must not stop it.
-  const resetJournal = () => forgetNotes(home).catch((error) => site.notify(error.message));
+  const resetJournal = () => forgetNotes(site).catch((error) => site.notify(error.message));
   await resetJournal();
   const outcome = await withPartial(home, async (staged) => {
     await stage(path, staged);

@@ -1,30 +1,24 @@
-import { statSync } from "node:fs";
 import { messageOf } from "../../model/errors.ts";
 import type { Check, Diagnosis, DoctorInput } from "../../model/health.ts";
 import { formatBytes } from "../../model/limits.ts";
 import { git } from "../../providers/git.ts";
 import type { Engine } from "../engine.ts";
 import { checkAgents } from "../loop/checks.ts";
+import { isStoreMissing } from "../open.ts";
 import { pendingVectors, settle } from "../vectors/missing.ts";
 import { integrityChecks, report } from "./faults.ts";
+import { checkJournal, checkMissingStore, checkPrivacy } from "./files.ts";
 
 type Finding = Omit<Check, "name">;
 
 async function checkStore(engine: Engine): Promise<Check[]> {
+  if (isStoreMissing(engine.config)) return [{ name: "store", ...(await checkMissingStore(engine)) }];
   const faults = await (await engine.store.maintenance()).audit();
   const { location, bytes, engine: database } = await engine.store.describe();
   if (faults.some(({ kind }) => kind === "database"))
     return [{ name: "store", status: "error", detail: `${location} is damaged: ${await report(engine, faults)}` }];
   const detail = `${location}, ${formatBytes(bytes)}, ${database}`;
   return [{ name: "store", status: "ok", detail }, ...(await integrityChecks(engine, faults))];
-}
-
-async function checkPrivacy({ store, config }: Engine): Promise<Finding> {
-  if (config.databaseUrl) return { status: "ok", detail: "the database decides who may connect" };
-  if (process.platform === "win32") return { status: "ok", detail: "the store has the access rights of its folder" };
-  const { location } = await store.describe();
-  if ((statSync(location).mode & 0o077) === 0) return { status: "ok", detail: "only you can read the store" };
-  return { status: "reduced", detail: `other users can read the store. Run: chmod 600 ${location}` };
 }
 
 async function checkModel({ embeddings: { embedder, failure } }: Engine): Promise<Finding> {
@@ -54,7 +48,13 @@ async function checkGit(): Promise<Finding> {
   return { status: "reduced", detail: "git is not on the PATH, so a second clone of a project is not recognised" };
 }
 
-const CHECKS = { privacy: checkPrivacy, model: checkModel, vectors: checkVectors, git: checkGit };
+const CHECKS = {
+  journal: checkJournal,
+  privacy: checkPrivacy,
+  model: checkModel,
+  vectors: checkVectors,
+  git: checkGit,
+};
 
 function failed(name: string): (error: unknown) => Check[] {
   return (error) => [{ name, status: "error", detail: messageOf(error) }];

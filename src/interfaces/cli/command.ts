@@ -4,8 +4,9 @@ import type { OpenOptions } from "../../engine/open.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import { GLOBAL } from "../../model/namespace.ts";
 import { tenaxHome } from "../../providers/environment.ts";
+import { leaveFilesToExit } from "../../providers/sqlite.ts";
 import { addressFile } from "../daemon/address.ts";
-import { openMemory, type Tenax } from "../library.ts";
+import { openOnDemand, type Tenax } from "../library.ts";
 import { print, progressBars, warn } from "./terminal.ts";
 
 export const EXIT = { failure: 1, usage: 2, interrupted: 130 };
@@ -70,7 +71,7 @@ async function execute(spec: CommandSpec, parsed: Command): Promise<void> {
     const all = { onNotice: warn, onDownload: bars.onDownload, onProgress: bars.onProgress, ...options };
     const tenax = await (startsDaemon || (!options && hasDaemon())
       ? (await import("../daemon/shared.ts")).openShared(all, startsDaemon)
-      : openMemory(all));
+      : openOnDemand(all, parsed.opts().dryRun ? "on-copy" : undefined));
     opened.push(tenax);
     return tenax;
   };
@@ -83,6 +84,7 @@ async function execute(spec: CommandSpec, parsed: Command): Promise<void> {
     throw inTermsOfFlags(error, parsed);
   } finally {
     bars.stop();
+    leaveFilesToExit();
     for (const tenax of opened) await tenax.close();
   }
 }

@@ -29,6 +29,7 @@ import { conflictCommands, historyCommands } from "./commands/truth.ts";
 import { tuiCommand } from "./commands/tui.ts";
 import { uiCommands } from "./commands/ui.ts";
 import { upkeepCommands } from "./commands/upkeep.ts";
+import { write, writeToStderr } from "./terminal.ts";
 
 export interface Group {
   heading: string;
@@ -150,6 +151,7 @@ export function buildProgram(firstWord?: string): Command {
     .option("--json", "print the result as JSON")
     // Rememora's scripts pass this. The store is never encrypted.
     .addOption(new Option("--no-encryption").hideHelp())
+    .configureOutput({ writeOut: write, writeErr: writeToStderr })
     .configureHelp({ showGlobalOptions: true, subcommandTerm })
     .showHelpAfterError("Add --help for usage. Put -- before a text that starts with a dash.")
     .addHelpText("after", EXAMPLES)

@@ -21,8 +21,11 @@ export function paint(style: Style, text: string): string {
 }
 
 export function print(text: string): void {
-  if (!text) return;
-  const bytes = Buffer.from(`${text}\n`);
+  if (text) write(`${text}\n`);
+}
+
+export function write(text: string): void {
+  const bytes = Buffer.from(text);
   let written = 0;
   try {
     if (!fstatSync(STDOUT).isCharacterDevice()) written = writeSync(STDOUT, bytes);
@@ -40,8 +43,14 @@ export function print(text: string): void {
   process.stdout.write(bytes.subarray(written));
 }
 
+/** A failure to write to stderr cannot be reported anywhere, and must not stop the command. */
+export function writeToStderr(text: string): void {
+  if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => {});
+  process.stderr.write(text);
+}
+
 export function warn(message: string): void {
-  console.error("tenax: %s", printable(message));
+  writeToStderr(`tenax: ${printable(message)}\n`);
 }
 
 /** Label and value in two columns, leaving out what is empty. */

@@ -15,7 +15,7 @@ export async function answerAlone(
   onNotice: (message: string) => void,
 ): Promise<void> {
   const options = { embedder: "none", cwd: request.cwd, lockTimeoutMs: LOCK_TIMEOUT_MS, onNotice } as const;
-  const engine = await openEngine(options, true).catch(async (error) => {
+  const engine = await openEngine(options, { upgrade: "hurried" }).catch(async (error) => {
     // The store is due for a migration, for which the daemon has time.
     const config = error.code === "invalid_state" && mayStart ? await loadConfig({}, process.env) : undefined;
     if (config?.daemon) (await import("../daemon/control.ts")).startDaemon(config);

@@ -22,6 +22,8 @@ export interface Journal {
   readonly notes: Notes;
   readonly outbox: Outbox;
   eraser(): Promise<JournalEraser>;
+  /** Reads all of the file, and starts a new one if it is corrupt. */
+  verify(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -43,12 +45,15 @@ async function migrate(db: Untyped): Promise<void> {
   });
 }
 
-export async function journalOver(db: Untyped): Promise<Journal> {
+export async function prepareJournal(db: Untyped): Promise<void> {
   if ((await versionOf(db)) < MIGRATIONS.length) await migrate(db);
   // A power cut may cost the last few notes. That only makes Tenax read a transcript's end again.
   await sql`pragma synchronous = normal`.execute(db);
   // A hook never closes the journal, and the next one has to read all of the log that it left.
   await sql`pragma wal_autocheckpoint = 100`.execute(db);
+}
+
+export function journalOver(db: Untyped, verify: Journal["verify"]): Journal {
   return {
     conversations: new Conversations(db as never),
     activity: new Activity(db as never),
@@ -56,6 +61,7 @@ export async function journalOver(db: Untyped): Promise<Journal> {
     notes: new Notes(db as never),
     outbox: new Outbox(db as never),
     eraser: async () => new (await import("./eraser.ts")).JournalEraser(db as never),
+    verify,
     close: () => db.destroy(),
   };
 }

@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, TenaxError } from "../../model/errors.ts";
-import { type Connection, loadBinding } from "../../providers/sqlite.ts";
+import { attach, type Connection } from "../../providers/sqlite.ts";
 import { publish, withPartial } from "../../providers/whole-file.ts";
 import { APPLICATION_ID } from "./dialect.ts";
 import { corruptStore, explain } from "./errors.ts";
@@ -15,27 +15,17 @@ export function scalarOf<Value>(connection: Connection, query: string): Value {
   return Object.values(connection.prepare(query).all()[0] ?? {})[0] as Value;
 }
 
-/**
- * Lends a connection on which each file has the given name. They are attached rather than opened, because the binding
- * for Node 20 and 22 holds on to a main file until its statements are collected.
- */
+/** Lends a connection on which each file has the given name. */
 export function withAttached<T>(
   files: Record<string, string>,
   readOnly: boolean,
   work: (connection: Connection) => T,
 ): T {
-  const connection = new (loadBinding().DatabaseSync)(":memory:", { readOnly });
-  const attached: string[] = [];
+  const connection = attach(files, readOnly, BUSY_TIMEOUT_MS);
   try {
-    connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma foreign_keys = off`);
-    for (const [name, path] of Object.entries(files)) {
-      connection.exec(`attach ${literal(path)} as ${name}`);
-      attached.push(name);
-    }
+    connection.exec("pragma foreign_keys = off");
     return work(connection);
   } finally {
-    if (connection.isTransaction) connection.exec("rollback");
-    for (const name of attached) connection.exec(`detach ${name}`);
     connection.close();
   }
 }

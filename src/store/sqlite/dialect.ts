@@ -57,7 +57,8 @@ function schemaDialect(path: string): SchemaDialect {
   };
 }
 
-export function sqliteDialect(db: Database, path: string): Dialect {
+/** `file` is where the data is, if not at `path`. A database in memory has none. */
+export function sqliteDialect(db: Database, path: string, file: string | null = path): Dialect {
   const files = [path, `${path}-wal`];
   return {
     schema: schemaDialect(path),
@@ -80,11 +81,10 @@ export function sqliteDialect(db: Database, path: string): Dialect {
       return { engine: `SQLite ${version}${USES_BUILT_IN_SQLITE ? " (built in)" : ""}`, location: path, bytes };
     },
     async close() {
-      // The binding for Node 20 and 22 lets go of the file only when its statements are collected, so its own
-      // checkpoint comes late. One that fails loses nothing: the journal stays.
+      // SQLite's own checkpoint comes only when the last process closes. One that fails loses nothing: the log stays.
       await scalar(db, "pragma wal_checkpoint(truncate)").catch(() => {});
       await db.destroy();
     },
-    repair: async () => (await import("./repair.ts")).sqliteRepair(db, path),
+    repair: async () => (await import("./repair.ts")).sqliteRepair(db, path, file),
   };
 }

@@ -11,9 +11,9 @@ import {
   SqliteIntrospector,
   SqliteQueryCompiler,
 } from "kysely";
-import type { Connection, Statement } from "../../providers/sqlite.ts";
+import { type Connection, release, type Statement } from "../../providers/sqlite.ts";
 import type { Database } from "../sql/dialect.ts";
-import { explain, isBusy } from "./errors.ts";
+import { explain, isBusy, isCorrupt } from "./errors.ts";
 
 const CACHED_STATEMENTS = 300;
 const LONGEST_PAUSE_MS = 20;
@@ -49,18 +49,27 @@ class Prepared {
   }
 }
 
+export interface Hooks {
+  beforeCommit?(): void;
+  /**
+   * For a database that can start afresh. It is asked between transactions, and with the error when a statement finds
+   * corruption. It closes the connection and returns another, or returns nothing to go on with this one.
+   */
+  reconnect?(damage?: unknown): Promise<Connection> | undefined;
+}
+
 class SqliteDriver implements Driver, DatabaseConnection {
-  readonly #connection: Connection;
+  #connection: Connection;
   readonly #path: string;
   readonly #lockTimeoutMs: number;
-  readonly #beforeCommit: (() => void) | undefined;
+  readonly #hooks: Hooks;
   readonly #statements = new Map<string, Prepared>();
   /** Callers take turns on the connection, so that no query lands inside another's transaction. */
   #queue: Promise<void> = Promise.resolve();
   #release: () => void = () => {};
 
-  constructor(connection: Connection, path: string, lockTimeoutMs: number, beforeCommit?: () => void) {
-    this.#beforeCommit = beforeCommit;
+  constructor(connection: Connection, path: string, lockTimeoutMs: number, hooks: Hooks) {
+    this.#hooks = hooks;
     this.#connection = connection;
     this.#path = path;
     this.#lockTimeoutMs = lockTimeoutMs;
@@ -72,8 +81,8 @@ class SqliteDriver implements Driver, DatabaseConnection {
     return new Promise((acquired) => {
       this.#queue = this.#queue.then(
         () =>
-          new Promise((release) => {
-            this.#release = release;
+          new Promise((done) => {
+            this.#release = done;
             acquired(this);
           }),
       );
@@ -90,7 +99,7 @@ class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async commitTransaction(): Promise<void> {
-    this.#beforeCommit?.();
+    this.#hooks.beforeCommit?.();
     await this.#run("commit");
   }
 
@@ -102,7 +111,7 @@ class SqliteDriver implements Driver, DatabaseConnection {
   async destroy(): Promise<void> {
     await this.#queue;
     this.#statements.clear();
-    this.#connection.close();
+    await release(this.#connection);
   }
 
   async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
@@ -124,7 +133,8 @@ class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   /** Waits for a lock here, not in SQLite: its wait blocks the thread, and the holder may be in this process. */
-  async #run(sql: string, parameters: readonly unknown[] = []): Promise<unknown[]> {
+  async #run(sql: string, parameters: readonly unknown[] = [], damage?: unknown): Promise<unknown[]> {
+    if (this.#hooks.reconnect) await this.#reconnect(damage);
     const deadline = Date.now() + this.#lockTimeoutMs;
     for (let attempt = 1; ; attempt++) {
       try {
@@ -132,22 +142,28 @@ class SqliteDriver implements Driver, DatabaseConnection {
       } catch (error) {
         // A statement that failed can keep its error and its locks until it is reset.
         this.#statements.delete(sql);
+        if (this.#hooks.reconnect && !damage && isCorrupt(error)) return this.#run(sql, parameters, error);
         if (!isBusy(error) || Date.now() >= deadline) throw explain(error, this.#path);
         await setTimeout(Math.random() * Math.min(attempt, LONGEST_PAUSE_MS));
       }
     }
   }
+
+  /** A transaction that meets corruption goes on in the new database. Its earlier writes are lost with the old one. */
+  async #reconnect(damage: unknown): Promise<void> {
+    const { isTransaction } = this.#connection;
+    const next = isTransaction && !damage ? undefined : this.#hooks.reconnect?.(damage);
+    if (!next) return;
+    this.#statements.clear();
+    this.#connection = await next;
+    if (isTransaction) await this.beginTransaction();
+  }
 }
 
-export function kyselyOver(
-  connection: Connection,
-  path: string,
-  lockTimeoutMs: number,
-  beforeCommit?: () => void,
-): Database {
+export function kyselyOver(connection: Connection, path: string, lockTimeoutMs: number, hooks: Hooks = {}): Database {
   return new Kysely({
     dialect: {
-      createDriver: () => new SqliteDriver(connection, path, lockTimeoutMs, beforeCommit),
+      createDriver: () => new SqliteDriver(connection, path, lockTimeoutMs, hooks),
       createAdapter: () => new SqliteAdapter(),
       createQueryCompiler: () => new SnakeCaseCompiler(),
       createIntrospector: (db) => new SqliteIntrospector(db),

@@ -3,11 +3,15 @@ import { messageOf, TenaxError } from "../../model/errors.ts";
 
 // By SQLite's own messages, because only the built-in binding gives result codes.
 const BUSY = /database is locked|locking protocol/;
-const CORRUPT = /malformed|not a database|corrupt/;
+const CORRUPT = /malformed|not a database|corrupt|unsupported file format/;
 const UNAVAILABLE = /readonly database|disk I\/O error|disk is full|unable to open database file/;
 
 export function isBusy(error: unknown): boolean {
   return BUSY.test(messageOf(error));
+}
+
+export function isCorrupt(error: unknown): boolean {
+  return CORRUPT.test(messageOf(error));
 }
 
 export function corruptStore(path: string, reason: string, cause?: unknown): TenaxError {
@@ -19,12 +23,13 @@ export function corruptStore(path: string, reason: string, cause?: unknown): Ten
   );
 }
 
+export const inodeOf = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
+
 /** The check throws once the path leads to another file. SQLite would go on writing to the old one, for nobody. */
 export function fileGuard(path: string): () => void {
-  const identify = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
-  let opened = existsSync(path) ? identify() : undefined;
+  let opened = existsSync(path) ? inodeOf(path) : undefined;
   return () => {
-    const current = identify();
+    const current = inodeOf(path);
     opened ??= current;
     if (current === opened) return;
     const advice = "Nothing was changed. Start this program again.";
@@ -47,5 +52,5 @@ export function explain(cause: unknown, path: string): unknown {
       cause,
     });
   }
-  return CORRUPT.test(reason) ? corruptStore(path, reason, cause) : cause;
+  return isCorrupt(cause) ? corruptStore(path, reason, cause) : cause;
 }

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { TenaxError } from "../../model/errors.ts";
-import { loadBinding } from "../../providers/sqlite.ts";
+import { loadBinding, locationOf } from "../../providers/sqlite.ts";
 import type { Sizes } from "../maintenance.ts";
 import { type Entry, postingOf } from "../search-index.ts";
 import { type Database, DEFAULT_LOCK_TIMEOUT_MS, type Scope } from "../sql/dialect.ts";
@@ -82,10 +82,11 @@ const tokenList = (namespaceId: string, entry: Entry): string[] =>
 const digit = (place: number) => `(instr('0123456789ABCDEF', substr(hex(substr(data, 13, 2)), ${place}, 1)) - 1)`;
 const DIMENSIONS = `iif(data is null, null, ${digit(1)} * 16 + ${digit(2)} + ${digit(3)} * 4096 + ${digit(4)} * 256)`;
 
-export function sqliteRepair(db: Database, path: string): RepairDialect {
+export function sqliteRepair(db: Database, path: string, file: string | null): RepairDialect {
   /** A long job gets a connection of its own, since calls take turns on the store's. */
   async function apart<T>(work: (own: Database) => Promise<T>): Promise<T> {
-    const own = kyselyOver(new (loadBinding().DatabaseSync)(path), path, DEFAULT_LOCK_TIMEOUT_MS);
+    if (!file) return work(db);
+    const own = kyselyOver(new (loadBinding().DatabaseSync)(locationOf(file)), path, DEFAULT_LOCK_TIMEOUT_MS);
     return work(own).finally(() => own.destroy());
   }
   const rebuildKeywords = (): Promise<void> => apart((own) => own.transaction().execute(refillKeywords));

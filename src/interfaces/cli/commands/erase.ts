@@ -8,7 +8,7 @@ import type { Input, Tenax } from "../../library.ts";
 import { command, type Invocation } from "../command.ts";
 import { confirm } from "../confirm.ts";
 import { filterOptions, flag, named, projectOptions, withSynonym } from "../options.ts";
-import { printable, table } from "../terminal.ts";
+import { printable, table, writeToStderr } from "../terminal.ts";
 import { counted, memoryLine } from "../views.ts";
 
 const MOST_SHOWN = 20;
@@ -24,7 +24,7 @@ const consentOptions = (): Option[] => [
 ];
 
 async function requireConsent(preview: string, question: string): Promise<void> {
-  process.stderr.write(`${preview}\n`);
+  writeToStderr(`${preview}\n`);
   if (!(await confirm(question))) throw new TenaxError("invalid_state", "Nothing was changed.");
 }
 

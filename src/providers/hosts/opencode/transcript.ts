@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import type { Deed, Step, Watermark } from "../../../model/conversation.ts";
 import { type Fields, fieldsOf } from "../../../model/json.ts";
 import { hostFolders } from "../../environment.ts";
-import { loadBinding } from "../../sqlite.ts";
+import { attach } from "../../sqlite.ts";
 import { deedsOf, rejected, said } from "../deeds.ts";
 import { parseFields, recordsOf, stringOf, timeOf } from "../json.ts";
 import { batchesOf, documentAt, isDocument } from "../json-document.ts";
@@ -32,7 +32,7 @@ function stepsOf({ id, role, summary, time }: Fields, parts: Fields[]): Step[] {
 
 /** Opened for one look at a time, so that OpenCode's checkpoints never wait for us. */
 function look<Result>(path: string, work: (query: (sql: string, ...values: unknown[]) => Fields[]) => Result): Result {
-  const database = new (loadBinding().DatabaseSync)(path, { readOnly: true });
+  const database = attach({ opencode: path }, true);
   try {
     return work((sql, ...values) => database.prepare(sql).all(...values) as Fields[]);
   } finally {

@@ -1,6 +1,6 @@
 // Maps that live on disk, for joining tables of any size. SQLite removes their file, even after a kill.
 import { messageOf, TenaxError } from "../../../model/errors.ts";
-import { type Connection, loadBinding } from "../../sqlite.ts";
+import { type Connection, loadBinding, release, type Statement } from "../../sqlite.ts";
 
 const PAGE = 200;
 
@@ -20,18 +20,19 @@ export function noRoom(cause: unknown): TenaxError {
 
 export class Scratch {
   readonly #connection: Connection = new (loadBinding().DatabaseSync)("");
+  readonly #statements = new Map<string, Statement>();
   #tables = 0;
 
   constructor() {
-    for (const setting of ["pragma journal_mode = off", "pragma cache_size = -16000", "begin"])
-      this.#connection.prepare(setting).all();
+    this.#connection.exec("pragma journal_mode = off; pragma cache_size = -16000; begin");
   }
 
   #statement(sql: string): (...parameters: unknown[]) => { place: number; value: string }[] {
-    const statement = this.#connection.prepare(sql);
+    // Kept in one place, so that `close` can drop them all.
+    this.#statements.set(sql, this.#connection.prepare(sql));
     return (...parameters) => {
       try {
-        return statement.all(...parameters) as { place: number; value: string }[];
+        return (this.#statements.get(sql) as Statement).all(...parameters) as { place: number; value: string }[];
       } catch (cause) {
         throw noRoom(cause);
       }
@@ -56,7 +57,8 @@ export class Scratch {
     };
   }
 
-  close(): void {
-    this.#connection.close();
+  close(): Promise<void> {
+    this.#statements.clear();
+    return release(this.#connection);
   }
 }

@@ -1,11 +1,11 @@
 // Another program's SQLite database, read from a private copy: even a reader makes files beside one in WAL mode.
 import { constants, realpathSync } from "node:fs";
-import { chmod, copyFile, mkdtemp, rm, truncate } from "node:fs/promises";
+import { chmod, copyFile, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, TenaxError } from "../../../model/errors.ts";
-import { type Connection, loadBinding, type Statement } from "../../sqlite.ts";
+import { type Connection, loadBinding, release, type Statement } from "../../sqlite.ts";
 import type { Row } from "./cells.ts";
 import { headOf, isFile, statsOf, unreadable } from "./head.ts";
 import { noRoom } from "./scratch.ts";
@@ -63,7 +63,7 @@ function decoded(row: Row): Row {
   return row;
 }
 
-/** Windows keeps an open file, and before Node 24 a closed database stays open until its statements are collected. */
+/** Fails on Windows while the copy is open. */
 const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true }).catch(() => undefined);
 
 export class Snapshot {
@@ -146,8 +146,8 @@ export class Snapshot {
   }
 
   async close(): Promise<void> {
-    this.#connection.close();
-    await truncate(join(this.#folder, COPY)).catch(() => undefined);
+    this.#statements.clear();
+    await release(this.#connection);
     await remove(this.#folder);
   }
 }

@@ -61,7 +61,7 @@ function sourceOf(stores: Snapshot[], origins: DatedOrigin[], { notify }: ReadOp
       try {
         for (const item of records(projects, scratch)) yield* announced(item);
       } finally {
-        scratch.close();
+        await scratch.close();
       }
     },
     close: () => closeAll(stores),

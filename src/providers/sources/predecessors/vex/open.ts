@@ -28,10 +28,10 @@ export const openVexDump: Opener = async (path) => {
       async *items() {
         yield* itemsIn(tables, scratch.map());
       },
-      close: async () => scratch.close(),
+      close: () => scratch.close(),
     };
   } catch (error) {
-    scratch.close();
+    await scratch.close();
     throw error;
   }
 };
