@@ -1,15 +1,16 @@
 // A store as a year of use leaves it, with every kind of record in proportion to its memories.
-import { createNamespace } from "../src/engine/access/namespaces.ts";
-import { authorOf } from "../src/engine/engine.ts";
-import { openEngine } from "../src/engine/open.ts";
-import { appraised, memoryFrom } from "../src/engine/remember/enrich.ts";
-import { retire } from "../src/engine/remember/revise.ts";
+
+import { authorOf } from "../src/engine/core/engine.ts";
+import { createNamespace } from "../src/engine/core/namespaces.ts";
+import { openEngine } from "../src/engine/core/open.ts";
+import { appraised, memoryFrom } from "../src/engine/write/enrich.ts";
+import { retire } from "../src/engine/write/revise.ts";
 import type { OpenOptions } from "../src/index.ts";
-import { HOSTS } from "../src/model/hosts.ts";
+import { HOSTS } from "../src/model/conversation.ts";
 import { newId } from "../src/model/ids.ts";
 import { CATEGORIES, EMOTIONS, type StoredMemory } from "../src/model/memory.ts";
-import { DEFAULT_MODEL } from "../src/providers/embedding/default-model.ts";
-import { toUnitLength } from "../src/providers/embedding/embedder.ts";
+import { DEFAULT_MODEL } from "../src/providers/models/embedding/default-model.ts";
+import { toUnitLength } from "../src/providers/models/embedding/embedder.ts";
 import type { NamespaceWriter } from "../src/store/store.ts";
 import { DAY_MS } from "../src/text/dates.ts";
 import { type Corpus, corpus } from "./corpus.ts";

@@ -1,14 +1,14 @@
 // How a save and upkeep grow from 10,000 to 100,000 memories, as ratios within one run. Run it alone, after a build.
 import { join } from "node:path";
 import { inSandbox } from "../scripts/sandbox.ts";
-import { createNamespace } from "../src/engine/access/namespaces.ts";
-import { authorOf } from "../src/engine/engine.ts";
-import { openEngine } from "../src/engine/open.ts";
-import { appraised, memoryFrom } from "../src/engine/remember/enrich.ts";
-import { add } from "../src/engine/remember/revise.ts";
+import { authorOf } from "../src/engine/core/engine.ts";
+import { createNamespace } from "../src/engine/core/namespaces.ts";
+import { openEngine } from "../src/engine/core/open.ts";
+import { appraised, memoryFrom } from "../src/engine/write/enrich.ts";
+import { add } from "../src/engine/write/revise.ts";
 import type { OpenOptions } from "../src/index.ts";
-import { DEFAULT_MODEL } from "../src/providers/embedding/default-model.ts";
-import { toUnitLength } from "../src/providers/embedding/embedder.ts";
+import { DEFAULT_MODEL } from "../src/providers/models/embedding/default-model.ts";
+import { toUnitLength } from "../src/providers/models/embedding/embedder.ts";
 import { type Corpus, corpus } from "./corpus.ts";
 import { compare, millisecondsOf, report } from "./timing.ts";
 

@@ -3,8 +3,8 @@
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { BIN, inSandbox, MODEL_DIR } from "../scripts/sandbox.ts";
-import { DEFAULT_MODEL } from "../src/providers/embedding/default-model.ts";
-import { LocalEmbedder } from "../src/providers/embedding/local-embedder.ts";
+import { DEFAULT_MODEL } from "../src/providers/models/embedding/default-model.ts";
+import { LocalEmbedder } from "../src/providers/models/embedding/local-embedder.ts";
 import { corpus } from "./corpus.ts";
 import { compare, report } from "./timing.ts";
 

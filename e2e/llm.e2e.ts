@@ -2,12 +2,12 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { forWriting } from "../src/engine/access/namespaces.ts";
+import { runLlmWork } from "../src/engine/capture/curation/queue.ts";
 import { ingest } from "../src/engine/capture/ingest.ts";
-import { queueCuration } from "../src/engine/llm/queue.ts";
-import { runLlmWork } from "../src/engine/llm/work.ts";
-import { openEngine } from "../src/engine/open.ts";
-import { HOSTS } from "../src/model/hosts.ts";
+import { queueCuration } from "../src/engine/capture/record.ts";
+import { forWriting } from "../src/engine/core/namespaces.ts";
+import { openEngine } from "../src/engine/core/open.ts";
+import { HOSTS } from "../src/model/conversation.ts";
 import type { LlmUsage } from "../src/model/llm.ts";
 import { type Machine, startMachine, writeFiles } from "./support/machine.ts";
 

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { doctorOn, injectedIn, memoriesOn } from "./support/checks.ts";
 import { type Conversation, type Machine, startMachine } from "./support/machine.ts";
 
-/** Each client is told a decision, and mends a script of its own. */
+/** Each client is told a decision, and repairs a script of its own. */
 const SHIFTS = [
   {
     host: "claude-code",
@@ -47,7 +47,7 @@ const broken = (fix: string) => fix.replace("true", "false");
 const source = ({ fix, error }) =>
   `${broken(fix)}\nif (!${fix.split(" ")[1]}) {\n  console.error(${JSON.stringify(`Error: ${error}`)});\n  process.exit(1);\n}\n`;
 
-/** Fails as the first shift's script did, and nobody mends it. */
+/** Fails as the first shift's script did, and nobody repairs it. */
 const RELAPSE = { script: "seed.js", error: SHIFTS[0].error, fix: "const ready = true;" };
 
 /** A field in the answer of memory_stats. */

@@ -142,16 +142,13 @@ async function buildCli() {
     search: [
       cli,
       NOT_BUNDLED,
-      [
-        ...withoutRepair,
-        ...without(/src\/(?:operations\/|interfaces\/(?:cli\/commands\/|library))/, /projects|cache|search/),
-      ],
+      [...withoutRepair, ...without(/src\/(?:operations\/|interfaces\/cli\/commands\/)/, /projects|search\/cache/)],
     ],
     hook: [hook, notInHook, withoutRepair],
     prompt: [
       hook,
       notInHook,
-      [...withoutRepair, ...without(/src\/(?:engine\/loop\/hook|interfaces\/hooks)/, /control/)],
+      [...withoutRepair, ...without(/src\/(?:engine\/hooks\/hook|interfaces\/hooks)/, /control/)],
     ],
   };
   const [inputs, hash] = [[], createHash("sha256")];

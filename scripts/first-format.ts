@@ -1,7 +1,7 @@
 // Makes a store as the first release left it: its schema, with the rows of a store that the current program wrote.
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { loadBinding } from "../src/providers/sqlite.ts";
+import { loadBinding } from "../src/providers/system/sqlite.ts";
 import { MIGRATIONS, migrate } from "../src/store/sql/migrate.ts";
 import { scalarOf, withAttached } from "../src/store/sqlite/copies.ts";
 import { sqliteDialect } from "../src/store/sqlite/dialect.ts";

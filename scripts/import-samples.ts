@@ -1,9 +1,9 @@
 // What each sample of check-import.ts must give.
 import assert from "node:assert/strict";
-import type { Conflict } from "../src/model/conflict.ts";
+import type { Profile } from "../src/model/capture.ts";
+import type { Conflict } from "../src/model/change.ts";
 import type { LinkedMemory } from "../src/model/link.ts";
 import type { Memory } from "../src/model/memory.ts";
-import type { Profile } from "../src/model/profile.ts";
 import type { Session } from "../src/model/session.ts";
 
 export interface Imported {

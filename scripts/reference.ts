@@ -1,6 +1,6 @@
 // The reference pages, made from the program's own definitions.
 import { buildProgram, GROUPS } from "../src/interfaces/cli/program.ts";
-import { PROMPTS } from "../src/interfaces/mcp/prompts.ts";
+import { PROMPTS } from "../src/interfaces/mcp/definition.ts";
 import { annotationsOf, inputSchemaOf } from "../src/interfaces/mcp/tool.ts";
 import { TOOLS } from "../src/interfaces/mcp/tools.ts";
 import { operations } from "../src/operations/table.ts";

@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync }
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { DEFAULT_MODEL } from "../src/providers/embedding/default-model.ts";
-import { ensureModel } from "../src/providers/embedding/model-files.ts";
-import { DEFAULT_RERANKER } from "../src/providers/reranking/default-reranker.ts";
+import { DEFAULT_MODEL } from "../src/providers/models/embedding/default-model.ts";
+import { ensureModel } from "../src/providers/models/embedding/model-files.ts";
+import { DEFAULT_RERANKER } from "../src/providers/models/reranking/default-reranker.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const BIN = join(ROOT, "dist", "tenax.cjs");

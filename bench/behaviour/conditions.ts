@@ -1,9 +1,10 @@
 // What an agent is told and given. In every condition `tenax` is on its PATH, and it may run it.
-import type { HostName } from "../../src/model/hosts.ts";
+
+import type { Part, Site } from "../../src/hosts/setup/host-setup.ts";
+import { SETUPS } from "../../src/hosts/setups.ts";
+import type { HostName } from "../../src/model/conversation.ts";
 import { Draft } from "../../src/providers/config-files/draft.ts";
-import { putBlock } from "../../src/providers/config-files/markdown.ts";
-import type { Part, Site } from "../../src/providers/hosts/setup/host-setup.ts";
-import { SETUPS } from "../../src/providers/hosts/setups.ts";
+import { putBlock } from "../../src/providers/config-files/text.ts";
 
 const referenceCard = (host: HostName): string => `## Tenax
 

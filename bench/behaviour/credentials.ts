@@ -1,6 +1,6 @@
 // A real model is reached only through the variables that the user names.
 import { writeFiles } from "../../e2e/support/machine.ts";
-import type { HostName } from "../../src/model/hosts.ts";
+import type { HostName } from "../../src/model/conversation.ts";
 import type { Mind } from "./trial.ts";
 
 /** These would lead a host, or Tenax, out of the trial's home to the user's own. */

@@ -1,6 +1,7 @@
 // What one task added to the store.
-import { allNamespaces } from "../../src/engine/access/namespaces.ts";
-import type { Engine } from "../../src/engine/engine.ts";
+
+import type { Engine } from "../../src/engine/core/engine.ts";
+import { allNamespaces } from "../../src/engine/core/namespaces.ts";
 import { LIMITS } from "../../src/model/limits.ts";
 import type { StoredMemory } from "../../src/model/memory.ts";
 import type { StoredSession } from "../../src/model/session.ts";
@@ -20,7 +21,7 @@ export async function observe(engine: Engine, since: string): Promise<Observed> 
   const seen: Observed = { sessions: [], memories: [], challenged: [], loads: [], recalled: [] };
   const most = LIMITS.results;
   for (const namespace of await allNamespaces(engine)) {
-    const { sessions, memories, conflicts, usage, conduct } = engine.store.read(namespace.id);
+    const { sessions, memories, conflicts, usage, usageStatistics } = engine.store.read(namespace.id);
     const all = await memories.page({}, "", most);
     const disputed = (await conflicts.latest("open", most)).filter(({ createdAt }) => createdAt >= since);
     const given = (await usage.queries(most))
@@ -36,7 +37,7 @@ export async function observe(engine: Engine, since: string): Promise<Observed> 
       const { id, agent, status, ending, intent, summary, workingState, startedAt } = session;
       if (startedAt >= since) seen.sessions.push({ id, agent, status, ending, intent, summary, workingState });
     }
-    seen.loads.push(...(await (await conduct()).loads(since, most)).map(({ handoff }) => handoff));
+    seen.loads.push(...(await (await usageStatistics()).loads(since, most)).map(({ handoff }) => handoff));
   }
   return seen;
 }

@@ -1,7 +1,7 @@
 // The lines of a results file, and the table that compares them.
 import * as z from "zod/mini";
+import { jsonLinesOf } from "../../src/importers/json-values.ts";
 import { columns } from "../../src/interfaces/cli/terminal.ts";
-import { jsonLinesOf } from "../../src/providers/sources/json-lines.ts";
 
 const Result = z.object({
   input: z.object({ scenario: z.string(), task: z.string(), prompt: z.string() }),

@@ -5,7 +5,7 @@ import { writeFiles } from "../../e2e/support/machine.ts";
 import { startModel } from "../../e2e/support/model.ts";
 import { assertLoopbackOnly } from "../../e2e/support/network.ts";
 import type { Step } from "../../e2e/support/script.ts";
-import type { HostName } from "../../src/model/hosts.ts";
+import type { HostName } from "../../src/model/conversation.ts";
 import { type ConditionName, has } from "./conditions.ts";
 import { CHECK_COMMAND, type TaskName } from "./scenarios.ts";
 import type { Mind } from "./trial.ts";

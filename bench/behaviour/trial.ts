@@ -1,11 +1,12 @@
 // One scenario, for one host under one condition.
-import { openEngine } from "../../src/engine/open.ts";
-import { siteOf } from "../../src/engine/setup/site.ts";
-import { tenaxOver } from "../../src/interfaces/methods.ts";
-import type { HostName } from "../../src/model/hosts.ts";
+
+import { siteOf } from "../../src/engine/admin/setup/site.ts";
+import { openEngine } from "../../src/engine/core/open.ts";
+import { runAgent, type Work } from "../../src/hosts/work.ts";
+import type { HostName } from "../../src/model/conversation.ts";
+import { tenaxOver } from "../../src/operations/client.ts";
 import { invoke } from "../../src/operations/invoke.ts";
-import { packageVersion } from "../../src/providers/assets.ts";
-import { runAgent, type Work } from "../../src/providers/hosts/work.ts";
+import { packageVersion } from "../../src/providers/system/assets.ts";
 import { type ConditionName, has, install } from "./conditions.ts";
 import { type Observed, observe } from "./observe.ts";
 import type { Result } from "./results.ts";

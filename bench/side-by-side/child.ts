@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
-import type { Case } from "../../src/interfaces/bench/case.ts";
+import type { Case } from "../../src/extras/bench/cases.ts";
 
 export type Retrieval = "recall" | "search";
 

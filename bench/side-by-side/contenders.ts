@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { MODEL_DIR } from "../../scripts/sandbox.ts";
 import { pythonIn } from "../../scripts/venv.ts";
-import { DEFAULT_MODEL } from "../../src/providers/embedding/default-model.ts";
-import { modelPath } from "../../src/providers/embedding/model-files.ts";
+import { DEFAULT_MODEL } from "../../src/providers/models/embedding/default-model.ts";
+import { modelPath } from "../../src/providers/models/embedding/model-files.ts";
 import { Child, type Retrieval } from "./child.ts";
 
 export const INSTALLS = [

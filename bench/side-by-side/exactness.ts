@@ -1,15 +1,15 @@
 // How much of the true nearest ten the store's vector search gives, by whatever shortcuts it takes.
-import { forReading } from "../../src/engine/access/namespaces.ts";
-import { openEngine } from "../../src/engine/open.ts";
+import { forReading } from "../../src/engine/core/namespaces.ts";
+import { openEngine } from "../../src/engine/core/open.ts";
 import type { OpenOptions } from "../../src/index.ts";
-import { indicesOfLargest } from "../../src/model/largest.ts";
-import { dot, toUnitLength } from "../../src/providers/embedding/embedder.ts";
+import { dot, toUnitLength } from "../../src/providers/models/embedding/embedder.ts";
+import { indicesOfLargest } from "../../src/util/collections.ts";
 import { NAMESPACE } from "./fill-tenax.ts";
 import { readNotes, realEmbedder } from "./notes.ts";
 
 const TOP = 10;
 /** As many as a search asks for. */
-const NOMINATED = 60;
+const CANDIDATES = 60;
 
 /** For each vector, the texts of its nearest notes, by comparing it with every note in full precision. */
 async function exactTops(folder: string, count: number, vectors: readonly Float32Array[]): Promise<string[][]> {
@@ -38,7 +38,7 @@ export async function keptOfExactTop(
   const { index, memories } = engine.store.read(own?.id as string);
   let kept = 0;
   for (const [position, exact] of (await exactTops(folder, count, vectors)).entries()) {
-    const nearest = await index.nearest("current", { model: embedder.model, vector: vectors[position] }, NOMINATED);
+    const nearest = await index.nearest("current", { model: embedder.model, vector: vectors[position] }, CANDIDATES);
     const entries = await index.entries(nearest.slice(0, TOP).map(({ key }) => key));
     const found = await memories.byIds(entries.map(({ record }) => record));
     kept += found.filter(({ content }) => exact.includes(content)).length;

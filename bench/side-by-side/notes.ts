@@ -4,9 +4,9 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { MODEL_DIR } from "../../scripts/sandbox.ts";
-import { DEFAULT_MODEL } from "../../src/providers/embedding/default-model.ts";
-import { type Embedder, toUnitLength } from "../../src/providers/embedding/embedder.ts";
-import { LocalEmbedder } from "../../src/providers/embedding/local-embedder.ts";
+import { DEFAULT_MODEL } from "../../src/providers/models/embedding/default-model.ts";
+import { type Embedder, toUnitLength } from "../../src/providers/models/embedding/embedder.ts";
+import { LocalEmbedder } from "../../src/providers/models/embedding/local-embedder.ts";
 import { corpus } from "../corpus.ts";
 
 export const DIMENSIONS = 384;

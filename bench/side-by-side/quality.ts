@@ -1,10 +1,7 @@
 // Recall on LoCoMo with real vectors. Each conversation gets a store of its own.
-import type { Case, Hit } from "../../src/interfaces/bench/case.ts";
-import { casesOf } from "../../src/interfaces/bench/cases.ts";
-import { locomo } from "../../src/interfaces/bench/locomo.ts";
-import { type Figure, Scores } from "../../src/interfaces/bench/scores.ts";
-import { ASKED_AT } from "../../src/interfaces/bench/trial.ts";
-import { openRows } from "../../src/providers/sources/rows.ts";
+import { type Case, casesOf, type Hit, openRows } from "../../src/extras/bench/cases.ts";
+import { locomo } from "../../src/extras/bench/locomo.ts";
+import { ASKED_AT, type Figure, Scores } from "../../src/extras/bench/trial.ts";
 import { type Bench, type Contender, start } from "./contenders.ts";
 import { inScratchStore } from "./stores.ts";
 

@@ -1,5 +1,5 @@
 // Prints the figures as Markdown.
-import type { Figure } from "../../src/interfaces/bench/scores.ts";
+import type { Figure } from "../../src/extras/bench/trial.ts";
 import { MB } from "../timing.ts";
 import type { Contender } from "./contenders.ts";
 import type { Measurement } from "./measure.ts";

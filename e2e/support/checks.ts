@@ -1,8 +1,8 @@
 // What the tests ask of a conversation and of Tenax's store.
 
-import type { Diagnosis } from "../../src/model/health.ts";
-import type { HostName } from "../../src/model/hosts.ts";
+import type { HostName } from "../../src/model/conversation.ts";
 import type { Memory } from "../../src/model/memory.ts";
+import type { Diagnosis } from "../../src/model/repair.ts";
 import type { Machine } from "./machine.ts";
 import type { ModelRequest } from "./model.ts";
 

@@ -1,5 +1,5 @@
 // How each real client is pointed at the scripted model, and run without a terminal.
-import type { HostName } from "../../src/model/hosts.ts";
+import type { HostName } from "../../src/model/conversation.ts";
 
 export interface Client {
   program: string;

@@ -14,8 +14,8 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { BIN, sandboxEnv } from "../../scripts/sandbox.ts";
-import type { HostName } from "../../src/model/hosts.ts";
-import { logFile } from "../../src/providers/log.ts";
+import type { HostName } from "../../src/model/conversation.ts";
+import { logFile } from "../../src/providers/system/log.ts";
 import { CLIENTS } from "./clients.ts";
 import { type Model, type ModelRequest, startModel } from "./model.ts";
 import { assertLoopbackOnly } from "./network.ts";

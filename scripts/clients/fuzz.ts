@@ -42,7 +42,7 @@ async function seed(tenax: Tenax): Promise<Record<string, string[]>> {
   };
 }
 
-function judge(log: LogLine[]): void {
+function verify(log: LogLine[]): void {
   assert.deepEqual(log.filter(({ level }) => level === "error").slice(0, 5), [], "The server logged errors.");
   const requests = log.filter(({ route }) => route?.startsWith("/v1/"));
   assert(!requests.some(({ status }) => status === 429), "The fuzzer was rate-limited.");
@@ -82,6 +82,6 @@ export async function fuzz(folder: string, venv: string, extent: string[]): Prom
     assert.equal((await client.whoAmI()).principal, "fuzzer");
     await client.close();
   });
-  judge(log);
+  verify(log);
   assert(hasPassed, "schemathesis found faults.");
 }

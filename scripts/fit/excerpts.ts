@@ -1,7 +1,7 @@
 // Labelled excerpts of conversations, and how well a judge reads them.
 import { readFileSync } from "node:fs";
 import type { Message } from "../../src/model/conversation.ts";
-import type { Judge } from "../../src/text/extraction/judge.ts";
+import type { Classifier } from "../../src/text/extraction/classifier.ts";
 import { statementsIn } from "../../src/text/extraction/statements.ts";
 
 export interface Excerpt {
@@ -33,11 +33,14 @@ export function holds(text: string, words: readonly string[]): boolean {
 }
 
 /** The share of the facts that are kept, and of the excerpts without one that give something all the same. */
-export function measure(excerpts: Excerpt[], judgeOf?: (index: number) => Judge): { kept: number; junk: number } {
+export function measure(
+  excerpts: Excerpt[],
+  classifierOf?: (index: number) => Classifier,
+): { kept: number; junk: number } {
   const kept: boolean[] = [];
   const junk: boolean[] = [];
   for (const [index, { messages, facts }] of excerpts.entries()) {
-    const found = statementsIn(messages, 0, judgeOf?.(index));
+    const found = statementsIn(messages, 0, classifierOf?.(index));
     if (facts.length === 0) junk.push(found.length > 0);
     for (const words of facts) kept.push(found.some(({ content }) => holds(content, words)));
   }

@@ -1,7 +1,7 @@
 // Fits src/text/extraction/weights.json on test/fixtures/excerpts.txt, and prints what it scores on held-back folds.
 // Usage: npx tsx scripts/fit/extraction.ts
 import { writeFileSync } from "node:fs";
-import { judgeWith, type Passage, type Weights } from "../../src/text/extraction/judge.ts";
+import { classifierWith, type Passage, type Weights } from "../../src/text/extraction/classifier.ts";
 import { statementsIn } from "../../src/text/extraction/statements.ts";
 import { type Excerpt, holds, loadExcerpts, measure } from "./excerpts.ts";
 
@@ -84,12 +84,12 @@ function fitWeights(examples: Example[]): Weights {
 
 const excerpts = loadExcerpts("excerpts");
 const examples = excerpts.map(examplesIn);
-const judges = Array.from({ length: FOLDS }, (_, fold) =>
-  judgeWith(fitWeights(examples.filter((_, index) => index % FOLDS !== fold).flat())),
+const classifiers = Array.from({ length: FOLDS }, (_, fold) =>
+  classifierWith(fitWeights(examples.filter((_, index) => index % FOLDS !== fold).flat())),
 );
 console.log(
   `${excerpts.length} excerpts, cross-validated:`,
-  measure(excerpts, (index) => judges[index % FOLDS]),
+  measure(excerpts, (index) => classifiers[index % FOLDS]),
 );
 writeFileSync(
   new URL("../../src/text/extraction/weights.json", import.meta.url),

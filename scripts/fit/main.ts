@@ -1,16 +1,15 @@
-// Fits src/engine/recall/weights.json on the development sets, and prints what each model scores on held-back folds.
+// Fits src/engine/search/weights.json on the development sets, and prints what each model scores on held-back folds.
 // Usage: npm run fit -- [--data ../shared/eval/data] [--home DIR]   (a kept home saves embedding the sets again)
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import type { Engine } from "../../src/engine/engine.ts";
-import { fitRanker, fitRelevance, type Group, toUnitSum } from "../../src/engine/learning/descent.ts";
-import { openEngine } from "../../src/engine/open.ts";
-import type { Features } from "../../src/engine/recall/features.ts";
-import { RELEVANCE_FLOOR } from "../../src/engine/recall/recall.ts";
-import { relevanceFeaturesOf, score, type Weights, weightedSum } from "../../src/engine/recall/score.ts";
-import { type Ranking, rank } from "../../src/engine/recall/search.ts";
+import type { Engine } from "../../src/engine/core/engine.ts";
+import { openEngine } from "../../src/engine/core/open.ts";
+import { fitRanker, fitRelevance, type Group, toUnitSum } from "../../src/engine/maintenance/learning/learn.ts";
+import { RELEVANCE_FLOOR } from "../../src/engine/search/recall.ts";
+import { type Features, relevanceFeaturesOf, score, type Weights, weightedSum } from "../../src/engine/search/score.ts";
+import { type Ranking, rank } from "../../src/engine/search/search.ts";
 import { openMemory } from "../../src/index.ts";
 import type { SearchMode } from "../../src/model/search.ts";
 import { isSmallTalk } from "../../src/text/small-talk.ts";
@@ -149,7 +148,7 @@ try {
   const rounded = (_: string, value: unknown): unknown =>
     typeof value === "number" ? Number(value.toFixed(3)) : value;
   writeFileSync(
-    new URL("../../src/engine/recall/weights.json", import.meta.url),
+    new URL("../../src/engine/search/weights.json", import.meta.url),
     `${JSON.stringify(weights, rounded, 2)}\n`,
   );
 } finally {

@@ -2,12 +2,10 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type Case, casesOf, type DataSet, openRows } from "../../src/extras/bench/cases.ts";
+import { locomo } from "../../src/extras/bench/locomo.ts";
+import { longmemeval } from "../../src/extras/bench/longmemeval.ts";
 import type { Tenax } from "../../src/index.ts";
-import type { Case, DataSet } from "../../src/interfaces/bench/case.ts";
-import { casesOf } from "../../src/interfaces/bench/cases.ts";
-import { locomo } from "../../src/interfaces/bench/locomo.ts";
-import { longmemeval } from "../../src/interfaces/bench/longmemeval.ts";
-import { openRows } from "../../src/providers/sources/rows.ts";
 
 export interface Question {
   set: "coding" | "locomo" | "longmemeval";

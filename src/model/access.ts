@@ -1,15 +1,31 @@
-// Who a caller is, and what they may do.
+// Principals, roles, grants and tokens.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
-import { ROLES, type Role } from "./roles.ts";
 
-export * from "./roles.ts";
-
+export const ROLES = ["orchestrator", "planner", "executor", "researcher", "reviewer", "monitor"] as const;
 /** The one user of a store on their own machine, and the operator of a server. */
 export const LOCAL_PRINCIPAL = "local";
+
+export type Role = (typeof ROLES)[number];
+
+/** "editOwn" is "edit" for the memories that the agent itself saved. "system" is seeing those of that visibility. */
+export type Ability = "read" | "add" | "editOwn" | "edit" | "manage" | "system";
+
+export const ABILITIES: Record<Role, readonly Ability[]> = {
+  orchestrator: ["read", "add", "editOwn", "edit", "manage", "system"],
+  planner: ["read", "add", "editOwn", "edit"],
+  executor: ["read", "add", "editOwn"],
+  researcher: ["read", "add"],
+  reviewer: ["read", "editOwn", "edit"],
+  monitor: ["read", "system"],
+};
+
+export function isAble({ roles }: { roles: readonly Role[] }, ability: Ability): boolean {
+  return roles.every((role) => ABILITIES[role].includes(ability));
+}
 
 export interface Rights {
   /** Makes tokens, and counts as an owner of every project. */

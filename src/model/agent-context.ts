@@ -1,8 +1,8 @@
 // What a context is made with, and what it leaves in a memory.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import { ROLES, type Role } from "./access.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { VISIBILITIES } from "./memory.ts";
 
 const grantFields = () => ({

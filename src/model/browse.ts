@@ -1,99 +1,182 @@
-// Inputs and results of the operations that read memories without ranking them against a query.
+// Inputs and results of browsing, inspecting and reviewing memories.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
+import { Change } from "./change.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
-import { EMOTIONS, MEMORY_STATUSES, MEMORY_TYPES, Memory, TERMS } from "./memory.ts";
+import { Link } from "./link.ts";
+import { filterFields, MEMORY_ORDERS, StaleFile, StaleList } from "./list.ts";
+import { MEMORY_STATUSES, Memory } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
+import { ScorePart } from "./search.ts";
 
-export const filterFields = () => ({
-  category: field.optional("Only this category", field.name()),
-  type: field.optional("Only this type", z.enum(MEMORY_TYPES)),
-  tags: field.optional("Only memories with all of these tags", field.names()),
-  entity: field.optional("Only memories about this entity", field.name()),
-  status: field.optional("Default: active", z.enum([...MEMORY_STATUSES, "all"])),
-  pinned: field.optional("Only pinned, or only unpinned, memories", z.boolean()),
-  minImportance: field.optional("The lowest importance", field.score()),
-  minConfidence: field.optional("The lowest confidence", field.score()),
-  certainty: field.optional(
-    "A band of confidence: from 0.9, from 0.6, or below",
-    z.enum(["verified", "likely", "uncertain"]),
-  ),
-  emotion: field.optional("Only this emotion", z.enum([...EMOTIONS, "neutral"])),
-  term: field.optional("Only short-term, or only long-term, memories", z.enum(TERMS)),
-  after: field.optional("Only what is dated at or after this time", field.time()),
-  before: field.optional("Only what is dated before this time", field.time()),
-  createdAfter: field.optional("Only memories saved at or after this time", field.time()),
-  createdBefore: field.optional("Only memories saved before this time", field.time()),
-  asOf: field.optional("What was true at this time, even if it was superseded since", field.time()),
-  now: field.optional("The moment that relative dates and ages are measured from", field.time()),
-});
-export type FilterInput = z.output<z.ZodMiniObject<ReturnType<typeof filterFields>>>;
+const MOST_AT_ONCE = 100;
 
-export const MEMORY_ORDERS = ["newest", "oldest", "importance", "confidence"] as const;
-export type MemoryOrder = (typeof MEMORY_ORDERS)[number];
-
-export const ListInput = lazy(() =>
+export const BrowseInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
     ...filterFields(),
-    sort: field.withDefault("The order", z.enum(MEMORY_ORDERS), "newest"),
-    limit: field.withDefault("How many memories", field.count(1, LIMITS.results), 20),
+    query: field.optional("Words to look for. The last may be half typed", field.note(LIMITS.queryBytes)),
+    sort: field.optional("The order. Default: the best match first, or else the newest", z.enum(MEMORY_ORDERS)),
+    limit: field.withDefault("How many memories", field.count(1, LIMITS.results), 50),
     offset: field.withDefault("How many to skip", field.count(0, 2 ** 31 - 1), 0),
   }),
 );
-export type ListInput = z.output<typeof ListInput>;
+export type BrowseInput = z.output<typeof BrowseInput>;
 
-export const MemoryPage = lazy(() =>
+/** What a line of a list shows. */
+export const MemoryRow = lazy(() =>
+  z.extend(
+    // biome-ignore format: one line
+    z.pick(Memory, { id: true, namespace: true, abstract: true, category: true, tags: true, status: true, pinned: true, at: true, agent: true, importance: true, confidence: true, visibility: true }),
+    { openConflicts: z.number() },
+  ),
+);
+export type MemoryRow = z.output<typeof MemoryRow>;
+
+export const BrowsePage = lazy(() =>
   z.object({
-    memories: z.array(Memory),
+    memories: z.array(MemoryRow),
     total: z.number(),
+    /** Counting stopped at `total`, and there may be more. */
+    isTotalCut: z.boolean(),
     nextOffset: z.nullable(z.number()),
-    notice: z.optional(z.string()),
   }),
 );
-export type MemoryPage = z.output<typeof MemoryPage>;
+export type BrowsePage = z.output<typeof BrowsePage>;
 
-export const TimelineInput = lazy(() =>
+/** Why upkeep will not archive a memory, however weak it gets. */
+export const SAFEGUARDS = ["pinned", "standing", "vouched", "replaces"] as const;
+export type Safeguard = (typeof SAFEGUARDS)[number];
+
+export const Decay = lazy(() =>
+  z.object({
+    strength: z.number(),
+    parts: z.array(ScorePart),
+    now: z.string(),
+    /** From its last use on, if it is not used again. As in upkeep, conflicts do not count. */
+    curve: z.array(z.object({ at: z.string(), strength: z.number() })),
+    archiveBelow: z.number(),
+    /** From when upkeep would archive it. Null for never. */
+    fadesAt: z.nullable(z.string()),
+    safeguard: z.nullable(z.enum(SAFEGUARDS)),
+  }),
+);
+export type Decay = z.output<typeof Decay>;
+
+export const Inspection = lazy(() => {
+  const mention = z.object({ id: z.string(), abstract: z.string(), status: z.enum(MEMORY_STATUSES), at: z.string() });
+  return z.object({
+    memory: Memory,
+    /** The turns that it and its restatements came from, as far as the caller may read them. A long one is cut. */
+    turns: z.array(
+      z.object({
+        id: z.string(),
+        session: z.string(),
+        speaker: z.nullable(z.string()),
+        at: z.string(),
+        excerpt: z.string(),
+      }),
+    ),
+    /** The latest first. One that changed the text has the text before it. */
+    changes: z.array(z.extend(Change, { earlierText: z.optional(z.string()), isUndone: z.boolean() })),
+    changeCount: z.number(),
+    /** The nearest of what it replaced, itself, and what replaced it, oldest first. */
+    chain: z.array(mention),
+    /** Each with the memory at its other end, unless that is an entity. */
+    links: z.array(z.extend(Link, { other: z.optional(mention) })),
+    linkCount: z.number(),
+    conflicts: z.array(z.object({ id: z.string(), other: mention })),
+    /** Null unless it is active. */
+    decay: z.nullable(Decay),
+    stale: z.array(StaleFile),
+  });
+});
+export type Inspection = z.output<typeof Inspection>;
+
+const BULK_ACTIONS = ["pin", "unpin", "archive", "restore", "tag", "untag"] as const;
+export type BulkAction = (typeof BULK_ACTIONS)[number];
+
+export const ChangeManyInput = lazy(() =>
+  z.strictObject({
+    ids: field.about("The memories' ids", field.list(field.name(), LIMITS.bulkItems)),
+    action: field.about("What to do to each", z.enum(BULK_ACTIONS)),
+    tag: field.optional("For tag and untag: the tag", field.name()),
+  }),
+);
+export type ChangeManyInput = z.output<typeof ChangeManyInput>;
+
+export const ChangeManyResult = lazy(() =>
+  z.object({
+    /** Without those that were so already. */
+    changed: z.array(z.string()),
+    refused: z.array(z.object({ id: z.string(), reason: z.string() })),
+    /** Given to `undo`, each takes back exactly what was done in that namespace. */
+    writes: z.array(z.object({ namespace: z.string(), batch: z.number() })),
+  }),
+);
+export type ChangeManyResult = z.output<typeof ChangeManyResult>;
+
+export const ReviewInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
-    anchor: z.optional(field.memoryReference("The id or URI of the memory to look around")),
-    before: field.withDefault("How many memories before the anchor", field.count(0, LIMITS.results), 3),
-    after: field.withDefault("How many memories after the anchor", field.count(0, LIMITS.results), 3),
-    by: field.withDefault("Pick the anchor's neighbours by time or by hotness", z.enum(["time", "hotness"]), "time"),
-    entity: field.optional("The person, tool or service whose history to give", field.name()),
-    from: field.optional("The start of a date range", field.time()),
-    to: field.optional("The end of a date range, included", field.time()),
-    during: field.optional('A period such as "last week" or "since January"', field.time()),
-    limit: field.withDefault("Without an anchor: keep this many, the latest", field.count(1, LIMITS.results), 100),
-    now: field.optional("The moment that relative dates and ages are measured from", field.time()),
+    limit: field.withDefault("How many of each kind, the latest first", field.count(1, MOST_AT_ONCE), 20),
   }),
 );
-export type TimelineInput = z.output<typeof TimelineInput>;
+export type ReviewInput = z.output<typeof ReviewInput>;
 
-export const Timeline = lazy(() =>
+/** "corrected" is feedback, "review" an agent's flag, whose reason is the note, and "uncertain" a low confidence. */
+const Flag = lazy(() => z.object({ kind: z.enum(["corrected", "review", "uncertain"]), note: z.optional(z.string()) }));
+export type Flag = z.output<typeof Flag>;
+
+export const ReviewList = lazy(() =>
   z.object({
-    /** Oldest first; by hotness, the hottest stand nearest the anchor. */
-    memories: z.array(Memory),
-    anchor: z.nullable(z.string()),
-    total: z.number(),
+    /** What Tenax or its model retired within the last `days`, and nobody has looked at. */
+    supersessions: z.array(z.object({ retired: Memory, replacement: Memory, change: Change })),
+    days: z.number(),
+    flagged: z.array(z.object({ memory: Memory, flags: z.array(Flag) })),
   }),
 );
-export type Timeline = z.output<typeof Timeline>;
+export type ReviewList = z.output<typeof ReviewList>;
 
-/** What became of a file since a memory named it. */
-export const StaleFile = lazy(() =>
+export const CheckStaleInput = lazy(() =>
+  z.strictObject({
+    ...selectionFields(),
+    before: field.optional("Go on from here: the last answer's next", field.name()),
+  }),
+);
+export type CheckStaleInput = z.output<typeof CheckStaleInput>;
+
+export const StalePage = lazy(() =>
+  z.extend(StaleList, {
+    /** How many memories were compared with their files. */
+    checked: z.number(),
+    /** False when no checkout is there for the caller to compare with. */
+    hasCheckout: z.boolean(),
+    next: z.nullable(z.string()),
+  }),
+);
+export type StalePage = z.output<typeof StalePage>;
+
+const VERDICTS = ["accept", "keep_both", "keep_retired", "confirm", "archive"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const SettleReviewInput = lazy(() =>
+  z.strictObject({
+    ids: field.about("The memories", field.list(field.memoryReference(), MOST_AT_ONCE)),
+    verdict: field.about(
+      "For a superseded memory: accept leaves it so, keep_both restores it, and keep_retired also retires its replacement. For a current one: confirm clears its flags and stale marks, and archive forgets it",
+      z.enum(VERDICTS),
+    ),
+    content: field.optional("With confirm and one memory: its corrected text", field.text(LIMITS.memoryBytes)),
+  }),
+);
+export type SettleReviewInput = z.output<typeof SettleReviewInput>;
+
+export const SettledReview = lazy(() =>
   z.object({
-    path: z.string(),
-    change: z.enum(["deleted", "renamed", "rewritten"]),
-    renamedTo: z.optional(z.string()),
+    /** Inputs for `undo`, which in this order take it all back. */
+    undo: z.array(z.object({ namespace: z.string(), change: z.number() })),
   }),
 );
-export type StaleFile = z.output<typeof StaleFile>;
-
-export const StaleList = lazy(() => z.object({ memories: z.array(z.extend(Memory, { stale: z.array(StaleFile) })) }));
-export type StaleList = z.output<typeof StaleList>;
-
-export function describeStale({ path, change, renamedTo }: StaleFile): string {
-  return `${path} was ${change === "rewritten" ? "largely rewritten" : change}${renamedTo ? ` to ${renamedTo}` : ""}`;
-}
+export type SettledReview = z.output<typeof SettledReview>;

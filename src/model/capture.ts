@@ -1,11 +1,15 @@
+// What capture keeps of a conversation, what it hands to a store, and its operations' inputs and results.
 import * as z from "zod/mini";
-import type { Edit, Message, Watermark } from "./conversation.ts";
+import { lazy } from "../util/lazy.ts";
+import { type Edit, HOSTS, type Message, type Watermark } from "./conversation.ts";
 import * as field from "./fields.ts";
-import { HOSTS } from "./hosts.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
-import { PROJECT_MODES } from "./rules.ts";
+import { ORIGINS } from "./memory.ts";
+import { PROJECT_MODES } from "./namespace.ts";
 import type { Load } from "./session.ts";
+
+/** Marks a memory that was an entry of another system's profile. */
+export const PROFILE_TAG = "profile";
 
 /**
  * Why capture runs: another session wants to know how far this one got, the agent has stopped, its host has ended the
@@ -14,7 +18,7 @@ import type { Load } from "./session.ts";
 export type Occasion = "look" | "stop" | "end" | "silence";
 
 /** What the hooks have put into a conversation. */
-export interface Given {
+export interface InjectionState {
   /** Tenax's own id for the session. */
   session?: string;
   /** A folder of the project that the person last spoke in, once they have left the first. */
@@ -49,7 +53,7 @@ export interface Failure {
 }
 
 /** What a conversation has come to, in bounded space. */
-export interface Trail {
+export interface SessionState {
   startedAt?: string;
   seenAt?: string;
   goal?: string;
@@ -69,7 +73,7 @@ export interface Visit {
   folder?: string;
   /** The name of the project that it was captured into. */
   project?: string;
-  trail: Trail;
+  trail: SessionState;
   /** The last few messages, which the next ones may refer to. */
   recent: (Message & { ref: string })[];
 }
@@ -181,3 +185,100 @@ export const TurnPage = lazy(() =>
   }),
 );
 export type TurnPage = z.output<typeof TurnPage>;
+
+export const Recording = lazy(() => {
+  const instant = z.iso.datetime({ precision: 3, error: "must be a time such as 2026-03-01T10:00:00.000Z" });
+  const prose = z.nullable(field.note(LIMITS.memoryBytes));
+  const turn = z.strictObject({
+    ref: field.name(),
+    speaker: field.name(),
+    content: field.text(LIMITS.turnBytes),
+    at: instant,
+  });
+  const candidate = z.strictObject({
+    content: field.text(LIMITS.memoryBytes),
+    category: field.name(),
+    origin: z.enum(ORIGINS),
+    at: instant,
+    ref: field.optional("The turn that it came from", field.name()),
+    files: z.optional(field.list(field.text(LIMITS.pathBytes), LIMITS.labels)),
+    personal: field.optional("The person said that it holds in every project", z.boolean()),
+  });
+  return z.strictObject({
+    namespace: field.namespace(),
+    host: z.enum(HOSTS),
+    key: field.about("The host's id for the conversation", field.name()),
+    isOver: z.boolean(),
+    ending: field.optional("What ended it, where its hooks saw that", z.enum(["host", "silence"])),
+    loaded: field.optional(
+      "When a hook last gave it the context, and whose handoff that had",
+      z.strictObject({ at: instant, handoff: z.nullable(field.ulid()) }),
+    ),
+    sealed: field.optional("A rule seals the folder that the agent worked in", z.boolean()),
+    startedAt: z.optional(instant),
+    seenAt: z.optional(instant),
+    branch: field.optional("Of a past session. One that is under way is on the caller's", field.note(LIMITS.pathBytes)),
+    handoff: z.optional(z.strictObject({ intent: prose, summary: prose, workingState: prose })),
+    commands: z.optional(field.list(field.note(LIMITS.pathBytes), LIMITS.labels)),
+    turns: field.list(turn, LIMITS.bulkItems),
+    finds: field.list(candidate, LIMITS.bulkItems),
+  });
+});
+export type Recording = z.output<typeof Recording>;
+
+export const Recorded = lazy(() =>
+  z.object({
+    session: z.string(),
+    /** How many were new. */
+    turns: z.number(),
+    memories: z.array(z.object({ id: z.string(), namespace: z.string(), category: z.string(), content: z.string() })),
+  }),
+);
+export type Recorded = z.output<typeof Recorded>;
+
+const evidence = () =>
+  z.array(
+    z.object({ text: z.string(), at: z.string(), session: z.nullable(z.string()), turn: z.nullable(z.string()) }),
+  );
+
+export const ProfileInput = lazy(() =>
+  z.strictObject({
+    allProjects: field.optional("Also the preferences of other projects that are not sealed", z.boolean()),
+  }),
+);
+export type ProfileInput = z.output<typeof ProfileInput>;
+
+export const Profile = lazy(() =>
+  z.object({
+    preferences: z.array(
+      z.object({
+        id: z.string(),
+        /** Where it holds: "global", or a project's name. */
+        category: z.string(),
+        description: z.string(),
+        confidence: z.number(),
+        evidence: evidence(),
+        lastUpdated: z.string(),
+      }),
+    ),
+    /** What recurs in the user's sessions. The frequency counts sessions. */
+    patterns: z.array(
+      z.object({
+        category: z.string(),
+        description: z.string(),
+        frequency: z.number(),
+        lastSeen: z.string(),
+        evidence: evidence(),
+      }),
+    ),
+    workflows: z.array(
+      z.object({ description: z.string(), steps: z.array(z.string()), frequency: z.number(), evidence: evidence() }),
+    ),
+    /** What happened to the preferences, the latest first. */
+    history: z.array(z.object({ at: z.string(), action: z.string(), id: z.string(), description: z.string() })),
+    /** Rises with each change to a preference. */
+    version: z.number(),
+    lastAnalyzed: z.nullable(z.string()),
+  }),
+);
+export type Profile = z.output<typeof Profile>;

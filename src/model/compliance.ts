@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { ORPHANED_AFTER_HOURS } from "./session.ts";
 
 export const ComplianceInput = lazy(() =>

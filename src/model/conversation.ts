@@ -1,5 +1,14 @@
-// A host's conversation, in the one shape that hooks and transcript readers both give.
-import type { HostName } from "./hosts.ts";
+// The hosts, and a conversation in the one form that both hooks and transcript readers give.
+
+/** The agents that Tenax hooks into. */
+export const HOSTS = ["claude-code", "codex", "gemini", "opencode"] as const;
+
+export type HostName = (typeof HOSTS)[number];
+
+/** The host behind the name that an MCP client gives itself, such as "codex-mcp-client". */
+export function hostOfClient(client: string): HostName | undefined {
+  return HOSTS.find((host) => client === host || client.startsWith(`${host}-`));
+}
 
 /** What a person typed, what the agent answered, or a plan of the agent's that the person approved. */
 export interface Message {
@@ -20,7 +29,7 @@ export interface Edit {
   added?: string;
 }
 
-export type Deed =
+export type TranscriptEvent =
   | ({ kind: "message"; ref?: string } & Message)
   | ({ kind: "command" } & Command)
   | ({ kind: "edit" } & Edit)
@@ -29,7 +38,7 @@ export type Deed =
   | { kind: "compaction" };
 
 /** `folder` is where the agent was at the time, if the transcript says. */
-export type Step = Deed & { at: string; folder?: string };
+export type Step = TranscriptEvent & { at: string; folder?: string };
 
 /** How far a transcript has been read. It holds none of the text. */
 export interface Watermark {
@@ -47,17 +56,17 @@ export interface ConversationKey {
   key: string;
 }
 
-export type Moment =
-  | { moment: "start" }
-  | { moment: "prompt"; text: string }
-  | { moment: "tool"; deeds: Deed[] }
-  | { moment: "stop"; reply: string }
-  | { moment: "compacting" }
-  | { moment: "compacted" }
-  | { moment: "end" };
+export type HookEventType =
+  | { type: "start" }
+  | { type: "prompt"; text: string }
+  | { type: "tool"; events: TranscriptEvent[] }
+  | { type: "stop"; reply: string }
+  | { type: "compacting" }
+  | { type: "compacted" }
+  | { type: "end" };
 
 export type HookEvent = ConversationKey &
-  Moment & {
+  HookEventType & {
     /** The host's name for the event. */
     name: string;
     cwd: string;

@@ -1,8 +1,8 @@
 // How the issues of each repository are dispatched. It comes from the user's own settings, never from a repository.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
+import { HOSTS } from "./conversation.ts";
 import * as field from "./fields.ts";
-import { HOSTS } from "./hosts.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
 export function repoField(): z.ZodMiniString<string> {

@@ -1,9 +1,9 @@
 // Inputs and results of the operations that give issues to agents.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
+import { HOSTS } from "./conversation.ts";
 import { choiceFields, repoField } from "./dispatch-settings.ts";
 import * as field from "./fields.ts";
-import { HOSTS } from "./hosts.ts";
-import { lazy } from "./lazy.ts";
 
 const sharedFields = () => ({
   repo: field.about("The GitHub repository, as owner/name", repoField()),

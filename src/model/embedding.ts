@@ -1,7 +1,7 @@
 // The settings of an embedding endpoint, and what the caches report.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { baseUrlField, keyVariableField } from "./llm.ts";
 
@@ -31,7 +31,7 @@ export const EmbeddingSettings = lazy(() => {
 export type EmbeddingSettings = z.output<typeof EmbeddingSettings>;
 export type EmbeddingOptions = z.input<typeof EmbeddingSettings>;
 
-const tallyFields = () => ({
+const countFields = () => ({
   hits: z.number(),
   misses: z.number(),
   hitRate: z.number(),
@@ -42,10 +42,10 @@ const tallyFields = () => ({
 });
 
 export const CacheStats = lazy(() =>
-  z.object({ ...tallyFields(), embeddings: z.object(tallyFields()), results: z.object(tallyFields()) }),
+  z.object({ ...countFields(), embeddings: z.object(countFields()), results: z.object(countFields()) }),
 );
 export type CacheStats = z.output<typeof CacheStats>;
-export type CacheTally = CacheStats["results"];
+export type CacheCounts = CacheStats["results"];
 
 export const NoCacheInput = lazy(() => z.strictObject({}));
 

@@ -1,9 +1,9 @@
 // Inputs and results of forgetting by filter, purging and compacting.
 import * as z from "zod/mini";
-import { filterFields } from "./browse.ts";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
+import { filterFields } from "./list.ts";
 
 /** How many memories a result names. Its counts cover all of them. */
 export const MOST_NAMED = 100;
@@ -37,7 +37,7 @@ export const PurgeInput = lazy(() =>
 );
 export type PurgeInput = z.output<typeof PurgeInput>;
 
-/** What a machine needs to find the text in its journal. */
+/** What a machine needs to find the text in its local state. */
 export const Traces = lazy(() =>
   z.object({ ids: z.array(z.string()), texts: z.array(z.string()), hostSessions: z.array(z.string()) }),
 );

@@ -1,3 +1,5 @@
+// The errors that Tenax reports, each with a code.
+
 export type ErrorCode =
   | "invalid_input"
   | "limit_exceeded"
@@ -32,4 +34,14 @@ export function messageOf(error: unknown): string {
 /** Shows a caller's value inside a message, on one short line. */
 export function quote(value: string): string {
   return JSON.stringify(value.length > 80 ? `${value.slice(0, 80)}…` : value);
+}
+
+/** Undefined when the work fails with that code. */
+export async function unless<Result>(code: ErrorCode, work: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof TenaxError && error.code === code) return undefined;
+    throw error;
+  }
 }

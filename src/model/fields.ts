@@ -1,7 +1,7 @@
 // The building blocks of every schema. Each is a function, and each schema built from them is lazy,
 // so that a process pays only for the operation it runs.
 import * as z from "zod/mini";
-import { lazy } from "./lazy.ts";
+import { lazy } from "../util/lazy.ts";
 import { formatBytes, LIMITS } from "./limits.ts";
 
 /** Marks a validation issue as a limit that was passed, rather than a malformed value. */

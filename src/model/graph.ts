@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { LINK_TYPES, nodeReference } from "./link.ts";
 import { selectionFields } from "./namespace.ts";

@@ -1,13 +1,13 @@
 // What every reader of another tool's data turns it into. A `key` is the id that a record had there.
 import * as z from "zod/mini";
-import { RESOLUTIONS } from "./conflict.ts";
+import { lazy } from "../util/lazy.ts";
+import { RESOLUTIONS } from "./change.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { FEEDBACK_KINDS } from "./learning.ts";
 import { LIMITS } from "./limits.ts";
 import { LINK_TYPES } from "./link.ts";
 import { MEMORY_STATUSES, TERMS } from "./memory.ts";
-import { editableFields } from "./remember.ts";
+import { editableFields } from "./save.ts";
 import { SESSION_STATUSES } from "./session.ts";
 
 const { optional } = z;

@@ -1,7 +1,7 @@
 // Items: JSON values under keys of the caller's own, as agent frameworks store them.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
 export type Json = Record<string, unknown>;

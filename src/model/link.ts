@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
 
@@ -31,7 +31,7 @@ export const Link = lazy(() =>
     target: z.string(),
     type: z.enum(LINK_TYPES),
     reason: z.nullable(z.string()),
-    /** 1 for a link that someone made, and the likeness of its ends for an automatic one. */
+    /** 1 for a link that someone made, and the similarity of its ends for an automatic one. */
     weight: z.number(),
     automatic: z.boolean(),
     createdAt: z.string(),

@@ -1,8 +1,8 @@
 // The settings of the optional LLM, and the account of what it cost and did.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
+import { HOSTS, type HostName } from "./conversation.ts";
 import * as field from "./fields.ts";
-import { HOSTS, type HostName } from "./hosts.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
 const ENDPOINTS = ["anthropic", "openai", "openrouter", "ollama", "llama.cpp", "openai-compatible"] as const;

@@ -1,8 +1,10 @@
+// A memory, and the facets by which memories are counted.
 import * as z from "zod/mini";
-import { lazy } from "./lazy.ts";
+import { lazy } from "../util/lazy.ts";
 
 /** The categories that Tenax infers. Any other word is kept as given. */
 export const CATEGORIES = ["preference", "entity", "decision", "event", "case", "pattern"] as const;
+
 export type Category = (typeof CATEGORIES)[number];
 
 export const MEMORY_TYPES = ["semantic", "episodic", "procedural", "emotional"] as const;
@@ -149,4 +151,18 @@ export function canonicalCategory(category: string): string {
 
 export function newestFirst(a: Pick<StoredMemory, "at" | "id">, b: Pick<StoredMemory, "at" | "id">): number {
   return a.at + a.id < b.at + b.id ? 1 : -1;
+}
+
+/** What memories are counted by. "day" is the day that one was saved, in UTC. */
+export type Facet = "category" | "type" | "emotion" | "term" | "pinned" | "confidence" | "day";
+
+/** A confidence is counted under the highest of these that it reaches. */
+export const CONFIDENCE_STEPS = ["0.0", "0.1", "0.2", "0.3", "0.4", "0.5", "0.6", "0.7", "0.8", "0.9"] as const;
+
+export interface FacetCount {
+  facet: Facet;
+  /** "" for no emotion, and "1" or "0" for pinned. */
+  value: string;
+  status: MemoryStatus;
+  count: number;
 }

@@ -1,10 +1,13 @@
+// Namespaces, projects, and the rules that set a project's mode.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
 /** The name of each user's own namespace, which is read along with every project. */
 export const GLOBAL = "global";
+/** In an "off" project the agents get nothing and leave nothing. What a "sealed" one learns stays in it. */
+export const PROJECT_MODES = ["on", "sealed", "off"] as const;
 
 /** What upkeep and learning keep between their runs. */
 export interface NamespaceState {
@@ -106,3 +109,16 @@ export type RenameProjectInput = z.output<typeof RenameProjectInput>;
 
 export const NamespaceInput = lazy(() => z.strictObject({ namespace: field.namespace() }));
 export type NamespaceInput = z.output<typeof NamespaceInput>;
+
+export type ProjectMode = (typeof PROJECT_MODES)[number];
+
+export const Rule = lazy(() =>
+  z
+    .strictObject({
+      path: field.optional("A folder or a glob. It covers all that is below", field.text(LIMITS.pathBytes)),
+      remote: field.optional("A remote or a glob, such as github.com/acme/*", field.text(LIMITS.pathBytes)),
+      mode: z.enum(["off", "sealed"]),
+    })
+    .check(z.refine(({ path, remote }) => !path !== !remote, "must have either a path or a remote")),
+);
+export type Rule = z.output<typeof Rule>;

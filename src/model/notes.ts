@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
 export const NOTE_LIMITS = { fileBytes: 1024 * 1024, files: 10_000 } as const;

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import { Change } from "./change.ts";
 import * as field from "./fields.ts";
-import { Check } from "./health.ts";
-import { lazy } from "./lazy.ts";
 import { LlmUsage } from "./llm.ts";
 import { MEMORY_STATUSES, TERMS } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
+import { Check } from "./repair.ts";
 import { SETUP_HOSTS } from "./setup.ts";
 
 export const OverviewInput = lazy(() =>
@@ -69,7 +69,7 @@ const HostHealth = lazy(() =>
     firedAt: z.nullable(z.string()),
     event: z.nullable(z.string()),
     lastCapture: z.nullable(z.object({ at: z.string(), turns: z.number(), memories: z.number() })),
-    /** What is wrong, and how to mend it. */
+    /** What is wrong, and how to repair it. */
     problems: z.array(z.string()),
   }),
 );

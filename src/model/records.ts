@@ -1,10 +1,9 @@
 // A namespace's records, whole, as the store holds them and an export spells them.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import { Grant } from "./access.ts";
-import { Change } from "./change.ts";
-import { Conflict } from "./conflict.ts";
+import { Change, Conflict } from "./change.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { FEEDBACK_KINDS, LoggedQuery } from "./learning.ts";
 import { LIMITS } from "./limits.ts";
 import { Link } from "./link.ts";
@@ -13,7 +12,7 @@ import { ENDINGS, HANDOFF_STATES, Session } from "./session.ts";
 
 const { nullable, string } = z;
 const id = field.ulid;
-const tally = () => field.count(0, 2 ** 31 - 1);
+const counter = () => field.count(0, 2 ** 31 - 1);
 const time = field.instant;
 
 const storedMemory = () =>
@@ -32,11 +31,11 @@ const storedMemory = () =>
     createdAt: time(),
     updatedAt: time(),
     lastUsedAt: nullable(time()),
-    useCount: tally(),
+    useCount: counter(),
     stated: z.array(string()),
     fileMarks: z.record(string(), z.array(z.number())),
-    helped: tally(),
-    failed: tally(),
+    helped: counter(),
+    failed: counter(),
     novelty: z.number(),
     linkedWith: nullable(string()),
     // Revisions from before format 5 lack it.
@@ -73,7 +72,7 @@ const schemas = () => ({
   turn: z.object({
     id: id(),
     session: field.name(),
-    position: tally(),
+    position: counter(),
     ref: field.name(),
     speaker: nullable(string()),
     content: field.text(4 * LIMITS.turnBytes),
@@ -87,12 +86,12 @@ const schemas = () => ({
   conflict: z.extend(z.omit(Conflict, { status: true }), { id: id(), older: id(), newer: id(), createdAt: time() }),
   alias: z.object({ id: id(), alias: string(), entity: string() }),
   feedback: z.object({ memoryId: id(), kind: z.enum(FEEDBACK_KINDS), occasion: string(), at: time() }),
-  query: z.extend(LoggedQuery, { id: id(), at: time(), budget: tally(), tokens: tally(), principal: string() }),
+  query: z.extend(LoggedQuery, { id: id(), at: time(), budget: counter(), tokens: counter(), principal: string() }),
   change: z.extend(Change, {
-    number: tally(),
-    batch: tally(),
+    number: counter(),
+    batch: counter(),
     at: time(),
-    undoes: nullable(tally()),
+    undoes: nullable(counter()),
     /** The memory as it was before this change. */
     revision: z.optional(storedMemory()),
   }),

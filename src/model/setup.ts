@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
+import { HOSTS } from "./conversation.ts";
 import * as field from "./fields.ts";
-import { HOSTS } from "./hosts.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
-import { Rule } from "./rules.ts";
+import { Rule } from "./namespace.ts";
 
 /** Cursor and Windsurf get an MCP entry and no hooks. */
 export const SETUP_HOSTS = [...HOSTS, "cursor", "windsurf"] as const;

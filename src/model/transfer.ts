@@ -1,7 +1,7 @@
 // Inputs and results of import and export.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
 
 const EXPORT_FORMATS = ["json", "md", "csv"] as const;

@@ -1,7 +1,7 @@
 // The numbers that a user may change, in config.jsonc or as options.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 
 export const DEFAULT_TUNING = {
   /** The share of each factor in a memory's strength. Interference is taken off. */

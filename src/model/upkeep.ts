@@ -1,7 +1,10 @@
+// Inputs and results of upkeep and its steps.
 import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
+import { Link } from "./link.ts";
+import { SEARCH_MODES } from "./search.ts";
 
 export const ConsolidateInput = lazy(() =>
   z.strictObject({
@@ -52,3 +55,24 @@ export type UpkeepResult = z.output<typeof UpkeepResult>;
 
 export const BackfillResult = lazy(() => z.object({ enriched: z.number() }));
 export type BackfillResult = z.output<typeof BackfillResult>;
+
+export const AutoLinks = lazy(() =>
+  z.object({
+    /** How many links were made. `links` lists the first thousand. */
+    linked: z.number(),
+    links: z.array(Link),
+  }),
+);
+export type AutoLinks = z.output<typeof AutoLinks>;
+
+export const Merges = lazy(() => z.object({ merged: z.array(z.object({ kept: z.string(), folded: z.string() })) }));
+export type Merges = z.output<typeof Merges>;
+
+export const LearningStatus = lazy(() =>
+  z.object({
+    logsQueries: z.boolean(),
+    /** For each search mode in which the namespace's own weights beat the defaults. */
+    adopted: z.array(z.object({ mode: z.enum(SEARCH_MODES), weights: z.record(z.string(), z.number()) })),
+  }),
+);
+export type LearningStatus = z.output<typeof LearningStatus>;

@@ -1,20 +1,71 @@
-import { viewing } from "../engine/access/callers.ts";
-import type { Engine } from "../engine/engine.ts";
-import type { AgentEngine } from "../engine/projects/locate.ts";
-import { teamOf } from "../engine/team/server.ts";
+// Runs an operation: checks permission, validates and redacts the input, then calls the handler here or on a server.
+import type { Engine } from "../engine/core/engine.ts";
+import type { AgentEngine } from "../engine/core/locate.ts";
+import { findMemory, mayEdit } from "../engine/core/records.ts";
+import { teamOf } from "../engine/core/team.ts";
+import { viewing } from "../engine/write/viewing.ts";
+import { type Ability, isAble } from "../model/access.ts";
 import { TenaxError } from "../model/errors.ts";
-import { inTurn } from "../model/in-turn.ts";
 import { parse } from "../model/parse.ts";
-import type { IngestInput } from "../model/turn.ts";
+import type { IngestInput } from "../model/session.ts";
 import { Redactor, redact, redactDeep } from "../text/redact.ts";
+import { inTurn } from "../util/async.ts";
 import type { Operation } from "./operation.ts";
-import { permit, permitEdits } from "./permit.ts";
 import { type OperationName, operations } from "./table.ts";
 
 /** These find records, and are stored only once they have found one. */
 const REFERENCES = ["id", "by", "source", "target", "parent", "path", "supersedes"];
 
 const MOST_CONVERSATIONS = 1000;
+
+// What a role needs for each operation. Which namespaces a caller reaches is the engine's and the store's matter.
+
+// biome-ignore format: one line for each ability
+const WRITES: Partial<Record<Ability, OperationName[]>> = {
+  add: ["save", "saveMany", "putItems", "ingest", "recordConversation", "relate", "giveFeedback", "findPurged", "startSession", "endSession", "endActiveSession", "handoff"],
+  editOwn: ["update", "forget", "restore", "supersede", "pin", "wrong"],
+  edit: ["resolveConflict", "settleReview", "undo", "unrelate", "addAlias", "forgetMany", "changeMany", "publish", "clearHandoff"],
+};
+
+/** Any write that is not listed takes the most. */
+export function abilityFor(name: OperationName, { permission }: Operation): Ability {
+  if (permission === "read") return "read";
+  return (Object.keys(WRITES) as Ability[]).find((ability) => WRITES[ability]?.includes(name)) ?? "manage";
+}
+
+function refusal({ rights }: Engine, what: string): TenaxError {
+  return new TenaxError("forbidden", `The role ${rights.roles.join(" within ")} may not ${what}.`);
+}
+
+function permit(engine: Engine, name: OperationName, operation: Operation): void {
+  if (operation.local && engine.remote)
+    throw new TenaxError("forbidden", `${name} works only on the machine that it is run on.`);
+  if (operation.permission === "write" && engine.readOnly)
+    throw new TenaxError(
+      "forbidden",
+      `This ${engine.remote ? "caller is" : "memory was opened"} read-only, and may not write.`,
+    );
+  if (!isAble(engine.rights, abilityFor(name, operation))) throw refusal(engine, `call ${name}`);
+}
+
+interface Edits {
+  id?: string;
+  supersedes?: string | string[];
+  memories?: Edits[];
+}
+
+/** A role without "edit" may change or replace only what its own agent saved. */
+async function permitEdits(engine: Engine, name: OperationName, input: Edits): Promise<void> {
+  const { rights } = engine;
+  if (isAble(rights, "edit")) return;
+  const replaced = [input, ...(input.memories ?? [])].flatMap(({ supersedes = [] }) => supersedes);
+  for (const reference of WRITES.editOwn?.includes(name) ? [input.id as string] : replaced) {
+    const { memory } = await findMemory(engine, reference);
+    if (!mayEdit(engine, memory))
+      throw refusal(engine, isAble(rights, "editOwn") ? "change what another agent saved" : "replace a memory");
+  }
+}
+
 /** For each open store, the latest ingested conversations from which something was removed. */
 const redactors = new WeakMap<object, Map<string, Redactor>>();
 

@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
-import type { Engine } from "../engine/engine.ts";
-import type { Team } from "../engine/team/server.ts";
+import type { Engine } from "../engine/core/engine.ts";
+import type { Team } from "../engine/core/team.ts";
 
 export interface Operation<Input extends z.ZodMiniType = z.ZodMiniType, Output extends z.ZodMiniType = z.ZodMiniType> {
   summary: string;

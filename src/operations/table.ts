@@ -1,38 +1,26 @@
 // Each operation, once. The library's methods, the CLI, the routes and the MCP tools all come from this table.
-
-import { accessOperations } from "./access.ts";
-import { cacheOperations } from "./caches.ts";
-import { captureOperations } from "./capture.ts";
-import { dispatchOperations } from "./dispatch.ts";
-import { eraseOperations } from "./erase.ts";
-import { graphOperations } from "./graph.ts";
-import { itemOperations } from "./items.ts";
-import { learningOperations } from "./learning.ts";
-import { llmOperations } from "./llm.ts";
-import { loopOperations } from "./loop.ts";
-import { memoryOperations } from "./memory.ts";
-import { notesOperations } from "./notes.ts";
-import { overviewOperations } from "./overview.ts";
-import { projectOperations } from "./projects.ts";
-import { recallOperations } from "./recall.ts";
-import { repairOperations } from "./repair.ts";
-import { reviewOperations } from "./review.ts";
-import { sessionOperations } from "./session.ts";
-import { setupOperations } from "./setup.ts";
-import { steerOperations } from "./steer.ts";
-import { transferOperations } from "./transfer.ts";
-import { truthOperations } from "./truth.ts";
-import { upkeepOperations } from "./upkeep.ts";
+import { accessOperations, projectOperations } from "./definitions/access.ts";
+import { browseOperations, overviewOperations, reviewOperations } from "./definitions/browse.ts";
+import { captureOperations, llmOperations, notesOperations } from "./definitions/capture.ts";
+import { dispatchOperations } from "./definitions/dispatch.ts";
+import { graphOperations } from "./definitions/graph.ts";
+import { hookOperations, setupOperations } from "./definitions/hooks.ts";
+import { itemOperations, memoryOperations } from "./definitions/memory.ts";
+import { recallOperations } from "./definitions/recall.ts";
+import { reconciliationOperations } from "./definitions/reconciliation.ts";
+import { sessionOperations } from "./definitions/session.ts";
+import { eraseOperations, repairOperations, transferOperations } from "./definitions/storage.ts";
+import { cacheOperations, learningOperations, upkeepOperations } from "./definitions/upkeep.ts";
 
 export const operations = {
   ...memoryOperations,
   ...recallOperations,
-  ...steerOperations,
+  ...browseOperations,
   ...itemOperations,
   ...cacheOperations,
   ...sessionOperations,
   ...projectOperations,
-  ...truthOperations,
+  ...reconciliationOperations,
   ...reviewOperations,
   ...eraseOperations,
   ...graphOperations,
@@ -41,7 +29,7 @@ export const operations = {
   ...overviewOperations,
   ...repairOperations,
   ...captureOperations,
-  ...loopOperations,
+  ...hookOperations,
   ...llmOperations,
   ...dispatchOperations,
   ...notesOperations,

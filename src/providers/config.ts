@@ -8,15 +8,15 @@ import { DispatchSettings } from "../model/dispatch-settings.ts";
 import { EMBEDDING_PROVIDERS, type EmbeddingOptions, EmbeddingSettings } from "../model/embedding.ts";
 import { TenaxError } from "../model/errors.ts";
 import * as field from "../model/fields.ts";
-import { lazy } from "../model/lazy.ts";
 import { LIMITS } from "../model/limits.ts";
 import { LlmSettings } from "../model/llm.ts";
+import { Rule } from "../model/namespace.ts";
 import { parse } from "../model/parse.ts";
-import { Rule } from "../model/rules.ts";
 import { type Tuning, TuningChanges, tuned } from "../model/tuning.ts";
-import { type Environment, isDaemonOff, settingsPath, tenaxHome } from "./environment.ts";
-import { absolute } from "./folders.ts";
-import { decodeUtf8 } from "./utf8.ts";
+import { lazy } from "../util/lazy.ts";
+import { decodeUtf8 } from "./files/decode.ts";
+import { type Environment, isDaemonOff, settingsPath, tenaxHome } from "./system/environment.ts";
+import { absolute } from "./system/folders.ts";
 
 /** "local" runs the model on the native runtime where it is installed, and "wasm" never does. */
 const EMBEDDERS = ["local", "wasm", "none", ...EMBEDDING_PROVIDERS] as const;

@@ -1,4 +1,4 @@
-import { attach, immutable } from "../providers/sqlite.ts";
+import { attach, immutable } from "../providers/system/sqlite.ts";
 
 export interface Sought {
   /** A whole namespace. */

@@ -1,6 +1,6 @@
-// Looking into the whole store and mending it, for its operator. It shows everything, whoever the viewer is.
+// Looking into the whole store and repairing it, for its operator. It shows everything, whoever the viewer is.
 
-/** In the order in which they are mended: each relies on those before it. */
+/** In the order in which they are repaired: each relies on those before it. */
 // biome-ignore format: one line
 export const FAULT_KINDS = ["database", "namespaces", "records", "keywords", "entries", "shelves", "tallies", "labels", "speakers", "fingerprints", "vectors", "references", "log"] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
@@ -25,7 +25,7 @@ export interface Maintenance {
   /** Reads one snapshot, so writes may go on. Empty when the store is sound. */
   audit(): Promise<Fault[]>;
   /** Every step commits a store that is no worse. A fault that needs a backup is left as it is. */
-  mend(fault: Fault, now: string): Promise<void>;
+  repair(fault: Fault, now: string): Promise<void>;
   /** Of the one model, or of all but it. Says how many. */
   dropVectors(namespaceId: string, which: { of: string } | { except: string }): Promise<number>;
   sizes(): Promise<Sizes>;

@@ -1,9 +1,15 @@
-// The search index only nominates. Shared code does all scoring, so every store ranks alike.
+// The search index, and the entry that a memory or turn gets in it. It only generates candidates: shared code does all
+// scoring, so every store ranks alike.
+import type { StoredMemory } from "../model/memory.ts";
+import { handoffTurn, type StoredSession, type Turn } from "../model/session.ts";
+import { cuesOf } from "../text/cues.ts";
+import { terms } from "../text/terms.ts";
 import type { MemoryFilter, TimeFilter } from "./store.ts";
 
-/** Retired memories have their own shelf, so that they never crowd current ones out of a search. */
-export const SHELVES = ["current", "retired", "turns"] as const;
-export type Shelf = (typeof SHELVES)[number];
+/** Retired memories have their own partition, so that they never crowd current ones out of a search. */
+export const PARTITIONS = ["current", "retired", "turns"] as const;
+
+export type Partition = (typeof PARTITIONS)[number];
 
 /**
  * What ranking needs to know of one memory or turn. An entry never changes: an edit replaces it with one under a
@@ -11,7 +17,8 @@ export type Shelf = (typeof SHELVES)[number];
  */
 export interface Entry {
   key: number;
-  shelf: Shelf;
+  /** Its partition, under the name of the column. */
+  shelf: Partition;
   /** The memory's or turn's id. */
   record: string;
   at: string;
@@ -28,8 +35,8 @@ export function termSetOf({ terms }: Entry): Set<string> {
   return new Set(terms.trim().split(" "));
 }
 
-export interface ShelfSize {
-  shelf: Shelf;
+export interface PartitionSize {
+  shelf: Partition;
   entries: number;
   terms: number;
 }
@@ -46,11 +53,11 @@ export interface Neighbour {
 }
 
 export interface IndexReader {
-  sizes(): Promise<ShelfSize[]>;
+  sizes(): Promise<PartitionSize[]>;
   /** For each term, the postings of the entries that hold it, oldest first; with a limit, the latest so many, latest first. */
-  postings(shelf: Shelf, terms: readonly string[], limit?: number): Promise<Posting[][]>;
+  postings(partition: Partition, terms: readonly string[], limit?: number): Promise<Posting[][]>;
   /** The latest postings of the entries that hold a term which begins so. */
-  postingsFrom(shelf: Shelf, prefix: string, limit: number): Promise<Posting[]>;
+  postingsFrom(partition: Partition, prefix: string, limit: number): Promise<Posting[]>;
   entriesOf(records: readonly string[]): Promise<Entry[]>;
   /** May still give an entry that has been replaced, so the keys should come from a fresh lookup. */
   entries(keys: readonly number[]): Promise<Entry[]>;
@@ -60,9 +67,9 @@ export interface IndexReader {
   memoryKeys(filter: MemoryFilter, limit?: number): Promise<number[]>;
   turnKeys(filter: TimeFilter, limit?: number): Promise<number[]>;
   /** The latest entries whose text holds the string. A scan, for queries that have no terms. */
-  containing(shelf: Shelf, text: string, limit: number): Promise<number[]>;
+  containing(partition: Partition, text: string, limit: number): Promise<number[]>;
   /** The most similar first. With `among`, only those keys are considered. */
-  nearest(shelf: Shelf, query: Embedding, limit: number, among?: readonly number[]): Promise<Neighbour[]>;
+  nearest(partition: Partition, query: Embedding, limit: number, among?: readonly number[]): Promise<Neighbour[]>;
   vectors(model: string, keys: readonly number[]): Promise<Map<number, Float32Array>>;
   /** Entries past `afterKey` that have no vector of this model, in order; `through` is the last key examined. */
   unembedded(model: string, afterKey: number, limit: number): Promise<{ pending: PendingText[]; through: number }>;
@@ -79,7 +86,7 @@ export interface IndexWriter extends IndexReader {
   addVectors(vectors: readonly (Embedding & { key: number })[]): Promise<void>;
 }
 
-/** An entry's key with its rough length in the low bits, so that nomination can favour short texts without a lookup. */
+/** An entry's key with its rough length in the low bits, so that candidate generation can favour short texts without a lookup. */
 export type Posting = number;
 
 const LENGTH_CLASSES = 32;
@@ -94,3 +101,40 @@ export function keyOf(posting: Posting): number {
 
 /** The length that each value of a posting's low bits stands for. */
 export const ROUGH_LENGTHS = Array.from({ length: LENGTH_CLASSES }, (_, lengthClass) => 2 ** (lengthClass / 2));
+
+export type NewEntry = Omit<Entry, "key">;
+type MemoryText = Pick<StoredMemory, "content"> & { abstract?: string | null };
+
+function analysed(text: string): Pick<Entry, "terms" | "length"> {
+  const found = terms(text);
+  return { terms: ` ${found.join(" ")} `, length: found.length };
+}
+
+export function memoryEntry(memory: StoredMemory): NewEntry {
+  const { content, abstract, overview, tags, entities, files } = memory;
+  // A label that the text already holds would count twice.
+  const labels = [...tags, ...entities, ...files].filter((label) => !content.includes(label));
+  return {
+    shelf: memory.status === "active" ? "current" : "retired",
+    record: memory.id,
+    at: memory.at,
+    ...analysed([content, abstract ?? "", overview ?? "", ...labels].join("\n")),
+    cues: cuesOf(content),
+    session: null,
+    position: null,
+    speaker: null,
+  };
+}
+
+export function turnEntry({ id, at, content, session, position, speaker }: Turn): NewEntry {
+  return { shelf: "turns", record: id, at, ...analysed(content), cues: cuesOf(content), session, position, speaker };
+}
+
+export function handoffEntries(sessions: readonly StoredSession[]): NewEntry[] {
+  return sessions.flatMap((session) => handoffTurn(session) ?? []).map(turnEntry);
+}
+
+/** The model reads only the start of a long text, so a given abstract goes first. */
+export function textToEmbed({ abstract, content }: MemoryText): string {
+  return abstract ? `${abstract}\n${content}` : content;
+}

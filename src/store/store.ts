@@ -1,25 +1,34 @@
 // What the engine asks of a database. Everything but the catalogue is reached through a namespace's id.
-
 import type { Access, Grant } from "../model/access.ts";
-import type { MemoryOrder } from "../model/browse.ts";
-import type { Author, Cause, Change, ChangeAction, RecordType } from "../model/change.ts";
-import type { ConflictStatus, StoredConflict } from "../model/conflict.ts";
+import type {
+  Author,
+  Cause,
+  Change,
+  ChangeAction,
+  ConflictStatus,
+  RecordType,
+  StoredConflict,
+} from "../model/change.ts";
 import type { Entity, EntityType } from "../model/graph.ts";
 import type { Feedback, LoggedQuery } from "../model/learning.ts";
 import type { Link } from "../model/link.ts";
-import type { Emotion, MemoryStatus, MemoryType, Statistics, StoredMemory } from "../model/memory.ts";
+import type { MemoryOrder } from "../model/list.ts";
+import type {
+  Emotion,
+  Facet,
+  FacetCount,
+  MemoryStatus,
+  MemoryType,
+  Statistics,
+  StoredMemory,
+} from "../model/memory.ts";
 import type { Checkout, Namespace, NamespaceState } from "../model/namespace.ts";
-import type { Load, SessionStatus, StoredSession } from "../model/session.ts";
-import type { Facet, Tally } from "../model/tally.ts";
-import type { Turn } from "../model/turn.ts";
+import type { Load, SessionStatus, StoredSession, Turn } from "../model/session.ts";
 import type { Accounts, Viewer } from "./accounts.ts";
-import type { BulkReader, BulkWriter } from "./bulk.ts";
-import type { ConductReader } from "./conduct.ts";
-import type { Eraser, Erasure } from "./erasure.ts";
+import type { Eraser, Erasure, Tombstones } from "./erasure.ts";
 import type { Maintenance } from "./maintenance.ts";
-import type { ReviewReader } from "./reviews.ts";
+import type { BulkReader, BulkWriter, ReviewReader, UsageStatisticsReader } from "./readers.ts";
 import type { Embedding, IndexReader, IndexWriter } from "./search-index.ts";
-import type { Tombstones } from "./tombstones.ts";
 
 export interface Store {
   readonly catalogue: Catalogue;
@@ -86,7 +95,7 @@ export interface NamespaceReader {
   readonly index: IndexReader;
   readonly bulk: BulkReader;
   reviews(): Promise<ReviewReader>;
-  conduct(): Promise<ConductReader>;
+  usageStatistics(): Promise<UsageStatisticsReader>;
 }
 
 /** Each method logs its change and keeps the search index in step, so a caller cannot forget either. */
@@ -170,9 +179,9 @@ export interface MemoryReader {
   /** Ties go to the later `at`, then to the later id; "oldest" is the exact reverse of "newest". */
   first(filter: MemoryFilter, order: MemoryOrder, limit: number): Promise<MemoryRank[]>;
   count(filter: MemoryFilter): Promise<number>;
-  tally(): Promise<{ status: MemoryStatus; category: string; count: number }[]>;
+  counts(): Promise<{ status: MemoryStatus; category: string; count: number }[]>;
   /** These are kept, so their cost does not follow the number of memories. */
-  tallies(facets: readonly Facet[], status?: MemoryStatus): Promise<Tally[]>;
+  facetCounts(facets: readonly Facet[], status?: MemoryStatus): Promise<FacetCount[]>;
   /** The memory as it was before each change to it, oldest first. */
   revisions(id: string): Promise<{ change: number; memory: StoredMemory }[]>;
 }
@@ -296,7 +305,7 @@ export interface ConflictReader {
   byId(id: string): Promise<StatedConflict | undefined>;
   latest(status: ConflictStatus | undefined, limit: number): Promise<StatedConflict[]>;
   involving(memoryIds: readonly string[], status?: ConflictStatus): Promise<StatedConflict[]>;
-  tally(): Promise<(Pick<StatedConflict, "status" | "resolution"> & { count: number })[]>;
+  counts(): Promise<(Pick<StatedConflict, "status" | "resolution"> & { count: number })[]>;
 }
 
 export interface ConflictWriter extends ConflictReader {

@@ -1,4 +1,4 @@
-// For the store's SQLite file and for the journal, which is one whatever the store is.
+// For the store's SQLite file and for the local state, which is one whatever the store is.
 import { setTimeout } from "node:timers/promises";
 import { type Kysely, sql } from "kysely";
 import { TenaxError } from "../model/errors.ts";

@@ -1,8 +1,9 @@
-// How sure, how important and how felt a statement is, from its wording.
-import type { Emotion, MemoryType, Origin } from "../model/memory.ts";
+// Rates a statement: its category, confidence, importance and emotion.
+import type { Category, Emotion, MemoryType, Origin } from "../model/memory.ts";
 
 const VERIFIED = /\b(?:confirmed|verified|measured|reproduced|proven|definitely|certainly)\b/i;
 const LIKELY = /\b(?:probably|likely|seems?|appears? to|apparently|presumably|i (?:think|believe)|as far as i)\b/i;
+
 const UNCERTAIN =
   /\b(?:maybe|perhaps|might|possibly|not sure|unsure|unclear|unconfirmed|not (?:yet )?(?:confirmed|verified)|i guess|i suspect|could be|rumou?r)\b|\?\s*$/i;
 
@@ -65,4 +66,33 @@ export function emotionOf(text: string): Emotion | null {
 /** An order that holds until someone takes it back. */
 export function isStandingRule(text: string): boolean {
   return /\b(?:always|never|from now on|must(?: not)?)\b|^(?:don['’]t|do not)\b/i.test(text);
+}
+
+/** In order of precedence: a fix that was decided on is a case, and a preference that was decided on is a decision. */
+const SIGNS: readonly (readonly [Category, RegExp])[] = [
+  [
+    "case",
+    /\b(?:fixed (?:it )?(?:by|with)|the fix (?:is|was)|fix:|solved by|resolved by|root cause|workaround|caused by|(?:fail|crash|broke|hang|hung)\w* (?:with|because|when)|turned out)/i,
+  ],
+  [
+    "decision",
+    /\b(?:decided|decision|we chose|chosen|chose|settled on|agreed (?:to|on|that)|going with|go with|went with|opted|switch(?:ed|ing) (?:to|from)|instead of|we(?:'ll| will) use)\b/i,
+  ],
+  [
+    "preference",
+    /\b(?:prefer\w*|(?:dis)?likes|loves|hates|i (?:like|love|hate|dislike)|favou?rite|would rather|from now on)\b|^(?:please )?(?:always|never|don['’]t|do not|avoid)\b/i,
+  ],
+  [
+    "pattern",
+    /\b(?:convention|by default|whenever|every time|as a rule|must|should|always|never)\b|^(?:to \w+ [^,.]{1,60},|before \w+ing|after \w+ing)/i,
+  ],
+  [
+    "event",
+    /\b(?:yesterday|today|last (?:night|week|month)|shipped|released|launched|deployed|migrated|upgraded|went (?:live|down)|outage|incident|happened)\b/i,
+  ],
+];
+
+/** The category that a statement's wording suggests. A plain fact describes an entity. */
+export function inferCategory(text: string): Category {
+  return SIGNS.find(([, sign]) => sign.test(text))?.[0] ?? "entity";
 }

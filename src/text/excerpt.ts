@@ -1,4 +1,4 @@
-import { sentencesOf } from "./sentences.ts";
+import { sentencesOf } from "./shorten.ts";
 import { terms } from "./terms.ts";
 
 const SHORT_ENOUGH = 400;

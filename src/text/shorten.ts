@@ -1,6 +1,9 @@
-// At about four bytes a token, in English and in CJK alike, these need no tokenizer.
+// Splits text into sentences, and makes shorter forms of it.
+import { fold } from "./terms.ts";
+
 const ABSTRACT_BYTES = 400;
 const OVERVIEW_BYTES = 2000;
+const SLUG_LENGTH = 60;
 
 function lastEnd(text: string, boundary: RegExp): number {
   let end = 0;
@@ -32,4 +35,23 @@ export interface Tiers {
 export function tiersOf(text: { content: string; overview?: string | null; abstract?: string | null }): Tiers {
   const overview = text.overview ?? shorten(text.content, OVERVIEW_BYTES);
   return { content: text.content, overview, abstract: text.abstract ?? shorten(oneLine(overview), ABSTRACT_BYTES) };
+}
+
+/** Splits prose at sentence ends and line breaks, leaving `file.ts`, `3.2` and "e.g." whole. */
+export function sentencesOf(text: string): string[] {
+  return text
+    .split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|Mr|Mrs|Ms|Dr|St)\.) +|(?<=[。！？])|\n/)
+    .map((sentence) => sentence.trim())
+    .filter(Boolean);
+}
+
+/** Letters of other scripts stay, so that a Chinese or Russian memory has a readable URI too. */
+export function slugOf(text: string): string {
+  const words = fold(text.slice(0, SLUG_LENGTH * 4)).match(/[\p{L}\p{N}]+/gu) ?? ["memory"];
+  return [...words.join("-")].slice(0, SLUG_LENGTH).join("").replace(/-$/, "");
+}
+
+/** Stored text must not move the cursor, recolour the screen or set the clipboard. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(/[^\n\t -~\u00a0-\uffff]/g, "\ufffd");
 }

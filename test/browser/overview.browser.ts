@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { openJournal } from "../../src/store/sqlite/journal-file.ts";
+import { openLocalState } from "../../src/store/sqlite/local-state-file.ts";
 import { sandbox } from "../support/helpers.ts";
 import { dashboard, expectAccessible, newPage, shows } from "./support.ts";
 
@@ -53,16 +53,16 @@ it("shows capture's health and the LLM's spend to one who came through `tenax ui
   onTestFinished(() => json(["ui", "--stop"]));
   mkdirSync(home, { recursive: true });
   writeFileSync(join(home, "config.jsonc"), JSON.stringify({ llm: { provider: "codex", dailyTokens: 9000 } }));
-  const [journal, at] = [await openJournal(join(home, "journal.db")), new Date().toISOString()];
-  await journal.activity.noteHost("codex", { firedAt: at, capturedAt: at, turns: 4, memories: 1 });
+  const [localState, at] = [await openLocalState(join(home, "journal.db")), new Date().toISOString()];
+  await localState.activity.noteHost("codex", { firedAt: at, capturedAt: at, turns: 4, memories: 1 });
   const call = { at, day: at.slice(0, 10), model: "codex", purpose: "curation", inputTokens: 1200, outputTokens: 34 };
-  await journal.spending.reserve(call, 9000);
+  await localState.spending.reserve(call, 9000);
   // Within the 30 days in any time zone.
-  await journal.spending.reserve(
+  await localState.spending.reserve(
     { ...call, day: new Date(Date.now() - 3 * 86_400_000).toISOString().slice(0, 10) },
     9000,
   );
-  await journal.close();
+  await localState.close();
   const [{ url }, { page }] = await Promise.all([json(["ui", "--no-open", "--port", "0"]), newPage()]);
   await page.goto(url);
   await shows(card(page, "Capture").getByText("Captured 4 turns and 1 memory"));

@@ -55,7 +55,7 @@ it("the names on Object.prototype go through save, search, capture and import", 
 }, 120_000);
 
 it.each(NAMES)("an item has no field %s unless it was given one", async (name) => {
-  const { filterTest } = await import("../../src/engine/items/filter.ts");
+  const { filterTest } = await import("../../src/engine/write/items.ts");
   expect(filterTest({ [name]: { $ne: null } })({})).toBe(filterTest({ other: { $ne: null } })({}));
   expect(filterTest({ [name]: {} })({})).toBe(filterTest({ other: {} })({}));
 });

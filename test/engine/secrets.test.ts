@@ -1,9 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { noteBackup } from "../../src/engine/backup/catalogue.ts";
 import { ingest } from "../../src/engine/capture/ingest.ts";
-import { saveMany } from "../../src/engine/remember/save.ts";
+import { saveMany } from "../../src/engine/write/save.ts";
 import { filesWithCanary } from "../support/canary.ts";
 import { contentsOf, open, temporaryFolder } from "../support/helpers.ts";
 import { hooked } from "../support/hooks.ts";
@@ -11,7 +10,7 @@ import { hooked } from "../support/hooks.ts";
 const PASSWORD = "2024zanzibarquok";
 const filesWithPassword = (folder: string) => filesWithCanary(folder, "zanzibarquok");
 
-it("keeps a secret that the agent repeats out of the turns, the handoff and the journal", async () => {
+it("keeps a secret that the agent repeats out of the turns, the handoff and the local state", async () => {
   const { agent, engine } = await hooked();
   const first = agent("claude-code", "one");
   await first("SessionStart");

@@ -1,8 +1,8 @@
-// What a purge does beside the store: the journal, the log, backups, a team's client and the commands.
+// What a purge does beside the store: the local state, the log, backups, a team's client and the commands.
 import { appendFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { loadBinding } from "../../src/providers/sqlite.ts";
+import { loadBinding } from "../../src/providers/system/sqlite.ts";
 import { filesWithCanary, SECRET, WORD } from "../support/canary.ts";
 import { open, sandbox, temporaryFolder } from "../support/helpers.ts";
 import { hooked } from "../support/hooks.ts";
@@ -46,7 +46,7 @@ const TARGETS = {
 };
 
 it.each(Object.entries(TARGETS))(
-  "purging a %s clears the journal and the log, and reading the transcript again brings nothing back",
+  "purging a %s clears the local state and the log, and reading the transcript again brings nothing back",
   async (_, targetOf) => {
     const hooks = await hooked();
     const { path, memory } = await converse(hooks);
@@ -57,7 +57,7 @@ it.each(Object.entries(TARGETS))(
   },
 );
 
-it("purging a project that was renamed clears the journal and the log", async () => {
+it("purging a project that was renamed clears the local state and the log", async () => {
   const hooks = await hooked();
   await converse(hooks);
   await hooks.tenax.renameProject({ name: "store" });
@@ -66,7 +66,7 @@ it("purging a project that was renamed clears the journal and the log", async ()
 });
 
 it.each(Object.entries({ ...TARGETS, project: () => ({ namespace: "shop", everything: true }) }))(
-  "a team's client that purges a %s clears its own journal too",
+  "a team's client that purges a %s clears its own local state too",
   async (_, targetOf) => {
     const server = await listeningServer();
     const hooks = await hooked({ servers: [{ url: server.url, token: await server.token("person") }] });
@@ -77,13 +77,13 @@ it.each(Object.entries({ ...TARGETS, project: () => ({ namespace: "shop", everyt
 );
 
 it("a model's reasons go too, and it cannot add the text again", async () => {
-  const { say, decide, tenax, home, deeds } = await withLlm();
+  const { say, decide, tenax, home, loggedActions } = await withLlm();
   await say(SAID);
   await decide(decision("add", SECRET, { reason: `They chose ${WORD}.` }));
   await tenax.purge({ id: (await tenax.list()).memories[0].id });
   await say("We decided to keep the vault where it is.", { session: "two" });
   await decide(decision("add", SECRET));
-  expect([await deeds(), filesWithCanary(home)]).toEqual([["added", "refused"], []]);
+  expect([await loggedActions(), filesWithCanary(home)]).toEqual([["added", "refused"], []]);
 });
 
 it("a query that another process has yet to log is dropped", async () => {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { BIN, ROOT } from "../../scripts/sandbox.ts";
-import { memoryTool } from "../../src/interfaces/opencode/memory-tool.ts";
+import { memoryTool } from "../../src/interfaces/mcp/opencode-tool.ts";
 import { contentsOf, FAKE_TOKEN, open, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
 
 const SOURCE = readFileSync(join(ROOT, "integrations", "opencode", "tenax.js"), "utf8");

@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { BIN } from "../../scripts/sandbox.ts";
 import { connect } from "../../src/index.ts";
-import { LOCK } from "../../src/interfaces/ui/options.ts";
-import { announcements } from "../../src/interfaces/ui/servers.ts";
-import { isLocked } from "../../src/providers/lock.ts";
+import { announcements } from "../../src/interfaces/http/announcements.ts";
+import { LOCK } from "../../src/interfaces/ui/control.ts";
+import { isLocked } from "../../src/providers/system/lock.ts";
 import { sandbox } from "../support/helpers.ts";
 import { serverProcess } from "../support/server.ts";
 

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { MODEL_DIR } from "../../scripts/sandbox.ts";
-import { DEFAULT_MODEL } from "../../src/providers/embedding/default-model.ts";
+import { DEFAULT_MODEL } from "../../src/providers/models/embedding/default-model.ts";
 import { open, sandbox, temporaryFolder } from "../support/helpers.ts";
 
 async function hub(alter: (bytes: Buffer) => Buffer | undefined = (bytes) => bytes) {

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { BIN, ROOT } from "../../scripts/sandbox.ts";
-import { checkLlm } from "../../src/engine/llm/health.ts";
+import { checkLlm } from "../../src/engine/llm/status.ts";
 import { LlmSettings } from "../../src/model/llm.ts";
 import { parse } from "../../src/model/parse.ts";
-import { baseUrlOf, isRemote } from "../../src/providers/llm/address.ts";
+import { baseUrlOf, isRemote } from "../../src/providers/models/llm/llm.ts";
 import { everythingIn, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
 import { decision, mockModel, withLlm } from "../support/llm.ts";
 

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { expect, test } from "vitest";
-import { isOnPath } from "../../src/providers/on-path.ts";
+import { isOnPath } from "../../src/providers/system/on-path.ts";
 
 test("a program is looked for on the given PATH alone, in either spelling", () => {
   const [folder, node] = [dirname(process.execPath), basename(process.execPath)];

@@ -18,9 +18,9 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { BIN, ROOT } from "../../scripts/sandbox.ts";
-import { isLocked, releaseLock, takeLock } from "../../src/providers/lock.ts";
-import { prefersBuiltIn } from "../../src/providers/sqlite.ts";
-import { openJournal } from "../../src/store/sqlite/journal-file.ts";
+import { isLocked, releaseLock, takeLock } from "../../src/providers/system/lock.ts";
+import { prefersBuiltIn } from "../../src/providers/system/sqlite.ts";
+import { openLocalState } from "../../src/store/sqlite/local-state-file.ts";
 import { contentsOf, open, repository, run, sandbox, temporaryFolder } from "../support/helpers.ts";
 
 const FACT = "We chose pnpm as the package manager";
@@ -116,7 +116,7 @@ describe("a corrupt journal", () => {
     const stdin = JSON.stringify({ hook_event_name: "SessionStart", session_id: "s", cwd, source: "startup" });
     await json(["save", FACT], { cwd });
     const path = join(home, "journal.db");
-    await (await openJournal(path)).close();
+    await (await openLocalState(path)).close();
     const damaged = readFileSync(path).fill(7, from);
     writeFileSync(path, damaged);
 
@@ -131,11 +131,11 @@ describe("a corrupt journal", () => {
 
   it("is replaced for every process that has it open", async () => {
     const path = join(temporaryFolder(), "journal.db");
-    await (await openJournal(path)).close();
+    await (await openLocalState(path)).close();
     writeFileSync(path, readFileSync(path).fill(7, statSync(path).size - PAGE_BYTES));
     const notices: string[] = [];
     const notify = (notice: string) => void notices.push(notice);
-    const [one, other] = [await openJournal(path, { notify }), await openJournal(path, { notify })];
+    const [one, other] = [await openLocalState(path, { notify }), await openLocalState(path, { notify })];
     await one.verify();
     await other.verify();
     await Promise.all([one.close(), other.close()]);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { SqliteQueryCompiler } from "kysely";
 import { expect, it, vi } from "vitest";
-import { loadBinding } from "../../src/providers/sqlite.ts";
+import { loadBinding } from "../../src/providers/system/sqlite.ts";
 import { hashingEmbedder, open } from "../support/helpers.ts";
 
 /** A step that reads all of a table, or all of it that a namespace has. */

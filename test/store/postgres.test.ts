@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { freePort } from "../../scripts/postgres.ts";
-import { openEngine } from "../../src/engine/open.ts";
-import { tenaxOver } from "../../src/interfaces/methods.ts";
+import { openEngine } from "../../src/engine/core/open.ts";
+import { tenaxOver } from "../../src/operations/client.ts";
 import { invoke } from "../../src/operations/invoke.ts";
 import { postgresDialect } from "../../src/store/postgres/dialect.ts";
 import { kyselyOver } from "../../src/store/postgres/driver.ts";
@@ -121,9 +121,9 @@ it("an export moves from SQLite to PostgreSQL and back, and stays identical", as
     return tenaxOver((name, input) => invoke({ ...engine, store }, name, input), {});
   };
   await fc.assert(
-    fc.asyncProperty(lives, async (deeds) => {
+    fc.asyncProperty(lives, async (history) => {
       const [before, there, back] = [await open(), await onPostgres(), await open()];
-      await live(before, deeds);
+      await live(before, history);
       const { path, text } = await exported(before);
       await there.import({ path });
       await there.import({ path });

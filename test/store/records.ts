@@ -1,6 +1,6 @@
-import { appraised, memoryFrom } from "../../src/engine/remember/enrich.ts";
+import { appraised, memoryFrom } from "../../src/engine/write/enrich.ts";
 import { newId, newNamespaceId } from "../../src/model/ids.ts";
-import { toUnitLength } from "../../src/providers/embedding/embedder.ts";
+import { toUnitLength } from "../../src/providers/models/embedding/embedder.ts";
 
 export const author = { at: "2026-03-01T00:00:00.000Z", principal: "owner", agent: "test" };
 export const edit = { action: "updated", reason: "requested" } as const;

@@ -2,7 +2,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { corpus } from "../../bench/corpus.ts";
 import { createDatabase, query } from "../../scripts/postgres.ts";
-import { dot } from "../../src/providers/embedding/embedder.ts";
+import { dot } from "../../src/providers/models/embedding/embedder.ts";
 import { openPostgresStore, poolFor, storeOver } from "../../src/store/postgres/open.ts";
 import { ADMIN_URL } from "../support/postgres.ts";
 import { author, embedding, memoryOf, namespaceNamed } from "./records.ts";
@@ -114,7 +114,7 @@ it.each([
       key: index + 1,
       ...vectorOf(index % 20 ? "common" : "rare"),
     }));
-    // Said to be many, since a small shelf is scanned instead.
+    // Said to be many, since a small partition is scanned instead.
     await pool.query("insert into shelves values ($1, 'current', 100000, 0)", [id]);
     await pool.query(
       `insert into entries (namespace_id, shelf, record, at, length, cues, terms)

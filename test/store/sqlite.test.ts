@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { loadBinding } from "../../src/providers/sqlite.ts";
+import { loadBinding } from "../../src/providers/system/sqlite.ts";
 import { MIGRATIONS, migrate } from "../../src/store/sql/migrate.ts";
 import { sqliteDialect } from "../../src/store/sqlite/dialect.ts";
 import { kyselyOver } from "../../src/store/sqlite/driver.ts";
@@ -40,7 +40,7 @@ const script = (body: string) => [
 ];
 
 describe("the file", () => {
-  it.runIf(process.platform !== "win32")("is private, as are its folder and its journal", async () => {
+  it.runIf(process.platform !== "win32")("is private, as are its folder and its local state", async () => {
     const { home, save } = await open({ home: join(temporaryFolder(), "new") });
     await save({ content: "Private" });
     const modes = readdirSync(home).map((name) => [name, statSync(join(home, name)).mode & 0o777]);

@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { newId } from "../../src/model/ids.ts";
-import { dot } from "../../src/providers/embedding/embedder.ts";
+import { dot } from "../../src/providers/models/embedding/embedder.ts";
 import { keyOf } from "../../src/store/search-index.ts";
 import type { NamespaceWriter, Store } from "../../src/store/store.ts";
 import { author, edit, embedding, linkOf, memoryOf, namespaceNamed, sessionOf, turnOf } from "./records.ts";
@@ -25,8 +25,8 @@ export function describeStore(name: string, database: () => Promise<() => Promis
       const entries = await from.read(id).index.entries(keys);
       return keys.map((key) => entries.find((entry) => entry.key === key)?.record);
     };
-    const holding = async (term: string, shelf: "current" | "retired" | "turns" = "current") =>
-      recordsOf((await store.read(id).index.postings(shelf, [term]))[0].map(keyOf));
+    const holding = async (term: string, partition: "current" | "retired" | "turns" = "current") =>
+      recordsOf((await store.read(id).index.postings(partition, [term]))[0].map(keyOf));
     const nearest = async (query: ReturnType<typeof embedding>, from = store) =>
       recordsOf(
         (await from.read(id).index.nearest("current", query, 10)).map(({ key }) => key),
@@ -130,7 +130,7 @@ export function describeStore(name: string, database: () => Promise<() => Promis
       expect(await index.sizes()).toEqual([{ shelf: "current", entries: 1, terms: 2 }]);
     });
 
-    it("moves a retired memory to its own shelf, vector and all, for every connection", async () => {
+    it("moves a retired memory to its own partition, vector and all, for every connection", async () => {
       const second = await connect();
       const [old, kept] = [await add("apples", {}, embedding([1, 0])), await add("pears", {}, embedding([1, 1]))];
       expect(await nearest(embedding([1, 0]), second)).toEqual([old.id, kept.id]);
@@ -256,7 +256,7 @@ export function describeStore(name: string, database: () => Promise<() => Promis
       await write(({ memories }) => memories.revise(older, { status: "archived" }, edit));
       expect(await conflicts.latest("lapsed", 5)).toHaveLength(1);
       await write((writer) => writer.conflicts.resolve(conflict.id, "manual"));
-      expect(await conflicts.tally()).toEqual([{ status: "resolved", resolution: "manual", count: 1 }]);
+      expect(await conflicts.counts()).toEqual([{ status: "resolved", resolution: "manual", count: 1 }]);
     });
 
     it("keeps aliases, feedback and logged queries", async () => {

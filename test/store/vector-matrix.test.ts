@@ -1,9 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { corpus } from "../../bench/corpus.ts";
-import { toUnitLength } from "../../src/providers/embedding/embedder.ts";
-import { SignSketch } from "../../src/store/sqlite/sign-sketch.ts";
-import { VectorMatrix } from "../../src/store/sqlite/vector-matrix.ts";
-import { encodeRow } from "../../src/store/sqlite/vector-row.ts";
+import { toUnitLength } from "../../src/providers/models/embedding/embedder.ts";
+import { encodeRow, SignSketch, VectorMatrix } from "../../src/store/sqlite/vector-matrix.ts";
 
 /** All on one side of zero, as a model's are, so that their plain signs would tell nothing. */
 function crowd(count, dimensions) {
@@ -20,7 +18,7 @@ function matrices(vectors) {
   return { exact, sketched };
 }
 
-describe("the first pass over a large shelf", () => {
+describe("the first pass over a large partition", () => {
   it.each([50, 384, 2100])("keeps the nearest of vectors with %i dimensions, and their exact scores", (dimensions) => {
     const vectors = crowd(2023, dimensions);
     const queries = vectors.splice(-20);

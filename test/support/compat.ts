@@ -2,11 +2,11 @@
 
 import { cpSync } from "node:fs";
 import { expect } from "vitest";
-import { createToken } from "../../src/engine/access/tokens.ts";
-import type { Engine } from "../../src/engine/engine.ts";
+import { createToken } from "../../src/engine/admin/tokens.ts";
+import type { Engine } from "../../src/engine/core/engine.ts";
+import { toUuid } from "../../src/extras/compat/vex/shapes.ts";
 import type { Tenax } from "../../src/index.ts";
 import { tenaxFor } from "../../src/interfaces/http/callers.ts";
-import { toUuid } from "../../src/interfaces/http/compat/vex/ids.ts";
 import { openServerEngine } from "../../src/interfaces/http/server.ts";
 import type { CreateTokenInput } from "../../src/model/access.ts";
 import { temporaryFolder } from "./helpers.ts";

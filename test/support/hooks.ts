@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openEngine } from "../../src/engine/open.ts";
-import { respond } from "../../src/interfaces/hooks/respond.ts";
+import { openEngine } from "../../src/engine/core/open.ts";
+import { respond } from "../../src/interfaces/daemon/respond.ts";
 import { open, repository, temporaryFolder } from "./helpers.ts";
 
 export const contextIn = (output: string) => (output && JSON.parse(output).hookSpecificOutput?.additionalContext) || "";

@@ -18,7 +18,7 @@ const text = fc.oneof(
   { arbitrary: fc.constantFrom(...TEXTS), weight: 3 },
   fc.string({ unit: "grapheme", minLength: 1 }).map((each) => `Odd ${each}\n"\\\u2028`),
 );
-const deed = fc.record({
+const logged = fc.record({
   kind: fc.nat(),
   namespace: fc.constantFrom("shop", "shop", "global", "Zoë 林"),
   content: text,
@@ -26,11 +26,11 @@ const deed = fc.record({
   score: fc.double({ min: 0, max: 1, noNaN: true }).map(Math.abs),
   metadata: fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 2, noNullPrototype: true }),
 });
-export const lives = fc.array(deed, { minLength: 25, maxLength: 50 });
+export const lives = fc.array(logged, { minLength: 25, maxLength: 50 });
 
-export async function live(tenax, deeds) {
+export async function live(tenax, history) {
   const ids: string[] = [];
-  for (const { kind, namespace, content, pick, score, metadata } of deeds) {
+  for (const { kind, namespace, content, pick, score, metadata } of history) {
     const [id, other] = [ids[pick % ids.length], ids.at(-1)];
     const save = (more = {}) => tenax.save({ namespace, content, ...more }).then((saved) => ids.push(saved.id));
     const actions = [

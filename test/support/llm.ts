@@ -6,10 +6,10 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { forWriting } from "../../src/engine/access/namespaces.ts";
-import { queueCuration } from "../../src/engine/llm/queue.ts";
-import { runLlmWork, type WorkOptions } from "../../src/engine/llm/work.ts";
-import { openEngine } from "../../src/engine/open.ts";
+import { runLlmWork, type WorkOptions } from "../../src/engine/capture/curation/queue.ts";
+import { queueCuration } from "../../src/engine/capture/record.ts";
+import { forWriting } from "../../src/engine/core/namespaces.ts";
+import { openEngine } from "../../src/engine/core/open.ts";
 import { open, temporaryFolder } from "./helpers.ts";
 
 export const NOTHING = { decisions: [] };
@@ -98,6 +98,6 @@ export async function withLlm(llm: object = {}, env: Record<string, string> = {}
     return work();
   };
   const current = async () => (await tenax.list({})).memories.map(({ content }) => content).sort();
-  const deeds = async () => (await tenax.llmUsage({})).actions.map(({ action }) => action).reverse();
-  return { model, home, tenax, engine, another, wait, say, work, decide, current, deeds };
+  const loggedActions = async () => (await tenax.llmUsage({})).actions.map(({ action }) => action).reverse();
+  return { model, home, tenax, engine, another, wait, say, work, decide, current, loggedActions };
 }

@@ -1,9 +1,9 @@
 // Small stores of the four predecessors, and what their readers make of them.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { PREDECESSOR_OPENERS, PREDECESSOR_SHAPES } from "../../src/importers/predecessors/open.ts";
 import { Incoming } from "../../src/model/incoming.ts";
-import { PREDECESSOR_OPENERS, PREDECESSOR_SHAPES } from "../../src/providers/sources/predecessors/index.ts";
-import { loadBinding } from "../../src/providers/sqlite.ts";
+import { loadBinding } from "../../src/providers/system/sqlite.ts";
 import { temporaryFolder } from "./helpers.ts";
 
 export type Rows = Record<string, unknown>[];

@@ -2,16 +2,16 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { onTestFinished } from "vitest";
 import { BIN } from "../../scripts/sandbox.ts";
-import { createToken } from "../../src/engine/access/tokens.ts";
-import type { Engine } from "../../src/engine/engine.ts";
+import { createToken } from "../../src/engine/admin/tokens.ts";
+import type { Engine } from "../../src/engine/core/engine.ts";
 import { connect, type OpenOptions } from "../../src/index.ts";
-import type { ConnectOptions } from "../../src/interfaces/connect.ts";
 import { createApp } from "../../src/interfaces/http/app.ts";
 import type { Log } from "../../src/interfaces/http/log.ts";
 import { Metrics } from "../../src/interfaces/http/metrics.ts";
 import { openServerEngine, startServer } from "../../src/interfaces/http/server.ts";
 import { type ServeOptions, settingsOf } from "../../src/interfaces/http/settings.ts";
-import { randomKey } from "../../src/interfaces/ui/codes.ts";
+import { randomKey } from "../../src/interfaces/http/sign-ins.ts";
+import type { ConnectOptions } from "../../src/interfaces/library/connect.ts";
 import type { CreateTokenInput } from "../../src/model/access.ts";
 import { sandbox, temporaryFolder } from "./helpers.ts";
 
@@ -60,7 +60,7 @@ export async function serverApp(serve: ServeOptions = {}, options: OpenOptions =
   const { home, logs, log, open } = surroundings(options);
   const engine = await openServerEngine(open, log);
   const stop = new AbortController();
-  const site = {
+  const services = {
     engine,
     settings: settingsOf(serve),
     log,
@@ -68,13 +68,13 @@ export async function serverApp(serve: ServeOptions = {}, options: OpenOptions =
     linkKey: randomKey(),
     stopping: stop.signal,
   };
-  const app = createApp(site);
+  const app = createApp(services);
   onTestFinished(() => {
     stop.abort();
     return engine.close();
   });
   const request = sender((path, init) => app.request(path, init));
-  return { app, site, engine, home, logs, request, token: tokenMaker(engine) };
+  return { app, services, engine, home, logs, request, token: tokenMaker(engine) };
 }
 
 function clientsOf(url: string) {
@@ -92,9 +92,17 @@ function clientsOf(url: string) {
 /** The same in this process, on a free loopback port. */
 export async function listeningServer(serve: ServeOptions = {}, options: OpenOptions = {}) {
   const { home, logs, log, open } = surroundings(options);
-  const { url, site, close } = await startServer(settingsOf({ port: 0, ...serve }), log, open);
+  const { url, services, close } = await startServer(settingsOf({ port: 0, ...serve }), log, open);
   onTestFinished(close);
-  return { ...clientsOf(url), site, engine: site.engine, home, logs, close, token: tokenMaker(site.engine) };
+  return {
+    ...clientsOf(url),
+    services,
+    engine: services.engine,
+    home,
+    logs,
+    close,
+    token: tokenMaker(services.engine),
+  };
 }
 
 /** The built program's `serve`, in a sandbox. */

@@ -1,7 +1,7 @@
 // Writes the same invented conversation as each host would.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadBinding } from "../../src/providers/sqlite.ts";
+import { loadBinding } from "../../src/providers/system/sqlite.ts";
 
 export type Beat =
   | { user: string }

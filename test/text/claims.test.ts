@@ -16,7 +16,7 @@ it.each(labelled("both"))("keeps both of %j and %j", (earlier, later) => {
 });
 
 it.each(labelled("same"))("folds %j and %j", (earlier, later) => {
-  expect(compareClaims(readClaims(earlier), readClaims(later), 0).ground).toBe("restated");
+  expect(compareClaims(readClaims(earlier), readClaims(later), 0).reason).toBe("restated");
 });
 
 it("retires nine in ten corrected facts, drops no correction, and seldom cries wolf", () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { loadExcerpts, measure, talk } from "../../scripts/fit/excerpts.ts";
-import { extract } from "../../src/engine/capture/extract.ts";
+import { extract } from "../../src/engine/capture/ingest.ts";
 import { confirmsFix } from "../../src/text/extraction/confirmation.ts";
 import { typedProse } from "../../src/text/extraction/prose.ts";
 import { CONTEXT_MESSAGES, statementsIn } from "../../src/text/extraction/statements.ts";

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { shorten, tiersOf } from "../../src/text/shorten.ts";
-import { slugOf } from "../../src/text/slug.ts";
+import { shorten, slugOf, tiersOf } from "../../src/text/shorten.ts";
 import { TERM_PUNCTUATION, terms } from "../../src/text/terms.ts";
 
 describe("terms", () => {

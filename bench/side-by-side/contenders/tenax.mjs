@@ -2,8 +2,8 @@
 // It is JavaScript because a TypeScript loader would count towards its start and its memory.
 import { createInterface } from "node:readline";
 import { openMemory } from "tenax";
-import { DEFAULT_MODEL } from "../../../dist/lib/providers/embedding/default-model.js";
-import { LocalEmbedder } from "../../../dist/lib/providers/embedding/local-embedder.js";
+import { DEFAULT_MODEL } from "../../../dist/lib/providers/models/embedding/default-model.js";
+import { LocalEmbedder } from "../../../dist/lib/providers/models/embedding/local-embedder.js";
 
 const TOP = 10;
 

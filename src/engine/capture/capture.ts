@@ -1,30 +1,57 @@
-// Captures one conversation from where the last run stopped.
+// Captures one conversation: reads what is new in its transcript, extracts memories and records them.
 
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Curation, Occasion, Progress, Visit } from "../../model/capture.ts";
-import type { Step } from "../../model/conversation.ts";
+import type { Transcript } from "../../hosts/transcript.ts";
+import { READERS } from "../../hosts/transcripts.ts";
+import type { Curation, Occasion, Progress, Recording, SessionState, Visit } from "../../model/capture.ts";
+import type { Message, Step } from "../../model/conversation.ts";
+import { fingerprint } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Recording } from "../../model/recording.ts";
-import { foldersUpFrom } from "../../providers/folders.ts";
-import { findRepository, repositoryAround } from "../../providers/git.ts";
-import type { Transcript } from "../../providers/hosts/transcript.ts";
-import { READERS } from "../../providers/hosts/transcripts.ts";
-import type { Conversation } from "../../store/journal/conversations.ts";
+import { findRepository, repositoryAround } from "../../providers/git/repository.ts";
+import { foldersUpFrom } from "../../providers/system/folders.ts";
+import type { Conversation } from "../../store/local/conversations.ts";
 import { Redactor } from "../../text/redact.ts";
-import { target } from "../access/namespaces.ts";
-import type { Engine } from "../engine.ts";
-import { unpurgedSteps } from "../erase/keep-out.ts";
-import { afterCompaction, withRedacted } from "../loop/given.ts";
-import { pauseAt } from "../loop/pause.ts";
-import { projectFolderOf, type Route, strictestMode } from "../loop/scope.ts";
-import { survivingFolder, workingIn } from "../projects/locate.ts";
-import { deliver } from "../team/deliver.ts";
+import { pauseAt, projectFolderOf, type Route, strictestMode } from "../core/automation.ts";
+import type { Engine } from "../core/engine.ts";
+import { survivingFolder, workingIn } from "../core/locate.ts";
+import { target } from "../core/namespaces.ts";
+import { afterCompaction, withRedacted } from "../sessions/injection-state.ts";
+import { unpurgedSteps } from "../write/purged.ts";
+import { type ExtractionResult, extractFrom } from "./candidates.ts";
 import { cleanSteps } from "./clean.ts";
-import { type Harvest, harvest } from "./harvest.ts";
-import { standingIn, toppedUp, underEarlierRefs } from "./spooled.ts";
-import { emptyTrail, handoffOf } from "./trail.ts";
+import { deliver } from "./outbox.ts";
+import { emptySessionState, follow, handoffOf } from "./session-state.ts";
+
+const MOST_REMEMBERED = 50;
+
+/** The hooks are ahead of a transcript that lags, and have also seen what sub-agents changed. */
+function toppedUp(state: SessionState, spooled: readonly Step[]): SessionState {
+  const ahead = structuredClone(state);
+  for (const step of spooled) follow(ahead, step);
+  // The transcript may have the answer to a prompt of which the hooks saw no more.
+  const answered = ahead.answered || (state.answered && state.request === ahead.request);
+  return { ...ahead, answered, commands: state.commands };
+}
+
+const refOf = ({ role, content }: Message): string => fingerprint(`${role} ${content}`);
+
+/** The steps, to be captured in the transcript's place. */
+function fallbackSteps(progress: Progress, spooled: readonly Step[]): Step[] {
+  const steps = spooled.map((step) => (step.kind === "message" ? { ...step, ref: refOf(step) } : step));
+  const refs = steps.flatMap((step) => (step.kind === "message" && step.ref) || []);
+  progress.stoodIn = [...(progress.stoodIn ?? []), ...refs].slice(-MOST_REMEMBERED);
+  return steps;
+}
+
+/** A transcript that comes after all repeats those messages, and must not store them again. */
+function underEarlierRefs(progress: Progress, steps: readonly Step[]): Step[] {
+  return steps.map((step) => {
+    const earlier = step.kind === "message" && progress.stoodIn?.length ? progress.stoodIn.indexOf(refOf(step)) : -1;
+    return earlier < 0 ? step : { ...step, ref: progress.stoodIn?.splice(earlier, 1)[0] };
+  });
+}
 
 export type Captured = Pick<Curation, "turns" | "added" | "memories">;
 
@@ -46,9 +73,13 @@ export function addUp(total: Captured, { turns, added, memories }: Captured): vo
   total.memories.push(...memories.slice(0, LIMITS.results - total.memories.length));
 }
 
-async function preview(engine: Engine, namespace: string | undefined, { turns, finds }: Harvest): Promise<Captured> {
+async function preview(
+  engine: Engine,
+  namespace: string | undefined,
+  { turns, finds: candidates }: ExtractionResult,
+): Promise<Captured> {
   const { name } = await target(engine, namespace);
-  const memories = finds.map(({ category, content }) => ({ id: null, namespace: name, category, content }));
+  const memories = candidates.map(({ category, content }) => ({ id: null, namespace: name, category, content }));
   return { turns: turns.length, added: memories.length, memories };
 }
 
@@ -118,10 +149,10 @@ function located(steps: readonly Step[], agentFolder: string, current: string): 
 
 /** Sets the work so far aside, and takes up that of the folder's project. */
 function moveTo(progress: Progress, folder: string | undefined): void {
-  const { folder: from, project, trail, recent, left = [] } = progress;
+  const { folder: from, project, trail: state, recent, left = [] } = progress;
   if (folder === from) return;
-  const next = left.find((visit) => visit.folder === folder) ?? { trail: emptyTrail(), recent: [] };
-  progress.left = [...left.filter((visit) => visit !== next), { folder: from, project, trail, recent }];
+  const next = left.find((visit) => visit.folder === folder) ?? { trail: emptySessionState(), recent: [] };
+  progress.left = [...left.filter((visit) => visit !== next), { folder: from, project, trail: state, recent }];
   Object.assign(progress, { project: undefined, ...next, folder });
 }
 
@@ -129,7 +160,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
   const { id, host, key, given, transcript: path } = conversation;
   const { occasion, header, dryRun } = options;
   const start = survivingFolder(conversation);
-  const { conversations, activity } = await caller.journal();
+  const { conversations, activity } = await caller.localState();
   const total: Captured = { turns: 0, added: 0, memories: [] };
   const agentFolder = header?.cwd || conversation.cwd;
   const namespace = conversation.namespace ?? undefined;
@@ -137,7 +168,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
   if (firstMode === "off") return total;
 
   const [pauses, spooled] = [await activity.pauses(), await conversations.spooled(id)];
-  const progress: Progress = conversation.progress ?? { trail: emptyTrail(), recent: [] };
+  const progress: Progress = conversation.progress ?? { trail: emptySessionState(), recent: [] };
   const visits = (): Visit[] => [progress, ...(progress.left ?? [])];
   const folderOf = ({ folder }: Pick<Visit, "folder">): string => folder ?? start;
   // The folders in another machine's transcript mean nothing here.
@@ -156,13 +187,13 @@ export async function capture(caller: Engine, conversation: Conversation, option
   const stepsIn = (runs: Run[], visit: Visit): Step[] =>
     runs.flatMap(({ folder, steps }) => (folder === folderOf(visit) ? steps : []));
 
-  const store = async (visit: Visit, found: Harvest, trail = visit.trail): Promise<void> => {
+  const store = async (visit: Visit, found: ExtractionResult, state = visit.trail): Promise<void> => {
     const engine = workingIn(caller, folderOf(visit));
     if (dryRun) return addUp(total, await preview(engine, namespace, found));
     const mode = visit.folder ? await strictestMode(engine, namespace, visit.folder) : firstMode;
     // Some of a host's subcommands end a session that never began.
-    if (mode === "off" || !(trail.startedAt || given?.session)) return;
-    const { startedAt, seenAt, commands } = trail;
+    if (mode === "off" || !(state.startedAt || given?.session)) return;
+    const { startedAt, seenAt, commands } = state;
     const news = {
       isOver: !conversation.live,
       ending: conversation.live ? undefined : ENDED_BY[conversation.occasion ?? "look"],
@@ -171,7 +202,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
       seenAt,
       commands,
       branch: visit.folder ? undefined : header?.branch,
-      handoff: handoffOf(trail),
+      handoff: handoffOf(state),
     };
     const recorded = await deliver(engine, { host, key, namespace, sealed: mode === "sealed", ...found, ...news });
     visit.project ??= (await target(engine, namespace)).name;
@@ -184,7 +215,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
   for await (const { steps, watermark, isFirst } of batches) {
     if (isFirst && progress.watermark) {
       enter(start);
-      for (const visit of visits()) Object.assign(visit, { trail: emptyTrail(), recent: [] });
+      for (const visit of visits()) Object.assign(visit, { trail: emptySessionState(), recent: [] });
     }
     const unpaused = located(steps, agentFolder, progress.folder ?? agentFolder).filter(
       ({ at }) => !pauseAt(pauses, at),
@@ -196,16 +227,16 @@ export async function capture(caller: Engine, conversation: Conversation, option
         progress,
         await cleanSteps(engine, run.steps, progress.folder ?? agentFolder, redactor),
       );
-      const found = harvest(progress, await unpurgedSteps(engine, namespace, clean));
+      const found = extractFrom(progress, await unpurgedSteps(engine, namespace, clean));
       await store(progress, found, toppedUp(progress.trail, stepsIn(await spooledRuns(), progress)));
     }
     if (redactor.hasLearned && !dryRun)
-      await conversations.changeGiven(id, (given) => withRedacted(given, redactor.hashes));
+      await conversations.changeInjectionState(id, (given) => withRedacted(given, redactor.hashes));
     progress.watermark = watermark;
     progress.hasTranscript ||= steps.length > 0;
     await saveProgress();
     if (conversation.live && steps.some(({ kind }) => kind === "compaction"))
-      await conversations.changeGiven(id, afterCompaction);
+      await conversations.changeInjectionState(id, afterCompaction);
     await options.onBatch?.();
     await setImmediate();
   }
@@ -215,14 +246,14 @@ export async function capture(caller: Engine, conversation: Conversation, option
   const [ahead, last] = [await spooledRuns(), folderOf(progress)];
   for (const { folder, steps } of ahead) {
     enter(folder);
-    if (standsIn) await store(progress, harvest(progress, standingIn(progress, steps)));
+    if (standsIn) await store(progress, extractFrom(progress, fallbackSteps(progress, steps)));
   }
   if (!standsIn) enter(last);
   for (const visit of visits()) {
-    const trail = toppedUp(visit.trail, standsIn ? [] : stepsIn(ahead, visit));
-    if (isSettled) visit.trail = { ...trail, failures: visit.trail.failures };
+    const state = toppedUp(visit.trail, standsIn ? [] : stepsIn(ahead, visit));
+    if (isSettled) visit.trail = { ...state, failures: visit.trail.failures };
     if (isSettled && occasion === "end") visit.recent = [];
-    await store(visit, { turns: [], finds: [] }, trail);
+    await store(visit, { turns: [], finds: [] }, state);
   }
   await saveProgress();
   if (isSettled) await conversations.unspool(id, spooled.through);

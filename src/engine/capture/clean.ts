@@ -1,13 +1,14 @@
-// The one way from a host's words to the journal and the store.
+// The one way from a host's words to the local state and the store.
+
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import type { Step } from "../../model/conversation.ts";
-import { inTurn } from "../../model/in-turn.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { storable } from "../../text/machine-text.ts";
 import { Redactor, redact } from "../../text/redact.ts";
 import { shorten } from "../../text/shorten.ts";
-import type { Engine } from "../engine.ts";
-import { repositoryOf } from "../projects/locate.ts";
+import { inTurn } from "../../util/async.ts";
+import type { Engine } from "../core/engine.ts";
+import { repositoryOf } from "../core/locate.ts";
 import { orSkip } from "./skipped.ts";
 
 /** Past this a message is a paste, whose start is enough to find it by. */

@@ -1,27 +1,24 @@
 // Capture on request: one transcript, all that are on this machine, or what is queued.
-
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve, win32 } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import type { Transcript } from "../../hosts/transcript.ts";
+import { READERS, transcriptsIn } from "../../hosts/transcripts.ts";
 import type { CurateInput, Curation, FoundProjects } from "../../model/capture.ts";
 import { messageOf, TenaxError } from "../../model/errors.ts";
-import { grouped } from "../../model/grouped.ts";
-import { inTurn } from "../../model/in-turn.ts";
-import { foldersUpFrom } from "../../providers/folders.ts";
-import { findRepository } from "../../providers/git.ts";
-import type { Transcript } from "../../providers/hosts/transcript.ts";
-import { READERS, transcriptsIn } from "../../providers/hosts/transcripts.ts";
-import type { Conversation } from "../../store/journal/conversations.ts";
-import type { Engine } from "../engine.ts";
-import { runLlmWork } from "../llm/work.ts";
-import { isPaused } from "../loop/pause.ts";
-import { strictestMode } from "../loop/scope.ts";
-import { projectNameOf } from "../projects/locate.ts";
-import { modeOf } from "../projects/rules.ts";
-import { outboxTrouble } from "../team/checks.ts";
-import { sendOutbox } from "../team/deliver.ts";
-import { destinationOf } from "../team/server.ts";
+import { findRepository } from "../../providers/git/repository.ts";
+import { foldersUpFrom } from "../../providers/system/folders.ts";
+import type { Conversation } from "../../store/local/conversations.ts";
+import { inTurn } from "../../util/async.ts";
+import { grouped } from "../../util/collections.ts";
+import { isPaused, strictestMode } from "../core/automation.ts";
+import type { Engine } from "../core/engine.ts";
+import { projectNameOf } from "../core/locate.ts";
+import { modeOf } from "../core/rules.ts";
+import { destinationOf } from "../core/team.ts";
 import { addUp, type Captured, capture } from "./capture.ts";
+import { runLlmWork } from "./curation/queue.ts";
+import { outboxTrouble, sendOutbox } from "./outbox.ts";
 import { captureLeased, queueSilent, workQueue } from "./queue.ts";
 
 const WAIT_FOR_WORKER_MS = 100;
@@ -81,7 +78,7 @@ function targetOf(engine: Engine, { cwd }: Transcript, input: CurateInput): Targ
 }
 
 async function captureNow(engine: Engine, transcript: Transcript, to: Target, input: CurateInput): Promise<Captured> {
-  const { conversations } = await engine.journal();
+  const { conversations } = await engine.localState();
   const { host, key, path } = transcript;
   const known = await conversations.byKey(host, key);
   const destination = destinationOf(engine);

@@ -1,12 +1,12 @@
 // The user's profile. It is worked out from memories and sessions each time, so it holds nothing that they have lost.
-import { inTurn } from "../../model/in-turn.ts";
+import { PROFILE_TAG, type Profile, type ProfileInput } from "../../model/capture.ts";
 import { isFromPerson, MEMORY_STATUSES, type StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
-import { PROFILE_TAG, type Profile, type ProfileInput } from "../../model/profile.ts";
 import type { StoredSession } from "../../model/session.ts";
-import { allNamespaces, target } from "../access/namespaces.ts";
-import type { Engine } from "../engine.ts";
-import { pageFrom } from "../recall/list.ts";
+import { inTurn } from "../../util/async.ts";
+import type { Engine } from "../core/engine.ts";
+import { allNamespaces, target } from "../core/namespaces.ts";
+import { pageFrom } from "../search/list.ts";
 
 const CONSIDERED = 200;
 const SHOWN = { preferences: 50, patterns: 15, workflows: 10, history: 50, evidence: 5 };

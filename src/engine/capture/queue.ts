@@ -1,15 +1,15 @@
-// Capture that is due waits in the journal. Any process may do it, and a lease keeps two off one conversation.
+// Capture that is due waits in the local state. Any process may do it, and a lease keeps two off one conversation.
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../../model/errors.ts";
-import { isRunning } from "../../providers/processes.ts";
-import type { Conversation } from "../../store/journal/conversations.ts";
+import { isRunning } from "../../providers/system/lock.ts";
+import type { Conversation } from "../../store/local/conversations.ts";
 import { toIso } from "../../text/dates.ts";
 import { redact } from "../../text/redact.ts";
-import type { Engine } from "../engine.ts";
-import { isPaused } from "../loop/pause.ts";
-import { sendOutbox } from "../team/deliver.ts";
-import { destinationOf } from "../team/server.ts";
+import { isPaused } from "../core/automation.ts";
+import type { Engine } from "../core/engine.ts";
+import { destinationOf } from "../core/team.ts";
 import { addUp, type Captured, type CaptureOptions, capture } from "./capture.ts";
+import { sendOutbox } from "./outbox.ts";
 
 const LEASE_MS = 5 * 60_000;
 const RETRY = { firstMs: 5000, most: 8 };
@@ -25,7 +25,7 @@ export async function captureLeased(
   seen: Conversation,
   options: Partial<CaptureOptions> & { fromStart?: boolean } = {},
 ): Promise<Captured | undefined> {
-  const { conversations, activity } = await engine.journal();
+  const { conversations, activity } = await engine.localState();
   const later = (milliseconds: number): string => toIso(engine.clock().getTime() + milliseconds);
   const job = isLeased(engine, seen) ? undefined : await conversations.lease(seen, process.pid, later(LEASE_MS));
   if (!job) return undefined;
@@ -59,7 +59,7 @@ export async function captureLeased(
 
 async function due(engine: Engine): Promise<Conversation[]> {
   const now = engine.clock().toISOString();
-  const queued = await (await engine.journal()).conversations.queued();
+  const queued = await (await engine.localState()).conversations.queued();
   const isHere = ({ cwd }: Conversation): number => Number(cwd === engine.cwd);
   return queued
     .filter(({ dueAt, destination }) => (dueAt as string) <= now && destination === destinationOf(engine))
@@ -85,7 +85,7 @@ export async function workQueue(engine: Engine, signal?: AbortSignal): Promise<C
 
 /** Ends the sessions that have long been silent, since a host that dies says nothing. With `look`, asks after the others. */
 export async function queueSilent(engine: Engine, look?: (conversation: Conversation) => boolean): Promise<void> {
-  const { conversations } = await engine.journal();
+  const { conversations } = await engine.localState();
   const now = engine.clock();
   const silentSince = toIso(now.getTime() - engine.config.tuning.capture.idleMinutes * 60_000);
   for (const conversation of await conversations.live()) {

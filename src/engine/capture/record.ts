@@ -1,21 +1,74 @@
-// The store's half of capture. Doing it twice stores nothing twice.
-
-import { inTurn } from "../../model/in-turn.ts";
+// Stores what capture found. Safe to repeat, and the same call for a local store and a server.
+import type { Recorded, Recording } from "../../model/capture.ts";
+import type { StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
-import type { Recorded, Recording } from "../../model/recording.ts";
-import type { Draft } from "../../model/remember.ts";
-import { forWriting, namespaceNamed } from "../access/namespaces.ts";
-import { authorOf, type Engine } from "../engine.ts";
-import { unpurgedRecording } from "../erase/keep-out.ts";
-import { queueCuration } from "../llm/queue.ts";
-import { isSealed } from "../projects/rules.ts";
-import { saveMany } from "../remember/save.ts";
+import type { Draft } from "../../model/save.ts";
+import { keyOf } from "../../store/search-index.ts";
+import type { NamespaceReader } from "../../store/store.ts";
+import { compareClaims, readClaims } from "../../text/claims/compare.ts";
+import { terms } from "../../text/terms.ts";
+import { inTurn } from "../../util/async.ts";
+import { authorOf, type Engine } from "../core/engine.ts";
+import { forWriting, namespaceNamed } from "../core/namespaces.ts";
+import { isSealed } from "../core/rules.ts";
 import { keepSession } from "../sessions/hosted.ts";
-import { retainedSince } from "../upkeep/retention.ts";
-import { wasDiscarded } from "./discarded.ts";
+import { retainedSince } from "../sessions/retention.ts";
+import { unpurgedRecording } from "../write/purged.ts";
+import { saveMany } from "../write/save.ts";
 import { ingest } from "./ingest.ts";
 import { isRepeatedRule } from "./repeated.ts";
 import { isItemFault, orSkip } from "./skipped.ts";
+
+const MOST_TERMS = 24;
+const POSTINGS_PER_TERM = 100;
+const COMPARED = 5;
+
+/** The memories on a partition that say the same, in these words or in others. */
+export async function restatementsOf(
+  { index, memories }: NamespaceReader,
+  content: string,
+  partition: "current" | "retired",
+): Promise<StoredMemory[]> {
+  const shared = new Map<number, number>();
+  const own = [...new Set(terms(content))].slice(0, MOST_TERMS);
+  for (const posting of (await index.postings(partition, own, POSTINGS_PER_TERM)).flat())
+    shared.set(posting, (shared.get(posting) ?? 0) + 1);
+  const nearest = [...shared].sort((a, b) => b[1] - a[1]).slice(0, COMPARED);
+  const entries = await index.entries(nearest.map(([posting]) => keyOf(posting)));
+  const claims = readClaims(content);
+  const restated = (await memories.byIds(entries.map(({ record }) => record))).filter((other) => {
+    const others = readClaims(other.content);
+    return claims && others && compareClaims(others, claims, 0).reason === "restated";
+  });
+  return [
+    ...(await memories.repeatsOf(content, partition === "retired" ? ["archived", "superseded"] : ["active"])),
+    ...restated,
+  ];
+}
+
+/**
+ * Whether storing this would bring back what someone forgot, or what has been replaced since it was said.
+ * What merely faded may come back, and so may an old value that is stated anew.
+ */
+export async function wasDiscarded(
+  reader: NamespaceReader,
+  { content, at }: Pick<StoredMemory, "content" | "at">,
+): Promise<boolean> {
+  for (const { id, status, updatedAt, validUntil } of await restatementsOf(reader, content, "retired")) {
+    if (status === "superseded" && at <= (validUntil ?? updatedAt)) return true;
+    if (status !== "archived") continue;
+    const archiving = (await reader.changes.of(id)).findLast(({ action }) => action === "archived");
+    if (archiving?.reason !== "faded" || at <= archiving.at) return true;
+  }
+  return false;
+}
+
+/** Notes that a session has new turns for the LLM to read. */
+export async function queueCuration(engine: Engine, namespace: Namespace, sessionId: string): Promise<void> {
+  if (!engine.config.llm) return;
+  const key = { namespaceId: namespace.id, subject: sessionId, purpose: "curation" } as const;
+  await (await engine.localState()).spending.jobs.request(key, engine.clock().toISOString());
+}
 
 type Traced = Draft & Required<Pick<Draft, "at" | "category">>;
 

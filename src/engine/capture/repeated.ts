@@ -1,11 +1,11 @@
 // A captured rule starts in its project. Said again in another, it is taken to hold in all of them.
+import type { Recording } from "../../model/capture.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
-import type { Recording } from "../../model/recording.ts";
 import type { NamespaceReader } from "../../store/store.ts";
-import { allNamespaces } from "../access/namespaces.ts";
-import type { Engine } from "../engine.ts";
-import { restatementsOf } from "./discarded.ts";
+import type { Engine } from "../core/engine.ts";
+import { allNamespaces } from "../core/namespaces.ts";
+import { restatementsOf } from "./record.ts";
 
 type Find = Recording["finds"][number];
 

@@ -1,9 +1,9 @@
 // One item that cannot be processed is skipped and noted for `doctor`, so that it holds up nothing behind it.
 import { messageOf, TenaxError } from "../../model/errors.ts";
-import type { Check } from "../../model/health.ts";
+import type { Check } from "../../model/repair.ts";
 import { toIso } from "../../text/dates.ts";
 import { shorten } from "../../text/shorten.ts";
-import type { Engine } from "../engine.ts";
+import type { Engine } from "../core/engine.ts";
 
 const REPORTED_DAYS = 7;
 const REASON_BYTES = 200;
@@ -23,7 +23,7 @@ export function isItemFault(error: unknown): boolean {
 /** What the error quotes may be the user's text, which a purge would not find here. */
 export async function noteSkipped(engine: Engine, { item, error }: Skip): Promise<void> {
   const reason = shorten(messageOf(error).replace(/(?<!\w)["'`].*["'`]/s, "…"), REASON_BYTES);
-  await (await engine.journal()).activity.noteSkip(`a ${item} (${reason})`, engine.clock().toISOString());
+  await (await engine.localState()).activity.noteSkip(`a ${item} (${reason})`, engine.clock().toISOString());
 }
 
 /** The work's results, or none if its item is at fault. */
@@ -43,7 +43,7 @@ export async function orSkip<Result>(
 
 export async function checkSkipped(engine: Engine): Promise<Check[]> {
   const since = toIso(engine.clock().getTime() - REPORTED_DAYS * 86_400_000);
-  const skips = await (await engine.journal()).activity.skipsSince(since);
+  const skips = await (await engine.localState()).activity.skipsSince(since);
   if (skips.length === 0) return [];
   const latest = skips.slice(0, MOST_REPORTED).map(({ description, at }) => `${description} at ${at}`);
   const detail =

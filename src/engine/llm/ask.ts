@@ -1,19 +1,17 @@
 // The one way to the model: past the seal, the pause and the cap, and back through a schema.
-
 import * as z from "zod/mini";
 import type { Author } from "../../model/change.ts";
 import { messageOf, quote } from "../../model/errors.ts";
 import { isHost, type LlmAction, type LlmSettings, modelLabel, type Purpose } from "../../model/llm.ts";
 import type { Namespace } from "../../model/namespace.ts";
-import { isRemote } from "../../providers/llm/address.ts";
-import type { Question, Reply } from "../../providers/llm/llm.ts";
+import { isRemote, type Question, type Reply } from "../../providers/models/llm/llm.ts";
 import { storable } from "../../text/machine-text.ts";
 import { redact, redactDeep } from "../../text/redact.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
-import { authorOf, type Engine } from "../engine.ts";
-import { isPaused } from "../loop/pause.ts";
-import { isSealed } from "../projects/rules.ts";
-import { noteCapSpent, today } from "./standing.ts";
+import { isPaused } from "../core/automation.ts";
+import { authorOf, type Engine } from "../core/engine.ts";
+import { isSealed } from "../core/rules.ts";
+import { noteCapSpent, today } from "./status.ts";
 
 /** With room for a model that reasons before it answers. */
 const MAX_OUTPUT_TOKENS = 4000;
@@ -36,12 +34,12 @@ export interface Sitting {
   settings: LlmSettings;
   namespace: Namespace;
   signal?: AbortSignal;
-  tally: { calls: number; actions: number };
+  counts: { calls: number; actions: number };
 }
 
 /** It was "held" when it is no fault of the model that there is no answer. */
 export type Setback = "failed" | "held";
-export type Deed = Pick<LlmAction, "action" | "record" | "reason">;
+export type Action = Pick<LlmAction, "action" | "record" | "reason">;
 
 const estimate = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 
@@ -65,8 +63,8 @@ async function replyTo({ engine, settings, signal }: Sitting, question: Omit<Que
   const timed = { ...question, signal: AbortSignal.any(signal ? [signal, timeout] : [timeout]) };
   const { provider } = settings;
   const asking = isHost(provider)
-    ? (await import("../../providers/llm/host-cli.ts")).askHost(provider, settings, engine.config, timed)
-    : (await import("../../providers/llm/endpoint.ts")).askEndpoint(settings, engine.config.env, timed);
+    ? (await import("../../hosts/host-cli.ts")).askHost(provider, settings, engine.config, timed)
+    : (await import("../../providers/models/llm/endpoint.ts")).askEndpoint(settings, engine.config.env, timed);
   const reply = await asking.catch((error): Reply => ({ error: messageOf(error) }));
   return "error" in reply && timeout.aborted ? { error: `no answer within ${settings.timeoutSeconds} s` } : reply;
 }
@@ -104,7 +102,7 @@ export async function ask<Schema extends z.ZodMiniType>(
   const format = `Answer with one JSON object of this schema, and nothing else:\n${JSON.stringify(schema)}`;
   const [instructions, prompt] = [[task.instructions, DATA_RULE, format].join("\n\n"), inert(data)];
   const most = { inputTokens: estimate(instructions + prompt), outputTokens: MAX_OUTPUT_TOKENS };
-  const { spending } = await engine.journal();
+  const { spending } = await engine.localState();
   const call = { at: engine.clock().toISOString(), day: today(engine), model: modelLabel(settings), purpose, ...most };
   const id = await spending.reserve(call, settings.dailyTokens);
   if (id === undefined) {
@@ -112,7 +110,7 @@ export async function ask<Schema extends z.ZodMiniType>(
     return "held";
   }
 
-  sitting.tally.calls++;
+  sitting.counts.calls++;
   const reply = await replyTo(sitting, { purpose, instructions, prompt, schema, maxOutputTokens: MAX_OUTPUT_TOKENS });
   // Nobody knows what a call that was cut off cost, so all that was booked for it stands.
   if (signal?.aborted) return "held";
@@ -137,14 +135,14 @@ export function modelAsAuthor({ engine, settings }: Sitting): Author {
   return authorOf(engine, `llm:${modelLabel(settings)}`);
 }
 
-export async function logDeed(sitting: Sitting, purpose: Purpose, deed: Deed): Promise<void> {
-  const { engine, settings, namespace, tally } = sitting;
-  if (!["left", "refused", "skipped"].includes(deed.action)) tally.actions++;
-  await (await engine.journal()).spending.noteAction(namespace.id, {
-    ...deed,
+export async function logAction(sitting: Sitting, purpose: Purpose, taken: Action): Promise<void> {
+  const { engine, settings, namespace, counts } = sitting;
+  if (!["left", "refused", "skipped"].includes(taken.action)) counts.actions++;
+  await (await engine.localState()).spending.noteAction(namespace.id, {
+    ...taken,
     at: engine.clock().toISOString(),
     model: modelLabel(settings),
     purpose,
-    reason: await logLine(deed.reason),
+    reason: await logLine(taken.reason),
   });
 }

@@ -2,9 +2,9 @@
 import * as z from "zod/mini";
 import type { LlmSettings } from "../../model/llm.ts";
 import type { Config } from "../../providers/config.ts";
-import { forWriting } from "../access/namespaces.ts";
-import { isPaused } from "../loop/pause.ts";
-import { type OpenOptions, openEngine, openJournalOf } from "../open.ts";
+import { isPaused } from "../core/automation.ts";
+import { forWriting } from "../core/namespaces.ts";
+import { type OpenOptions, openEngine, openLocalStateOf } from "../core/open.ts";
 import { ask, type Sitting } from "./ask.ts";
 
 const FAILURES_IN_A_ROW = 3;
@@ -52,13 +52,13 @@ async function verdictOn(
   return typeof judged === "string" ? judged : judged.answer.correct;
 }
 
-/** Of the user's home it opens only the journal, which holds the cap, the pause and the account of what was spent. */
+/** Of the user's home it opens only the local state, which holds the cap, the pause and the account of what was spent. */
 export async function openExaminer(config: Config, settings: LlmSettings, scratch: OpenOptions): Promise<Examiner> {
-  const journal = await openJournalOf(config);
+  const localState = await openLocalStateOf(config);
   const opened = await openEngine({ ...scratch, embedder: "none" });
-  const engine = { ...opened, config, journal: async () => journal };
+  const engine = { ...opened, config, localState: async () => localState };
   const namespace = await forWriting(opened, "answers");
-  const sitting = { engine, settings, namespace, signal: scratch.signal, tally: { calls: 0, actions: 0 } };
+  const sitting = { engine, settings, namespace, signal: scratch.signal, counts: { calls: 0, actions: 0 } };
   let failures = 0;
   const examiner: Examiner = {
     async examine(exam) {
@@ -68,7 +68,7 @@ export async function openExaminer(config: Config, settings: LlmSettings, scratc
       if (verdict === "held") examiner.stoppedBy = (await isPaused(engine)) ? "pause" : "cap";
       return typeof verdict === "boolean" ? verdict : undefined;
     },
-    close: () => opened.close().finally(() => journal.close()),
+    close: () => opened.close().finally(() => localState.close()),
   };
   return examiner;
 }

@@ -1,21 +1,19 @@
 // What an agent reads at the start of a session: the handoff, the standing rules, then the strongest memories.
-
 import { isSummary, type Memory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
 import type { MemoryFilter } from "../../store/store.ts";
 import { localDay } from "../../text/dates.ts";
-import { creditOf, otherAuthor } from "../access/audience.ts";
-import { forReading, type Reading } from "../access/namespaces.ts";
-import { namesakeNotice } from "../access/reach.ts";
-import { type HeldMemory, present } from "../access/records.ts";
-import type { Engine } from "../engine.ts";
-import { conditionsOf, counterFor, Envelope, quoted } from "../recall/envelope.ts";
-import { knownTest } from "../recall/known.ts";
-import { listFrom } from "../recall/list.ts";
-import { strengthOf } from "../upkeep/strength.ts";
-import { noteLoad } from "./loads.ts";
-import { type Passage, standingOf } from "./resume.ts";
+import { creditOf, otherAuthor } from "../core/audience.ts";
+import type { Engine } from "../core/engine.ts";
+import { forReading, type Reading } from "../core/namespaces.ts";
+import { namesakeNotice } from "../core/reach.ts";
+import { type HeldMemory, present } from "../core/records.ts";
+import { conditionsOf, counterFor, Envelope, quoted } from "../search/envelope.ts";
+import { listFrom } from "../search/list.ts";
+import { knownTest } from "../search/recall.ts";
+import { strengthOf } from "../search/strength.ts";
+import { noteLoad, type Passage, workStatusOf } from "./resume.ts";
 
 const DEFAULT_BUDGET = 2000;
 const CHEATSHEET = { budget: 500, memories: 5 };
@@ -148,14 +146,14 @@ async function composed(
   { name, own, namespaces }: Reading,
   { budget, cheatsheet = false, session, exclude = [], known }: ContextInput,
 ): Promise<ContextResult> {
-  const { passages, ...standing } = await standingOf(engine, own, session);
+  const { passages, ...work } = await workStatusOf(engine, own, session);
   const best = await strongest(engine, namespaces);
   const memories = newsAmong(best.memories, exclude, known);
   const total = best.total - (best.memories.length - memories.length);
   const namesake = await namesakeNotice(engine, own);
   const about = [own?.description, own?.stack.join(", ")].filter(Boolean).join(" · ");
   if (passages.length === 0 && total === 0 && !about && !namesake)
-    return { namespace: name, ...standing, text: "", tokens: 0, memories: [] };
+    return { namespace: name, ...work, text: "", tokens: 0, memories: [] };
 
   const envelope = new Envelope(await counterFor(engine), budget ?? (cheatsheet ? CHEATSHEET.budget : DEFAULT_BUDGET));
   envelope.add(`# Tenax Context: ${quoted(name)}`);
@@ -164,7 +162,7 @@ async function composed(
   addPassages(envelope, passages, envelope.remaining * (total > 0 ? SHARE.handoff : 1));
   const shown = addKnowledge(envelope, memories, cheatsheet);
   if (shown.length < total) envelope.add(`${shown.length} of ${total} memories shown. Search for the rest.`);
-  return { namespace: name, ...standing, ...envelope.seal(), memories: shown };
+  return { namespace: name, ...work, ...envelope.seal(), memories: shown };
 }
 
 export async function context(engine: Engine, input: ContextInput): Promise<ContextResult> {

@@ -1,12 +1,18 @@
 // A written handoff stays open, and in the start block, until a session takes up its work or someone clears it.
 import { TenaxError } from "../../model/errors.ts";
-import type { ClearHandoffInput, Session, StoredSession } from "../../model/session.ts";
-import { FILES_CHANGED, isWritten, presentSession } from "../../model/session.ts";
+import {
+  type ClearHandoffInput,
+  FILES_CHANGED,
+  isWritten,
+  presentSession,
+  type Session,
+  type StoredSession,
+} from "../../model/session.ts";
 import type { SessionWriter } from "../../store/store.ts";
-import { sentencesOf } from "../../text/sentences.ts";
+import { sentencesOf } from "../../text/shorten.ts";
 import { terms } from "../../text/terms.ts";
-import { findSession } from "../access/records.ts";
-import { authorOf, type Engine } from "../engine.ts";
+import { authorOf, type Engine } from "../core/engine.ts";
+import { findSession } from "../core/records.ts";
 
 const LAST_REQUEST = /^Last request: (.*)$/m;
 

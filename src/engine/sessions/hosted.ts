@@ -1,15 +1,15 @@
 // The sessions that hooks and capture keep for a host's conversations.
 import { isDeepStrictEqual } from "node:util";
 import { LOCAL_PRINCIPAL } from "../../model/access.ts";
+import type { Recording } from "../../model/capture.ts";
 import type { ConversationKey } from "../../model/conversation.ts";
 import { derivedId } from "../../model/ids.ts";
 import type { Namespace } from "../../model/namespace.ts";
-import type { Recording } from "../../model/recording.ts";
 import type { StoredSession } from "../../model/session.ts";
 import type { NamespaceWriter } from "../../store/store.ts";
 import { isSmallTalk } from "../../text/small-talk.ts";
-import { authorOf, type Engine } from "../engine.ts";
-import { placeOf } from "../projects/locate.ts";
+import { authorOf, type Engine } from "../core/engine.ts";
+import { placeOf } from "../core/locate.ts";
 import { closeTakenUp } from "./handoffs.ts";
 import { newSession } from "./sessions.ts";
 

@@ -1,19 +1,31 @@
-import { inTurn } from "../../model/in-turn.ts";
+// The handoff that a new session resumes from, without retracted statements, and the record of who loaded it.
+
+import { newId } from "../../model/ids.ts";
 import type { Namespace, NamespaceInput } from "../../model/namespace.ts";
-import type { ResumeResult, StoredSession } from "../../model/session.ts";
-import { FILES_CHANGED, presentSession, warns } from "../../model/session.ts";
+import {
+  type ContextInput,
+  FILES_CHANGED,
+  presentSession,
+  type ResumeResult,
+  type StoredSession,
+  warns,
+} from "../../model/session.ts";
 import type { NamespaceReader, Place } from "../../store/store.ts";
 import { ageInDays, localDay } from "../../text/dates.ts";
-import { sentencesOf } from "../../text/sentences.ts";
-import { oneLine, shorten } from "../../text/shorten.ts";
-import { otherAuthor } from "../access/audience.ts";
-import { target } from "../access/namespaces.ts";
-import type { Engine } from "../engine.ts";
-import { placeOf } from "../projects/locate.ts";
-import { framed, quoted } from "../recall/envelope.ts";
-import { noteLoad } from "./loads.ts";
-import { withoutRetracted } from "./retracted.ts";
+import { redact } from "../../text/redact.ts";
+import { oneLine, sentencesOf, shorten } from "../../text/shorten.ts";
+import { terms } from "../../text/terms.ts";
+import { inTurn } from "../../util/async.ts";
+import { sessionAtWork } from "../core/active-sessions.ts";
+import { otherAuthor } from "../core/audience.ts";
+import { agentOf, type Engine } from "../core/engine.ts";
+import { placeOf } from "../core/locate.ts";
+import { target } from "../core/namespaces.ts";
+import { framed, quoted } from "../search/envelope.ts";
 
+const MOST_MEMORIES = 50;
+/** A sentence repeats a memory when they share this much of the shorter one, and at least two terms. */
+const SHARED = 0.5;
 const ACTIVE_SESSIONS_SHOWN = 3;
 const OPEN_HANDOFFS_SHOWN = 5;
 /** Older handoffs must leave room for the last one. */
@@ -21,13 +33,68 @@ const GIST_BYTES = { lead: 120, work: 280 };
 const SESSIONS_READ = 20;
 const LEFT_WORK_DAYS = 3;
 
+/** A drafted handoff quotes the conversation, and must not repeat what has since been corrected or forgotten. */
+async function withoutRetracted({ memories }: NamespaceReader, session: StoredSession): Promise<StoredSession> {
+  if (!session.trace?.drafted) return session;
+  const filter = { session: session.id, statuses: ["superseded", "archived"] } as const;
+  const retired = await memories.byIds((await memories.first(filter, "newest", MOST_MEMORIES)).map(({ id }) => id));
+  if (retired.length === 0) return session;
+  const termSets = retired.map(({ content }) => new Set(terms(content)));
+  const stands = (sentence: string): boolean => {
+    const own = [...new Set(terms(sentence.replace(/^[\w ]{1,20}: /, "")))];
+    const isRepeat = (other: Set<string>): boolean =>
+      own.filter((term) => other.has(term)).length >= Math.max(2, SHARED * Math.min(own.length, other.size));
+    return sentence.startsWith(FILES_CHANGED) || !termSets.some(isRepeat);
+  };
+  const left = (text: string | null): string | null =>
+    (text ?? "")
+      .split("\n")
+      .map((line) => sentencesOf(line).filter(stands).join(" "))
+      .filter(Boolean)
+      .join("\n") || null;
+  return {
+    ...session,
+    intent: left(session.intent),
+    summary: left(session.summary),
+    workingState: left(session.workingState),
+  };
+}
+
+/** A small budget can leave the handoff out. */
+export function handoffIn({ handoff, text }: ResumeResult): string | null {
+  return handoff && text.includes(handoff.id) ? handoff.id : null;
+}
+
+/** Not for a hook, whose answer may come too late to be heard. Capture reports the ones that were. */
+export async function noteLoad(
+  engine: Engine,
+  namespace: Namespace | undefined,
+  reader: Pick<ContextInput, "agent" | "session">,
+  result: ResumeResult,
+): Promise<void> {
+  const { store, principal, hasDeadline, readOnly } = engine;
+  if (!namespace || hasDeadline || readOnly) return;
+  const records = store.read(namespace.id);
+  const agent = agentOf(engine, reader.agent && (await redact(reader.agent)));
+  const named = reader.session ? await records.sessions.byId(reader.session) : undefined;
+  const session = named?.principal === principal ? named : (await sessionAtWork(engine, records))(agent);
+  engine.queries.addLoad(namespace.id, {
+    id: newId(),
+    at: engine.clock().toISOString(),
+    principal,
+    agent: session?.agent ?? agent,
+    session: session?.id ?? null,
+    handoff: handoffIn(result),
+  });
+}
+
 /** Our own words, then stored text. */
 export interface Passage {
   label: string;
   text: string;
 }
 
-export interface Standing extends Pick<ResumeResult, "handoff" | "active"> {
+export interface WorkStatus extends Pick<ResumeResult, "handoff" | "active"> {
   passages: Passage[];
 }
 
@@ -131,7 +198,11 @@ async function workBefore(
 }
 
 /** Where the work on a project stands: the nearest handoff, and who else is still at it. */
-export async function standingOf(engine: Engine, namespace: Namespace | undefined, own?: string): Promise<Standing> {
+export async function workStatusOf(
+  engine: Engine,
+  namespace: Namespace | undefined,
+  own?: string,
+): Promise<WorkStatus> {
   if (!namespace) return { handoff: null, active: [], passages: [] };
   const reader = engine.store.read(namespace.id);
   const { sessions } = reader;
@@ -165,10 +236,10 @@ export async function standingOf(engine: Engine, namespace: Namespace | undefine
 
 export async function resumeSession(engine: Engine, input: NamespaceInput): Promise<ResumeResult> {
   const { name, namespace } = await target(engine, input.namespace);
-  const { passages, ...standing } = await standingOf(engine, namespace);
+  const { passages, ...work } = await workStatusOf(engine, namespace);
   const result = {
     namespace: name,
-    ...standing,
+    ...work,
     text: framed(passages.map(({ label, text }) => label + quoted(text))),
   };
   await noteLoad(engine, namespace, {}, result);

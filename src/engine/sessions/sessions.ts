@@ -1,65 +1,38 @@
-import { existsSync } from "node:fs";
+// Starts, updates, ends and lists sessions, and follows their chain of handoffs.
 import { TenaxError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
-import { LIMITS } from "../../model/limits.ts";
-import type {
-  EndActiveSessionInput,
-  EndActiveSessionResult,
-  EndSessionInput,
-  HandoffInput,
-  ListSessionsInput,
-  Session,
-  SessionList,
-  StartSessionInput,
-  StoredSession,
+import {
+  type EndActiveSessionInput,
+  type EndActiveSessionResult,
+  type EndSessionInput,
+  type HandoffInput,
+  isWritten,
+  type ListSessionsInput,
+  leavesWork,
+  presentSession,
+  type Session,
+  type SessionChain,
+  type SessionChainInput,
+  type SessionList,
+  type StartSessionInput,
+  type StoredSession,
 } from "../../model/session.ts";
-import { isWritten, leavesWork, ORPHANED_AFTER_HOURS, presentSession } from "../../model/session.ts";
-import type { NamespaceReader, NamespaceWriter } from "../../store/store.ts";
-import { toIso } from "../../text/dates.ts";
+import type { NamespaceReader, NamespaceWriter, SessionReader } from "../../store/store.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
-import { forReading, forWriting, target } from "../access/namespaces.ts";
-import { findSession } from "../access/records.ts";
-import { agentOf, authorOf, type Engine } from "../engine.ts";
-import { placeOf } from "../projects/locate.ts";
+import { activeSessionsHere } from "../core/active-sessions.ts";
+import { agentOf, authorOf, type Engine } from "../core/engine.ts";
+import { placeOf } from "../core/locate.ts";
+import { allNamespaces, forReading, forWriting, target } from "../core/namespaces.ts";
+import { findSession } from "../core/records.ts";
 import { closeTakenUp } from "./handoffs.ts";
 
 const MEMORIES_IN_SUMMARY = 5;
+/** With hooks every session continues the last, so a whole chain is a project's whole history. */
+const EACH_WAY = 5;
 
 type Ending = Omit<EndSessionInput, "id">;
 
 const orNull = (text: string | undefined): string | null => text?.trim() || null;
-
-/** The caller's own, latest first. One in another worktree is someone else's work. */
-async function activeSessionsHere(
-  engine: Engine,
-  { sessions }: NamespaceReader,
-  agent?: string,
-): Promise<StoredSession[]> {
-  const active = await sessions.latest("active", LIMITS.results);
-  const [{ worktree }, wanted] = [placeOf(engine), agentOf(engine, agent)];
-  // A worktree that is gone was renamed or removed, and its session would stay open for good.
-  const isHere = (other: string | null): boolean =>
-    !worktree || !other || other === worktree || (!engine.remote && !existsSync(other));
-  return active.filter(
-    (session) =>
-      session.principal === engine.principal && isHere(session.worktree) && (!wanted || session.agent === wanted),
-  );
-}
-
-/** The session that a save or a read by the agent is part of. With two at work here, a guess could credit the wrong one. */
-export async function sessionAtWork(
-  engine: Engine,
-  reader: NamespaceReader,
-): Promise<(agent: string | null) => StoredSession | undefined> {
-  const active = await activeSessionsHere(engine, reader);
-  const abandonedBefore = toIso(engine.clock().getTime() - ORPHANED_AFTER_HOURS * 3_600_000);
-  return (agent) => {
-    const own = active.filter((session) => !agent || session.agent === agent);
-    // One that was never ended would otherwise stand in the way of every later one.
-    const live = own.length > 1 ? own.filter((each) => (each.trace?.seenAt ?? each.startedAt) > abandonedBefore) : own;
-    return live.length === 1 ? live[0] : undefined;
-  };
-}
 
 export async function newSession(engine: Engine, { agent, intent, parent }: StartSessionInput): Promise<StoredSession> {
   return {
@@ -187,4 +160,34 @@ export async function listSessions(
   return {
     sessions: sessions.sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt)).slice(offset, offset + limit),
   };
+}
+
+async function forebearsOf(sessions: SessionReader, session: StoredSession): Promise<StoredSession[]> {
+  const found: StoredSession[] = [];
+  for (let { parent } = session; parent && found.length < EACH_WAY; ) {
+    const earlier = await sessions.byId(parent);
+    if (earlier) found.unshift(earlier);
+    parent = earlier?.parent ?? null;
+  }
+  return found;
+}
+
+/** A memory outlives the session that it names, so one that is not there is no error. */
+export async function sessionChain(engine: Engine, input: SessionChainInput): Promise<SessionChain> {
+  const { namespace: own } = await target(engine, input.namespace);
+  for (const namespace of [...(own ? [own] : []), ...(await allNamespaces(engine))]) {
+    const { sessions, turns } = engine.store.read(namespace.id);
+    const session = await sessions.byId(input.session);
+    const hasTranscript = (await turns.from(input.session, 0, 1)).length > 0;
+    if (!session && !hasTranscript) continue;
+    const present = (each: StoredSession) => presentSession(namespace, each);
+    return {
+      namespace: namespace.name,
+      session: session ? present(session) : null,
+      hasTranscript,
+      before: session ? (await forebearsOf(sessions, session)).map(present) : [],
+      after: session ? (await sessions.continuing(session.id, EACH_WAY)).reverse().map(present) : [],
+    };
+  }
+  return { namespace: null, session: null, hasTranscript: false, before: [], after: [] };
 }

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import type { Command, Option } from "commander";
-import type { OpenOptions } from "../../engine/open.ts";
+import type { OpenOptions } from "../../engine/core/open.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import { GLOBAL } from "../../model/namespace.ts";
-import { tenaxHome } from "../../providers/environment.ts";
-import { leaveFilesToExit } from "../../providers/sqlite.ts";
-import { addressFile } from "../daemon/address.ts";
-import { openOnDemand, type Tenax } from "../library.ts";
+import { openOnDemand, type Tenax } from "../../operations/library.ts";
+import { tenaxHome } from "../../providers/system/environment.ts";
+import { leaveFilesToExit } from "../../providers/system/sqlite.ts";
+import { addressFile } from "../daemon/protocol.ts";
 import { print, progressBars, warn } from "./terminal.ts";
 
 export const EXIT = { failure: 1, usage: 2, interrupted: 130 };

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { messageOf, TenaxError } from "../../model/errors.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { withoutNulls } from "../../model/parse.ts";
-import { decodeUtf8 } from "../../providers/utf8.ts";
+import { decodeUtf8 } from "../../providers/files/decode.ts";
 
 export interface InputFile {
   name: string;

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { packageVersion } from "../../providers/assets.ts";
+import { packageVersion } from "../../providers/system/assets.ts";
 import { type CommandSpec, register } from "./command.ts";
 import { namespaceCommands, tokenCommands, whoAmICommand } from "./commands/access.ts";
 import { bench } from "./commands/bench.ts";
@@ -10,13 +10,14 @@ import { demo } from "./commands/demo.ts";
 import { dispatchCommands } from "./commands/dispatch.ts";
 import { eraseCommands } from "./commands/erase.ts";
 import { entityCommands, graphCommands } from "./commands/graph.ts";
+import { hookControlCommands } from "./commands/hooks.ts";
 import { feedbackCommands, learnCommand, queryLogCommands } from "./commands/learning.ts";
 import { llmCommands } from "./commands/llm.ts";
-import { loopCommands } from "./commands/loop.ts";
 import { memoryCommands } from "./commands/memories.ts";
 import { notesCommands } from "./commands/notes.ts";
 import { opencodeCommands } from "./commands/opencode.ts";
 import { projectCommands } from "./commands/projects.ts";
+import { conflictCommands, historyCommands } from "./commands/reconciliation.ts";
 import { repairCommands } from "./commands/repair.ts";
 import { retrievalCommands } from "./commands/retrieval.ts";
 import { savingCommands } from "./commands/saving.ts";
@@ -25,7 +26,6 @@ import { handoffCommands, sessionCommands } from "./commands/sessions.ts";
 import { ruleCommands, setupCommands } from "./commands/setup.ts";
 import { systemCommands } from "./commands/system.ts";
 import { transferCommands } from "./commands/transfer.ts";
-import { conflictCommands, historyCommands } from "./commands/truth.ts";
 import { tuiCommand } from "./commands/tui.ts";
 import { uiCommands } from "./commands/ui.ts";
 import { upkeepCommands } from "./commands/upkeep.ts";
@@ -43,7 +43,7 @@ export const GROUPS: Group[] = [
     heading: "Agents",
     commands: [
       ...setupCommands,
-      ...loopCommands,
+      ...hookControlCommands,
       ...captureCommands,
       ...notesCommands,
       ...llmCommands,

@@ -1,16 +1,13 @@
+// Writes to the terminal, and asks for confirmation.
 import { fstatSync, writeSync } from "node:fs";
 import { styleText } from "node:util";
-import type { OpenOptions } from "../../engine/open.ts";
+import type { OpenOptions } from "../../engine/core/open.ts";
 import { formatBytes } from "../../model/limits.ts";
+import { printable } from "../../text/shorten.ts";
 
 const STDOUT = 1;
 
 type Style = "bold" | "dim" | "cyan" | "green" | "yellow" | "red";
-
-/** Stored text must not move the cursor, recolour the screen or set the clipboard. */
-export function printable(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(/[^\n\t -~\u00a0-\uffff]/g, "\ufffd");
-}
 
 // Setting up process.stdout takes a tenth of a search's time, so output to a pipe or a file goes without it.
 let hasColours: boolean | undefined;
@@ -112,4 +109,18 @@ export function progressBars(): Required<Pick<OpenOptions, "onDownload" | "onPro
       work.stop();
     },
   };
+}
+
+/** Asks on stderr and reads one line of stdin, typed or piped. Anything but a yes is a no. */
+export async function confirm(question: string): Promise<boolean> {
+  const { createInterface } = await import("node:readline");
+  writeToStderr(`${printable(question)} [y/N] `);
+  const lines = createInterface({ input: process.stdin, terminal: false });
+  const { value: answer, done } = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  // A pipe that stays open would keep the process alive.
+  process.stdin.unref?.();
+  if (done || !process.stdin.isTTY) writeToStderr("\n");
+  if (done) warn("The input ended without an answer. Add --yes to go ahead without being asked.");
+  return !done && /^y(?:es)?$/i.test(answer.trim());
 }

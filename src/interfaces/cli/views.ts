@@ -1,12 +1,12 @@
 // How records look in a terminal.
 import { LOCAL_PRINCIPAL } from "../../model/access.ts";
-import { describeStale } from "../../model/browse.ts";
 import type { Link } from "../../model/link.ts";
+import { describeStale } from "../../model/list.ts";
 import type { Memory } from "../../model/memory.ts";
 import type { Hit } from "../../model/search.ts";
 import { localDay } from "../../text/dates.ts";
-import { oneLine, shorten, tiersOf } from "../../text/shorten.ts";
-import { paint, printable, table, warn } from "./terminal.ts";
+import { oneLine, printable, shorten, tiersOf } from "../../text/shorten.ts";
+import { paint, table, warn } from "./terminal.ts";
 
 export const HIT_FORMATS = ["full", "compact", "context"] as const;
 export type HitFormat = (typeof HIT_FORMATS)[number];

@@ -1,8 +1,16 @@
 import { connect } from "node:net";
-import { within } from "../../model/within.ts";
-import type { Environment } from "../../providers/environment.ts";
-import { addressIn, choicesOf, identityOf } from "./address.ts";
-import { type Greeting, type Reply, type Request, receive, send } from "./protocol.ts";
+import type { Environment } from "../../providers/system/environment.ts";
+import { within } from "../../util/async.ts";
+import {
+  addressIn,
+  choicesOf,
+  type Greeting,
+  identityOf,
+  type Reply,
+  type Request,
+  receive,
+  send,
+} from "./protocol.ts";
 
 const GREETING_MS = 400;
 

@@ -2,13 +2,12 @@
 import { spawn } from "node:child_process";
 import { tmpdir } from "node:os";
 import { setTimeout } from "node:timers/promises";
-import { within } from "../../model/within.ts";
-import { programPath } from "../../providers/assets.ts";
 import type { Config } from "../../providers/config.ts";
-import { isLocked } from "../../providers/lock.ts";
-import { addressIn } from "./address.ts";
+import { programPath } from "../../providers/system/assets.ts";
+import { isLocked } from "../../providers/system/lock.ts";
+import { within } from "../../util/async.ts";
 import { dial, reach } from "./client.ts";
-import type { DaemonStatus } from "./protocol.ts";
+import { addressIn, type DaemonStatus } from "./protocol.ts";
 
 const PATIENCE_MS = 3000;
 const POLL_MS = 25;

@@ -1,8 +1,11 @@
-// One exchange on a connection, in JSON Lines: the daemon greets, the client asks, the daemon answers.
-// The greeting comes first so that a client who gives up on a hung daemon knows that nothing was done.
+// Where the daemon listens, and the messages that it exchanges with a client. The greeting comes first so that a
+// client who gives up on a hung daemon knows that nothing was done.
+import { readFileSync, statSync } from "node:fs";
 import type { Socket } from "node:net";
+import { join } from "node:path";
 import type { ErrorCode } from "../../model/errors.ts";
-import type { Environment } from "../../providers/environment.ts";
+import { programPath } from "../../providers/system/assets.ts";
+import type { Environment } from "../../providers/system/environment.ts";
 
 export interface Greeting {
   pid: number;
@@ -66,4 +69,33 @@ export function receive<Message>(socket: Socket): Promise<Message | undefined> {
     if (socket.destroyed) received(undefined);
     socket.on("data", onData).once("close", () => received(undefined));
   });
+}
+
+export interface Address {
+  pid: number;
+  socket: string;
+}
+
+export const addressFile = (home: string): string => join(home, "daemon.json");
+
+/** A daemon that was killed leaves its address behind. */
+export function addressIn(home: string): Address | undefined {
+  try {
+    const { pid, socket } = JSON.parse(readFileSync(addressFile(home), "utf8"));
+    return Number.isInteger(pid) && pid > 0 && typeof socket === "string" ? { pid, socket } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** By ctime, since npm gives every file that it installs the same mtime. */
+export function identityOf(home: string): string {
+  const files = [programPath(), join(home, "config.jsonc")];
+  return files.map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs).join();
+}
+
+export function choicesOf(env: Environment): string {
+  return [env.TENAX_EMBEDDER, env.TENAX_URL, env.TENAX_TOKEN, env.TENAX_DATABASE_URL]
+    .map((value) => value ?? "")
+    .join();
 }

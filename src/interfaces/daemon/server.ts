@@ -1,33 +1,115 @@
-// The daemon: one engine and one model, for every hook, MCP server and command of a home.
+// The daemon: it answers hooks and calls, and does queued work in the background.
 import { once } from "node:events";
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import type { Engine } from "../../engine/engine.ts";
-import { openEngine } from "../../engine/open.ts";
+import { runLlmWork } from "../../engine/capture/curation/queue.ts";
+import { queueSilent, workQueue } from "../../engine/capture/queue.ts";
+import { isPaused } from "../../engine/core/automation.ts";
+import type { Engine } from "../../engine/core/engine.ts";
+import { openEngine } from "../../engine/core/open.ts";
+import { settle } from "../../engine/core/pending-vectors.ts";
+import { upkeep } from "../../engine/maintenance/upkeep/upkeep.ts";
 import { messageOf, quote, TenaxError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
-import { within } from "../../model/within.ts";
 import { invoke } from "../../operations/invoke.ts";
 import { type OperationName, operations } from "../../operations/table.ts";
-import { tenaxHome } from "../../providers/environment.ts";
-import { takeLock } from "../../providers/lock.ts";
-import { log } from "../../providers/log.ts";
-import type { Connection } from "../../providers/sqlite.ts";
-import { respond } from "../hooks/respond.ts";
-import { addressFile, addressIn, choicesOf, identityOf } from "./address.ts";
+import { tenaxHome } from "../../providers/system/environment.ts";
+import { takeLock } from "../../providers/system/lock.ts";
+import { log } from "../../providers/system/log.ts";
+import type { Connection } from "../../providers/system/sqlite.ts";
+import { ageInDays } from "../../text/dates.ts";
+import { within } from "../../util/async.ts";
 import { dial } from "./client.ts";
-import { type Caller, type DaemonStatus, type Greeting, type Reply, type Request, receive, send } from "./protocol.ts";
-import { Worker } from "./worker.ts";
+import {
+  addressFile,
+  addressIn,
+  type Caller,
+  choicesOf,
+  type DaemonStatus,
+  type Greeting,
+  identityOf,
+  type Reply,
+  type Request,
+  receive,
+  send,
+} from "./protocol.ts";
+import { respond } from "./respond.ts";
 
+/** Upkeep waits until the agents have been quiet for this long. */
+const QUIET_MS = 60_000;
 const TICK_MS = 1000;
 const MODEL_WAIT_MS = 5000;
 /** How long a daemon has to finish what it is doing. Its successor waits a little longer than that. */
 const GRACE_MS = 2000;
 /** macOS allows a socket's path 104 bytes. */
 const LONGEST_SOCKET_PATH = 100;
+
+interface Chore {
+  name: string;
+  everyMs: number;
+  run(engine: Engine, signal: AbortSignal, quietMs: number): Promise<unknown>;
+}
+
+async function upkeepIfDue(engine: Engine, _: AbortSignal, quietMs: number): Promise<void> {
+  const { activity } = await engine.localState();
+  const [last, { upkeepHours }] = [await activity.lastDone("upkeep"), engine.config.tuning.daemon];
+  if (last && ageInDays(last, engine.clock()) * 24 < upkeepHours) return;
+  if (quietMs < Math.min(QUIET_MS, upkeepHours * 3_600_000)) return;
+  // First, so that an upkeep that fails is not tried again every few seconds.
+  await activity.noteDone("upkeep", engine.clock().toISOString());
+  await upkeep(engine, {});
+}
+
+const CHORES: Chore[] = [
+  { name: "capture", everyMs: 0, run: (engine, signal) => queueSilent(engine).then(() => workQueue(engine, signal)) },
+  { name: "vectors", everyMs: 10_000, run: (engine) => engine.embeddings.embed([""]).then(() => settle(engine)) },
+  { name: "curation", everyMs: 3000, run: (engine, signal) => runLlmWork(engine, { signal }) },
+  { name: "upkeep", everyMs: 0, run: upkeepIfDue },
+];
+
+/** The daemon's background work. Each kind runs by itself, so a slow model never holds capture up. */
+class Worker {
+  readonly #engine: Engine;
+  readonly #stopping = new AbortController();
+  readonly #running = new Map<Chore, { since: number; done: Promise<void> }>();
+  readonly #finishedAt = new Map<Chore, number>();
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  /** Whether some chore has real work in hand, rather than looking for it. */
+  get isBusy(): boolean {
+    return [...this.#running.values()].some(({ since }) => Date.now() - since > 500);
+  }
+
+  /** Starts what is due and not under way. */
+  tick(quietMs: number): void {
+    for (const chore of CHORES) {
+      if (this.#running.has(chore) || Date.now() - (this.#finishedAt.get(chore) ?? 0) < chore.everyMs) continue;
+      if (!this.#stopping.signal.aborted)
+        this.#running.set(chore, { since: Date.now(), done: this.#run(chore, quietMs) });
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    await Promise.all([...this.#running.values()].map(({ done }) => done));
+  }
+
+  async #run(chore: Chore, quietMs: number): Promise<void> {
+    try {
+      if (!(await isPaused(this.#engine))) await chore.run(this.#engine, this.#stopping.signal, quietMs);
+    } catch (error) {
+      this.#engine.notify(`${chore.name} failed: ${messageOf(error)}`);
+    }
+    this.#running.delete(chore);
+    this.#finishedAt.set(chore, Date.now());
+  }
+}
 
 /** A free lock must mean a free store, and before Node 24 a closed store's file stays open until the process ends. */
 let heldUntilExit: Connection | undefined;
@@ -153,7 +235,7 @@ class Daemon {
   }
 
   async #status(): Promise<DaemonStatus> {
-    const { embeddings, journal } = this.#engine;
+    const { embeddings, localState } = this.#engine;
     return {
       running: true,
       responding: true,
@@ -162,7 +244,7 @@ class Daemon {
       memoryBytes: process.memoryUsage.rss(),
       model: (embeddings.isWarm && embeddings.embedder?.model) || null,
       requests: this.#requests,
-      queued: (await (await journal()).conversations.queued()).length,
+      queued: (await (await localState()).conversations.queued()).length,
     };
   }
 }

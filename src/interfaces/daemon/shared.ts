@@ -1,12 +1,12 @@
 // The library's interface, served by the daemon while one is up and by this process otherwise.
-import type { OpenOptions } from "../../engine/open.ts";
+import type { OpenOptions } from "../../engine/core/open.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { parse } from "../../model/parse.ts";
+import { type Call, tenaxOver } from "../../operations/client.ts";
+import { openMemory, type Tenax } from "../../operations/library.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { operations } from "../../operations/table.ts";
 import { loadConfig } from "../../providers/config.ts";
-import { openMemory, type Tenax } from "../library.ts";
-import { type Call, tenaxOver } from "../methods.ts";
 import { reach } from "./client.ts";
 import { ensureDaemon } from "./control.ts";
 import type { Reply } from "./protocol.ts";

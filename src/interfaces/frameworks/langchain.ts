@@ -1,7 +1,7 @@
 // `tenax/langchain`
 import { Document } from "@langchain/core/documents";
 import { BaseRetriever, type BaseRetrieverInput } from "@langchain/core/retrievers";
-import type { Tenax } from "../methods.ts";
+import type { Tenax } from "../../operations/client.ts";
 import { type PassageMetadata, type Retrieve, type RetrieverOptions, retrieval } from "./retrieve.ts";
 
 export type { PassageMetadata, RetrieverOptions };

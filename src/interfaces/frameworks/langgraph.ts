@@ -9,12 +9,11 @@ import {
   type PutOperation,
   type SearchOperation,
 } from "@langchain/langgraph";
-import { inPages } from "../../model/in-pages.ts";
-import { inTurn } from "../../model/in-turn.ts";
 import type { Item } from "../../model/item.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Tenax } from "../methods.ts";
-import { scopeOf } from "./scope.ts";
+import type { Tenax } from "../../operations/client.ts";
+import { inPages, inTurn } from "../../util/async.ts";
+import { scopeOf } from "./retrieve.ts";
 
 export interface TenaxStoreOptions {
   /** The Tenax namespace that holds all of the store's items. LangGraph's own namespaces are paths within it. */

@@ -3,7 +3,7 @@ import type { QueryBundle } from "@llamaindex/core/query-engine";
 import { BaseRetriever } from "@llamaindex/core/retriever";
 import { type NodeWithScore, TextNode } from "@llamaindex/core/schema";
 import { extractText } from "@llamaindex/core/utils";
-import type { Tenax } from "../methods.ts";
+import type { Tenax } from "../../operations/client.ts";
 import { type PassageMetadata, type Retrieve, type RetrieverOptions, retrieval } from "./retrieve.ts";
 
 export type { PassageMetadata, RetrieverOptions };

@@ -1,9 +1,9 @@
 // A hook without the daemon: it answers from the keyword index. This is the entry of a bundle of its own.
-import { openEngine } from "../../engine/open.ts";
-import { within } from "../../model/within.ts";
+import { openEngine } from "../../engine/core/open.ts";
 import { loadConfig } from "../../providers/config.ts";
+import { within } from "../../util/async.ts";
 import type { HookRequest } from "../daemon/protocol.ts";
-import { respond } from "./respond.ts";
+import { respond } from "../daemon/respond.ts";
 
 const LOCK_TIMEOUT_MS = 400;
 
@@ -15,7 +15,7 @@ export async function answerAlone(
   onNotice: (message: string) => void,
 ): Promise<void> {
   const options = { embedder: "none", cwd: request.cwd, lockTimeoutMs: LOCK_TIMEOUT_MS, onNotice } as const;
-  const engine = await openEngine(options, { upgrade: "hurried" }).catch(async (error) => {
+  const engine = await openEngine(options, { upgrade: "only-if-small" }).catch(async (error) => {
     // The store is due for a migration, for which the daemon has time.
     const config = error.code === "invalid_state" && mayStart ? await loadConfig({}, process.env) : undefined;
     if (config?.daemon) (await import("../daemon/control.ts")).startDaemon(config);

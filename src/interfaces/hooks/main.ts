@@ -1,9 +1,9 @@
 // `tenax hook HOST`. Whatever is broken, it exits 0 within its deadline, and prints an answer or nothing.
 import { writeSync } from "node:fs";
 import { messageOf } from "../../model/errors.ts";
-import { within } from "../../model/within.ts";
-import { isDaemonOff, tenaxHome } from "../../providers/environment.ts";
-import { log } from "../../providers/log.ts";
+import { isDaemonOff, tenaxHome } from "../../providers/system/environment.ts";
+import { log } from "../../providers/system/log.ts";
+import { within } from "../../util/async.ts";
 import { reach } from "../daemon/client.ts";
 import type { HookRequest } from "../daemon/protocol.ts";
 import type * as Alone from "./alone.ts";

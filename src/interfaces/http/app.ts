@@ -1,27 +1,80 @@
-import { type Context, Hono } from "hono";
+// The HTTP application: its guards, health checks and routes.
+import { isIP } from "node:net";
+import { type Context, type Handler, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
-import type { Engine } from "../../engine/engine.ts";
-import { TenaxError } from "../../model/errors.ts";
+import type { Engine } from "../../engine/core/engine.ts";
+import { compatRoutes } from "../../extras/compat/routes.ts";
+import { cacheStatsOf } from "../../extras/compat/vex/maintenance.ts";
+import { quote, TenaxError } from "../../model/errors.ts";
 import { SIGN_IN_ROUTES } from "../../model/routes.ts";
-import { addressOf, authentication, failureThrottle, identifier } from "./callers.ts";
-import { compatRoutes } from "./compat/routes.ts";
-import { dashboard } from "./dashboard.ts";
-import { errorResponse, Refusal } from "./errors.ts";
+import { errorResponse, Refusal } from "../../operations/http/errors.ts";
+import type { Native } from "../../operations/http/request.ts";
+import { within } from "../../util/async.ts";
+import { addressOf, authentication, failureThrottle, type Identify, identifier, tenaxFor } from "./callers.ts";
+import { dashboard, signInRoutes, signOutRoute } from "./dashboard.ts";
 import { events } from "./events.ts";
-import { guards } from "./guards.ts";
-import { health } from "./health.ts";
 import type { Log } from "./log.ts";
 import { mcp } from "./mcp.ts";
-import type { Metrics } from "./metrics.ts";
-import { observe } from "./observe.ts";
+import { type Metrics, observe } from "./metrics.ts";
 import { openApiDocument } from "./openapi.ts";
-import type { Native } from "./served.ts";
-import type { ServeSettings } from "./settings.ts";
-import { signInRoutes, signOutRoute } from "./sign-in.ts";
+import { hostnameOf, isLoopback, type ServeSettings } from "./settings.ts";
 import { throttle } from "./throttle.ts";
 import { operationRoutes } from "./v1.ts";
 
-export interface Site {
+const PROBE_MS = 3000;
+
+/** Keeps web pages out: one on a foreign origin, and one whose own name has been pointed at this address. */
+function guards({ host: bound, allowHost, allowOrigin }: ServeSettings): MiddlewareHandler {
+  // A bare address cannot be pointed elsewhere, and is what load balancers probe.
+  const isOurs = (name: string): boolean =>
+    name === bound || allowHost.includes(name) || isLoopback(name) || (isIP(name) !== 0 && !isLoopback(bound));
+
+  return async (c, next) => {
+    const host = c.req.header("Host") ?? new URL(c.req.url).host;
+    if (!isOurs(hostnameOf(host) ?? ""))
+      throw new TenaxError(
+        "forbidden",
+        `The Host ${quote(host)} is not this server's. See \`tenax serve --allow-host\`.`,
+      );
+    const origin = c.req.header("Origin");
+    if (origin !== undefined && URL.parse(origin)?.host !== host.toLowerCase() && !allowOrigin.includes(origin))
+      throw new TenaxError("forbidden", `The Origin ${quote(origin)} is foreign. See \`tenax serve --allow-origin\`.`);
+    c.header("X-Content-Type-Options", "nosniff");
+    c.header("Cache-Control", "no-store");
+    await next();
+  };
+}
+
+function health(server: Engine, identify: Identify): Handler {
+  // Shared, so that a flood of these, which need no token, is one query at a time.
+  let probing: Promise<boolean | undefined> | undefined;
+  const isDatabaseUp = (): Promise<boolean | undefined> => {
+    const answered = (): Promise<boolean> =>
+      server.store.accounts.tokens.byHash("").then(
+        () => true,
+        () => false,
+      );
+    probing ??= within(PROBE_MS, answered()).finally(() => {
+      probing = undefined;
+    });
+    return probing;
+  };
+  const figuresFor = async (c: Context): Promise<object> => {
+    const tenax = tenaxFor(server, { identity: await identify(c), context: {} });
+    // Under Vex Memory's names, whose route this is too.
+    return { memory_count: (await tenax.status()).byStatus.active, cache_stats: await cacheStatsOf(tenax) };
+  };
+
+  return async (c) => {
+    if (!(await isDatabaseUp())) return c.json({ status: "degraded", database: false }, 503, { "Retry-After": "1" });
+    const figures = await figuresFor(c).catch((error) => {
+      if (!(error instanceof TenaxError)) throw error;
+    });
+    return c.json({ status: server.embeddings.failure ? "degraded" : "ok", database: true, ...figures });
+  };
+}
+
+export interface AppServices {
   /** Acts for the operator, and sees everything. */
   engine: Engine;
   settings: ServeSettings;
@@ -42,8 +95,8 @@ function unrouted(app: Hono<Native>, { req }: Context): TenaxError {
     : new TenaxError("not_found", "There is no such route. See /openapi.json.");
 }
 
-export function createApp(site: Site): Hono<Native> {
-  const { engine, settings, log, metrics } = site;
+export function createApp(services: AppServices): Hono<Native> {
+  const { engine, settings, log, metrics } = services;
   const app = new Hono<Native>();
   const identify = identifier(engine, settings);
   const countAnonymous = throttle(settings.rateLimit, "requests");
@@ -62,15 +115,15 @@ export function createApp(site: Site): Hono<Native> {
     return c.body(document, 200, { "Content-Type": "application/json" });
   });
   app.route("/", dashboard());
-  app.route("/", signInRoutes(site, countAnonymous, countFailure));
+  app.route("/", signInRoutes(services, countAnonymous, countFailure));
 
   app.use(authentication(engine, identify, settings.rateLimit, countFailure));
-  app.post(SIGN_IN_ROUTES.signOut, signOutRoute(site));
+  app.post(SIGN_IN_ROUTES.signOut, signOutRoute(services));
   app.get("/metrics", async (c) =>
     c.body(await metrics.registry.metrics(), 200, { "Content-Type": metrics.registry.contentType }),
   );
-  app.post("/mcp", mcp(site));
-  app.get("/v1/events", events(site, identify));
+  app.post("/mcp", mcp(services));
+  app.get("/v1/events", events(services, identify));
   app.route("/", operationRoutes(engine));
   app.route("/", compatRoutes());
   return app;

@@ -1,21 +1,20 @@
 // From a request to who is calling, and the memory as they may use it.
 import type { Context, MiddlewareHandler } from "hono";
-import { engineFor, narrowed, viewing } from "../../engine/access/callers.ts";
-import { allNamespaces } from "../../engine/access/namespaces.ts";
-import { authenticate } from "../../engine/access/tokens.ts";
-import type { Engine } from "../../engine/engine.ts";
+import { authenticate } from "../../engine/admin/tokens.ts";
+import { engineFor, narrowed } from "../../engine/core/callers.ts";
+import type { Engine } from "../../engine/core/engine.ts";
+import { allNamespaces } from "../../engine/core/namespaces.ts";
+import { viewing } from "../../engine/write/viewing.ts";
 import { CallContext, type Identity, LOCAL_PRINCIPAL } from "../../model/access.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { parse } from "../../model/parse.ts";
 import { CONTEXT_HEADER } from "../../model/routes.ts";
+import { type Tenax, tenaxOver } from "../../operations/client.ts";
+import { type Caller, type Native, parseJson } from "../../operations/http/request.ts";
 import { invoke } from "../../operations/invoke.ts";
-import { type Tenax, tenaxOver } from "../methods.ts";
-import { isSignedIn } from "../ui/sign-ins.ts";
-import { parseJson } from "./body.ts";
-import { queues } from "./queues.ts";
-import type { Caller, Native } from "./served.ts";
 import type { ServeSettings } from "./settings.ts";
-import { type Throttle, throttle } from "./throttle.ts";
+import { isSignedIn } from "./sign-ins.ts";
+import { queues, type Throttle, throttle } from "./throttle.ts";
 
 const FAILURES_PER_MINUTE = 300;
 

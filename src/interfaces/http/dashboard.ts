@@ -1,14 +1,24 @@
-// The dashboard's files. They hold no data, so they need no token.
+// Serves the dashboard's files, and its sign-in routes. They hold no data, so they need no token.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { getMimeType } from "hono/utils/mime";
+import * as z from "zod/mini";
 import { TenaxError } from "../../model/errors.ts";
-import { assetPath } from "../../providers/assets.ts";
+import * as field from "../../model/fields.ts";
+import { parse } from "../../model/parse.ts";
+import { SIGN_IN_ROUTES } from "../../model/routes.ts";
+import { bodyOf, type Native } from "../../operations/http/request.ts";
+import { assetPath } from "../../providers/system/assets.ts";
+import type { AppServices } from "./app.ts";
+import { addressOf, bearerOf } from "./callers.ts";
+import { proofOf, redeemer, signIn, signOut } from "./sign-ins.ts";
+import type { Throttle } from "./throttle.ts";
 
 const BASE = "/dashboard/";
 /** These have a hash in their names. */
 const PARTS = "parts/";
+const LARGEST_BODY = 1024;
 
 const POLICY = [
   "default-src 'none'",
@@ -49,4 +59,35 @@ export function dashboard(): Hono {
     });
   });
   return app;
+}
+
+const Code = z.strictObject({ code: field.name() });
+const Challenge = z.strictObject({ challenge: field.name() });
+
+/** These need no token. */
+export function signInRoutes(
+  { engine, linkKey }: AppServices,
+  countRequest: Throttle,
+  countFailure: Throttle,
+): Hono<Native> {
+  const app = new Hono<Native>();
+  const redeem = redeemer(linkKey);
+  const read = async <Schema extends z.ZodMiniType>(c: Context<Native>, schema: Schema): Promise<z.output<Schema>> => {
+    await countRequest(addressOf(c));
+    return parse(schema, await bodyOf(c, LARGEST_BODY));
+  };
+  app.post(SIGN_IN_ROUTES.proof, async (c) =>
+    c.json({ proof: proofOf(linkKey, (await read(c, Challenge)).challenge) }),
+  );
+  app.post(SIGN_IN_ROUTES.signIn, async (c) => {
+    const [{ code }, now] = [await read(c, Code), engine.clock()];
+    if (redeem(code, now.getTime())) return c.json(signIn(engine.config.home, now));
+    await countFailure(addressOf(c));
+    throw new TenaxError("unauthenticated", "This link has been used, or has expired. Run `tenax ui` for a new one.");
+  });
+  return app;
+}
+
+export function signOutRoute({ engine }: AppServices): (c: Context) => Response {
+  return (c) => c.json({ ended: signOut(engine.config.home, bearerOf(c) ?? "") });
 }

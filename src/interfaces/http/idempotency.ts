@@ -1,13 +1,13 @@
 // A write that carries a key happens once, however often and to whichever server it is sent.
 import { createHash, randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import type { Engine } from "../../engine/engine.ts";
+import type { Engine } from "../../engine/core/engine.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { IDEMPOTENCY_HEADER } from "../../model/routes.ts";
+import { Refusal } from "../../operations/http/errors.ts";
+import type { Caller } from "../../operations/http/request.ts";
 import type { OperationName } from "../../operations/table.ts";
 import { type Claim, type Held, type Receipt, WITHHELD } from "../../store/accounts.ts";
-import { Refusal } from "./errors.ts";
-import type { Caller } from "./served.ts";
 
 /** A server renews its claim while it works, so one that is older than this belongs to a dead server. */
 export const LEASE_MS = 5000;

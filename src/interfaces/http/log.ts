@@ -1,7 +1,7 @@
 // One JSON object a line. Nothing that a caller sent is ever given to it.
 import type { Writable } from "node:stream";
 import { TenaxError } from "../../model/errors.ts";
-import { statusOf } from "./errors.ts";
+import { statusOf } from "../../operations/http/errors.ts";
 
 const LARGEST_BACKLOG = 4 * 1024 * 1024;
 

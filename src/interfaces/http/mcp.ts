@@ -3,14 +3,13 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Handler } from "hono";
 import { NamespaceInput } from "../../model/namespace.ts";
 import { parse } from "../../model/parse.ts";
+import { type Tenax, tenaxOver } from "../../operations/client.ts";
+import { publicMessageOf, statusOf } from "../../operations/http/errors.ts";
+import { bodyOf, type Native } from "../../operations/http/request.ts";
 import { createServer } from "../mcp/definition.ts";
-import { type Tenax, tenaxOver } from "../methods.ts";
-import type { Site } from "./app.ts";
-import { bodyOf } from "./body.ts";
+import type { AppServices } from "./app.ts";
 import { tenaxFor } from "./callers.ts";
-import { publicMessageOf, statusOf } from "./errors.ts";
 import { faultOf, type Log } from "./log.ts";
-import type { Native } from "./served.ts";
 
 /** Its complaints quote the request. */
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
@@ -29,7 +28,7 @@ function discreet(tenax: Tenax, log: Log): Tenax {
   );
 }
 
-export function mcp({ engine, log }: Site): Handler<Native> {
+export function mcp({ engine, log }: AppServices): Handler<Native> {
   return async (c) => {
     const { identity, context } = c.var.caller;
     // A URL is all that some clients let a user set.

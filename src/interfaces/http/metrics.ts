@@ -1,4 +1,9 @@
+// Measures and logs each request.
+import type { Context, MiddlewareHandler } from "hono";
+import { matchedRoutes } from "hono/route";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { Caller, Native } from "../../operations/http/request.ts";
+import { faultOf, type Log } from "./log.ts";
 
 const SECONDS = [0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
 
@@ -35,4 +40,29 @@ export class Metrics {
   includeProcess(): void {
     collectDefaultMetrics({ register: this.registry });
   }
+}
+
+/** The pattern and not the URL, which holds ids, names and queries. */
+function patternOf(c: Context): string {
+  return matchedRoutes(c).find(({ path }) => !path.endsWith("*"))?.path ?? "unmatched";
+}
+
+/** Gives each request a line in the log, and counts it. */
+export function observe(log: Log, metrics: Metrics): MiddlewareHandler<Native> {
+  return async (c, next) => {
+    const start = performance.now();
+    metrics.underWay.inc();
+    await next().finally(() => metrics.underWay.dec());
+    const [ms, { status }] = [performance.now() - start, c.res];
+    const labels = { method: c.req.method, route: patternOf(c) };
+    metrics.requests.inc({ ...labels, status });
+    metrics.seconds.observe(labels, ms / 1000);
+    log(status >= 500 ? "error" : "info", "request", {
+      ...labels,
+      status,
+      ms: Number(ms.toFixed(1)),
+      principal: (c.var.caller as Caller | undefined)?.identity.principal,
+      ...(c.error && faultOf(c.error)),
+    });
+  };
 }

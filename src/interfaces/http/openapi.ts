@@ -1,4 +1,5 @@
-// The OpenAPI 3.1 document, from the operations table and the routes.
+// The OpenAPI document, and the JSON Schema of each operation.
+import * as z from "zod/mini";
 import { CallContext } from "../../model/access.ts";
 import {
   CONTEXT_HEADER,
@@ -11,9 +12,24 @@ import {
   SIGN_IN_ROUTES,
 } from "../../model/routes.ts";
 import type { Operation } from "../../operations/operation.ts";
-import { packageVersion } from "../../providers/assets.ts";
+import { type OperationName, operations } from "../../operations/table.ts";
+import { packageVersion } from "../../providers/system/assets.ts";
 import { KEY_PATTERN } from "./idempotency.ts";
-import { fieldsOf, type JsonSchema, jsonSchemaOf, servedOperations } from "./schemas.ts";
+
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+export function servedOperations(): [OperationName, Operation][] {
+  return (Object.entries(operations) as [OperationName, Operation][]).filter(([, { local }]) => !local);
+}
+
+export function jsonSchemaOf(schema: z.ZodMiniType, io: "input" | "output"): JsonSchema {
+  const { $schema, ...own } = z.toJSONSchema(schema, { io });
+  return own;
+}
+
+export function fieldsOf(schema: JsonSchema): Map<string, JsonSchema> {
+  return new Map(Object.entries(schema.properties ?? {}) as [string, JsonSchema][]);
+}
 
 const reference = (kind: string, name: string): object => ({ $ref: `#/components/${kind}/${name}` });
 const asJson = (schema: object): object => ({ content: { "application/json": { schema } } });

@@ -1,17 +1,56 @@
-import { Hono } from "hono";
-import { engineFor } from "../../engine/access/callers.ts";
-import type { Engine } from "../../engine/engine.ts";
-import { IDEMPOTENCY_HEADER, plainRoute, routesOf } from "../../model/routes.ts";
-import { within } from "../../model/within.ts";
+// The /v1 routes, one for each operation, and how their input is read.
+import { type Context, Hono } from "hono";
+import { engineFor } from "../../engine/core/callers.ts";
+import type { Engine } from "../../engine/core/engine.ts";
+import { quote, TenaxError } from "../../model/errors.ts";
+import { hasBody, IDEMPOTENCY_HEADER, plainRoute, type Route, routesOf } from "../../model/routes.ts";
+import { bodyOf, type Native } from "../../operations/http/request.ts";
 import { invoke } from "../../operations/invoke.ts";
+import type { Operation } from "../../operations/operation.ts";
 import type { Held } from "../../store/accounts.ts";
+import { within } from "../../util/async.ts";
 import { Idempotency } from "./idempotency.ts";
-import { inputReader } from "./input.ts";
-import { servedOperations } from "./schemas.ts";
-import type { Native } from "./served.ts";
+import { fieldsOf, type JsonSchema, jsonSchemaOf, servedOperations } from "./openapi.ts";
 
 /** Shorter than any proxy's patience. The client asks again. */
 const SETTLE_MS = 5000;
+
+function typed(name: string, values: string[], { type }: JsonSchema = {}): unknown {
+  if (type === "array") return values;
+  const [value = "", repeated] = values;
+  if (repeated !== undefined)
+    throw new TenaxError("invalid_input", `The query has ${quote(name)} twice. Give it once.`);
+  if (type === "boolean" && (value === "true" || value === "false")) return value === "true";
+  return (type === "number" || type === "integer") && value.trim() !== "" ? Number(value) : value;
+}
+
+async function fieldsInBody(c: Context): Promise<object> {
+  const [stray] = Object.keys(c.req.queries());
+  // Ignoring `?namespace=` would save to the wrong one.
+  if (stray !== undefined)
+    throw new TenaxError("invalid_input", `This route takes no query. Put ${quote(stray)} in the JSON body.`);
+  const body = await bodyOf(c);
+  if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
+  throw new TenaxError("invalid_input", "The body must be a JSON object.");
+}
+
+/** An operation's input, from a request's path, query and body. The operation's schema judges the values. */
+function inputReader(route: Route, { input }: Operation): (c: Context) => Promise<object> {
+  let fields: Map<string, JsonSchema> | undefined;
+  const fieldsInQuery = (c: Context): object => {
+    fields ??= fieldsOf(jsonSchemaOf(input, "input"));
+    const given = Object.entries(c.req.queries());
+    return Object.fromEntries(given.map(([name, values]) => [name, typed(name, values, fields?.get(name))]));
+  };
+  return async (c) => {
+    const [inPath, others] = [c.req.param(), hasBody(route) ? await fieldsInBody(c) : fieldsInQuery(c)];
+    const doubled = Object.entries(others).find(
+      ([name, value]) => Object.hasOwn(inPath, name) && inPath[name] !== value,
+    );
+    if (doubled) throw new TenaxError("invalid_input", `${doubled[0]} differs from the one in the path. Leave it out.`);
+    return { ...others, ...inPath };
+  };
+}
 
 export function operationRoutes(server: Engine): Hono<Native> {
   const app = new Hono<Native>();

@@ -6,10 +6,10 @@ import {
 } from "@modelcontextprotocol/server";
 import { TenaxError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import type { Tenax } from "../../operations/library.ts";
 import { shorten } from "../../text/shorten.ts";
 import { fold } from "../../text/terms.ts";
-import type { Tenax } from "../library.ts";
-import { recordOf } from "./shapes.ts";
+import { recordOf } from "./tool.ts";
 
 const LISTED_MEMORIES = 50;
 const mimeType = "application/json";

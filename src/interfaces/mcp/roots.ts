@@ -11,8 +11,8 @@ import {
   type Root,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { foldersUpFrom } from "../../providers/folders.ts";
-import { repositoryAround } from "../../providers/git.ts";
+import { repositoryAround } from "../../providers/git/repository.ts";
+import { foldersUpFrom } from "../../providers/system/folders.ts";
 
 const ANSWER_TIMEOUT_MS = 3000;
 

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { forAgent } from "../agent-tools.ts";
-import type { Tenax } from "../library.ts";
+import type { Tenax } from "../../operations/library.ts";
+import { forAgent } from "./agent-tools.ts";
 import { createServer } from "./definition.ts";
 
 /** Resolves when the client hangs up and its calls are done. */
 export async function serve(openMemory: (cwd: string) => Promise<Tenax>): Promise<void> {
-  // Opened on demand, so that a broken store is reported to the agent, and one that was mended works without a restart.
+  // Opened on demand, so that a broken store is reported to the agent, and one that was repaired works without a restart.
   const opened = new Map<string, Promise<Tenax>>();
   const open = (cwd = process.cwd()): Promise<Tenax> => {
     const opening = opened.get(cwd) ?? openMemory(cwd);

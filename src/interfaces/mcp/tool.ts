@@ -1,9 +1,14 @@
+// How an MCP tool is declared, and the forms in which it returns memories.
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
+import { LOCAL_PRINCIPAL } from "../../model/access.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
+import type { Memory } from "../../model/memory.ts";
 import { withoutNulls } from "../../model/parse.ts";
+import type { Hit } from "../../model/search.ts";
+import type { Input, Tenax } from "../../operations/library.ts";
 import { type OperationName, operations } from "../../operations/table.ts";
-import type { Input, Tenax } from "../library.ts";
+import { tiersOf } from "../../text/shorten.ts";
 
 /** What one client's connection knows. */
 export interface Connection {
@@ -100,4 +105,29 @@ export async function callTool(definition: Tool, args: object, connection: Conne
     const parameterFor = (field: string): string => [...fields].find(([, each]) => each === field)?.[0] ?? field;
     throw new TenaxError(error.code, error.message.replace(/^\w+/, parameterFor), { cause: error });
   });
+}
+
+export function briefOf(record: Memory | Hit): object {
+  const { id, content, category, entity, entities = [], tags = [], status = "active" } = record;
+  const warnings = "score" in record && { conflicts: record.conflicts, stale: record.stale };
+  const author =
+    "score" in record ? record.author : record.principal === LOCAL_PRINCIPAL ? undefined : record.principal;
+  // A turn can be a megabyte.
+  const text = category ? content : tiersOf({ content }).overview;
+  return {
+    id,
+    content: text,
+    category: category ?? "turn",
+    entity: entity ?? entities[0] ?? null,
+    tags,
+    status,
+    ...(author && { author }),
+    ...warnings,
+  };
+}
+
+export function recordOf(memory: Memory): object {
+  const { uri, namespace, importance, confidence, pinned, at, createdAt, supersededBy } = memory;
+  const details = { uri, namespace, importance, confidence, pinned, superseded_by: supersededBy };
+  return { ...briefOf(memory), event_date: at, created_at: createdAt, ...details };
 }

@@ -1,10 +1,88 @@
-import type { Diagnosis } from "../../model/health.ts";
-import { parseMemoryUri } from "../../model/uri.ts";
+// The MCP tools.
+import type { Conflict } from "../../model/change.ts";
+import { parseMemoryUri } from "../../model/ids.ts";
+import type { Diagnosis } from "../../model/repair.ts";
+import type { Input, Tenax } from "../../operations/library.ts";
 import { redact } from "../../text/redact.ts";
-import type { Input, Tenax } from "../library.ts";
-import { briefOf, recordOf } from "./shapes.ts";
-import { type Tool, tool } from "./tool.ts";
-import { TRUTH_TOOLS } from "./truth-tools.ts";
+import { briefOf, recordOf, type Tool, tool } from "./tool.ts";
+
+function conflictOf({ id, status, resolution, older, newer }: Conflict): object {
+  return {
+    id,
+    status,
+    resolution,
+    older: { ...briefOf(older), date: older.at },
+    newer: { ...briefOf(newer), date: newer.at },
+  };
+}
+
+const RECONCILIATION_TOOLS: Tool[] = [
+  tool({
+    name: "memory_conflicts",
+    title: "List conflicts",
+    description: "List the pairs of memories that may contradict each other, with counts by status.",
+    operation: "listConflicts",
+    parameters: { namespace: "namespace", status: "status", limit: "limit" },
+    async call(input, { tenax }) {
+      const { conflicts } = await tenax.listConflicts(input);
+      return { stats: await tenax.conflictStats({ namespace: input.namespace }), conflicts: conflicts.map(conflictOf) };
+    },
+  }),
+  tool({
+    name: "memory_resolve_conflict",
+    title: "Settle a conflict",
+    description: "Settle a conflict between two memories. Nothing is deleted, and memory_undo takes it back.",
+    operation: "resolveConflict",
+    parameters: { conflict_id: "id", strategy: "strategy", content: "content" },
+    call: async (input, { tenax }) => conflictOf(await tenax.resolveConflict(input)),
+  }),
+  tool({
+    name: "memory_history",
+    title: "A memory's history",
+    description: "Show what a memory replaced, what replaced it, and each change to it.",
+    operation: "history",
+    parameters: { memory_id: "id" },
+    async call(input, { tenax }) {
+      const { chain, changes } = await tenax.history(input);
+      return {
+        chain: chain.map((memory) => ({ ...briefOf(memory), from: memory.at, until: memory.validUntil })),
+        changes: changes.map(({ at, action, reason, content }) => ({ at, action, reason, content })),
+      };
+    },
+  }),
+  tool({
+    name: "memory_undo",
+    title: "Undo a change",
+    description: "Take back the latest change to a memory, such as its retirement by a fact that did not replace it.",
+    operation: "undo",
+    parameters: { memory_id: "id" },
+    required: ["memory_id"],
+    idempotent: false,
+    async call({ id = "" }, { tenax }) {
+      const { undone } = await tenax.undo({ id });
+      return { undone: undone.map(({ recordId, action, abstract }) => ({ id: recordId, action, abstract })) };
+    },
+  }),
+  tool({
+    name: "memory_publish",
+    title: "Publish to the team",
+    description: "Let teammates see memories that were the user's alone. Call it only when the user asks for that.",
+    operation: "publish",
+    parameters: { memory_ids: "ids", session: "session", all: "all", namespace: "namespace", dry_run: "dryRun" },
+    async call(input, { tenax }) {
+      const { memories, dryRun } = await tenax.publish(input);
+      return { count: memories.length, dry_run: dryRun, memories: memories.map(briefOf) };
+    },
+  }),
+  tool({
+    name: "memory_feedback",
+    title: "Give feedback",
+    description: "Say that a recalled memory was used, ignored or corrected, so that later recalls get better.",
+    operation: "giveFeedback",
+    parameters: { memory_id: "id", kind: "kind" },
+    call: (input, { tenax }) => tenax.giveFeedback(input),
+  }),
+];
 
 /** What a caller on the network can tell, since the doctor looks at the server's own files. */
 async function seenFromAfar(tenax: Tenax): Promise<Diagnosis> {
@@ -212,4 +290,4 @@ const CORE_TOOLS: Tool[] = [
   }),
 ];
 
-export const TOOLS: Tool[] = [...CORE_TOOLS, ...TRUTH_TOOLS];
+export const TOOLS: Tool[] = [...CORE_TOOLS, ...RECONCILIATION_TOOLS];

@@ -1,9 +1,18 @@
 // The terminal browser's state, and what can be done to it. Nothing here draws.
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../../model/errors.ts";
-import type { Input, Tenax } from "../methods.ts";
-import { isNearEdge, readConflicts, readMemories, readPlaces } from "./queries.ts";
-import { clamped, currentConflict, currentMemory, START, type State } from "./state.ts";
+import type { Input, Tenax } from "../../operations/client.ts";
+import {
+  clamped,
+  currentConflict,
+  currentMemory,
+  isNearEdge,
+  readConflicts,
+  readMemories,
+  readPlaces,
+  START,
+  type State,
+} from "./state.ts";
 
 const TYPING_PAUSE_MS = 120;
 

@@ -1,9 +1,8 @@
 import { Box, Text } from "ink";
 import type { ReactNode } from "react";
-import type { Conflict } from "../../model/conflict.ts";
-import { age, block, colour, line } from "./look.ts";
+import type { Conflict } from "../../model/change.ts";
 import { toldBy } from "./memories.tsx";
-import { Cell, Empty, List } from "./parts.tsx";
+import { age, block, Cell, colour, Empty, List, line } from "./parts.tsx";
 import { currentConflict, type State } from "./state.ts";
 
 const SIDE_BY_SIDE = 70;

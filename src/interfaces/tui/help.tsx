@@ -1,7 +1,6 @@
 import { Box, Text } from "ink";
 import type { ReactNode } from "react";
-import { colour } from "./look.ts";
-import { Cell } from "./parts.tsx";
+import { Cell, colour } from "./parts.tsx";
 import type { State } from "./state.ts";
 
 type Hint = [key: string, does: string];

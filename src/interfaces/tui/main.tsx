@@ -1,7 +1,7 @@
 // The entry of dist/assets/tui.mjs, which holds Ink and React.
 import { emitKeypressEvents, type Interface, type Key } from "node:readline";
 import { render } from "ink";
-import type { Tenax } from "../methods.ts";
+import type { Tenax } from "../../operations/client.ts";
 import { Browser } from "./browser.ts";
 import { keyboard } from "./keys.ts";
 import { Screen } from "./screen.tsx";

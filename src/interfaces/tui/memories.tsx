@@ -2,8 +2,7 @@ import { Box, Text } from "ink";
 import type { ReactNode } from "react";
 import type { Memory } from "../../model/memory.ts";
 import { localDay } from "../../text/dates.ts";
-import { age, block, categoryColour, colour, line } from "./look.ts";
-import { Cell, Empty, Facts, List } from "./parts.tsx";
+import { age, block, Cell, categoryColour, colour, Empty, Facts, List, line } from "./parts.tsx";
 import { currentMemory, type State } from "./state.ts";
 
 const WIDE = 110;

@@ -3,11 +3,9 @@ import { type ReactNode, useLayoutEffect, useSyncExternalStore } from "react";
 import type { Browser } from "./browser.ts";
 import { Conflicts, Sides } from "./conflicts.tsx";
 import { Help, HelpLine } from "./help.tsx";
-import { block, colour, line } from "./look.ts";
 import { Memories, MemoryDetail } from "./memories.tsx";
-import { Cell, List, Scrolled } from "./parts.tsx";
-import { MARGIN } from "./queries.ts";
-import { currentConflict, currentMemory, type State } from "./state.ts";
+import { block, Cell, colour, List, line, Scrolled } from "./parts.tsx";
+import { currentConflict, currentMemory, MARGIN, type State } from "./state.ts";
 
 /** Two lines and a rule above the body, and a rule and a line below it. */
 const FRAME_ROWS = 5;

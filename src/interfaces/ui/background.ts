@@ -1,17 +1,17 @@
 // The server that `tenax ui` starts. It ends by itself: when idle, when outdated, or once its announcement is gone.
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { releaseLock, takeLock } from "../../providers/lock.ts";
-import { log as logToFile } from "../../providers/log.ts";
-import { identityOf } from "../daemon/address.ts";
+import { releaseLock, takeLock } from "../../providers/system/lock.ts";
+import { log as logToFile } from "../../providers/system/log.ts";
+import { stopSignal } from "../../util/signals.ts";
+import { identityOf } from "../daemon/protocol.ts";
+import { announce, announcementName, withdraw } from "../http/announcements.ts";
 import type { Log } from "../http/log.ts";
+import { dashboardFile, makeFolder, readPrivate, writePrivate } from "../http/private-files.ts";
 import { type RunningServer, startServer } from "../http/server.ts";
 import { settingsOf } from "../http/settings.ts";
-import { stopSignal } from "../signals.ts";
-import { dashboardFile, makeFolder, readPrivate, writePrivate } from "./files.ts";
-import { LOCK, type UiOptions, USUAL_PORT } from "./options.ts";
-import { announce, announcementName, withdraw } from "./servers.ts";
-import { signOutAll } from "./sign-ins.ts";
+import { signOutAll } from "../http/sign-ins.ts";
+import { LOCK, type UiOptions, USUAL_PORT } from "./control.ts";
 
 const POLL_MS = 500;
 const LOCK_TRIES = 5;
@@ -40,17 +40,17 @@ async function serveWhileWanted(home: string, { port, idleMinutes }: UiOptions):
     if (event === "request") usedAt = Date.now();
     if (level === "error") logToFile(home, `dashboard ${event}`, JSON.stringify(fields));
   };
-  const { url, site, close } = await (port === undefined ? listenSteadily(home, log) : listenOn(port, log));
+  const { url, services, close } = await (port === undefined ? listenSteadily(home, log) : listenOn(port, log));
   const stopping = stopSignal();
   const isWanted = async (): Promise<boolean> => {
-    if ((await site.metrics.streams.get()).values.some(({ value }) => value > 0)) usedAt = Date.now();
+    if ((await services.metrics.streams.get()).values.some(({ value }) => value > 0)) usedAt = Date.now();
     const isIdle = idleMinutes > 0 && Date.now() - usedAt > idleMinutes * 60_000;
     const isAnnounced = existsSync(dashboardFile(home, announcementName(process.pid)));
     return isAnnounced && !stopping.aborted && !isIdle && identityOf(home) === identity;
   };
   try {
     writePrivate(home, "port", new URL(url).port);
-    announce(site.engine.config, url, site.linkKey, true);
+    announce(services.engine.config, url, services.linkKey, true);
     usedAt = Date.now();
     while (await isWanted()) await setTimeout(POLL_MS);
   } finally {

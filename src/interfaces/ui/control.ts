@@ -1,22 +1,44 @@
-// Finding, starting and stopping the server behind `tenax ui`.
+// Finds, starts and stops the dashboard's server, and opens it in a browser.
 import { spawn } from "node:child_process";
 import { tmpdir } from "node:os";
 import { setTimeout } from "node:timers/promises";
-import { openEngine } from "../../engine/open.ts";
-import { serverFor } from "../../engine/team/server.ts";
+import * as z from "zod/mini";
+import { openEngine } from "../../engine/core/open.ts";
+import { serverFor } from "../../engine/core/team.ts";
 import { TenaxError } from "../../model/errors.ts";
-import { programPath } from "../../providers/assets.ts";
+import * as field from "../../model/fields.ts";
 import type { Config } from "../../providers/config.ts";
-import { isLocked } from "../../providers/lock.ts";
-import { baseOf } from "../../providers/server-client.ts";
-import { identityOf } from "../daemon/address.ts";
-import { LOCK, type UiOptions } from "./options.ts";
-import { type Announcement, announcements, databaseOf, isGenuine, withdraw } from "./servers.ts";
+import { baseOf } from "../../providers/server/client.ts";
+import { programPath } from "../../providers/system/assets.ts";
+import { openInBrowser } from "../../providers/system/browser.ts";
+import { isLocked } from "../../providers/system/lock.ts";
+import { identityOf } from "../daemon/protocol.ts";
+import { type Announcement, announcements, databaseOf, isGenuine, withdraw } from "../http/announcements.ts";
+import { dashboardFile, writePrivate } from "../http/private-files.ts";
 
+/** Beside that of `tenax serve`, which must still be able to start. */
+export const USUAL_PORT = 7438;
+/** Held by the server that `tenax ui` started. */
+export const LOCK = "dashboard/server.lock";
+const PAGE = "open.html";
 const POLL_MS = 50;
 /** A large store may be migrated first. */
 const START_MS = 120_000;
 const STOP_MS = 15_000;
+
+export const UiOptions = z.object({
+  port: z.optional(field.count(0, 65_535)),
+  idleMinutes: z._default(z.number().check(z.minimum(0), z.maximum(525_600)), 120),
+});
+export type UiOptions = z.output<typeof UiOptions>;
+
+/** Except on Windows, other users can read a program's arguments, so the browser gets a private page that leads on. */
+export function openLink(home: string, link: string): Promise<boolean> {
+  if (process.platform === "win32") return openInBrowser(link);
+  const head = `<meta charset="utf-8"><meta http-equiv="refresh" content="0;url=${link}"><title>Tenax</title>`;
+  writePrivate(home, PAGE, `<!doctype html>${head}<a href="${link}">Open the Tenax dashboard</a>\n`);
+  return openInBrowser(dashboardFile(home, PAGE));
+}
 
 /** The dashboard of the team's server that keeps this folder's memory, if one does. */
 export async function teamDashboard({ servers }: Config): Promise<string | undefined> {

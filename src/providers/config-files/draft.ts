@@ -1,4 +1,4 @@
-// A settings file of the user's, edited in memory and then written in one step.
+// Edits to configuration files, held in memory until they are written.
 import {
   accessSync,
   constants,
@@ -14,8 +14,9 @@ import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { TenaxError } from "../../model/errors.ts";
 import { formatBytes } from "../../model/limits.ts";
-import { foldersUpFrom } from "../folders.ts";
-import { decodeUtf8 } from "../utf8.ts";
+import type { Fields } from "../../util/json.ts";
+import { decodeUtf8 } from "../files/decode.ts";
+import { foldersUpFrom } from "../system/folders.ts";
 
 const LARGEST_FILE = 32 * 1024 * 1024;
 const BOM = "\ufeff";
@@ -95,4 +96,19 @@ export class Draft implements Editable {
     if (action === "delete") rmSync(path);
     else writeFileAtomic.sync(path, this.#bom + this.text, action === "create" ? { mode: modeIfNew } : {});
   }
+}
+
+export function itemsOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function stringsOf(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === "string");
+}
+
+/** Parsers differ in the prototypes that they give, and files in the order of their keys. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return Object.is(a, b);
+  const keys = new Set([...Object.keys(a), ...Object.keys(b)]);
+  return [...keys].every((key) => isSame((a as Fields)[key], (b as Fields)[key]));
 }

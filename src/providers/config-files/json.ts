@@ -1,9 +1,8 @@
 // Edits JSON with comments by splicing its text, so that removing a member is the exact reverse of adding it.
 // jsonc-parser's own `modify` reformats the neighbouring lines and drops their comments.
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { type Editable, unfit } from "./draft.ts";
-import { lineEndOf } from "./paragraphs.ts";
-import { isSame } from "./values.ts";
+import { type Editable, isSame, unfit } from "./draft.ts";
+import { lineEndOf } from "./text.ts";
 
 export type JsonPath = readonly (string | number)[];
 

@@ -1,10 +1,8 @@
 // Adds, changes and removes one table of a TOML file. No markers frame it, since the host adds tables of its own.
-
 import { parseDocument, patch, stringify, type TomlDocument } from "@decimalturn/toml-patch";
-import { type Fields, fieldsOf } from "../../model/json.ts";
-import { type Editable, unfit } from "./draft.ts";
-import { appendParagraph, cutParagraph } from "./paragraphs.ts";
-import { isSame } from "./values.ts";
+import { type Fields, fieldsOf } from "../../util/json.ts";
+import { type Editable, isSame, unfit } from "./draft.ts";
+import { appendParagraph, cutParagraph } from "./text.ts";
 
 type TableName = readonly [group: string, name: string];
 

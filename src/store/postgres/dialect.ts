@@ -1,10 +1,77 @@
+// PostgreSQL's side of the shared SQL store: its types, locks and access functions.
 import { sql } from "kysely";
-import type { Database, Dialect, SchemaDialect } from "../sql/dialect.ts";
-import { ACCESS_FUNCTIONS } from "./access-functions.ts";
-import type { Settings } from "./driver.ts";
+import { within } from "../../util/async.ts";
+import { type Database, type Dialect, SCHEMA_LOCK, type SchemaDialect } from "../sql/dialect.ts";
+import { lockedOut, type Settings } from "./driver.ts";
 import { KEYWORD_SCHEMA, keywordIndex } from "./keyword-index.ts";
-import { locksOver } from "./locks.ts";
 import { VECTOR_SCHEMA, vectorIndex } from "./vector-index.ts";
+
+function permits(name: string, grant: string): string[] {
+  return [
+    `create function ${name}(p_agent_id text, p_namespace_id text) returns boolean language sql stable as $$
+      select exists (select 1 from namespaces where id = p_namespace_id and owner = p_agent_id)
+        or exists (select 1 from grants where namespace_id = p_namespace_id and principal = p_agent_id and ${grant}) $$`,
+    `create function ${name}(p_agent_id text, p_namespace_id uuid) returns boolean language sql stable as $$
+      select ${name}(p_agent_id, cast(p_namespace_id as text)) $$`,
+  ];
+}
+
+const MEMORIES = `returns table (id text, type text, content text, importance_score double precision,
+  namespace_id text, namespace_name text, created_at timestamptz) language sql stable`;
+
+/**
+ * For those who query the database themselves. They answer as the engine does for a token of that principal with no
+ * role and no admin rights, and run with the rights of whoever calls them.
+ */
+const ACCESS_FUNCTIONS = [
+  ...permits("can_read_namespace", "true"),
+  ...permits("can_write_namespace", "permission = 'write'"),
+  `create function get_agent_memories(p_agent_id text, p_namespace_id text default null, p_limit integer default 100)
+    ${MEMORIES} as $$
+    select memories.id, type, content, importance, namespaces.id, name, cast(memories.created_at as timestamptz)
+    from namespaces join memories on memories.namespace_id = namespaces.id
+    where (p_namespace_id is null or namespaces.id = p_namespace_id) and can_read_namespace(p_agent_id, namespaces.id)
+      and status = 'active'
+      and (visibility = 'public' or principal = p_agent_id
+        or (visibility = 'team' and can_write_namespace(p_agent_id, namespaces.id))
+        or (visibility = 'system' and owner = p_agent_id))
+    order by importance desc, at desc, memories.id desc limit p_limit $$`,
+  `create function get_agent_memories(p_agent_id text, p_namespace_id uuid, p_limit integer default 100)
+    ${MEMORIES} as $$ select * from get_agent_memories(p_agent_id, cast(p_namespace_id as text), p_limit) $$`,
+];
+
+// One writer for each namespace, among all servers. An entry takes its key under that lock, so within a namespace keys
+// become visible in order, as on SQLite: whoever has read up to a key never misses a lower one.
+
+const keyOf = (name: string) => sql`hashtextextended(${`tenax ${name}`}, 0)`;
+
+/** Every write shares the schema's lock, so a migration never runs beside one. */
+async function lock(transaction: Database, name: string): Promise<void> {
+  const schema = name === SCHEMA_LOCK ? sql`` : sql`pg_advisory_xact_lock_shared(${keyOf(SCHEMA_LOCK)}),`;
+  await sql`select ${schema} pg_advisory_xact_lock(${keyOf(name)})`.execute(transaction);
+}
+
+/** Writers queue here before they take a connection, or one busy namespace would fill the pool with waiters. */
+function locksOver(db: Database, { location, lockTimeoutMs }: Settings): Dialect["locked"] {
+  const queues = new Map<string, Promise<unknown>>();
+  return (name, work) => {
+    const earlier = queues.get(name);
+    const run = async () => {
+      if (earlier && !(await within(lockTimeoutMs, earlier))) throw lockedOut(location);
+      return db.transaction().execute(async (transaction) => {
+        await lock(transaction, name);
+        return work(transaction);
+      });
+    };
+    const result = run();
+    const queue = Promise.allSettled([earlier, result]).then(() => {
+      if (queues.get(name) === queue) queues.delete(name);
+      return true;
+    });
+    queues.set(name, queue);
+    return result;
+  };
+}
 
 /** Columns as SQLite has them: text in the order of its bytes whatever the locale, and integers of 64 bits. */
 function adapt(statement: string): string {
@@ -42,7 +109,7 @@ export function postgresDialect(db: Database, settings: Settings): Dialect {
     vectors: vectorIndex,
     among: (column, values) => sql`${sql.ref(column)} = any(${values})`,
     locked: locksOver(db, settings),
-    space: async () => (await import("./space.ts")).postgresSpace(db),
+    space: async () => (await import("./repair.ts")).postgresSpace(db),
     snapshot: (work) =>
       db.transaction().execute(async (transaction) => {
         await sql`set transaction isolation level repeatable read, read only`.execute(transaction);

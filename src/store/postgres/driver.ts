@@ -1,4 +1,5 @@
-// Lets Kysely drive a pool of connections. Nothing here outlasts a transaction, so a pooler may stand in between.
+// Kysely over a PostgreSQL pool, with its errors explained. Nothing here outlasts a transaction, so a pooler may stand
+// in between.
 import {
   CamelCasePlugin,
   type CompiledQuery,
@@ -12,9 +13,8 @@ import {
   type QueryResult,
   replaceWithNoncontingentExpression,
 } from "kysely";
-import { TenaxError } from "../../model/errors.ts";
+import { type ErrorCode, messageOf, TenaxError } from "../../model/errors.ts";
 import type { Database } from "../sql/dialect.ts";
-import { explain } from "./errors.ts";
 
 /** How long a connection may be silent, beyond the wait for a lock, before it counts as lost. */
 const SILENCE_MS = 20_000;
@@ -22,6 +22,45 @@ const SILENCE_MS = 20_000;
 const ABANDONED_AFTER_MS = 60_000;
 /** A migration or a repair takes as long as its tables are large. */
 const MAY_BE_SLOW = /^\s*(?:create |alter |\/\* slow \*\/)/;
+
+/** By SQLSTATE. The first that matches counts. */
+const CAUSES: [state: RegExp, code: ErrorCode, advice: string][] = [
+  [/^28/, "invalid_config", "Check the user, the password and sslmode in TENAX_DATABASE_URL."],
+  [/^3D000/, "invalid_config", "Create the database, or correct its name in TENAX_DATABASE_URL."],
+  [/^42501|^3F000/, "invalid_config", "Make the user the database's owner, or give it a schema of its own."],
+  [/^42P07|^42723/, "invalid_config", "Another program uses this database. Give Tenax one of its own."],
+  [/^55P03|^40P01|^40001/, "store_locked", "Nothing was changed. Try again."],
+  [/^54000/, "limit_exceeded", "A name or path is too long to index. Shorten it."],
+  [/^25006/, "store_unavailable", "It takes no writes just now. Point TENAX_DATABASE_URL at the primary."],
+  [/^53/, "store_unavailable", "It is short of disk, memory or connections. Try again."],
+  [/^08|^57|^58|^25P03/, "store_unavailable", "Try again once it is back."],
+  [/^XX00[12]/, "store_corrupt", "Restore it from a backup."],
+];
+
+/** Undefined when the server never answered. */
+export function stateOf(error: unknown): string | undefined {
+  const { severity, code } = error as { severity?: string; code?: string };
+  return severity ? code : undefined;
+}
+
+/** Words the failures that a user can do something about. Any other is a bug, and passes through. */
+function explain(cause: unknown, location: string): unknown {
+  // When several addresses of a host refuse, the error has only a code.
+  const reason = messageOf(cause) || (cause as NodeJS.ErrnoException).code;
+  const failure = (code: ErrorCode, advice: string): TenaxError =>
+    new TenaxError(code, `Cannot use ${location} (${reason}). ${advice}`, { cause });
+  const state = stateOf(cause);
+  if (state) {
+    const [, code, advice = ""] = CAUSES.find(([pattern]) => pattern.test(state)) ?? [];
+    return code ? failure(code, advice) : cause;
+  }
+  if (reason?.startsWith("SASL")) return failure("invalid_config", "Check the password in TENAX_DATABASE_URL.");
+  return failure("store_unavailable", "Check that PostgreSQL is running and within reach, then try again.");
+}
+
+export function lockedOut(location: string): TenaxError {
+  return new TenaxError("store_locked", `Other writes to ${location} took too long. Nothing was changed. Try again.`);
+}
 
 /** What is needed of `pg`. */
 export interface Pool {

@@ -25,20 +25,20 @@ export const keywordIndex: KeywordIndex = {
       and term = any(${termsOf(entry)}) and posting = ${postingOf(entry)}`.execute(db);
   },
 
-  async postings({ db, namespaceId }, shelf, terms, limit) {
+  async postings({ db, namespaceId }, partition, terms, limit) {
     const order = limit ? sql`desc limit ${sql.lit(limit)}` : sql`asc`;
     const { rows } = await sql<{ postings: Posting[] }>`
       select to_json(array(select posting from keywords
-                           where namespace_id = ${namespaceId} and shelf = ${shelf} and term = wanted.term
+                           where namespace_id = ${namespaceId} and shelf = ${partition} and term = wanted.term
                            order by posting ${order})) as postings
       from unnest(cast(${terms} as text[])) with ordinality as wanted (term, place) order by place`.execute(db);
     return rows.map(({ postings }) => postings);
   },
 
-  async postingsFrom({ db, namespaceId }, shelf, prefix, limit) {
+  async postingsFrom({ db, namespaceId }, partition, prefix, limit) {
     const { rows } = await sql<{ posting: Posting }>`
       select distinct posting from keywords
-      where namespace_id = ${namespaceId} and shelf = ${shelf} and term >= ${prefix} and term < ${`${prefix}\u{10ffff}`}
+      where namespace_id = ${namespaceId} and shelf = ${partition} and term >= ${prefix} and term < ${`${prefix}\u{10ffff}`}
       order by posting desc limit ${limit}`.execute(db);
     return rows.map(({ posting }) => Number(posting));
   },

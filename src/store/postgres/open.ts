@@ -1,15 +1,98 @@
+// Connects to PostgreSQL, checks that the database is usable, and opens the store.
+import { sql } from "kysely";
 import pg from "pg";
-import { DEFAULT_LOCK_TIMEOUT_MS } from "../sql/dialect.ts";
+import { messageOf, TenaxError } from "../../model/errors.ts";
+import { type Database, DEFAULT_LOCK_TIMEOUT_MS, type Dialect, SCHEMA_LOCK } from "../sql/dialect.ts";
 import { MIGRATIONS, migrate, supportedVersion } from "../sql/migrate.ts";
 import { SqlStore } from "../sql/sql-store.ts";
 import type { Store } from "../store.ts";
-import { addressOf } from "./address.ts";
 import { postgresDialect } from "./dialect.ts";
 import { kyselyOver, type Pool, type Settings } from "./driver.ts";
-import { requireUsable } from "./requirements.ts";
 
+const DEFAULT_POOL_SIZE = 10;
+
+/** An unescaped password that holds one of `/?#` would be read, and then shown, as the host or the database. */
+const WELL_FORMED = /^postgres(?:ql)?:\/\/[^/?#]*(?:[/?][^@#]*)?$/;
+/** The first with iterative scans. */
+const OLDEST_PGVECTOR = "0.8";
 /** For a new connection, or for a turn on one of the pool's. */
 const CONNECT_TIMEOUT_MS = 5000;
+
+export interface Address {
+  /** The URL without its password and options: all that is ever shown of it. */
+  location: string;
+  poolSize: number;
+}
+
+function locationOf(connectionString: string): string | undefined {
+  try {
+    const { user, host, port, database } = new pg.Client({ connectionString });
+    return `postgres://${user}@${host}:${port}/${database}`;
+  } catch (error) {
+    const { syscall, path } = error as NodeJS.ErrnoException;
+    if (!syscall) return undefined;
+    throw new TenaxError("invalid_config", `TENAX_DATABASE_URL names a file that cannot be read: ${path}.`);
+  }
+}
+
+function addressOf(url: string): Address {
+  const location = WELL_FORMED.test(url) && locationOf(url);
+  if (!location) {
+    throw new TenaxError(
+      "invalid_config",
+      "TENAX_DATABASE_URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE. " +
+        "In a password, write / ? # @ as %2F %3F %23 %40.",
+    );
+  }
+  const poolSize = Number(new URLSearchParams(url.split("?")[1]).get("pool_size") ?? DEFAULT_POOL_SIZE);
+  if (!Number.isInteger(poolSize) || poolSize < 1)
+    throw new TenaxError("invalid_config", "pool_size in TENAX_DATABASE_URL must be a whole number from 1 up.");
+  return { location, poolSize };
+}
+
+interface Setup {
+  encoding: string;
+  pgvector: string | null;
+  isOnPath: boolean;
+}
+
+async function setupOf(db: Database): Promise<Setup> {
+  const { rows } = await sql<Setup>`
+    select current_setting('server_encoding') as encoding, to_regtype('halfvec') is not null as is_on_path,
+           (select extversion from pg_extension where extname = 'vector') as pgvector`.execute(db);
+  return rows[0] as Setup;
+}
+
+async function createExtension(db: Database, location: string): Promise<void> {
+  try {
+    await sql`create extension if not exists vector`.execute(db);
+  } catch (error) {
+    if (error instanceof TenaxError && error.code !== "invalid_config") throw error;
+    const cause = error instanceof TenaxError ? error.cause : error;
+    throw new TenaxError(
+      "invalid_config",
+      `${location} lacks the "vector" extension, and Tenax could not create it (${messageOf(cause)}). ` +
+        `Install pgvector ${OLDEST_PGVECTOR} or later, and have an administrator run CREATE EXTENSION vector there.`,
+      { cause },
+    );
+  }
+}
+
+/** Creates the extension where that is allowed, and refuses a database that Tenax cannot work in. */
+async function requireUsable(db: Database, dialect: Dialect, location: string): Promise<void> {
+  const refusal = (fault: string): TenaxError => new TenaxError("invalid_config", `${location} ${fault}.`);
+  const { encoding, pgvector, isOnPath } = await setupOf(db);
+  if (encoding !== "UTF8") throw refusal(`has the encoding ${encoding}. Create a database with ENCODING 'UTF8'`);
+  if (!pgvector) {
+    await dialect.locked(SCHEMA_LOCK, (transaction) => createExtension(transaction, location));
+    return requireUsable(db, dialect, location);
+  }
+  if (pgvector.localeCompare(OLDEST_PGVECTOR, "en", { numeric: true }) < 0)
+    throw refusal(
+      `has pgvector ${pgvector}. Install ${OLDEST_PGVECTOR} or later, and run ALTER EXTENSION vector UPDATE`,
+    );
+  if (!isOnPath) throw refusal(`has the "vector" extension in a schema that is not on the user's search_path. Add it`);
+}
 
 export function poolFor(url: string, size: number): pg.Pool {
   // Keys and counts stay far below 2^53.

@@ -1,17 +1,27 @@
+// Checks, repairs and compacts a PostgreSQL store.
+import { setTimeout } from "node:timers/promises";
 import { sql } from "kysely";
 import type { RawRow, Sizes } from "../maintenance.ts";
 import { postingOf, termSetOf } from "../search-index.ts";
-import type { Database, Dialect, Scope } from "../sql/dialect.ts";
-import { MODULUS, type RepairDialect, type Tally } from "../sql/repair/dialect.ts";
-import { entryPages, paged } from "../sql/repair/pages.ts";
+import {
+  type Database,
+  type Dialect,
+  MODULUS,
+  type RepairDialect,
+  type Scope,
+  type Space,
+  type TokenChecksum,
+} from "../sql/dialect.ts";
+import { entryPages, paged } from "../sql/repair/derived.ts";
 import { SLOW } from "../sql/repair/queries.ts";
+import { NAMESPACED_TABLES } from "../sql/tables.ts";
 
 const ROWS_PER_PAGE = 2000;
 const FIRST_UUID = "00000000-0000-0000-0000-000000000000";
 
-function tallies(db: Database): AsyncGenerator<Tally[]> {
-  return paged<Tally & { shelf: string; term: string }>(async (last) => {
-    const page = sql<Tally & { shelf: string; term: string }>`${SLOW}
+function checksums(db: Database): AsyncGenerator<TokenChecksum[]> {
+  return paged<TokenChecksum & { shelf: string; term: string }>(async (last) => {
+    const page = sql<TokenChecksum & { shelf: string; term: string }>`${SLOW}
       select namespace_id as "group", shelf, term, shelf || ' ' || term as token, count(*) as count,
              cast(sum(posting) % ${sql.lit(MODULUS)} as bigint) as sum
       from keywords where (namespace_id, shelf, term) > (${last?.group ?? FIRST_UUID}, ${last?.shelf ?? ""}, ${last?.term ?? ""})
@@ -47,7 +57,7 @@ export function postgresRepair(db: Database, dialect: Dialect): RepairDialect {
   return {
     snapshot: (work) =>
       dialect.snapshot(async (snapshot) => {
-        // So that a page of tallies comes from the index, and does not read the whole table.
+        // So that a page of facet counts comes from the index, and does not read the whole table.
         await sql`set local enable_hashagg = off`.execute(snapshot);
         return work(snapshot);
       }),
@@ -67,7 +77,7 @@ export function postgresRepair(db: Database, dialect: Dialect): RepairDialect {
     },
     groupOf: (namespaceId) => namespaceId,
     tokensOf: (_, entry) => [...termSetOf(entry)].flatMap((term) => (term ? `${entry.shelf} ${term}` : [])),
-    tallies,
+    checksums,
     rebuildKeywords: (namespaceId) =>
       dialect.locked(namespaceId, async (transaction) => {
         await sql`${SLOW} delete from keywords where namespace_id = ${namespaceId}`.execute(transaction);
@@ -88,6 +98,48 @@ export function postgresRepair(db: Database, dialect: Dialect): RepairDialect {
         where namespace_id = ${namespaceId} and shelf = ${entry.shelf} and posting = ${postingOf(entry)}
           and term = any(cast(${[...termSetOf(entry)]} as text[]))`.execute(snapshot);
       return rows;
+    },
+  };
+}
+
+const TABLES = [...NAMESPACED_TABLES, "namespaces", "keywords", "vectors", "receipts"];
+const TRIES = 20;
+const PAUSE_MS = 100;
+
+const NOT_WIPED =
+  "PostgreSQL keeps deleted rows in its files until `tenax compact` rewrites them. Its WAL, replicas and dumps are out of reach.";
+
+async function fileOf(db: Database, table: string): Promise<unknown> {
+  const { rows } = await sql<{
+    file: unknown;
+  }>`select pg_relation_filenode(cast(${table} as regclass)) as file`.execute(db);
+  return rows[0]?.file;
+}
+
+/** Waiting for the table's lock would hold up every query behind it. A table that is passed over raises no error. */
+async function rewrite(db: Database, table: string): Promise<boolean> {
+  const before = await fileOf(db, table);
+  for (let tries = 0; tries < TRIES; tries++) {
+    // The planner's statistics hold samples of each column.
+    await sql`/* slow */ vacuum (full, analyze, skip_locked) ${sql.table(table)}`.execute(db);
+    if ((await fileOf(db, table)) !== before) return true;
+    await setTimeout(PAUSE_MS);
+  }
+  return false;
+}
+
+export function postgresSpace(db: Database): Space {
+  return {
+    // A rewrite stops the whole team for as long as it takes, so it is the operator's choice.
+    wipe: async () => ({ wiped: false, warnings: [NOT_WIPED] }),
+    async compact() {
+      const left: string[] = [];
+      for (const table of TABLES) if (!(await rewrite(db, table))) left.push(table);
+      const warning = `PostgreSQL did not rewrite ${left.join(", ")}. Run it again as the tables' owner, when they are not in use.`;
+      return { wiped: left.length === 0, warnings: left.length > 0 ? [warning] : [] };
+    },
+    async dropKeywords({ db: transaction, namespaceId }) {
+      await sql`/* slow */ delete from keywords where namespace_id = ${namespaceId}`.execute(transaction);
     },
   };
 }

@@ -1,11 +1,11 @@
 import { type RawBuilder, sql } from "kysely";
 import { TenaxError } from "../../model/errors.ts";
-import type { Embedding, Neighbour, Shelf } from "../search-index.ts";
+import type { Embedding, Neighbour, Partition } from "../search-index.ts";
 import type { Database, Scope, VectorIndex } from "../sql/dialect.ts";
 
 /**
  * An HNSW index takes vectors of one width. Each is padded with zeros to the next of these, which changes no dot
- * product, so a new model needs no new index. A longer one than HNSW takes is nominated by its start.
+ * product, so a new model needs no new index. A longer one than HNSW takes is indexed by its start.
  */
 const WIDTHS = [128, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4000];
 const MOST_DIMENSIONS = 16_000;
@@ -61,14 +61,14 @@ async function scan(db: Database, rows: RawBuilder<unknown>, query: Embedding, l
   return (await sql<Neighbour>`${select(query)} ${rows} ${order}`.execute(db)).rows;
 }
 
-/** At a fixed breadth HNSW misses more as a shelf grows: an eighth of the nearest at 100,000 vectors. */
+/** At a fixed breadth HNSW misses more as a partition grows: an eighth of the nearest at 100,000 vectors. */
 function breadthFor(limit: number, size: number): number {
   const perNeighbour = Math.max(2, Math.sqrt(size) / 40);
   return Math.min(SEARCH_BREADTH.most, Math.max(SEARCH_BREADTH.least, Math.round(limit * perNeighbour)));
 }
 
 /** The index spans namespaces and models. An iterative scan goes on until enough of its rows pass the filter. */
-function climb(
+function searchHnsw(
   db: Database,
   rows: RawBuilder<unknown>,
   query: Embedding,
@@ -88,17 +88,17 @@ function climb(
   });
 }
 
-async function sizeOf({ db, namespaceId }: Scope, shelf: Shelf): Promise<number> {
+async function sizeOf({ db, namespaceId }: Scope, partition: Partition): Promise<number> {
   const size = db.selectFrom("shelves").select("entries").where("namespaceId", "=", namespaceId);
-  return (await size.where("shelf", "=", shelf).executeTakeFirst())?.entries ?? 0;
+  return (await size.where("shelf", "=", partition).executeTakeFirst())?.entries ?? 0;
 }
 
 export const vectorIndex: VectorIndex = {
   async add({ db, namespaceId }, rows) {
     for (const row of rows) requireStorable(row);
     const values = rows.map(
-      ({ key, shelf, model, vector }) =>
-        sql`(${key}, ${vector.length}, ${widthOf(vector)}, ${namespaceId}, ${model}, ${shelf}, ${halfvec(vector)})`,
+      ({ key, shelf: partition, model, vector }) =>
+        sql`(${key}, ${vector.length}, ${widthOf(vector)}, ${namespaceId}, ${model}, ${partition}, ${halfvec(vector)})`,
     );
     await sql`insert into vectors (key, dimensions, width, namespace_id, model, shelf, embedding)
       values ${sql.join(values)} on conflict do nothing`.execute(db);
@@ -121,16 +121,16 @@ export const vectorIndex: VectorIndex = {
     return new Map(rows.map((row) => [row.key, decode(row)]));
   },
 
-  async nearest(scope, shelf, query, limit, among) {
+  async nearest(scope, partition, query, limit, among) {
     requireStorable(query);
     const { db, dialect, namespaceId } = scope;
-    const rows = sql`from vectors where namespace_id = ${namespaceId} and model = ${query.model} and shelf = ${shelf}
+    const rows = sql`from vectors where namespace_id = ${namespaceId} and model = ${query.model} and shelf = ${partition}
       and ${among ? dialect.among("key", among) : sql`true`}`;
-    const size = among?.length ?? (await sizeOf(scope, shelf));
+    const size = among?.length ?? (await sizeOf(scope, partition));
     const isLarge = size > 2 * limit && size * widthOf(query.vector) > SCANNED_NUMBERS;
-    const climbed = isLarge ? await climb(db, rows, query, limit, size) : [];
+    const approximate = isLarge ? await searchHnsw(db, rows, query, limit, size) : [];
     // Even an iterative scan gives up in the end, when nearly all of the index is filtered out.
-    const found = climbed.length === limit ? climbed : await scan(db, rows, query, limit);
+    const found = approximate.length === limit ? approximate : await scan(db, rows, query, limit);
     if (found.every(({ similarity }) => similarity !== null)) return found;
     const message = `The stored vectors of ${query.model} have another size. Give each model a name of its own.`;
     throw new TenaxError("invalid_config", message);

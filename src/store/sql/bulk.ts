@@ -3,18 +3,16 @@ import type { ChangeReason, RecordType } from "../../model/change.ts";
 import { fingerprint } from "../../model/ids.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { RecordKind, Records } from "../../model/records.ts";
-import type { StoredSession } from "../../model/session.ts";
-import type { Turn } from "../../model/turn.ts";
-import type { BulkReader, BulkWriter } from "../bulk.ts";
-import { handoffEntries, memoryEntry, turnEntry } from "../searchable.ts";
+import type { StoredSession, Turn } from "../../model/session.ts";
+import type { BulkReader, BulkWriter } from "../readers.ts";
+import { handoffEntries, memoryEntry, turnEntry } from "../search-index.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
-import type { SqlIndexWriter } from "./index-writer.ts";
-import { labelsOf } from "./labels.ts";
-import { Repository } from "./repository.ts";
-import { insertAll } from "./rows.ts";
+import { countIn } from "./facet-counts.ts";
+import { labelsOf } from "./memories.ts";
+import { insertAll, Repository } from "./rows.ts";
+import type { SqlIndexWriter } from "./search-index.ts";
 import type { Tables } from "./tables.ts";
-import { countIn } from "./tallies.ts";
 
 type Row = Record<string, unknown>;
 

@@ -4,8 +4,8 @@ import type { Checkout, Namespace, NamespaceState } from "../../model/namespace.
 import type { Catalogue, NamespaceEditor } from "../store.ts";
 import { ChangeLog } from "./changes.ts";
 import type { Database, Dialect, Scope } from "./dialect.ts";
+import { carryTombstones } from "./erasure.ts";
 import { NAMESPACED_TABLES, type Tables } from "./tables.ts";
-import { carryTombstones } from "./tombstones.ts";
 
 function toNamespace(row: Tables["namespaces"]): Namespace {
   return { ...row, stack: JSON.parse(row.stack), state: JSON.parse(row.state), sealed: row.sealed === 1 };

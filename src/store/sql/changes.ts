@@ -1,8 +1,7 @@
 import type { Author, Cause, Change, ChangeAction, RecordType } from "../../model/change.ts";
 import type { ChangeReader } from "../store.ts";
 import type { Scope } from "./dialect.ts";
-import { Repository } from "./repository.ts";
-import { insertAll } from "./rows.ts";
+import { insertAll, Repository } from "./rows.ts";
 import { namesNothingHidden, survivesPurge, viewed } from "./visibility.ts";
 
 export class SqlChanges extends Repository implements ChangeReader {

@@ -1,10 +1,9 @@
 import { sql } from "kysely";
-import type { Cause } from "../../model/change.ts";
-import type { ConflictStatus, StoredConflict } from "../../model/conflict.ts";
+import type { Cause, ConflictStatus, StoredConflict } from "../../model/change.ts";
 import type { ConflictReader, ConflictWriter, StatedConflict } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
-import { Repository } from "./repository.ts";
+import { Repository } from "./rows.ts";
 import { seesConflict, viewed } from "./visibility.ts";
 
 /** Derived, so that whatever retires or restores a memory also closes or reopens its conflicts. */
@@ -47,7 +46,7 @@ export class SqlConflicts extends Repository implements ConflictReader {
     return ids.length === 0 ? [] : this.#rows(wanted).where(dialect.among("id", ids)).orderBy("id").execute();
   }
 
-  async tally(): ReturnType<ConflictReader["tally"]> {
+  async counts(): ReturnType<ConflictReader["counts"]> {
     const rows = await this.scope.db
       .selectFrom(this.#rows().as("stated"))
       .select(({ fn }) => ["status", "resolution", fn.countAll().as("count")])

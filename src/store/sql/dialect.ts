@@ -1,13 +1,47 @@
-// The little that differs between databases. The rest of this folder is SQL that both accept.
-
+// What each database must provide to the shared SQL store. The rest of this folder is SQL that both accept.
 import type { Expression, Kysely, SqlBool } from "kysely";
 import type { Viewer } from "../accounts.ts";
-import type { Embedding, Entry, Neighbour, Posting, Shelf } from "../search-index.ts";
+import type { Erasure } from "../erasure.ts";
+import type { RawRow, Sizes } from "../maintenance.ts";
+import type { Embedding, Entry, Neighbour, Partition, Posting } from "../search-index.ts";
 import type { Store } from "../store.ts";
 import type { EntryCache } from "./entry-cache.ts";
-import type { Space } from "./erasure.ts";
-import type { RepairDialect } from "./repair/dialect.ts";
 import type { Tables } from "./tables.ts";
+
+/** A prime whose square is still an exact number. */
+export const MODULUS = 67_108_859;
+
+/** One token of the keyword index, with the count of its postings and their sum modulo `MODULUS`. */
+export interface TokenChecksum {
+  group: string;
+  token: string;
+  count: number;
+  sum: number;
+}
+
+export interface RepairDialect {
+  /** Gives the work one unchanging view, without holding up writers or this process's other calls. */
+  snapshot<T>(work: (db: Database) => Promise<T>): Promise<T>;
+  /** What the database finds wrong with itself. */
+  verify(db: Database): Promise<string[]>;
+  /** Builds the database's own indexes again. */
+  reindex(): Promise<void>;
+  parts(): Promise<Sizes["parts"]>;
+
+  /** The keyword index is checked and rebuilt in groups: a namespace's id, or "" where it is one for all. */
+  groupOf(namespaceId: string): string;
+  tokensOf(namespaceId: string, entry: Entry): string[];
+  checksums(db: Database): AsyncIterable<TokenChecksum[]>;
+  /** From the entries, in one transaction. Searches use the old postings until it commits. */
+  rebuildKeywords(group: string): Promise<void>;
+
+  /** Of a row of `vectors`. Null where it only marks a removal. */
+  readonly vectorDimensions: Expression<number | null>;
+  readonly vectorBytes: Expression<number | null>;
+  /** The vectors that have no entry, hide a missing one or are malformed, a page at a time. */
+  badVectors(scope: Scope): AsyncIterable<{ key: number; model: string }[]>;
+  postingsOf(db: Database, namespaceId: string, entry: Entry): Promise<RawRow[]>;
+}
 
 export type Database = Kysely<Tables>;
 
@@ -32,8 +66,8 @@ export type VectorRow = Embedding & Pick<Entry, "key" | "shelf">;
 export interface KeywordIndex {
   add(scope: Scope, entries: readonly Entry[]): Promise<void>;
   remove(scope: Scope, entry: Entry): Promise<void>;
-  postings(scope: Scope, shelf: Shelf, terms: readonly string[], limit?: number): Promise<Posting[][]>;
-  postingsFrom(scope: Scope, shelf: Shelf, prefix: string, limit: number): Promise<Posting[]>;
+  postings(scope: Scope, partition: Partition, terms: readonly string[], limit?: number): Promise<Posting[][]>;
+  postingsFrom(scope: Scope, partition: Partition, prefix: string, limit: number): Promise<Posting[]>;
 }
 
 export interface VectorIndex {
@@ -44,7 +78,13 @@ export interface VectorIndex {
   /** Leaves no row of the namespace. */
   clear(scope: Scope): Promise<void>;
   get(scope: Scope, model: string, keys: readonly number[]): Promise<Map<number, Float32Array>>;
-  nearest(scope: Scope, shelf: Shelf, query: Embedding, limit: number, among?: readonly number[]): Promise<Neighbour[]>;
+  nearest(
+    scope: Scope,
+    partition: Partition,
+    query: Embedding,
+    limit: number,
+    among?: readonly number[],
+  ): Promise<Neighbour[]>;
   /** True for a row of `entries` that has no vector of the model. */
   isMissing(model: string): Expression<SqlBool>;
 }
@@ -77,4 +117,10 @@ export interface Dialect extends Pick<Store, "describe" | "close"> {
   snapshot<T>(work: (db: Database) => Promise<T>): Promise<T>;
   /** Runs the work in one transaction, for which others that name the same lock wait. */
   locked<T>(name: string, work: (transaction: Database) => Promise<T>): Promise<T>;
+}
+
+/** The part of erasing that differs between databases. */
+export interface Space extends Pick<Erasure, "wipe" | "compact"> {
+  /** Takes all of a namespace's entries out of the keyword index. */
+  dropKeywords(scope: Scope): Promise<void>;
 }

@@ -5,7 +5,7 @@ import { fold } from "../../text/terms.ts";
 import type { EntityReader, EntityWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
-import { Repository } from "./repository.ts";
+import { Repository } from "./rows.ts";
 import { seesMemory, viewed } from "./visibility.ts";
 
 export class SqlEntities extends Repository implements EntityReader {

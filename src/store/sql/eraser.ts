@@ -1,32 +1,30 @@
 import { sql } from "kysely";
 import type { RecordType } from "../../model/change.ts";
-import { inPages } from "../../model/in-pages.ts";
 import type { Link } from "../../model/link.ts";
 import type { StoredMemory } from "../../model/memory.ts";
-import type { StoredSession } from "../../model/session.ts";
-import type { Turn } from "../../model/turn.ts";
+import type { StoredSession, Turn } from "../../model/session.ts";
 import { fold } from "../../text/terms.ts";
+import { inPages } from "../../util/async.ts";
 import { WITHHELD } from "../accounts.ts";
 import type { Eraser, Versions } from "../erasure.ts";
-import { turnEntry } from "../searchable.ts";
+import { turnEntry } from "../search-index.ts";
 import type { ChangeLog } from "./changes.ts";
 import { SqlConflicts } from "./conflicts.ts";
 import type { Scope } from "./dialect.ts";
-import { nextGeneration } from "./erasure.ts";
-import { SqlIndexWriter } from "./index-writer.ts";
+import { nextGeneration, tombstonesIn } from "./erasure.ts";
+import { countOut } from "./facet-counts.ts";
 import { SqlLinks } from "./links.ts";
 import { SqlMemories, SqlMemoryWriter } from "./memories.ts";
-import { PAGE, paged } from "./paged.ts";
+import { PAGE, paged } from "./rows.ts";
+import { SqlIndexWriter } from "./search-index.ts";
 import { SqlSessionWriter, toSession } from "./sessions.ts";
-import { countOut } from "./tallies.ts";
-import { tombstonesIn } from "./tombstones.ts";
 import { seesSession, seesTurn, viewed } from "./visibility.ts";
 
 const PURGED = { reason: "purged" } as const;
 
 export class SqlEraser implements Eraser {
   readonly #scope: Scope;
-  /** The same without a viewer. A reference to what is gone must be mended whoever holds it. */
+  /** The same without a viewer. A reference to what is gone must be repaired whoever holds it. */
   readonly #whole: Scope;
   readonly #log: ChangeLog;
   readonly #index: SqlIndexWriter;

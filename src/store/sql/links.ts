@@ -4,8 +4,7 @@ import type { Link } from "../../model/link.ts";
 import type { LinkReader, LinkWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
-import { Repository } from "./repository.ts";
-import { countOf, withoutNamespace } from "./rows.ts";
+import { countOf, Repository, withoutNamespace } from "./rows.ts";
 import type { Tables } from "./tables.ts";
 import { seesLink, viewed } from "./visibility.ts";
 

@@ -1,21 +1,33 @@
+// Reads and writes memories, with their tags and entities.
 import { isDeepStrictEqual } from "node:util";
-import type { MemoryOrder } from "../../model/browse.ts";
 import type { Cause } from "../../model/change.ts";
 import { fingerprint } from "../../model/ids.ts";
-import type { Statistics, StoredMemory } from "../../model/memory.ts";
-import type { Facet, Tally } from "../../model/tally.ts";
-import type { Embedding } from "../search-index.ts";
-import { memoryEntry, textToEmbed } from "../searchable.ts";
+import type { MemoryOrder } from "../../model/list.ts";
+import type { Facet, FacetCount, Statistics, StoredMemory } from "../../model/memory.ts";
+import { typeOfEntity } from "../../text/entities.ts";
+import { fold } from "../../text/terms.ts";
+import { type Embedding, memoryEntry, textToEmbed } from "../search-index.ts";
 import type { MemoryFilter, MemoryRank, MemoryReader, MemoryWriter, Revision } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
-import type { SqlIndexWriter } from "./index-writer.ts";
-import { labelsOf } from "./labels.ts";
+import { countFromFacets, countIn, countOut, readFacetCounts } from "./facet-counts.ts";
 import { type MemoryQuery, memoriesWhere } from "./memory-filter.ts";
-import { Repository } from "./repository.ts";
-import { countOf, insertAll } from "./rows.ts";
+import { countOf, insertAll, Repository } from "./rows.ts";
+import type { SqlIndexWriter } from "./search-index.ts";
 import type { Tables } from "./tables.ts";
-import { countIn, countOut, readTallies, talliedCount } from "./tallies.ts";
+
+/** The rows by which a memory is found under its tags and entities. */
+export function labelsOf(namespaceId: string, { id, tags, entities, content }: StoredMemory): Tables["labels"][] {
+  const label = (kind: "tag" | "entity") => (name: string) => ({
+    namespaceId,
+    kind,
+    folded: fold(name),
+    name,
+    type: kind === "entity" ? typeOfEntity(name, content) : null,
+    memoryId: id,
+  });
+  return [...tags.map(label("tag")), ...entities.map(label("entity"))];
+}
 
 // biome-ignore format: one line for each kind of field
 const COLUMNS = [
@@ -100,15 +112,19 @@ export class SqlMemories extends Repository implements MemoryReader {
   }
 
   async count(filter: MemoryFilter): Promise<number> {
-    return (await talliedCount(this.scope, filter)) ?? countOf(memoriesWhere(this.scope, filter));
+    return (await countFromFacets(this.scope, filter)) ?? countOf(memoriesWhere(this.scope, filter));
   }
 
-  async tally(): ReturnType<MemoryReader["tally"]> {
-    return (await this.tallies(["category"])).map(({ status, value, count }) => ({ status, category: value, count }));
+  async counts(): ReturnType<MemoryReader["counts"]> {
+    return (await this.facetCounts(["category"])).map(({ status, value, count }) => ({
+      status,
+      category: value,
+      count,
+    }));
   }
 
-  tallies(facets: readonly Facet[], status?: Tally["status"]): Promise<Tally[]> {
-    return readTallies(this.scope, facets, status);
+  facetCounts(facets: readonly Facet[], status?: FacetCount["status"]): Promise<FacetCount[]> {
+    return readFacetCounts(this.scope, facets, status);
   }
 
   async revisions(id: string): ReturnType<MemoryReader["revisions"]> {

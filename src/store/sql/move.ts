@@ -1,16 +1,16 @@
 // Moves records from one namespace to another in one transaction. They keep their ids and their history.
 import type { Author } from "../../model/change.ts";
-import { inPages } from "../../model/in-pages.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { Records } from "../../model/records.ts";
-import { memoryEntry, turnEntry } from "../searchable.ts";
+import { inPages } from "../../util/async.ts";
+import { memoryEntry, turnEntry } from "../search-index.ts";
 import type { Move } from "../store.ts";
 import { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
 import { nextGeneration } from "./erasure.ts";
-import { SqlIndexWriter } from "./index-writer.ts";
+import { countIn, countOut } from "./facet-counts.ts";
 import { SqlMemories, SqlMemoryWriter } from "./memories.ts";
-import { countIn, countOut } from "./tallies.ts";
+import { SqlIndexWriter } from "./search-index.ts";
 
 const MOVED = { reason: "moved" } as const;
 

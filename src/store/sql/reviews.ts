@@ -2,7 +2,7 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import type { Change } from "../../model/change.ts";
 import { SUMMARY } from "../../model/memory.ts";
-import type { ReviewReader } from "../reviews.ts";
+import type { ReviewReader } from "../readers.ts";
 import { SqlChanges } from "./changes.ts";
 import { type MemoryQuery, memoriesWhere } from "./memory-filter.ts";
 

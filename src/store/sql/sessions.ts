@@ -1,14 +1,12 @@
 import { sql } from "kysely";
 import type { Cause, ChangeAction } from "../../model/change.ts";
-import { handoffTurn, type SessionStatus, type StoredSession } from "../../model/session.ts";
-import type { Turn } from "../../model/turn.ts";
-import { handoffEntries } from "../searchable.ts";
+import { handoffTurn, type SessionStatus, type StoredSession, type Turn } from "../../model/session.ts";
+import { handoffEntries } from "../search-index.ts";
 import type { Place, SessionReader, SessionWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
-import { SqlIndexWriter } from "./index-writer.ts";
-import { Repository } from "./repository.ts";
-import { countOf, withoutNamespace } from "./rows.ts";
+import { countOf, Repository, withoutNamespace } from "./rows.ts";
+import { SqlIndexWriter } from "./search-index.ts";
 import type { Tables } from "./tables.ts";
 import { seesSession, viewed } from "./visibility.ts";
 

@@ -1,11 +1,9 @@
 import type { Author } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import type { Accounts, Viewer } from "../accounts.ts";
-import type { ConductReader } from "../conduct.ts";
-import type { Erasure } from "../erasure.ts";
-import type { ReviewReader } from "../reviews.ts";
+import type { Erasure, Tombstones } from "../erasure.ts";
+import type { ReviewReader, UsageStatisticsReader } from "../readers.ts";
 import type { Catalogue, Move, NamespaceReader, NamespaceWriter, Store } from "../store.ts";
-import type { Tombstones } from "../tombstones.ts";
 import { accountsIn, markApplied } from "./accounts.ts";
 import { SqlBulk, SqlBulkWriter } from "./bulk.ts";
 import { SqlCatalogue, SqlNamespaceEditor } from "./catalogue.ts";
@@ -14,14 +12,12 @@ import { SqlConflicts, SqlConflictWriter } from "./conflicts.ts";
 import type { Database, Dialect, Scope } from "./dialect.ts";
 import { SqlEntities, SqlEntityWriter } from "./entities.ts";
 import { EntryCache } from "./entry-cache.ts";
-import { erasureIn } from "./erasure.ts";
-import { SqlIndex } from "./index-reader.ts";
-import { SqlIndexWriter } from "./index-writer.ts";
+import { erasureIn, tombstonesIn } from "./erasure.ts";
 import { SqlLinks, SqlLinkWriter } from "./links.ts";
 import { SqlMemories, SqlMemoryWriter } from "./memories.ts";
 import { supportedVersion } from "./migrate.ts";
+import { SqlIndex, SqlIndexWriter } from "./search-index.ts";
 import { SqlSessions, SqlSessionWriter } from "./sessions.ts";
-import { tombstonesIn } from "./tombstones.ts";
 import { SqlTurns, SqlTurnWriter } from "./turns.ts";
 import { SqlUsage } from "./usage.ts";
 import { ViewedIndex } from "./viewed-index.ts";
@@ -37,7 +33,8 @@ async function admit(db: Database, namespaceId: string, viewer: Viewer): Promise
 }
 
 const reviewsIn = async (scope: Scope): Promise<ReviewReader> => new (await import("./reviews.ts")).SqlReviews(scope);
-const conductIn = async (scope: Scope): Promise<ConductReader> => new (await import("./conduct.ts")).SqlConduct(scope);
+const usageStatisticsIn = async (scope: Scope): Promise<UsageStatisticsReader> =>
+  new (await import("./usage-statistics.ts")).SqlUsageStatistics(scope);
 
 export class SqlStore implements Store {
   readonly catalogue: Catalogue;
@@ -87,7 +84,7 @@ export class SqlStore implements Store {
       index: viewer ? new ViewedIndex(scope, viewer) : new SqlIndex(scope),
       bulk: new SqlBulk(scope),
       reviews: () => reviewsIn(scope),
-      conduct: () => conductIn(scope),
+      usageStatistics: () => usageStatisticsIn(scope),
     };
   }
 
@@ -121,7 +118,7 @@ export class SqlStore implements Store {
         eraser: async () => new (await import("./eraser.ts")).SqlEraser(scope, changes),
         bulk: new SqlBulkWriter(scope, changes, index),
         reviews: () => reviewsIn(scope),
-        conduct: () => conductIn(scope),
+        usageStatistics: () => usageStatisticsIn(scope),
         changes,
         index,
       });

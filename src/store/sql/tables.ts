@@ -2,20 +2,16 @@
 // Column names are snake_case in SQL.
 import type { Generated } from "kysely";
 import type { Grant, Token } from "../../model/access.ts";
-import type { Change } from "../../model/change.ts";
-import type { StoredConflict } from "../../model/conflict.ts";
+import type { Change, StoredConflict } from "../../model/change.ts";
 import type { EntityType } from "../../model/graph.ts";
 import type { Feedback, LoggedQuery } from "../../model/learning.ts";
 import type { Link } from "../../model/link.ts";
-import type { StoredMemory } from "../../model/memory.ts";
+import type { FacetCount, StoredMemory } from "../../model/memory.ts";
 import type { Checkout, Namespace } from "../../model/namespace.ts";
-import type { Load, StoredSession } from "../../model/session.ts";
-import type { Tally } from "../../model/tally.ts";
-import type { Turn } from "../../model/turn.ts";
+import type { Load, StoredSession, Turn } from "../../model/session.ts";
 import type { Receipt } from "../accounts.ts";
-import type { ShelfSize } from "../search-index.ts";
-import type { NewEntry } from "../searchable.ts";
-import type { Tombstone } from "../tombstones.ts";
+import type { Tombstone } from "../erasure.ts";
+import type { NewEntry, PartitionSize } from "../search-index.ts";
 
 type Flat<Shape> = {
   [Key in keyof Shape]: Shape[Key] extends boolean ? number : Shape[Key] extends object ? string : Shape[Key];
@@ -47,8 +43,8 @@ export interface Tables {
   labels: Row<{ kind: "tag" | "entity"; folded: string; name: string; type: EntityType | null; memoryId: string }>;
   speakers: Row<{ name: string }>;
   entries: Row<NewEntry> & { key: Generated<number> };
-  shelves: Row<ShelfSize>;
-  tallies: Row<Omit<Tally, "count"> & { visibility: string; principal: string; agent: string; memories: number }>;
+  shelves: Row<PartitionSize>;
+  tallies: Row<Omit<FacetCount, "count"> & { visibility: string; principal: string; agent: string; memories: number }>;
 }
 
 // biome-ignore format: one line

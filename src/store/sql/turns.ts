@@ -1,14 +1,12 @@
 import { sql } from "kysely";
 import type { ChangeReason } from "../../model/change.ts";
-import type { Turn } from "../../model/turn.ts";
-import { turnEntry } from "../searchable.ts";
+import type { Turn } from "../../model/session.ts";
+import { turnEntry } from "../search-index.ts";
 import type { TurnReader, TurnSpan, TurnWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
-import type { SqlIndexWriter } from "./index-writer.ts";
-import { PAGE, paged } from "./paged.ts";
-import { Repository } from "./repository.ts";
-import { countOf } from "./rows.ts";
+import { countOf, PAGE, paged, Repository } from "./rows.ts";
+import type { SqlIndexWriter } from "./search-index.ts";
 import { seesTurn, viewed } from "./visibility.ts";
 
 function toTurn({ namespaceId, shared, ...turn }: Turn & { namespaceId: string; shared: number }): Turn {

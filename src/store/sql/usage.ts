@@ -1,8 +1,7 @@
 import type { Feedback, LoggedQuery } from "../../model/learning.ts";
 import type { Load } from "../../model/session.ts";
 import type { UsageWriter } from "../store.ts";
-import { Repository } from "./repository.ts";
-import { withoutNamespace } from "./rows.ts";
+import { Repository, withoutNamespace } from "./rows.ts";
 import { isOwn, namesNothingHidden, viewed } from "./visibility.ts";
 
 export class SqlUsage extends Repository implements UsageWriter {

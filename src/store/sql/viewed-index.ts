@@ -2,9 +2,16 @@
 // ranked or counted, so that hidden entries neither crowd a search nor show in its scores.
 import { sql } from "kysely";
 import type { Viewer } from "../accounts.ts";
-import { type Embedding, keyOf, type Neighbour, type Posting, type Shelf, type ShelfSize } from "../search-index.ts";
+import {
+  type Embedding,
+  keyOf,
+  type Neighbour,
+  type Partition,
+  type PartitionSize,
+  type Posting,
+} from "../search-index.ts";
 import type { Scope } from "./dialect.ts";
-import { SqlIndex } from "./index-reader.ts";
+import { SqlIndex } from "./search-index.ts";
 import { seesMemory } from "./visibility.ts";
 
 /** With more hidden than this, it is quicker to list what is visible than to fetch that many more. */
@@ -14,19 +21,19 @@ type Hidden = Map<number, number>;
 
 export class ViewedIndex extends SqlIndex {
   readonly #viewer: Viewer;
-  readonly #hidden = new Map<Shelf, Promise<Hidden>>();
+  readonly #hidden = new Map<Partition, Promise<Hidden>>();
 
   constructor(scope: Scope, viewer: Viewer) {
     super(scope);
     this.#viewer = viewer;
   }
 
-  override async sizes(): Promise<ShelfSize[]> {
-    const sizes: ShelfSize[] = [];
-    for (const { shelf, entries, terms } of await super.sizes()) {
-      const lengths = [...(await this.#hiddenOn(shelf)).values()];
+  override async sizes(): Promise<PartitionSize[]> {
+    const sizes: PartitionSize[] = [];
+    for (const { shelf: partition, entries, terms } of await super.sizes()) {
+      const lengths = [...(await this.#hiddenOn(partition)).values()];
       sizes.push({
-        shelf,
+        shelf: partition,
         entries: entries - lengths.length,
         terms: lengths.reduce((left, length) => left - length, terms),
       });
@@ -34,63 +41,63 @@ export class ViewedIndex extends SqlIndex {
     return sizes.filter(({ entries }) => entries > 0);
   }
 
-  override async postings(shelf: Shelf, terms: readonly string[], limit?: number): Promise<Posting[][]> {
-    const lists = await super.postings(shelf, terms, limit);
+  override async postings(partition: Partition, terms: readonly string[], limit?: number): Promise<Posting[][]> {
+    const lists = await super.postings(partition, terms, limit);
     // After the postings, so that an entry which was added in between is known to be hidden.
-    this.#hidden.delete(shelf);
-    const hidden = await this.#hiddenOn(shelf);
+    this.#hidden.delete(partition);
+    const hidden = await this.#hiddenOn(partition);
     return hidden.size === 0
       ? lists
       : lists.map((postings) => postings.filter((posting) => !hidden.has(keyOf(posting))));
   }
 
-  override async postingsFrom(shelf: Shelf, prefix: string, limit: number): Promise<Posting[]> {
-    const hidden = await this.#hiddenOn(shelf);
-    const postings = await super.postingsFrom(shelf, prefix, limit + hidden.size);
+  override async postingsFrom(partition: Partition, prefix: string, limit: number): Promise<Posting[]> {
+    const hidden = await this.#hiddenOn(partition);
+    const postings = await super.postingsFrom(partition, prefix, limit + hidden.size);
     return postings.filter((posting) => !hidden.has(keyOf(posting))).slice(0, limit);
   }
 
   override async nearest(
-    shelf: Shelf,
+    partition: Partition,
     query: Embedding,
     limit: number,
     among?: readonly number[],
   ): Promise<Neighbour[]> {
-    const hidden = await this.#hiddenOn(shelf);
+    const hidden = await this.#hiddenOn(partition);
     if (among || hidden.size > FEW_HIDDEN) {
       const keys =
-        among ?? (await this.rows().select("key").where("shelf", "=", shelf).execute()).map(({ key }) => key);
+        among ?? (await this.rows().select("key").where("shelf", "=", partition).execute()).map(({ key }) => key);
       return super.nearest(
-        shelf,
+        partition,
         query,
         limit,
         keys.filter((key) => !hidden.has(key)),
       );
     }
-    return (await super.nearest(shelf, query, limit + hidden.size))
+    return (await super.nearest(partition, query, limit + hidden.size))
       .filter(({ key }) => !hidden.has(key))
       .slice(0, limit);
   }
 
   /** The length of each hidden entry, by its key. */
-  #hiddenOn(shelf: Shelf): Promise<Hidden> {
-    const known = this.#hidden.get(shelf) ?? this.#readHidden(shelf);
-    this.#hidden.set(shelf, known);
+  #hiddenOn(partition: Partition): Promise<Hidden> {
+    const known = this.#hidden.get(partition) ?? this.#readHidden(partition);
+    this.#hidden.set(partition, known);
     return known;
   }
 
-  async #readHidden(shelf: Shelf): Promise<Hidden> {
+  async #readHidden(partition: Partition): Promise<Hidden> {
     const { db, namespaceId } = this.scope;
     const { principal } = this.#viewer;
     const turnsBy = (side: "<" | ">") =>
       sql`select id from turns where namespace_id = ${namespaceId} and shared = 0 and principal ${sql.raw(side)} ${principal}`;
     const records =
-      shelf === "turns"
+      partition === "turns"
         ? sql`${turnsBy("<")} union all ${turnsBy(">")}`
         : sql`select id from memories where namespace_id = ${namespaceId} and visibility <> 'public'
               and not ${seesMemory({ namespaceId, viewer: this.#viewer }, "memories")}`;
     const { rows } = await sql<{ key: number; length: number }>`
-      select key, length from (${records}) as hidden cross join entries where record = hidden.id and shelf = ${shelf}`.execute(
+      select key, length from (${records}) as hidden cross join entries where record = hidden.id and shelf = ${partition}`.execute(
       db,
     );
     return new Map(rows.map(({ key, length }) => [Number(key), length]));

@@ -1,9 +1,10 @@
 // Examines and copies a store's file through SQLite. Opening it in any other way would drop this process's locks on it.
+
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, TenaxError } from "../../model/errors.ts";
-import { attach, type Connection } from "../../providers/sqlite.ts";
-import { publish, withPartial } from "../../providers/whole-file.ts";
+import { publish, withPartial } from "../../providers/files/write.ts";
+import { attach, type Connection } from "../../providers/system/sqlite.ts";
 import { APPLICATION_ID } from "./dialect.ts";
 import { corruptStore, explain } from "./errors.ts";
 

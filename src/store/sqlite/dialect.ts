@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { sql } from "kysely";
-import { USES_BUILT_IN_SQLITE } from "../../providers/sqlite.ts";
+import { USES_BUILT_IN_SQLITE } from "../../providers/system/sqlite.ts";
 import type { Database, Dialect, SchemaDialect } from "../sql/dialect.ts";
 import { corruptStore } from "./errors.ts";
 import { KEYWORD_SCHEMA, keywordIndex } from "./keyword-index.ts";
@@ -68,7 +68,7 @@ export function sqliteDialect(db: Database, path: string, file: string | null = 
     // A transaction already holds the one write lock of the whole file.
     locked: (_name, work) => db.transaction().execute(work),
     async space() {
-      return (await import("./space.ts")).sqliteSpace(db, this);
+      return (await import("./repair.ts")).sqliteSpace(db, this);
     },
     snapshot: (work) =>
       db.connection().execute(async (connection) => {

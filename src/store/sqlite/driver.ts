@@ -1,4 +1,5 @@
 // Lets Kysely drive one node:sqlite connection.
+
 import { setTimeout } from "node:timers/promises";
 import {
   type CompiledQuery,
@@ -11,7 +12,8 @@ import {
   SqliteIntrospector,
   SqliteQueryCompiler,
 } from "kysely";
-import { type Connection, release, type Statement } from "../../providers/sqlite.ts";
+import type { Connection, Statement } from "../../providers/system/sqlite.ts";
+import { release } from "../../providers/system/sqlite.ts";
 import type { Database } from "../sql/dialect.ts";
 import { explain, isBusy, isCorrupt } from "./errors.ts";
 

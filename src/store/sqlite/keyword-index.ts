@@ -1,7 +1,7 @@
 // FTS5 as a plain inverted index: our analyser makes the terms, and shared code does the scoring.
 import { sql } from "kysely";
 import { TERM_PUNCTUATION } from "../../text/terms.ts";
-import { type Entry, type Posting, postingOf, type Shelf } from "../search-index.ts";
+import { type Entry, type Partition, type Posting, postingOf } from "../search-index.ts";
 import type { KeywordIndex, Scope } from "../sql/dialect.ts";
 
 export const KEYWORD_SCHEMA = [
@@ -9,9 +9,9 @@ export const KEYWORD_SCHEMA = [
     tokens, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '${TERM_PUNCTUATION}'")`,
 ];
 
-/** Gives each shelf of each namespace a vocabulary of its own, so a lookup never reads another's postings. */
-function prefixOf({ namespaceId }: Pick<Scope, "namespaceId">, shelf: Shelf): string {
-  return `${namespaceId.slice(-12)}${shelf[0]}`;
+/** Gives each partition of each namespace a vocabulary of its own, so a lookup never reads another's postings. */
+function prefixOf({ namespaceId }: Pick<Scope, "namespaceId">, partition: Partition): string {
+  return `${namespaceId.slice(-12)}${partition[0]}`;
 }
 
 export function tokensOf(scope: Pick<Scope, "namespaceId">, entry: Entry): string {
@@ -32,8 +32,8 @@ export const keywordIndex: KeywordIndex = {
     await sql`insert into keywords (keywords, rowid, tokens) values (${values})`.execute(scope.db);
   },
 
-  async postings(scope, shelf, terms, limit) {
-    const prefix = prefixOf(scope, shelf);
+  async postings(scope, partition, terms, limit) {
+    const prefix = prefixOf(scope, partition);
     // Quoted, a term is never read as FTS syntax.
     const phrases = terms.map((term) => `"${prefix}${term.replaceAll('"', '""')}"`);
     const order = limit ? sql`desc limit ${sql.lit(limit)}` : sql`asc`;
@@ -45,8 +45,8 @@ export const keywordIndex: KeywordIndex = {
     return rows.map(({ postings }) => JSON.parse(postings));
   },
 
-  async postingsFrom(scope, shelf, prefix, limit) {
-    const phrase = `"${prefixOf(scope, shelf)}${prefix.replaceAll('"', '""')}"*`;
+  async postingsFrom(scope, partition, prefix, limit) {
+    const phrase = `"${prefixOf(scope, partition)}${prefix.replaceAll('"', '""')}"*`;
     const { rows } = await sql<{ posting: Posting }>`
       select rowid as posting from keywords where keywords match ${phrase}
       order by rowid desc limit cast(${limit} as integer)`.execute(scope.db);

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { sql } from "kysely";
 import { messageOf, TenaxError } from "../../model/errors.ts";
-import { type Connection, isReadOnly, loadBinding, locationOf } from "../../providers/sqlite.ts";
+import { type Connection, isReadOnly, loadBinding, locationOf } from "../../providers/system/sqlite.ts";
 import { type Database, DEFAULT_LOCK_TIMEOUT_MS } from "../sql/dialect.ts";
 import { MIGRATIONS, migrate, supportedVersion } from "../sql/migrate.ts";
 import { SqlStore } from "../sql/sql-store.ts";
@@ -103,10 +103,10 @@ async function openUpgradedCopy(db: Database, path: string): Promise<Store> {
 }
 
 /**
- * What to do with a store of an older format. "hurried" refuses one that would take more than a moment, and "on-copy"
+ * What to do with a store of an older format. "only-if-small" refuses one that would take more than a moment, and "on-copy"
  * leaves it as it is.
  */
-export type Upgrade = "backed-up" | "hurried" | "bare" | "on-copy";
+export type Upgrade = "backed-up" | "only-if-small" | "bare" | "on-copy";
 
 export async function openSqliteStore(
   path: string,
@@ -129,7 +129,7 @@ export async function openSqliteStore(
     }
     await configure(db);
     if (version === 0 || upgrade === "bare") await migrate(dialect);
-    else if (isOutdated) await (await import("./upgrade.ts")).upgradeStore(dialect, path, upgrade === "hurried");
+    else if (isOutdated) await (await import("./upgrade.ts")).upgradeStore(dialect, path, upgrade === "only-if-small");
     return new SqlStore(db, dialect);
   } catch (error) {
     await db.destroy();

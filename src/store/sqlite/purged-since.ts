@@ -1,6 +1,6 @@
 // Which of a backup's records the store has purged since. The store may be damaged, so it is only attached.
 import type { Namespace } from "../../model/namespace.ts";
-import { hashOf, placeOf, type Tombstone } from "../tombstones.ts";
+import { hashOf, placeOf, type Tombstone } from "../erasure.ts";
 import { withAttached } from "./copies.ts";
 
 export interface Suspect {
@@ -22,7 +22,7 @@ export interface Purges {
  */
 function queryFor(table: Table): string {
   const kind: Tombstone["kind"] = table === "memories" ? "memory" : "talk";
-  const buried = `select 1 from json_each(suspect.value, '$.hashes') as hashes cross join live.tombstones as stone
+  const tombstoned = `select 1 from json_each(suspect.value, '$.hashes') as hashes cross join live.tombstones as stone
     where stone.place in (:place, :renamed) and stone.hash = hashes.value and stone.kind = '${kind}'`;
   const isNew = `not exists (select 1 from staged.tombstones as old
     where old.place = :place and old.hash = stone.hash and old.kind = stone.kind)`;
@@ -30,7 +30,7 @@ function queryFor(table: Table): string {
     and action = 'removed' and reason like 'purged%')`;
   return `select suspect.value ->> 'id' as id from json_each(:suspects) as suspect
     where not exists (select 1 from live.${table} as kept where kept.id = suspect.value ->> 'id')
-      and (exists (${buried} and ${isNew}) or (${isLogged} ${table === "memories" ? `and exists (${buried})` : ""}))`;
+      and (exists (${tombstoned} and ${isNew}) or (${isLogged} ${table === "memories" ? `and exists (${tombstoned})` : ""}))`;
 }
 
 /** Undefined when nothing was ever purged from the namespace. */

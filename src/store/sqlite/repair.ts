@@ -1,15 +1,31 @@
+// Checks, repairs and compacts a SQLite store.
+
 import { sql } from "kysely";
 import { TenaxError } from "../../model/errors.ts";
-import { loadBinding, locationOf } from "../../providers/sqlite.ts";
+import { loadBinding, locationOf } from "../../providers/system/sqlite.ts";
+import type { Wiping } from "../erasure.ts";
 import type { Sizes } from "../maintenance.ts";
 import { type Entry, postingOf } from "../search-index.ts";
-import { type Database, DEFAULT_LOCK_TIMEOUT_MS, type Scope } from "../sql/dialect.ts";
-import { MODULUS, type RepairDialect, type Tally } from "../sql/repair/dialect.ts";
-import { entryPages, paged } from "../sql/repair/pages.ts";
+import {
+  type Database,
+  DEFAULT_LOCK_TIMEOUT_MS,
+  type Dialect,
+  MODULUS,
+  type RepairDialect,
+  type Scope,
+  type Space,
+  type TokenChecksum,
+} from "../sql/dialect.ts";
+import { nextGeneration } from "../sql/erasure.ts";
+import { supportedVersion } from "../sql/migrate.ts";
+import { entryPages, paged } from "../sql/repair/derived.ts";
+import { PAGE, paged as pagesOf } from "../sql/rows.ts";
+import { ENTRY_COLUMNS } from "../sql/search-index.ts";
+import { wipeFile } from "../wipe-file.ts";
 import { sqliteDialect } from "./dialect.ts";
 import { kyselyOver } from "./driver.ts";
 import { tokensOf } from "./keyword-index.ts";
-import { HEADER_BYTES, rowBytes } from "./vector-row.ts";
+import { HEADER_BYTES, rowBytes } from "./vector-matrix.ts";
 
 const ROWS_PER_PAGE = 2000;
 
@@ -22,11 +38,11 @@ export async function refillKeywords(db: Database): Promise<void> {
   }
 }
 
-async function* tallies(db: Database): AsyncGenerator<Tally[]> {
+async function* checksums(db: Database): AsyncGenerator<TokenChecksum[]> {
   await sql`create virtual table if not exists temp.postings using fts5vocab(main, keywords, instance)`.execute(db);
   const modulus = sql.lit(MODULUS);
-  yield* paged<Tally>(async (last) => {
-    const page = sql<Tally>`select '' as "group", term as token, count(*) as count, sum(doc % ${modulus}) % ${modulus} as sum
+  yield* paged<TokenChecksum>(async (last) => {
+    const page = sql<TokenChecksum>`select '' as "group", term as token, count(*) as count, sum(doc % ${modulus}) % ${modulus} as sum
       from temp.postings where term > ${last?.token ?? ""} group by term order by term limit ${sql.lit(ROWS_PER_PAGE)}`;
     return (await page.execute(db)).rows;
   });
@@ -58,16 +74,16 @@ async function* badVectors({ db, namespaceId }: Scope): AsyncGenerator<StoredVec
     select model, length(data) as bytes from vectors where namespace_id = ${namespaceId} and data is not null
     group by model, bytes order by count(*)`.execute(db);
   const usual = new Map(sizes.map(({ model, bytes }) => [model, bytes]));
-  const { rows: shelves } = await sql<{ model: string; shelf: string }>`
+  const { rows: partitions } = await sql<{ model: string; shelf: string }>`
     select distinct model, shelf from vectors where namespace_id = ${namespaceId}`.execute(db);
-  for (const { model, shelf } of shelves) {
+  for (const { model, shelf: partition } of partitions) {
     const pages = paged<StoredVector>(async (last) => {
       const page = sql<StoredVector>`
         select seq, vectors.key, model, substr(cast(data as blob), 1, ${sql.lit(HEADER_BYTES)}) as header, length(data) as bytes,
                entries.key is not null as has_entry,
                entries.namespace_id = vectors.namespace_id and entries.shelf = vectors.shelf as is_in_place
         from vectors left join entries on entries.key = vectors.key
-        where vectors.namespace_id = ${namespaceId} and model = ${model} and vectors.shelf = ${shelf} and seq > ${last?.seq ?? 0}
+        where vectors.namespace_id = ${namespaceId} and model = ${model} and vectors.shelf = ${partition} and seq > ${last?.seq ?? 0}
         order by seq limit ${sql.lit(ROWS_PER_PAGE)}`;
       return (await page.execute(db)).rows;
     });
@@ -118,7 +134,7 @@ export function sqliteRepair(db: Database, path: string, file: string | null): R
     },
     groupOf: () => "",
     tokensOf: tokenList,
-    tallies,
+    checksums,
     rebuildKeywords,
     vectorDimensions: sql.raw(DIMENSIONS),
     vectorBytes: sql`length(data)`,
@@ -132,6 +148,41 @@ export function sqliteRepair(db: Database, path: string, file: string | null): R
         snapshot,
       );
       return rows.map(({ token }) => ({ token, posting }));
+    },
+  };
+}
+
+function entriesIn(db: Database, namespaceId: string): AsyncIterable<Entry[]> {
+  const entries = db
+    .selectFrom("entries")
+    .select(ENTRY_COLUMNS)
+    .where("namespaceId", "=", namespaceId)
+    .orderBy("key")
+    .limit(PAGE);
+  return pagesOf((last) => entries.where("key", ">", last?.key ?? 0).execute());
+}
+
+/**
+ * SQLite leaves what was deleted in free pages, in the unused part of full ones, in FTS5's segments and in the WAL.
+ */
+export function sqliteSpace(db: Database, dialect: Dialect): Space {
+  const tidyIndexes = (): Promise<void> =>
+    db.transaction().execute(async (transaction) => {
+      await supportedVersion(transaction, dialect);
+      // "optimize" alone keeps a deleted term in its delete marker, unless it happens to merge into the oldest level.
+      await refillKeywords(transaction);
+      await sql`insert into keywords (keywords) values ('optimize')`.execute(transaction);
+      // A process that has yet to read these rows sees the new generation instead, and loads its copy afresh.
+      await sql`delete from vectors where data is null`.execute(transaction);
+      await nextGeneration(transaction);
+    });
+  const wipe = (): Promise<Wiping> => wipeFile(db, "store", tidyIndexes);
+  return {
+    wipe,
+    compact: wipe,
+    async dropKeywords(scope) {
+      for await (const page of entriesIn(scope.db, scope.namespaceId))
+        for (const entry of page) await dialect.keywords.remove(scope, entry);
     },
   };
 }

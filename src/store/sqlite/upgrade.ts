@@ -6,11 +6,11 @@ import { MIGRATIONS, migrate } from "../sql/migrate.ts";
 import { backUp, backupFolderOf, backupName } from "./copies.ts";
 
 /** Nothing can interrupt SQLite, so a caller with a deadline must not start on more than this. */
-const HURRIED_BYTES = 2 * 1024 * 1024;
+const SMALL_STORE_BYTES = 2 * 1024 * 1024;
 
 /** The backup is made under the write lock, so it lacks no write, and only by the process that then migrates. */
-export async function upgradeStore(dialect: Dialect, path: string, hurried: boolean): Promise<void> {
-  if (hurried && (await dialect.describe()).bytes > HURRIED_BYTES)
+export async function upgradeStore(dialect: Dialect, path: string, hasDeadline: boolean): Promise<void> {
+  if (hasDeadline && (await dialect.describe()).bytes > SMALL_STORE_BYTES)
     throw new TenaxError(
       "invalid_state",
       "The store needs an upgrade that takes longer than a hook has. Run `tenax status`.",

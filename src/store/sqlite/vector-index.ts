@@ -1,9 +1,8 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import { TenaxError } from "../../model/errors.ts";
-import type { Embedding, Neighbour, Shelf } from "../search-index.ts";
+import type { Embedding, Neighbour, Partition } from "../search-index.ts";
 import type { Scope, VectorIndex, VectorRow } from "../sql/dialect.ts";
-import { VectorMatrix } from "./vector-matrix.ts";
-import { decodeRow, encodeRow, rowBytes } from "./vector-row.ts";
+import { decodeRow, encodeRow, rowBytes, VectorMatrix } from "./vector-matrix.ts";
 
 // The table is also a log. A removed vector comes back under a new `seq` with no data, so that each process
 // brings its copy up to date by reading the rows past the last one it saw.
@@ -17,9 +16,9 @@ export const VECTOR_SCHEMA = [
 
 const ROWS_PER_LOAD = 4096;
 /** Each WASM memory reserves gigabytes of address space, so only the recently used are kept. */
-const CACHED_SHELVES = 128;
+const CACHED_PARTITIONS = 128;
 
-interface CachedShelf {
+interface CachedPartition {
   matrix?: VectorMatrix;
   generation?: number;
   seq: number;
@@ -35,11 +34,12 @@ interface Page {
 }
 
 export class SqliteVectorIndex implements VectorIndex {
-  readonly #cache = new Map<string, CachedShelf>();
+  readonly #cache = new Map<string, CachedPartition>();
 
   async add({ db, namespaceId }: Scope, rows: readonly VectorRow[]): Promise<void> {
     const values = rows.map(
-      ({ key, shelf, model, vector }) => sql`(${namespaceId}, ${model}, ${shelf}, ${key}, ${encodeRow(key, vector)})`,
+      ({ key, shelf: partition, model, vector }) =>
+        sql`(${namespaceId}, ${model}, ${partition}, ${key}, ${encodeRow(key, vector)})`,
     );
     await sql`insert or ignore into vectors (namespace_id, model, shelf, key, data)
       values ${sql.join(values)}`.execute(db);
@@ -67,15 +67,15 @@ export class SqliteVectorIndex implements VectorIndex {
 
   async nearest(
     scope: Scope,
-    shelf: Shelf,
+    partition: Partition,
     query: Embedding,
     limit: number,
     among?: readonly number[],
   ): Promise<Neighbour[]> {
     // What a transaction sees may yet be rolled back, and must not reach the shared copy.
     if (scope.db.isTransaction) throw new Error("Search vectors before the transaction, not inside it.");
-    const cached = this.#cached(`${scope.namespaceId} ${shelf} ${query.model}`);
-    while (await this.#loadPage(scope, shelf, query, cached));
+    const cached = this.#cached(`${scope.namespaceId} ${partition} ${query.model}`);
+    while (await this.#loadPage(scope, partition, query, cached));
     return cached.matrix?.nearest(query.vector, limit, among) ?? [];
   }
 
@@ -83,23 +83,28 @@ export class SqliteVectorIndex implements VectorIndex {
     return sql`not exists (select 1 from vectors where vectors.key = entries.key and model = ${model})`;
   }
 
-  #cached(name: string): CachedShelf {
+  #cached(name: string): CachedPartition {
     const cached = this.#cache.get(name) ?? { seq: 0 };
     this.#cache.delete(name);
     this.#cache.set(name, cached);
-    if (this.#cache.size > CACHED_SHELVES) this.#cache.delete(this.#cache.keys().next().value as string);
+    if (this.#cache.size > CACHED_PARTITIONS) this.#cache.delete(this.#cache.keys().next().value as string);
     return cached;
   }
 
   /** Says whether more may be waiting. Joining the rows in SQL loads them five times faster than one by one. */
-  async #loadPage({ db, namespaceId }: Scope, shelf: Shelf, query: Embedding, cached: CachedShelf): Promise<boolean> {
+  async #loadPage(
+    { db, namespaceId }: Scope,
+    partition: Partition,
+    query: Embedding,
+    cached: CachedPartition,
+  ): Promise<boolean> {
     const after = cached.seq;
     const { rows } = await sql<Page>`
       select max(seq) as seq, count(*) as count, max(length(data)) as width,
              cast(group_concat(data, '') as blob) as data, json_group_array(key) filter (where data is null) as removed,
              (select generation from erasures) as generation
       from (select seq, key, data from vectors
-            where namespace_id = ${namespaceId} and model = ${query.model} and shelf = ${shelf} and seq > ${after}
+            where namespace_id = ${namespaceId} and model = ${query.model} and shelf = ${partition} and seq > ${after}
             order by seq limit ${sql.lit(ROWS_PER_LOAD)})`.execute(db);
     const page = rows[0] as Page;
     // Another search loaded this page meanwhile.

@@ -1,8 +1,155 @@
-import { indicesOfLargest } from "../../model/largest.ts";
+// Vectors in memory, scanned by SIMD kernels: exactly, or first by their signs when there are many.
+import { readFileSync } from "node:fs";
+import { dot } from "../../providers/models/embedding/embedder.ts";
+import { assetPath } from "../../providers/system/assets.ts";
+import { indicesOfLargest } from "../../util/collections.ts";
 import type { Neighbour } from "../search-index.ts";
-import { type Kernel, reserve, startKernel } from "./kernel.ts";
-import { SAMPLED, SignSketch } from "./sign-sketch.ts";
-import { decodeRow, HEADER_BYTES, rowBytes } from "./vector-row.ts";
+
+const PAGE_BYTES = 65_536;
+export const HEADER_BYTES = 16;
+
+interface Kernel {
+  memory: WebAssembly.Memory;
+}
+
+const modules = new Map<string, WebAssembly.Module>();
+
+/** Each call gives a memory of its own. */
+function startKernel<Exports extends Kernel>(name: "scan" | "sketch"): Exports {
+  const module = modules.get(name) ?? new WebAssembly.Module(readFileSync(assetPath(`${name}.wasm`)));
+  modules.set(name, module);
+  return new WebAssembly.Instance(module).exports as unknown as Exports;
+}
+
+function reserve({ memory }: Kernel, bytes: number): void {
+  const shortfall = bytes - memory.buffer.byteLength;
+  if (shortfall > 0) memory.grow(Math.ceil(shortfall / PAGE_BYTES));
+}
+
+// A stored vector is exactly the row that the scan kernel reads, so loading an index is one copy. Little-endian: f64
+// entry key, f32 scale, u32 dimensions, then one int8 for each, padded to a multiple of 16.
+
+export function rowBytes(dimensions: number): number {
+  return HEADER_BYTES + Math.ceil(dimensions / 16) * 16;
+}
+
+export function encodeRow(key: number, vector: Float32Array): Uint8Array {
+  const row = new Uint8Array(rowBytes(vector.length));
+  const scale = vector.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) / 127 || 1;
+  const header = new DataView(row.buffer);
+  header.setFloat64(0, key, true);
+  header.setFloat32(8, scale, true);
+  header.setUint32(12, vector.length, true);
+  new Int8Array(row.buffer, HEADER_BYTES).set(vector.map((value) => Math.round(value / scale)));
+  return row;
+}
+
+export function decodeRow(row: Uint8Array): Float32Array {
+  const header = new DataView(row.buffer, row.byteOffset);
+  const scale = header.getFloat32(8, true);
+  const values = new Int8Array(row.buffer, row.byteOffset + HEADER_BYTES, header.getUint32(12, true));
+  const vector = new Float32Array(values.length);
+  for (let i = 0; i < values.length; i++) vector[i] = (values[i] as number) * scale;
+  return vector;
+}
+
+// The first pass over a large partition. It reads a seventh of the bytes, and names the rows worth an exact score.
+
+interface SketchKernel extends Kernel {
+  sketch(row: number, width: number, centre: number, block: number, lane: number): void;
+  estimate(
+    tables: number,
+    width: number,
+    zero: number,
+    along: number,
+    block: number,
+    blocks: number,
+    scores: number,
+  ): void;
+}
+
+const FLOAT_BYTES = Float32Array.BYTES_PER_ELEMENT;
+const LANES = 16;
+/** A table has an entry for each pattern of so many signs. */
+const SIGNS = 4;
+const PATTERNS = 2 ** SIGNS;
+/** The cut is found among one estimate in so many. */
+const SAMPLED = 16;
+
+/** Its layout: the centre, the query's tables, the row being sketched, the blocks, their estimates. */
+export class SignSketch {
+  readonly #kernel = startKernel<SketchKernel>("sketch");
+  readonly #centre: Float32Array;
+  readonly #width: number;
+  readonly #tablesStart: number;
+  readonly #rowStart: number;
+
+  /** A model's vectors crowd to one side, so signs tell most when they are taken from the middle of the crowd. */
+  constructor(centre: Float32Array) {
+    this.#centre = centre;
+    this.#width = rowBytes(centre.length) - HEADER_BYTES;
+    this.#tablesStart = this.#width * FLOAT_BYTES;
+    this.#rowStart = this.#tablesStart + (this.#width / SIGNS) * PATTERNS;
+    reserve(this.#kernel, this.#blockStart(0));
+    new Float32Array(this.#kernel.memory.buffer).set(centre);
+  }
+
+  /** Takes stored rows, end to end, for the slots from the given one on. */
+  set(firstSlot: number, rows: Uint8Array): void {
+    const stride = HEADER_BYTES + this.#width;
+    const end = firstSlot + rows.length / stride;
+    reserve(this.#kernel, this.#blockStart(Math.ceil(end / LANES)));
+    const bytes = new Uint8Array(this.#kernel.memory.buffer);
+    for (let slot = firstSlot, offset = 0; slot < end; slot++, offset += stride) {
+      bytes.set(rows.subarray(offset, offset + stride), this.#rowStart);
+      this.#kernel.sketch(this.#rowStart, this.#width, 0, this.#blockStart(Math.floor(slot / LANES)), slot % LANES);
+    }
+  }
+
+  /** About `wanted` of the first `count` slots, and never fewer than a 16th of that. */
+  likeliest(query: Float32Array, count: number, wanted: number): number[] {
+    const estimates = this.#estimates(query, count);
+    const sample = new Float32Array(Math.ceil(count / SAMPLED));
+    for (let index = 0; index < sample.length; index++) sample[index] = estimates[index * SAMPLED] as number;
+    const cut = sample[indicesOfLargest(sample, Math.ceil(wanted / SAMPLED)).at(-1) as number] as number;
+    const slots: number[] = [];
+    for (let slot = 0; slot < count; slot++) if ((estimates[slot] as number) >= cut) slots.push(slot);
+    return slots;
+  }
+
+  /** The part of the query that runs along the centre is scored exactly, and only the rest by the signs. */
+  #estimates(query: Float32Array, count: number): Float32Array {
+    const blocks = Math.ceil(count / LANES);
+    const scoresStart = this.#blockStart(blocks);
+    reserve(this.#kernel, scoresStart + blocks * LANES * FLOAT_BYTES);
+    const along = dot(query, this.#centre) / (dot(this.#centre, this.#centre) || 1);
+    const { zero, unit } = this.#writeTables(query.map((value, i) => value - along * (this.#centre[i] as number)));
+    this.#kernel.estimate(this.#tablesStart, this.#width, zero, along / unit, this.#blockStart(0), blocks, scoresStart);
+    return new Float32Array(this.#kernel.memory.buffer, scoresStart, count);
+  }
+
+  /** Says what sum of entries stands for a dot product of zero, and how much one more is. */
+  #writeTables(across: Float32Array): { zero: number; unit: number } {
+    const tables = this.#width / SIGNS;
+    const worths = new Float32Array(tables * PATTERNS);
+    for (let entry = 0; entry < worths.length; entry++) {
+      const first = Math.floor(entry / PATTERNS) * SIGNS;
+      let worth = 0;
+      for (let sign = 0; sign < SIGNS; sign++) worth += (across[first + sign] ?? 0) * ((entry >> sign) & 1 ? -1 : 1);
+      worths[entry] = worth;
+    }
+    // Two entries must add up within a byte, and all of a row's within 16 bits.
+    const middle = Math.floor(Math.min(127, 65_535 / tables) / 2);
+    const unit = Math.max(...worths) / middle || 1;
+    const entries = worths.map((worth) => middle + Math.round(worth / unit));
+    new Uint8Array(this.#kernel.memory.buffer).set(entries, this.#tablesStart);
+    return { zero: middle * tables, unit };
+  }
+
+  #blockStart(block: number): number {
+    return this.#rowStart + HEADER_BYTES + this.#width + block * LANES * (2 * FLOAT_BYTES + this.#width / 8);
+  }
+}
 
 interface ScanKernel extends Kernel {
   scan(query: number, row: number, count: number, stride: number, scores: number): void;
@@ -20,7 +167,7 @@ const MOST_SCANNED = 50_000;
 const RESCORED = { share: 0.005, perNeighbour: SAMPLED };
 const ROWS_FOR_CENTRE = 2000;
 
-/** The vectors of one shelf in WASM memory. Its layout: the query, the rows, their scores. */
+/** The vectors of one partition in WASM memory. Its layout: the query, the rows, their scores. */
 export class VectorMatrix {
   readonly #kernel = startKernel<ScanKernel>("scan");
   readonly #dimensions: number;

@@ -1,10 +1,9 @@
-// What a later statement does to an earlier one, decided on their structure. Likeness of meaning alone retires nothing
-// but a rewording: "staging uses port 7001" and "prod uses port 7002" are closer than most corrections are.
-
-import { sentencesOf } from "../sentences.ts";
-import { fold } from "../terms.ts";
-import { type Labelled, labelledClause } from "./label.ts";
-import { isCopula, isPreposition, isVagueNoun, isVerb, joinsEquals } from "./lexicon.ts";
+// Compares two statements: whether the newer repeats, replaces or conflicts with the older. Similarity of meaning alone
+// retires nothing but a rewording: "staging uses port 7001" and "prod uses port 7002" are closer than most corrections
+// are.
+import { sentencesOf } from "../shorten.ts";
+import { fold, terms } from "../terms.ts";
+import { isAttribute, isCopula, isPreposition, isVagueNoun, isVerb, joinsEquals } from "./lexicon.ts";
 import {
   isFunctionWord,
   isPastForm,
@@ -14,9 +13,15 @@ import {
   substanceOf,
   type Word,
 } from "./statement.ts";
-import { bySubstitution, differenceOf } from "./substitution.ts";
-import { bySwitch, namesAnother } from "./switches.ts";
-import { correction, UNRELATED, type Verdict } from "./verdict.ts";
+import {
+  bySubstitution,
+  bySwitch,
+  correction,
+  differenceOf,
+  namesAnother,
+  UNRELATED,
+  type Verdict,
+} from "./substitution.ts";
 
 /** A longer text is a document rather than a claim, and only an exact repeat folds into it. */
 const LONGEST_CLAIM = 600;
@@ -24,6 +29,26 @@ const MOST_SENTENCES = 4;
 
 /** Cosines of the default model. */
 const SIMILAR = { withOtherVerbs: 0.87, reworded: 0.83, suspicious: 0.75, changed: 0.25 };
+
+// "Infra: staging uses port 7001". Before a clause, a label says what the clause is about, and is not its subject.
+
+interface Labelled {
+  label: string;
+  clause: string;
+}
+
+const FEWEST_WORDS = 3;
+
+/** Undefined for "Request timeout: 10 seconds", in which the label has a value. */
+function labelledClause(text: string): Labelled | undefined {
+  const [, label, body = ""] = /^([^:.!?\n]{1,120}): (\D.*)$/s.exec(text) ?? [];
+  const topic = label?.split(" > ").at(-1) ?? "";
+  if (!label || isAttribute(terms(topic).at(-1) ?? "")) return undefined;
+  // "Anna: prefers tea"
+  if (/^[a-z]+s \S/.test(body)) return { label: fold(label), clause: `${topic} ${body}` };
+  return body.split(" ").length >= FEWEST_WORDS ? { label: fold(label), clause: body } : undefined;
+}
+
 const ARRIVAL =
   /\b(?:added|adopted|bought|got|gained|hired|introduced|launched|opened|passed|shipped|started|went live)\b/i;
 
@@ -70,7 +95,7 @@ function byOrder(earlier: Statement, later: Statement): Verdict {
   if (oneSwapped && (isPast(earlier) !== isPast(later) || (isVerb(from.stem) && isVerb(to.stem) && !synonyms)))
     return UNRELATED;
   if (stemsOf(earlier.words) === stemsOf(later.words) || was.length + is.length === 0)
-    return { outcome: "repeats", ground: "restated" };
+    return { outcome: "repeats", reason: "restated" };
 
   const hinge = inOrder(earlier) === inOrder(later) ? undefined : hingeOf(earlier, later);
   // The richer wording stays. When the order differs too, the later one does, in case it meant something by that.
@@ -78,9 +103,9 @@ function byOrder(earlier: Statement, later: Statement): Verdict {
     return {
       outcome:
         inOrder(earlier) === inOrder(later) && later.words.length <= earlier.words.length ? "repeats" : "replaces",
-      ground: "restated",
+      reason: "restated",
     };
-  if (hinge.every(({ stem }) => isCopula(stem) || joinsEquals(stem))) return { outcome: "repeats", ground: "restated" };
+  if (hinge.every(({ stem }) => isCopula(stem) || joinsEquals(stem))) return { outcome: "repeats", reason: "restated" };
   if (isPast(later)) return UNRELATED;
   // "A calls B" and "B calls A" can both hold. A ranking, an order or a pair of roles cannot.
   const ranks =
@@ -146,7 +171,7 @@ function byRewording(earlier: Statement, later: Statement, similarity: number): 
   if (substanceOf(lead).size > 0 && substanceOf(tail).size > 0 && lead.length <= predicateAt(later.words))
     return undefined;
   const isPoorer = dropped.length > added.length && similarity >= SIMILAR.withOtherVerbs;
-  return { outcome: isPoorer ? "repeats" : "replaces", ground: "restated" };
+  return { outcome: isPoorer ? "repeats" : "replaces", reason: "restated" };
 }
 
 /** When structure has nothing to say: a rewording, or a change told in other words. */
@@ -226,18 +251,18 @@ export function compareClaims(earlier: Claims, later: Claims, similarity: number
   if (verdict.outcome === "repeats" && hasNewSpelling(earlier.whole, later.whole))
     return { ...verdict, outcome: "replaces" };
   // Retiring a memory of several sentences for one of them would lose the others.
-  const losesMore = befores.length > 1 && (verdict.ground === "switched" || verdict.ground === "negated");
+  const losesMore = befores.length > 1 && (verdict.reason === "switched" || verdict.reason === "negated");
   if (verdict.outcome === "repeats" || verdict.outcome === "replaces")
     return losesMore ? { ...verdict, outcome: "conflicts" } : verdict;
   if (earlier.parts.length + later.parts.length === 0) return verdict;
 
   for (const before of befores) {
     for (const after of afters) {
-      const { outcome, ground } = compareStatements(before, after, 0);
-      if (!ground || ground === "restated") continue;
+      const { outcome, reason } = compareStatements(before, after, 0);
+      if (!reason || reason === "restated") continue;
       return correction(
         outcome === "replaces" && befores.length === 1 && (afters.length === 1 || after.changed),
-        ground,
+        reason,
       );
     }
   }

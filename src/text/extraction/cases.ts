@@ -1,16 +1,15 @@
 // A problem, its cause and its fix, kept once somebody has seen the fix work.
 import { terms } from "../terms.ts";
+import type { Classifier } from "./classifier.ts";
 import { type Clause, textOf } from "./clauses.ts";
 import { confirmsFix } from "./confirmation.ts";
-import { DIAGNOSES, MENDS, problemIn, type Sentence, SLIP, sentencesIn } from "./diagnosis.ts";
+import { DIAGNOSES, FIXES, problemIn, type Sentence, SLIP, sentencesIn } from "./diagnosis.ts";
 import { findingsIn } from "./findings.ts";
-import type { Judge } from "./judge.ts";
 import { PRETENCE, TROUBLE, UNSURE } from "./markers.ts";
-import type { Statement } from "./statement.ts";
-import type { Turn } from "./turn.ts";
+import type { Statement, Turn } from "./turn.ts";
 import { alternatives, anyOf, inSentences, LONGEST_STATEMENT, plainForm } from "./wording.ts";
 
-/** What a mended thing is seen to do. */
+/** What a repaired thing is seen to do. */
 const RUNS = alternatives`
   (?:build|start|load|connect|run|render|compile|boot|install|deploy|resolve|work|import|link|converge|succeed|arrive|validate)s?
   | (?:finish|match|pass)(?:es)? | verif(?:y|ies) | (?:goes|go|went) through | (?:comes|came) up | shows? up
@@ -51,12 +50,12 @@ export function verifies(turn: Turn): boolean {
 }
 
 /** The lesson of an earlier turn that the last one vouches for. One that was kept before, or objected to, is passed over. */
-export function caseVerifiedBy(last: Turn, before: readonly Turn[], judge: Judge): Statement[] {
+export function caseVerifiedBy(last: Turn, before: readonly Turn[], classify: Classifier): Statement[] {
   if (!verifies(last)) return [];
   for (const [at, turn] of [...before.entries()].reverse()) {
     const earlier = before.slice(0, at);
-    if (turn.role !== "assistant" || verifies(turn) || findingsIn(turn, earlier, "none", judge).length > 0) break;
-    const found = findingsIn(turn, earlier, last.role === "user" ? "confirmed" : "reported", judge);
+    if (turn.role !== "assistant" || verifies(turn) || findingsIn(turn, earlier, "none", classify).length > 0) break;
+    const found = findingsIn(turn, earlier, last.role === "user" ? "confirmed" : "reported", classify);
     if (found.length > 0) return found;
   }
   return [];
@@ -78,7 +77,7 @@ export function caseToldIn(
     return undefined;
   const clauses = line.filter((clause) => clause.mood !== "question" && !ANNOUNCES.test(clause.plain));
   const told = textOf(clauses);
-  if (terms(told).length < 5 || !clauses.some(({ plain }) => MENDS.test(plain) || /\b(?:had to|works)\b/.test(plain)))
+  if (terms(told).length < 5 || !clauses.some(({ plain }) => FIXES.test(plain) || /\b(?:had to|works)\b/.test(plain)))
     return undefined;
   const problem = clauses.some(({ plain }) => TROUBLE.test(plain)) ? undefined : problemIn(before);
   const content = problem && TROUBLE.test(plainForm(problem)) ? inSentences([problem, told]) : told;

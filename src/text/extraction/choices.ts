@@ -1,11 +1,10 @@
 // Decisions that only the exchange makes whole: an option picked, a proposal accepted, a command turned down for another.
+import { toolNamed } from "../entities.ts";
 import { terms } from "../terms.ts";
-import { toolNamed } from "../tools.ts";
 import { type Clause, textOf } from "./clauses.ts";
 import { PRETENCE, REASON, STANDING, TEMPORARY, UNSURE } from "./markers.ts";
 import { companyAfter } from "./said.ts";
-import type { Statement } from "./statement.ts";
-import type { Turn } from "./turn.ts";
+import type { Statement, Turn } from "./turn.ts";
 import { anyOf, LONGEST_STATEMENT, namesIn, opensWith, plainForm, wordCount } from "./wording.ts";
 
 export interface Choice {

@@ -1,4 +1,4 @@
-import { sentencesOf } from "../sentences.ts";
+import { sentencesOf } from "../shorten.ts";
 import { type Mood, moodOf } from "./mood.ts";
 import { withoutBullet } from "./prose.ts";
 import { alternatives, MENTION, opensWith, plainForm } from "./wording.ts";

@@ -1,4 +1,4 @@
-import { sentencesOf } from "../sentences.ts";
+import { sentencesOf } from "../shorten.ts";
 import { typedProse } from "./prose.ts";
 import { anyOf, opensWith, plainForm } from "./wording.ts";
 

@@ -15,7 +15,7 @@ export const EXPLAINS = anyOf`
   because | due to | , so | so the | so it | which (?:\w+s|made|caused) | by default | silently
   | (?:does|do|did|can|will|is|are|was) not | never | no longer | only | while | but | whereas | requires? | expects?
   | defaults? to | ignores? | needs? | causes? | caused | causing | ha(?:s|ve) no | lacks? | ships?`;
-export const MENDS = anyOf`
+export const FIXES = anyOf`
   fix(?:es|ed)? | solution | workaround | solve[sd] | resolve[sd] | (?:ha(?:s|ve)|needs?) to | must | instead
   | (?:set|add|pass|pin|us|switch|mov|rais|increas|lower|disabl|enabl|replac|remov|wrap|install|upgrad|downgrad|bump|chang|clear|delet|export|mount|call|forc|runn?|sett|pinn|wrapp|exclud|renam|configur|unsett?|restart|rebuild|regenerat)(?:e|ed|ing)?
   | try | put | i (?:have )?(?:\w+ed|rewrote|made|split) | ^(?:with|after) _code_`;

@@ -17,7 +17,7 @@ export const TEMPORARY = anyOf`
   | until (?:tomorrow|lunch) | until i(?<!\b(?:always|never)\b.{0,200})
   | today(?! on|'s) | tonight | tomorrow | this (?:morning|afternoon|evening)
   | in (?:\w+) (?:minutes|mins) | brb | later`;
-/** Puts a deed off until the speaker gives the word. */
+/** Puts an action off until the speaker gives the word. */
 export const DEFERS = anyOf`
   (?:until|till?|before) (?:i|we) (?:have |am |are )?(?:say|said|tell|told|give|given|ask|confirm|approve|agree|review|check|look|read|talk|get back|back|ready)(?:d|ed)?
   | (?:until|till?) (?:you (?:hear from me|get my)|my (?:go-ahead|word|ok|approval))

@@ -30,7 +30,7 @@ const DETERMINERS = wordSet("the a an this that these those my our your their hi
 const PRONOUNS = wordSet("it them me us him everything anything something what how why if whether sure");
 const PREPOSITIONS = wordSet("to of in on at for from with by via through into under over without about as per");
 
-/** "Could you…" asks for nothing but the deed. */
+/** "Could you…" asks for nothing but the action. */
 const REQUEST = opensWith`
   (?:can|could|would|will) you(?: please)? | i (?:want|need|would like) you to | let us | go ahead and | feel free to
   | we need to | help me | you can`;

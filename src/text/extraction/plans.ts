@@ -1,10 +1,9 @@
 // An approved plan is mostly steps. Its decisions are the lines that choose one tool or approach over another.
+import { toolNamed } from "../entities.ts";
 import { overlap, terms } from "../terms.ts";
-import { toolNamed } from "../tools.ts";
 import { REASON, TEMPORARY, UNSURE } from "./markers.ts";
 import { withoutBullet } from "./prose.ts";
-import type { Statement } from "./statement.ts";
-import type { Turn } from "./turn.ts";
+import type { Statement, Turn } from "./turn.ts";
 import { anyOf, LONGEST_STATEMENT, namesIn, plainForm, wordCount } from "./wording.ts";
 
 const MOST_DECISIONS = 5;

@@ -1,15 +1,13 @@
 // What a person states in their own words: each clause that lasts, with the clauses that it needs beside it.
 import type { Category } from "../../model/memory.ts";
 import { terms } from "../terms.ts";
+import { atLeast, type Classifier, openingFeatures, type Passage, textFeatures } from "./classifier.ts";
 import { type Clause, textOf } from "./clauses.ts";
 import { type Cue, cuesOf, isOutright } from "./cues.ts";
-import { atLeast, openingFeatures, textFeatures } from "./features.ts";
-import type { Judge, Passage } from "./judge.ts";
 import { CHANGES_IT, ENDORSES, PRETENCE, TROUBLE } from "./markers.ts";
 import { dangles, standingAlone } from "./referents.ts";
 import { isCircumstantial, isDeferral, isGeneral, isPassing } from "./scope.ts";
-import type { Statement } from "./statement.ts";
-import type { Turn } from "./turn.ts";
+import type { Statement, Turn } from "./turn.ts";
 import { anyOf, LONGEST_STATEMENT, opensWith, wordCount } from "./wording.ts";
 
 const MOST_COMPANY = 5;
@@ -117,7 +115,7 @@ interface Setting {
   /** Clauses that are already part of a statement. */
   taken: ReadonlySet<Clause>;
   specifies: boolean;
-  judge: Judge;
+  classify: Classifier;
 }
 
 function statementsInLine(clauses: readonly Clause[], setting: Setting): Statement[] {
@@ -136,7 +134,7 @@ function statementsInLine(clauses: readonly Clause[], setting: Setting): Stateme
       return { ...clause, cues: cuesOf({ clause, company, doomed, grounds, replies, specifies: setting.specifies }) };
     });
   const lasts = (span: readonly Cued[], head: number): boolean =>
-    setting.judge(passageOf(span, span[head] as Cued, answering ? [asked ? "asked" : "answering"] : []));
+    setting.classify(passageOf(span, span[head] as Cued, answering ? [asked ? "asked" : "answering"] : []));
   const retracted = clauses.findLastIndex(({ plain }) => TAKES_BACK.test(plain));
   let floor = 0;
   for (const [index, clause] of clauses.entries()) {
@@ -174,7 +172,12 @@ function statementsInLine(clauses: readonly Clause[], setting: Setting): Stateme
   return found;
 }
 
-export function saidIn(turn: Turn, before: readonly Turn[], taken: ReadonlySet<Clause>, judge: Judge): Statement[] {
-  const setting: Setting = { turn, before, taken, specifies: false, judge };
+export function saidIn(
+  turn: Turn,
+  before: readonly Turn[],
+  taken: ReadonlySet<Clause>,
+  classify: Classifier,
+): Statement[] {
+  const setting: Setting = { turn, before, taken, specifies: false, classify };
   return turn.clauses.flatMap((clauses) => statementsInLine(clauses, setting));
 }

@@ -1,5 +1,7 @@
+// A turn as extraction reads it, and the statement that it yields.
 import type { Message } from "../../model/conversation.ts";
-import { sentencesOf } from "../sentences.ts";
+import type { Category } from "../../model/memory.ts";
+import { sentencesOf } from "../shorten.ts";
 import { type Clause, clausesOf } from "./clauses.ts";
 import { agentProse, sentByPerson, typedProse, withoutBullet } from "./prose.ts";
 
@@ -33,4 +35,14 @@ export function turnOf({ role, content }: Message, index: number): Turn | undefi
     .flatMap((line) => sentencesOf(withoutBullet(line)))
     .filter((sentence) => sentence.length <= LONGEST_SENTENCE);
   return { role, index, lines, clauses: [], sentences };
+}
+
+export interface Statement {
+  content: string;
+  category: Category;
+  origin: "said" | "inferred";
+  /** The index of the message that it came from. */
+  source: number;
+  /** The person said that it holds in every project. */
+  personal: boolean;
 }

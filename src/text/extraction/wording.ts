@@ -1,5 +1,5 @@
 // The plain form of a text, which every cue is matched against. What is stored keeps the writer's own spelling.
-import { toolMeantBy } from "../tools.ts";
+import { toolMeantBy } from "../entities.ts";
 
 export const LONGEST_STATEMENT = 400;
 

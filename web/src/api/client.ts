@@ -1,6 +1,7 @@
 // The one way to the server. Names and types come from the operations table.
-import type { Input, Output } from "../../../src/interfaces/methods.ts";
+
 import { plainRoute } from "../../../src/model/routes.ts";
+import type { Input, Output } from "../../../src/operations/client.ts";
 import type { OperationName } from "../../../src/operations/table.ts";
 import { storedToken, storeToken } from "./token.ts";
 

@@ -53,7 +53,7 @@ export function Await<Data>({ query, children }: AwaitProps<Data>): ReactNode {
   return query.data === undefined ? <Loading /> : children(query.data);
 }
 
-/** After an upgrade the server no longer has the old page's files, and a reload mends that. */
+/** After an upgrade the server no longer has the old page's files, and a reload repairs that. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: unknown }> {
   override state: { error?: unknown } = {};
 

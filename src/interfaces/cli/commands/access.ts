@@ -1,10 +1,11 @@
 import type { Option } from "commander";
 import { type NamespaceView, type PermissionList, ROLES, type Token } from "../../../model/access.ts";
+import type { Input } from "../../../operations/library.ts";
 import { localDay } from "../../../text/dates.ts";
-import type { Input } from "../../library.ts";
+import { printable } from "../../../text/shorten.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { flag, listed, named, withSynonym } from "../options.ts";
-import { paint, printable, table, warn } from "../terminal.ts";
+import { paint, table, warn } from "../terminal.ts";
 import { counted, nothing } from "../views.ts";
 
 function showPermissions({ owner, grants, notice }: Omit<PermissionList, "namespace">): string {

@@ -1,8 +1,8 @@
-import { oneLine, shorten } from "../../../text/shorten.ts";
-import type { BenchReport, BenchRequest } from "../../bench/run.ts";
+import type { BenchReport, BenchRequest } from "../../../extras/bench/run.ts";
+import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, EXIT } from "../command.ts";
 import { flag, numeric } from "../options.ts";
-import { columns, printable, progressBars, table, warn } from "../terminal.ts";
+import { columns, progressBars, table, warn } from "../terminal.ts";
 
 const SHOWN_BYTES = 160;
 
@@ -57,7 +57,7 @@ export const bench = command<Omit<BenchRequest, "set" | "path">, BenchReport | u
     "tenax bench mab Conflict_Resolution.parquet --keyword --no-answers --json",
   ],
   async run({ args: [set, path], flags }) {
-    const { runBench } = await import("../../bench/run.ts");
+    const { runBench } = await import("../../../extras/bench/run.ts");
     const { stop, ...bars } = progressBars();
     const report = await runBench({ ...flags, set, path: path as string }, { ...bars, onNotice: warn }).finally(stop);
     if (!report) process.exitCode = EXIT.interrupted;

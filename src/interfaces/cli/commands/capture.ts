@@ -1,12 +1,10 @@
-import type { Curation, FoundProjects } from "../../../model/capture.ts";
-import type { Profile } from "../../../model/profile.ts";
+import type { Curation, FoundProjects, Profile } from "../../../model/capture.ts";
+import type { Input } from "../../../operations/library.ts";
 import { localDay } from "../../../text/dates.ts";
-import { oneLine, shorten } from "../../../text/shorten.ts";
-import type { Input } from "../../library.ts";
+import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, type Invocation, textOf } from "../command.ts";
-import { confirm } from "../confirm.ts";
 import { flag, named, numeric, projectOptions, selectionOptions } from "../options.ts";
-import { paint, printable, table, warn } from "../terminal.ts";
+import { confirm, paint, table, warn } from "../terminal.ts";
 import { counted, hitList, indented, nothing } from "../views.ts";
 
 type CurateFlags = NonNullable<Input<"curate">> & { yes?: boolean };

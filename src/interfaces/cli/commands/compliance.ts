@@ -1,6 +1,6 @@
 import type { Compliance, ComplianceFigures } from "../../../model/compliance.ts";
+import type { Input } from "../../../operations/library.ts";
 import { oneLine, shorten } from "../../../text/shorten.ts";
-import type { Input } from "../../library.ts";
 import { command, type Invocation } from "../command.ts";
 import { numeric, projectOptions } from "../options.ts";
 import { columns, paint, table } from "../terminal.ts";

@@ -1,8 +1,8 @@
+import { HOSTS } from "../../../model/conversation.ts";
 import { TenaxError } from "../../../model/errors.ts";
-import { HOSTS } from "../../../model/hosts.ts";
 import { formatBytes } from "../../../model/limits.ts";
 import { loadConfig } from "../../../providers/config.ts";
-import { tenaxHome } from "../../../providers/environment.ts";
+import { tenaxHome } from "../../../providers/system/environment.ts";
 import type { DaemonStatus } from "../../daemon/protocol.ts";
 import { command } from "../command.ts";
 import { table } from "../terminal.ts";

@@ -1,4 +1,4 @@
-import type { Step } from "../../sample/handover.ts";
+import type { Step } from "../../../extras/demo/handover.ts";
 import { command, EXIT, type Invocation } from "../command.ts";
 import { flag } from "../options.ts";
 import { paint, print, progressBars, warn } from "../terminal.ts";
@@ -11,7 +11,7 @@ interface DemoFlags {
 }
 
 async function play(): Promise<{ steps: Step[] } | undefined> {
-  const { playHandover } = await import("../../sample/handover.ts");
+  const { playHandover } = await import("../../../extras/demo/handover.ts");
   const { onDownload, stop } = progressBars();
   const steps = await playHandover({ onNotice: warn, onDownload }).finally(stop);
   if (!steps) process.exitCode = EXIT.interrupted;
@@ -19,7 +19,7 @@ async function play(): Promise<{ steps: Step[] } | undefined> {
 }
 
 async function showDashboard({ flags }: Invocation<DemoFlags>): Promise<undefined> {
-  const [{ showSample }, { openLink }] = [await import("../../sample/show.ts"), await import("../../ui/open-link.ts")];
+  const [{ showSample }, { openLink }] = [await import("../../ui/demo.ts"), await import("../../ui/control.ts")];
   const { onDownload, stop } = progressBars();
   warn("Making a sample store: three projects, over four months.");
   await showSample({ onNotice: warn, onDownload }, async (url, home) => {

@@ -1,11 +1,12 @@
 import type { Option } from "commander";
 import type { BoardRound, IssueRun } from "../../../model/dispatch.ts";
 import { TenaxError } from "../../../model/errors.ts";
-import type { Input } from "../../library.ts";
-import { stopSignal } from "../../signals.ts";
+import type { Input } from "../../../operations/library.ts";
+import { printable } from "../../../text/shorten.ts";
+import { stopSignal } from "../../../util/signals.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { flag, numeric, projectOptions } from "../options.ts";
-import { print, printable, table, warn } from "../terminal.ts";
+import { print, table, warn } from "../terminal.ts";
 
 const LONGEST_POLL_SECONDS = 86_400;
 

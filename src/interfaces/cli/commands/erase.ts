@@ -3,12 +3,11 @@ import type { Compacted, Forgotten, Purged } from "../../../model/erase.ts";
 import { quote, TenaxError } from "../../../model/errors.ts";
 import { formatBytes } from "../../../model/limits.ts";
 import type { Memory } from "../../../model/memory.ts";
-import { oneLine } from "../../../text/shorten.ts";
-import type { Input, Tenax } from "../../library.ts";
+import type { Input, Tenax } from "../../../operations/library.ts";
+import { oneLine, printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
-import { confirm } from "../confirm.ts";
 import { filterOptions, flag, named, projectOptions, withSynonym } from "../options.ts";
-import { printable, table, writeToStderr } from "../terminal.ts";
+import { confirm, table, writeToStderr } from "../terminal.ts";
 import { counted, memoryLine } from "../views.ts";
 
 const MOST_SHOWN = 20;
@@ -44,7 +43,7 @@ function showForgotten({ dryRun, namespace, archived, memories }: Forgotten): st
 }
 
 function showPurged({ dryRun, namespace, deleted, edited, memories, backups, warnings }: Purged): string {
-  const tally = (counts: Record<string, number>): string =>
+  const summary = (counts: Record<string, number>): string =>
     Object.entries(counts)
       .flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : []))
       .join(", ");
@@ -55,9 +54,9 @@ function showPurged({ dryRun, namespace, deleted, edited, memories, backups, war
   const section = (heading: string, lines: string[]): string[] => (lines.length > 0 ? [heading, ...lines] : []);
   const kept = having("kept");
   return [
-    `${dryRun ? "Would purge" : "Purged"} from ${printable(quote(namespace))}: ${tally(deleted) || "nothing"}.`,
+    `${dryRun ? "Would purge" : "Purged"} from ${printable(quote(namespace))}: ${summary(deleted) || "nothing"}.`,
     ...(dryRun ? listing(having("deleted"), deleted.memories) : []),
-    ...(tally(edited) ? [`${dryRun ? "Would cut" : "Cut"} the text out of ${tally(edited)}.`] : []),
+    ...(summary(edited) ? [`${dryRun ? "Would cut" : "Cut"} the text out of ${summary(edited)}.`] : []),
     ...listing(having("edited"), edited.memories),
     ...section("These memories hold it too, and stay:", listing(kept, kept.length)),
     ...section(
@@ -73,7 +72,7 @@ function showCompacted({ store, journal, warnings, purged }: Partial<Compacted> 
     size?.before ? `${formatBytes(size.before)} before, ${formatBytes(size.after)} after` : undefined;
   const sizes = table([
     ["Store", change(store)],
-    ["Journal", change(journal)],
+    ["LocalState", change(journal)],
   ]);
   return [purged && showPurged(purged), sizes, ...(warnings ?? [])].filter(Boolean).join("\n");
 }

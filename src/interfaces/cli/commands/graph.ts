@@ -1,10 +1,10 @@
 import type { Option } from "commander";
 import type { Graph } from "../../../model/graph.ts";
-import { oneLine, shorten } from "../../../text/shorten.ts";
-import type { Input } from "../../library.ts";
+import type { Input } from "../../../operations/library.ts";
+import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
 import { flag, listed, numeric, projectOptions, selectionOptions } from "../options.ts";
-import { paint, printable, table, warn } from "../terminal.ts";
+import { paint, table, warn } from "../terminal.ts";
 import { nothing } from "../views.ts";
 
 const types = (): Option => listed("--types <list>", "follow only these types of link; mentions is one");

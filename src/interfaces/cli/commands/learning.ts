@@ -1,8 +1,9 @@
 import { FEEDBACK_KINDS, type FeedbackKind, type FeedbackStats, type Learned } from "../../../model/learning.ts";
-import type { Input, Output } from "../../library.ts";
+import type { Input, Output } from "../../../operations/library.ts";
+import { printable } from "../../../text/shorten.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { flag, numeric, projectOptions, selectionOptions } from "../options.ts";
-import { printable, table } from "../terminal.ts";
+import { table } from "../terminal.ts";
 import { counts, nothing } from "../views.ts";
 
 const MEANINGS: Record<FeedbackKind, string> = {

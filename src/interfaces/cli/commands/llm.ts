@@ -1,5 +1,5 @@
 import type { LlmUsage } from "../../../model/llm.ts";
-import type { Input } from "../../library.ts";
+import type { Input } from "../../../operations/library.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { flag, numeric } from "../options.ts";
 import { table } from "../terminal.ts";

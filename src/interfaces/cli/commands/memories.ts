@@ -1,4 +1,4 @@
-import type { Input } from "../../library.ts";
+import type { Input } from "../../../operations/library.ts";
 import { type CommandSpec, command, eitherOf, type Invocation } from "../command.ts";
 import { flag, named, projectOptions, withSynonym } from "../options.ts";
 import { counted, memoryLine, nothing } from "../views.ts";

@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { messageOf, TenaxError } from "../../../model/errors.ts";
 import type { NotesSync, SyncNotesInput } from "../../../model/notes.ts";
-import { absolute } from "../../../providers/folders.ts";
-import type { Tenax } from "../../library.ts";
-import { stopSignal } from "../../signals.ts";
+import type { Tenax } from "../../../operations/library.ts";
+import { absolute } from "../../../providers/system/folders.ts";
+import { printable } from "../../../text/shorten.ts";
+import { stopSignal } from "../../../util/signals.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { flag, projectOptions } from "../options.ts";
-import { print, printable, warn } from "../terminal.ts";
+import { print, warn } from "../terminal.ts";
 import { counted } from "../views.ts";
 
 const COUNTS = ["added", "superseded", "archived", "restored"] as const;
@@ -19,7 +20,7 @@ function showSync(sync: NotesSync): string {
 }
 
 async function watch(tenax: Tenax, input: SyncNotesInput, show: (sync: NotesSync) => string): Promise<void> {
-  const { changesUnder } = await import("../../../providers/watcher.ts");
+  const { changesUnder } = await import("../../../providers/files/watcher.ts");
   let state: NotesSync["state"] | undefined;
   let told = new Set<string>();
   for await (const _ of changesUnder(input.path, { signal: stopSignal(), warn })) {

@@ -7,7 +7,7 @@ export const opencodeCommands: CommandSpec[] = [
     summary: "Answer a call of OpenCode's memory tool. The plugin runs this",
     examples: [`echo '{"mode":"search","query":"package manager"}' | tenax opencode-tool`],
     run: async ({ open }: Invocation<unknown>) => {
-      const { memoryTool } = await import("../../opencode/memory-tool.ts");
+      const { memoryTool } = await import("../../mcp/opencode-tool.ts");
       const read = async (): Promise<string> => (await readInput(undefined, "Pipe the arguments in as JSON.")).text;
       return memoryTool(read, open);
     },

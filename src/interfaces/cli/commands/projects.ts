@@ -1,7 +1,7 @@
 import type { Project } from "../../../model/namespace.ts";
+import type { Input } from "../../../operations/library.ts";
 import { localDay } from "../../../text/dates.ts";
 import { oneLine } from "../../../text/shorten.ts";
-import type { Input } from "../../library.ts";
 import { command, type Invocation } from "../command.ts";
 import { flag, listed } from "../options.ts";
 import { table } from "../terminal.ts";

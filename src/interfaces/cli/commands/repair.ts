@@ -1,16 +1,80 @@
+// The commands that back up, restore, reindex and inspect the store.
 import { existsSync } from "node:fs";
-import type { OpenOptions } from "../../../engine/open.ts";
+import type { OpenOptions } from "../../../engine/core/open.ts";
 import { TenaxError } from "../../../model/errors.ts";
+import { isUri } from "../../../model/ids.ts";
+import { formatBytes } from "../../../model/limits.ts";
 import type { Memory } from "../../../model/memory.ts";
-import type { Backup, BackupList, Restoration } from "../../../model/repair.ts";
-import { isUri } from "../../../model/uri.ts";
-import type { Input } from "../../library.ts";
+import type { Backup, BackupList, Inspection, Reindexing, Restoration } from "../../../model/repair.ts";
+import type { Input } from "../../../operations/library.ts";
+import { printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
-import { confirm } from "../confirm.ts";
 import { flag, json } from "../options.ts";
-import { showBackups, showInspection, showReindexing, showRestoration, whatRestoreDoes } from "../repair-views.ts";
-import { warn } from "../terminal.ts";
-import { memoryLine } from "../views.ts";
+import { confirm, paint, table, warn } from "../terminal.ts";
+import { memoryLine, section } from "../views.ts";
+
+function showBackups(backups: Backup[]): string {
+  const line = ({ path, createdAt, bytes }: Backup): string =>
+    `${paint("dim", `${createdAt.slice(0, 19)}Z`)}  ${formatBytes(bytes).padStart(9)}  ${printable(path)}`;
+  return backups.map(line).join("\n") || "There is no backup yet. Run `tenax backup`.";
+}
+
+const contents = ({ memories, turns }: Restoration["backup"]): string => `memories: ${memories}, turns: ${turns}`;
+
+function whatRestoreDoes({ path, backup, replaced }: Restoration): string {
+  const store = replaced ? contents(replaced) : "damaged, too new or missing";
+  return `${path} (${contents(backup)}) will replace the whole store (${store}), of which a copy is kept.`;
+}
+
+function showRestoration(result: Restoration): string {
+  if (result.dryRun) return printable(`The backup is sound. ${whatRestoreDoes(result)}`);
+  return table([
+    ["restored", `${result.path} (${contents(result.backup)})`],
+    ["left out as purged", result.purged || null],
+    ["the old store", result.kept],
+  ]);
+}
+
+function showReindexing({ mended, remaining, model, vectors }: Reindexing): string {
+  return table([
+    ["mended", mended.join("\n") || "nothing"],
+    ["vectors", model && `${model}: ${vectors.filled} filled in, ${vectors.dropped} old ones dropped`],
+    ["remaining", remaining.join("\n")],
+  ]);
+}
+
+function showInspection({ sizes, rows = {} }: Inspection): string {
+  if (!sizes) {
+    const lines = (each: Record<string, unknown>[]): string =>
+      printable(each.map((row) => JSON.stringify(row)).join("\n"));
+    return Object.entries(rows)
+      .map(([name, each]) => `${paint("bold", name)}\n${lines(each)}`)
+      .join("\n\n");
+  }
+  const { store, files, parts, namespaces, models } = sizes;
+  const sized = (items: { name: string; bytes: number }[]) =>
+    items.map(({ name, bytes }) => [name, formatBytes(bytes)] as const);
+  return [
+    printable(`${store.location}, ${formatBytes(store.bytes)}, ${store.engine}`),
+    ...section(
+      "Namespaces",
+      namespaces.map(({ name, memories, turns, textBytes }) => [
+        name,
+        `memories: ${memories}, turns: ${turns}, text: ${formatBytes(textBytes)}`,
+      ]),
+    ),
+    ...section(
+      "Models",
+      models.map(({ model, dimensions, vectors, bytes }) => [
+        model,
+        `vectors: ${vectors}, dimensions: ${dimensions}, ${formatBytes(bytes)}`,
+      ]),
+    ),
+    ...section("Tables", sized(parts.filter(({ isIndex }) => !isIndex))),
+    ...section("Indexes", sized(parts.filter(({ isIndex }) => isIndex))),
+    ...section("Files in the home", sized(files)),
+  ].join("\n\n");
+}
 
 interface RestoreFlags {
   yes?: boolean;
@@ -18,7 +82,7 @@ interface RestoreFlags {
 }
 
 async function restoreFile(path: string, { yes, dryRun }: RestoreFlags): Promise<Restoration> {
-  const { restoreBackup } = await import("../../recovery.ts");
+  const { restoreBackup } = await import("../../library/recovery.ts");
   const options = { onNotice: warn };
   if (!yes && !dryRun) {
     const preview = await restoreBackup({ path, dryRun: true }, options);
@@ -65,7 +129,7 @@ export const repairCommands = [
     }: Invocation<{ force?: boolean; list?: boolean }>): Promise<Backup | BackupList> {
       if (!list) return (await open()).backup({ path, force });
       if (path) throw new TenaxError("invalid_input", "--list takes no path. Leave one of them out.");
-      return (await import("../../recovery.ts")).listBackups();
+      return (await import("../../library/recovery.ts")).listBackups();
     },
     show: (result) => showBackups("backups" in result ? result.backups : [result]),
   }),

@@ -1,8 +1,9 @@
 import type { Option } from "commander";
-import type { Input, Output } from "../../library.ts";
+import type { Input, Output } from "../../../operations/library.ts";
+import { printable } from "../../../text/shorten.ts";
 import { command, type Invocation, textOf } from "../command.ts";
 import { filterOptions, flag, json, numeric, selectionOptions } from "../options.ts";
-import { paint, printable, warn } from "../terminal.ts";
+import { paint, warn } from "../terminal.ts";
 import { explanationOf, HIT_FORMATS, type HitFormat, hitList, memoryDetail, memoryLine, nothing } from "../views.ts";
 
 function queryOptions(): Option[] {

@@ -1,12 +1,13 @@
 import type { Option } from "commander";
 import { TenaxError } from "../../../model/errors.ts";
+import { namespaceUri } from "../../../model/ids.ts";
 import { GLOBAL } from "../../../model/namespace.ts";
-import { namespaceUri } from "../../../model/uri.ts";
-import type { Input, Output, Tenax } from "../../library.ts";
+import type { Input, Output, Tenax } from "../../../operations/library.ts";
+import { printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
 import { type InputFile, isJson, readInput, recordsIn } from "../input.ts";
 import { flag, json, listed, named, numeric, projectOptions, withSynonym } from "../options.ts";
-import { printable, warn } from "../terminal.ts";
+import { warn } from "../terminal.ts";
 import { counted } from "../views.ts";
 
 export function fieldOptions(): Option[] {

@@ -19,7 +19,7 @@ export const serveCommands: CommandSpec[] = [
     ],
     examples: ["tenax serve --port 7437", "tenax serve --host 0.0.0.0 --allow-host memory.example.com"],
     run: async ({ flags }) =>
-      (await import("../../http/main.ts")).runServer(flags, (url) => print(`Tenax is listening on ${url}`)),
+      (await import("../../http/server.ts")).runServer(flags, (url) => print(`Tenax is listening on ${url}`)),
     show: () => "",
   }),
 ];

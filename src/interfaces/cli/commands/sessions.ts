@@ -1,11 +1,11 @@
 import type { Option } from "commander";
 import type { Session } from "../../../model/session.ts";
+import type { Input } from "../../../operations/library.ts";
 import { localDay } from "../../../text/dates.ts";
-import { oneLine, shorten } from "../../../text/shorten.ts";
-import type { Input } from "../../library.ts";
+import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
 import { flag, numeric, projectOptions } from "../options.ts";
-import { paint, printable } from "../terminal.ts";
+import { paint } from "../terminal.ts";
 import { nothing } from "../views.ts";
 
 const summary = (): Option => flag("--summary <text>", "what was done");

@@ -1,11 +1,10 @@
 import type { Option } from "commander";
 import { TenaxError } from "../../../model/errors.ts";
 import { type Rules, SETUP_HOSTS, type SetupReport } from "../../../model/setup.ts";
-import type { Input, Tenax } from "../../library.ts";
+import type { Input, Tenax } from "../../../operations/library.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { confirm } from "../confirm.ts";
 import { flag, listed, named } from "../options.ts";
-import { paint, table } from "../terminal.ts";
+import { confirm, paint, table } from "../terminal.ts";
 import { nothing } from "../views.ts";
 import { foundProjects } from "./capture.ts";
 

@@ -1,10 +1,11 @@
 import { TenaxError } from "../../../model/errors.ts";
-import type { Diagnosis, Status } from "../../../model/health.ts";
 import { formatBytes } from "../../../model/limits.ts";
-import type { Input } from "../../library.ts";
+import type { Diagnosis, Status } from "../../../model/repair.ts";
+import type { Input } from "../../../operations/library.ts";
+import { printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
 import { flag, projectOptions } from "../options.ts";
-import { paint, printable, table } from "../terminal.ts";
+import { paint, table } from "../terminal.ts";
 import { counts } from "../views.ts";
 
 /** A client gives a tool call only so long, and a first download can take minutes. */

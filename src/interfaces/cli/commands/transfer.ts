@@ -1,9 +1,10 @@
 import { formatBytes } from "../../../model/limits.ts";
 import { type ExportResult, type ImportReport, STDOUT } from "../../../model/transfer.ts";
-import type { Input } from "../../library.ts";
+import type { Input } from "../../../operations/library.ts";
+import { printable } from "../../../text/shorten.ts";
 import { command, eitherOf, type Invocation } from "../command.ts";
 import { flag, named, projectOptions } from "../options.ts";
-import { paint, printable, table } from "../terminal.ts";
+import { paint, table } from "../terminal.ts";
 import { counts } from "../views.ts";
 
 const SKIPS_SHOWN = 20;

@@ -1,5 +1,5 @@
 import { TenaxError } from "../../../model/errors.ts";
-import { requireAsset } from "../../../providers/assets.ts";
+import { requireAsset } from "../../../providers/system/assets.ts";
 import type * as Tui from "../../tui/main.tsx";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { projectOptions } from "../options.ts";

@@ -1,6 +1,6 @@
 import { parse } from "../../../model/parse.ts";
 import { loadConfig } from "../../../providers/config.ts";
-import { tenaxHome } from "../../../providers/environment.ts";
+import { tenaxHome } from "../../../providers/system/environment.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { flag, numeric } from "../options.ts";
 import { paint } from "../terminal.ts";
@@ -19,17 +19,17 @@ interface Opened {
 }
 
 async function ui({ flags }: Invocation<UiFlags>): Promise<Opened | { stopped: boolean } | undefined> {
-  const [options, home] = [parse((await import("../../ui/options.ts")).UiOptions, flags), tenaxHome(process.env)];
+  const [options, home] = [parse((await import("../../ui/control.ts")).UiOptions, flags), tenaxHome(process.env)];
   if (flags.background) return void (await (await import("../../ui/background.ts")).serveInBackground(home, options));
   const { ensureServer, stopOwnServer, teamDashboard } = await import("../../ui/control.ts");
   if (flags.stop) return { stopped: await stopOwnServer(home) };
   const config = await loadConfig({}, process.env);
   const team = await teamDashboard(config);
   if (team) {
-    const { openInBrowser } = await import("../../../providers/browser.ts");
+    const { openInBrowser } = await import("../../../providers/system/browser.ts");
     return { url: team, server: "team", opened: flags.open && (await openInBrowser(team)) };
   }
-  const [{ linkTo }, { openLink }] = [await import("../../ui/codes.ts"), await import("../../ui/open-link.ts")];
+  const [{ linkTo }, { openLink }] = [await import("../../http/sign-ins.ts"), await import("../../ui/control.ts")];
   const { url: origin, key, started } = await ensureServer(config, options);
   const url = linkTo(origin, key);
   return { url, server: started ? "started" : "running", opened: flags.open && (await openLink(home, url)) };

@@ -1,8 +1,9 @@
 import type { Consolidation } from "../../../model/upkeep.ts";
-import type { Input } from "../../library.ts";
+import type { Input } from "../../../operations/library.ts";
+import { printable } from "../../../text/shorten.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { flag, numeric, projectOptions } from "../options.ts";
-import { printable, table } from "../terminal.ts";
+import { table } from "../terminal.ts";
 import { counted, indented } from "../views.ts";
 
 /** Rememora's scripts test for this. */

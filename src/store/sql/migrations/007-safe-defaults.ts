@@ -1,7 +1,7 @@
 import { leavesWork } from "../../../model/session.ts";
-import { handoffEntries } from "../../searchable.ts";
+import { handoffEntries } from "../../search-index.ts";
 import type { Database, Dialect } from "../dialect.ts";
-import { SqlIndexWriter } from "../index-writer.ts";
+import { SqlIndexWriter } from "../search-index.ts";
 import { toSession } from "../sessions.ts";
 
 export function safeDefaults(): string[] {

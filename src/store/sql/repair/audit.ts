@@ -1,14 +1,60 @@
-// Compares every index with the rows. Each pass reads a page at a time, or leaves the counting to the database.
+// Finds where the indexes disagree with the records. Each pass reads a page at a time, or leaves the counting to the
+// database.
 import { sql } from "kysely";
 import { TenaxError } from "../../../model/errors.ts";
 import { FAULT_KINDS, type Fault, type FaultKind } from "../../maintenance.ts";
-import type { Database, Dialect, Scope } from "../dialect.ts";
+import { postingOf } from "../../search-index.ts";
+import { type Database, type Dialect, MODULUS, type RepairDialect, type Scope } from "../dialect.ts";
 import { NAMESPACED_TABLES } from "../tables.ts";
-import { derive, idPages, labelKey, labelPages, misfiled, RECORD_TABLES } from "./derived.ts";
-import type { RepairDialect } from "./dialect.ts";
-import { Digest } from "./digest.ts";
-import { keywordFaults } from "./keywords.ts";
+import { derive, entryPages, idPages, labelKey, labelPages, misfiled, RECORD_TABLES } from "./derived.ts";
 import * as query from "./queries.ts";
+
+function hashOf(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return 1 + ((hash >>> 0) % (MODULUS - 1));
+}
+
+/** Compares two collections that come in different orders, in constant memory. One is added and the other taken off. */
+class Digest {
+  #count = 0;
+  #sum = 0;
+
+  /** `weight` is what goes with the text: for several of one text, their sum. */
+  add(text: string, weight = 1, count = 1): void {
+    this.#count += count;
+    this.#sum = (this.#sum + hashOf(text) * (weight % MODULUS)) % MODULUS;
+  }
+
+  takeOff(text: string, weight = 1, count = 1): void {
+    this.add(text, MODULUS - (weight % MODULUS), -count);
+  }
+
+  /** Undefined when they are the same. */
+  difference(noun: string): string | undefined {
+    if (this.#count !== 0) return `${noun}: ${Math.abs(this.#count)} too ${this.#count > 0 ? "few" : "many"}`;
+    return this.#sum === 0 ? undefined : `${noun}: some are wrong`;
+  }
+}
+
+/** One pass over the entries and one over the index. Looking each posting up would not find those that are left over. */
+async function keywordFaults(db: Database, repair: RepairDialect): Promise<Fault[]> {
+  const digests = new Map<string, Digest>();
+  const digestOf = (group: string): Digest =>
+    digests.get(group) ?? (digests.set(group, new Digest()).get(group) as Digest);
+  for await (const entries of entryPages(db)) {
+    for (const entry of entries) {
+      const [digest, posting] = [digestOf(repair.groupOf(entry.namespaceId)), postingOf(entry)];
+      for (const token of repair.tokensOf(entry.namespaceId, entry)) digest.add(token, posting);
+    }
+  }
+  for await (const checksums of repair.checksums(db))
+    for (const { group, token, count, sum } of checksums) digestOf(group).takeOff(token, sum, count);
+  return [...digests].flatMap(([group, digest]) => {
+    const detail = digest.difference("keyword postings");
+    return detail ? { kind: "keywords" as const, namespaceId: group || null, detail } : [];
+  });
+}
 
 type Finding = [kind: FaultKind, detail: string | undefined];
 
@@ -44,8 +90,8 @@ async function namespaceFindings(scope: Scope, repair: RepairDialect): Promise<F
   const findings: Finding[] = [
     ...(await recordFindings(scope)),
     ["entries", counted("index entries without a record", await query.countRows(db, query.strayEntries(id)))],
-    ["shelves", counted("shelves with wrong totals", await query.countRows(db, query.wrongShelves(id)))],
-    ["tallies", counted("wrong counts of memories", await query.countRows(db, query.wrongTallies(id)))],
+    ["shelves", counted("shelves with wrong totals", await query.countRows(db, query.wrongPartitionSizes(id)))],
+    ["tallies", counted("wrong counts of memories", await query.countRows(db, query.wrongFacetCounts(id)))],
     ["speakers", counted("speakers missing from the index", await query.countRows(db, query.missingSpeakers(id)))],
     ["vectors", counted("stray or malformed vectors", badVectors)],
     ["log", counted("gaps in the change log", await query.countRows(db, query.gapsInLog(id)))],

@@ -1,17 +1,38 @@
-// What the indexes should hold, worked out from the rows by the code that writes them.
+// Derives what the indexes should hold from the records, a page at a time.
+import { setImmediate } from "node:timers/promises";
 import { fingerprint } from "../../../model/ids.ts";
-import { inPages } from "../../../model/in-pages.ts";
 import type { StoredMemory } from "../../../model/memory.ts";
-import type { Turn } from "../../../model/turn.ts";
-import { handoffEntries, memoryEntry, type NewEntry, turnEntry } from "../../searchable.ts";
-import type { Scope } from "../dialect.ts";
-import { ENTRY_COLUMNS } from "../index-reader.ts";
-import { labelsOf } from "../labels.ts";
+import type { Turn } from "../../../model/session.ts";
+import { inPages } from "../../../util/async.ts";
+import { type Entry, handoffEntries, memoryEntry, type NewEntry, turnEntry } from "../../search-index.ts";
+import type { Database, Scope } from "../dialect.ts";
+import { labelsOf } from "../memories.ts";
+import { paged as pagesOf } from "../rows.ts";
+import { ENTRY_COLUMNS } from "../search-index.ts";
 import { toSession } from "../sessions.ts";
 import type { Tables } from "../tables.ts";
-import { type FiledEntry, paged, ROWS_PER_PAGE } from "./pages.ts";
 
+/** Small, since one row may hold a megabyte. */
+export const ROWS_PER_PAGE = 200;
 const JSON_COLUMNS = ["tags", "entities", "files", "metadata", "sources", "stated", "fileMarks"] as const;
+
+/** Lets the process's other work in between the pages. */
+export async function* paged<Row>(read: (last: Row | undefined) => Promise<Row[]>): AsyncGenerator<Row[]> {
+  for await (const page of pagesOf(read)) {
+    yield page;
+    await setImmediate();
+  }
+}
+
+export type FiledEntry = Entry & { namespaceId: string };
+
+/** In order of key. Without a namespace, all of them. */
+export function entryPages(db: Database, namespaceId?: string): AsyncGenerator<FiledEntry[]> {
+  const all = db.selectFrom("entries").select([...ENTRY_COLUMNS, "namespaceId"]);
+  const entries = (namespaceId ? all.where("namespaceId", "=", namespaceId) : all).orderBy("key").limit(ROWS_PER_PAGE);
+  return paged((last) => entries.where("key", ">", last?.key ?? -1).execute());
+}
+
 const COLUMNS = ["id", "status", "at", "fingerprint", "content", "abstract", "overview", ...JSON_COLUMNS] as const;
 
 export interface Derived {

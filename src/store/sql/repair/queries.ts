@@ -1,8 +1,8 @@
-// The faults that one statement finds. Checking counts its rows, and mending changes the same ones.
+// The faults that one statement finds. Checking counts its rows, and repairing changes the same ones.
 import { type RawBuilder, sql } from "kysely";
 import { ENTITY_PREFIX } from "../../../model/link.ts";
 import type { Database } from "../dialect.ts";
-import { TALLY_KEY, talliesOf } from "../tallies.ts";
+import { FACET_KEY, facetCountsOf } from "../facet-counts.ts";
 
 /** Lifts PostgreSQL's driver's time limit, for a statement that takes as long as its table is large. */
 export const SLOW = sql`/* slow */`;
@@ -18,16 +18,18 @@ export const strayEntries = (id: string): Sql => sql`from entries where namespac
   and not exists (select 1 from turns where turns.id = entries.record)
   and not exists (select 1 from sessions where sessions.id = entries.record)`;
 
-export const shelfSizes = (id: string): Sql => sql`select namespace_id, shelf, count(*) as entries, sum(length) as terms
+export const partitionSizes = (
+  id: string,
+): Sql => sql`select namespace_id, shelf, count(*) as entries, sum(length) as terms
   from entries where namespace_id = ${id} group by namespace_id, shelf`;
 
-export const wrongShelves = (id: string): Sql => sql`from (
-  select shelf from (${shelfSizes(id)} union all select namespace_id, shelf, -entries, -terms from shelves where namespace_id = ${id}) as sizes
+export const wrongPartitionSizes = (id: string): Sql => sql`from (
+  select shelf from (${partitionSizes(id)} union all select namespace_id, shelf, -entries, -terms from shelves where namespace_id = ${id}) as sizes
   group by shelf having sum(entries) <> 0 or sum(terms) <> 0) as wrong`;
 
-export const wrongTallies = (id: string): Sql => sql`from (
-  select facet from (${talliesOf(id, undefined, -1)} union all select * from tallies where namespace_id = ${id}) as counts
-  group by ${sql.raw(TALLY_KEY)} having sum(memories) <> 0) as wrong`;
+export const wrongFacetCounts = (id: string): Sql => sql`from (
+  select facet from (${facetCountsOf(id, undefined, -1)} union all select * from tallies where namespace_id = ${id}) as counts
+  group by ${sql.raw(FACET_KEY)} having sum(memories) <> 0) as wrong`;
 
 /** A speaker whose turns have all expired stays listed, which does no harm. */
 export const missingSpeakers = (id: string): Sql => sql`

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Area, AreaChart, CartesianGrid, ReferenceLine, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
-import type { Decay } from "../../../../src/model/steer.ts";
+import type { Decay } from "../../../../src/model/browse.ts";
 import { formatDate, formatShare } from "../../ui/format.ts";
 import { colourOf } from "../../ui/labels.tsx";
 

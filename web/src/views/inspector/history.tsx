@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { Inspection } from "../../../../src/model/browse.ts";
 import type { ChangeAction, ChangeReason } from "../../../../src/model/change.ts";
-import type { Inspection } from "../../../../src/model/steer.ts";
 import { call } from "../../api/client.ts";
 import { act } from "../../api/hooks.ts";
 import { Button } from "../../ui/controls.tsx";

@@ -1,7 +1,7 @@
 import { Archive, ArchiveRestore, Pencil, Pin, PinOff } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import type { Inspection } from "../../../../src/model/browse.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
-import type { Inspection } from "../../../../src/model/steer.ts";
 import { useRead } from "../../api/hooks.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import type { Inspection } from "../../../../src/model/browse.ts";
 import type { LinkType } from "../../../../src/model/link.ts";
-import type { Inspection } from "../../../../src/model/steer.ts";
 import { useHref } from "../../shell/address.ts";
 import { formatCount, formatShare } from "../../ui/format.ts";
 import { MemoryLink } from "../../ui/labels.tsx";

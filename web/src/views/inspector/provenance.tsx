@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import type { Inspection } from "../../../../src/model/browse.ts";
 import type { Origin } from "../../../../src/model/memory.ts";
-import type { Inspection } from "../../../../src/model/steer.ts";
 import { useHref } from "../../shell/address.ts";
 import { formatTime } from "../../ui/format.ts";
 import { Age } from "../../ui/labels.tsx";

@@ -1,5 +1,5 @@
 import { lazy, type ReactNode, Suspense } from "react";
-import type { Decay, Safeguard } from "../../../../src/model/steer.ts";
+import type { Decay, Safeguard } from "../../../../src/model/browse.ts";
 import { formatDate, formatShare } from "../../ui/format.ts";
 import { Section } from "./parts.tsx";
 

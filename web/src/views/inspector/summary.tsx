@@ -1,8 +1,8 @@
 // The memory itself, and whatever calls for attention.
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
+import type { Inspection } from "../../../../src/model/browse.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
-import type { Inspection } from "../../../../src/model/steer.ts";
 import { useHref } from "../../shell/address.ts";
 import { Segments } from "../../ui/controls.tsx";
 import { counted, formatShare, formatTime } from "../../ui/format.ts";

@@ -1,9 +1,9 @@
 // The writes that the list and the inspector share. Each undo names its own write, so a later one is never taken back.
 
+import { isAble } from "../../../../src/model/access.ts";
+import type { BulkAction, ChangeManyResult } from "../../../../src/model/browse.ts";
 import type { Change } from "../../../../src/model/change.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
-import { isAble } from "../../../../src/model/roles.ts";
-import type { BulkAction, ChangeManyResult } from "../../../../src/model/steer.ts";
 import { call } from "../../api/client.ts";
 import { act, useRead } from "../../api/hooks.ts";
 import { counted } from "../../ui/format.ts";

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Memory } from "../../../../src/model/memory.ts";
-import type { SaveResult } from "../../../../src/model/remember.ts";
+import type { SaveResult } from "../../../../src/model/save.ts";
 import { call } from "../../api/client.ts";
 import { act, queries, useRead } from "../../api/hooks.ts";
 import { useHref, useScope } from "../../shell/address.ts";

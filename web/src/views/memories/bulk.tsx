@@ -1,6 +1,6 @@
 import { Archive, ArchiveRestore, Pin, PinOff, Tag, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { BulkAction, MemoryRow } from "../../../../src/model/steer.ts";
+import type { BulkAction, MemoryRow } from "../../../../src/model/browse.ts";
 import { Button, Field, IconButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { counted } from "../../ui/format.ts";

@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
-import type { BrowsePage, BulkAction, MemoryRow } from "../../../../src/model/steer.ts";
+import type { BrowsePage, BulkAction, MemoryRow } from "../../../../src/model/browse.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button } from "../../ui/controls.tsx";
 import { formatCount, formatDate } from "../../ui/format.ts";

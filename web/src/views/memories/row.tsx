@@ -1,7 +1,7 @@
 import { Archive, ArchiveRestore, Pencil, Pin, PinOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { MemoryRow } from "../../../../src/model/steer.ts";
+import type { MemoryRow } from "../../../../src/model/browse.ts";
 import { useHref, useParams, useScope } from "../../shell/address.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { formatShare } from "../../ui/format.ts";

@@ -1,6 +1,6 @@
 // The cursor and the ticks. Both hold ids, so a live refresh that moves the rows never aims a key at another memory.
 import { useEffect, useRef, useState } from "react";
-import type { MemoryRow } from "../../../../src/model/steer.ts";
+import type { MemoryRow } from "../../../../src/model/browse.ts";
 
 export interface Selection {
   cursor: MemoryRow | undefined;

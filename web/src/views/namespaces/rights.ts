@@ -1,6 +1,5 @@
 // The server decides. These only keep the page from offering what it would refuse.
-import type { WhoAmI } from "../../../../src/model/access.ts";
-import { isAble } from "../../../../src/model/roles.ts";
+import { isAble, type WhoAmI } from "../../../../src/model/access.ts";
 
 export const mayManage = (me: WhoAmI): boolean => !me.readOnly && isAble(me, "manage");
 

@@ -11,7 +11,7 @@ import { Chart, ColumnPlot, formatDay, formatWholeDay } from "./chart.tsx";
 type Health = NonNullable<Output<"machineHealth">["machine"]>;
 type Host = Health["hosts"][number];
 
-/** Hooks write to the journal, which sends no events. */
+/** Hooks write to the local state, which sends no events. */
 const REFRESH_MS = 10_000;
 const SPEND_DAYS = 30;
 
@@ -79,7 +79,7 @@ function Capture({ hosts, problems }: Health): ReactNode {
   );
 }
 
-/** The journal's days are this machine's, and so the browser's too. */
+/** The local state's days are this machine's, and so the browser's too. */
 function lastDays(): string[] {
   const now = new Date();
   return Array.from({ length: SPEND_DAYS }, (_, place) => {

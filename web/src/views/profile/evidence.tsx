@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Profile } from "../../../../src/model/profile.ts";
+import type { Profile } from "../../../../src/model/capture.ts";
 import { useHref } from "../../shell/address.ts";
 import { Age } from "../../ui/labels.tsx";
 

@@ -1,6 +1,6 @@
 import { ChevronRight, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Profile } from "../../../../src/model/profile.ts";
+import type { Profile } from "../../../../src/model/capture.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useScope } from "../../shell/address.ts";
 import { counted, formatShare } from "../../ui/format.ts";

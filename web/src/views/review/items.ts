@@ -1,9 +1,9 @@
 // The four kinds of thing to review, in one shape: what is shown, and what can be done about it.
-import type { StaleFile } from "../../../../src/model/browse.ts";
-import type { ChangeReason } from "../../../../src/model/change.ts";
-import type { Conflict, ResolveConflictInput } from "../../../../src/model/conflict.ts";
+
+import type { Flag, ReviewList, SettledReview, Verdict } from "../../../../src/model/browse.ts";
+import type { ChangeReason, Conflict, ResolveConflictInput } from "../../../../src/model/change.ts";
+import type { StaleFile } from "../../../../src/model/list.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
-import type { Flag, ReviewList, SettledReview, Verdict } from "../../../../src/model/review.ts";
 import { call } from "../../api/client.ts";
 import { formatShare } from "../../ui/format.ts";
 
@@ -52,7 +52,7 @@ export const settling =
   async (content) =>
     (await call("settleReview", { ids, verdict, content })).undo;
 
-export function conflictItem({ id, older, newer, ground, createdAt }: Conflict): Item {
+export function conflictItem({ id, older, newer, ground: reason, createdAt }: Conflict): Item {
   const resolving =
     (strategy: ResolveConflictInput["strategy"]): Action["run"] =>
     async (content) => {
@@ -62,7 +62,7 @@ export function conflictItem({ id, older, newer, ground, createdAt }: Conflict):
   const draft = `${older.content}\n${newer.content}`;
   return {
     id,
-    reasons: [differenceOf(ground)],
+    reasons: [differenceOf(reason)],
     at: createdAt,
     sides: [
       { label: "Older", memory: older },

@@ -1,5 +1,5 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { StalePage } from "../../../../src/model/review.ts";
+import type { StalePage } from "../../../../src/model/browse.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useParams, useScope } from "../../shell/address.ts";
 import { counted } from "../../ui/format.ts";

@@ -1,6 +1,6 @@
 import { CircleCheck, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { isAble } from "../../../../src/model/roles.ts";
+import { isAble } from "../../../../src/model/access.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button, Segments } from "../../ui/controls.tsx";
@@ -8,7 +8,7 @@ import { counted } from "../../ui/format.ts";
 import { useKeys } from "../../ui/keys.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
-import { useDeeds } from "./deeds.ts";
+import { useActions } from "./actions.ts";
 import { settling } from "./items.ts";
 import { type List, useLists } from "./lists.ts";
 import { Queue } from "./queue.tsx";
@@ -37,7 +37,7 @@ function Tab({ list: { title, items, hasMore, query } }: { list: List }): ReactN
 
 export default function Review(): ReactNode {
   const [[params, setParams], mayEdit] = [useParams(), useMayEdit()];
-  const { gone, perform, undo } = useDeeds((item) => () => {
+  const { gone, perform, undo } = useActions((item) => () => {
     // The toast's Undo outlives the view.
     if (location.pathname.endsWith("/review"))
       setParams({ list: params.get("list") ?? undefined, item }, { replace: true });

@@ -4,7 +4,7 @@ import { useParams } from "../../shell/address.ts";
 import { Button } from "../../ui/controls.tsx";
 import { useKeys } from "../../ui/keys.ts";
 import { Age } from "../../ui/labels.tsx";
-import type { Deeds } from "./deeds.ts";
+import type { Actions } from "./actions.ts";
 import type { Action, Item } from "./items.ts";
 import { Rewrite } from "./rewrite.tsx";
 import { Sides } from "./sides.tsx";
@@ -12,7 +12,7 @@ import { Sides } from "./sides.tsx";
 interface QueueProps {
   label: string;
   items: Item[];
-  perform: Deeds["perform"];
+  perform: Actions["perform"];
   mayEdit(namespace: string): boolean;
   /** Shown when there are no items. */
   children: ReactNode;

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { PromptExplanation } from "../../../../src/model/why.ts";
+import type { PromptExplanation } from "../../../../src/model/hooks.ts";
 import { formatCount, formatShare } from "../../ui/format.ts";
 import { Badge } from "../../ui/labels.tsx";
 import { Card } from "../../ui/layout.tsx";

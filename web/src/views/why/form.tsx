@@ -1,5 +1,5 @@
 import { type ReactNode, useRef } from "react";
-import { HOSTS, type HostName } from "../../../../src/model/hosts.ts";
+import { HOSTS, type HostName } from "../../../../src/model/conversation.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { useDraft } from "../../ui/draft.ts";

@@ -1,0 +1,198 @@
+// Lists memories for the dashboard and the TUI, with search as you type.
+import type { BrowseInput, BrowsePage, MemoryRow } from "../../model/browse.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { MemoryStatus, StoredMemory } from "../../model/memory.ts";
+import type { Namespace } from "../../model/namespace.ts";
+import { keyOf, type Partition } from "../../store/search-index.ts";
+import type { MemoryFilter } from "../../store/store.ts";
+import { STOP_WORDS } from "../../text/english.ts";
+import { fold, stemOf, terms } from "../../text/terms.ts";
+import { inTurn } from "../../util/async.ts";
+import { grouped } from "../../util/collections.ts";
+import type { Engine } from "../core/engine.ts";
+import { forReading } from "../core/namespaces.ts";
+import { type HeldMemory, present } from "../core/records.ts";
+import { filterOf, referenceTimeOf } from "../search/filter.ts";
+import type { Found } from "../search/found.ts";
+import { ORDERS } from "../search/list.ts";
+import { RELEVANCE_FLOOR } from "../search/recall.ts";
+import { find } from "../search/search.ts";
+
+/** How many of the latest memories each lookup reads. */
+const SAMPLE = 40;
+const MOST_COMPLETIONS = 8;
+/** A stem is at most about this much shorter than its word: "organ" for "organization". */
+const LONGEST_ENDING = 7;
+const SHORTEST_STEM = 3;
+
+const WORD = /[\p{L}\p{N}]+/gu;
+const MOST_MATCHES = 100;
+
+// Finishes a half-typed word from the words that memories hold. The index has only their stems.
+
+const wordsIn = (text: string): string[] => text.match(WORD) ?? [];
+
+function partitionsOf(statuses: readonly MemoryStatus[]): Partition[] {
+  return statuses.map((status) => (status === "active" ? "current" : "retired"));
+}
+
+/** Folded, and those in camel case also by their parts. */
+function wordsOf({ content, abstract, tags, entities, files }: StoredMemory): Set<string> {
+  const text = [content, abstract ?? "", ...tags, ...entities, ...files].join(" ");
+  return new Set(wordsIn(fold(`${text} ${text.replace(/(?<=[a-z])(?=[A-Z])/g, " ")}`)));
+}
+
+/** The stems that the word may have, if it is whole or has got past its stem. */
+function stemsWithin(start: string): string[] {
+  const cuts = Array.from({ length: LONGEST_ENDING }, (_, index) => start.slice(0, -index - 1));
+  const stems = cuts.filter((cut) => cut.length >= SHORTEST_STEM);
+  // The stem of "policy" is "polici", and that of "caching" is "cach".
+  return [...new Set([stemOf(start), ...stems, ...stems.map(stemOf)])];
+}
+
+/** The words that begin with `start`, which is folded: itself if it is one, then the most common. */
+async function completionsOf(
+  { store }: Engine,
+  namespaces: readonly Namespace[],
+  partitions: readonly Partition[],
+  start: string,
+): Promise<string[]> {
+  const stems = stemsWithin(start);
+  const lookups: { namespace: Namespace; key: number }[][] = [[], ...stems.map(() => [])];
+  for (const namespace of namespaces) {
+    const { index } = store.read(namespace.id);
+    for (const partition of new Set(partitions)) {
+      // One letter begins too much to be worth reading.
+      const begun = start.length > 1 ? await index.postingsFrom(partition, start, SAMPLE) : [];
+      for (const [place, postings] of [begun, ...(await index.postings(partition, stems, SAMPLE))].entries())
+        lookups[place]?.push(...postings.map((posting) => ({ namespace, key: keyOf(posting) })));
+    }
+  }
+  const sample = lookups.flatMap((found) => found.sort((a, b) => b.key - a.key).slice(0, SAMPLE));
+  const memories = await inTurn(new Set(sample.map(({ namespace }) => namespace)), async (namespace) => {
+    const { index, memories } = store.read(namespace.id);
+    const keys = new Set(sample.flatMap((each) => (each.namespace === namespace ? each.key : [])));
+    return memories.byIds((await index.entries([...keys])).map(({ record }) => record));
+  });
+
+  const counts = new Map<string, number>();
+  for (const memory of memories.flat())
+    for (const word of wordsOf(memory))
+      if (start.length > 1 ? word.startsWith(start) : word === start) counts.set(word, (counts.get(word) ?? 0) + 1);
+  const weight = (word: string): number => (word === start ? Number.MAX_VALUE : (counts.get(word) as number));
+  return [...counts.keys()].sort((a, b) => weight(b) - weight(a) || (a < b ? -1 : 1)).slice(0, MOST_COMPLETIONS);
+}
+
+/** One letter, or the start of a word that the index leaves out. */
+function saysNothingYet(start: string): boolean {
+  return /^[a-z]$/.test(start) || [...STOP_WORDS].some((word) => word.startsWith(start));
+}
+
+/** Undefined while nothing has been typed that could narrow the list. */
+async function matchesWhileTyping(
+  engine: Engine,
+  namespaces: readonly Namespace[],
+  partitions: readonly Partition[],
+  { query: typed = "", sort, limit, offset, ...input }: BrowseInput,
+): Promise<{ held: HeldMemory[]; isCut: boolean } | undefined> {
+  const last = wordsIn(typed).at(-1) ?? "";
+  const unfinished = typed.endsWith(last) ? last : "";
+  const [finished, start] = [typed.slice(0, typed.length - unfinished.length), fold(unfinished)];
+  const completions = start ? await completionsOf(engine, namespaces, partitions, start) : [];
+  const [isWhole, isIdle] = [completions[0] === start, completions.length === 0 && saysNothingYet(start)];
+  const kept = isWhole || (completions.length === 0 && !isIdle) ? typed : finished;
+  const query = [kept, ...completions.slice(Number(isWhole))].join(" ").trim();
+  if (!query) return undefined;
+
+  const asked = { ...input, query, only: "memories", propagateDepth: 0, checkFiles: false } as const;
+  const { found, mode } = await find(engine, asked, MOST_MATCHES);
+  const [asTyped, asFinished] = [terms(isIdle ? finished : typed), terms(finished)];
+  const fitOf = ({ entry, memory }: Found): number => {
+    const holds = (wanted: string[]): boolean => wanted.every((term) => entry.terms.includes(` ${term} `));
+    if (asTyped.length > 0 && holds(asTyped)) return 2;
+    const begins = (word: string): boolean => word.startsWith(start);
+    return Number(start !== "" && holds(asFinished) && [...wordsOf(memory as StoredMemory)].some(begins));
+  };
+  const fits = new Map(found.map((each) => [each, fitOf(each)]));
+  const hasFit = [...fits.values()].some(Boolean);
+  const isMatch = (each: Found): boolean =>
+    Boolean(fits.get(each)) ||
+    // With the right words in hand, one that has only some of them must be near in meaning too.
+    ((mode === "hybrid" || !hasFit) && each.relevance >= RELEVANCE_FLOOR[mode]) ||
+    (!hasFit && Boolean(each.scored?.match.keyword));
+  const matches = found.filter(isMatch).sort((a, b) => (fits.get(b) as number) - (fits.get(a) as number));
+  return {
+    held: matches.map(({ reader, memory }) => ({ namespace: reader.namespace, memory: memory as StoredMemory })),
+    isCut: matches.length === MOST_MATCHES,
+  };
+}
+
+interface Slice extends Pick<BrowsePage, "total" | "isTotalCut"> {
+  held: HeldMemory[];
+}
+
+/** The index keeps the size of its partitions, which answers a filter that takes whole partitions. */
+async function knownTotal(
+  { store }: Engine,
+  namespaces: readonly Namespace[],
+  { statuses = [], ...others }: MemoryFilter,
+): Promise<number | undefined> {
+  const retired = statuses.filter((status) => status !== "active");
+  if (retired.length === 1 || Object.values(others).some((value) => value !== undefined)) return undefined;
+  const sizes = (await Promise.all(namespaces.map(({ id }) => store.read(id).index.sizes()))).flat();
+  const partitions = partitionsOf(statuses);
+  return sizes.reduce((sum, { shelf: partition, entries }) => sum + (partitions.includes(partition) ? entries : 0), 0);
+}
+
+async function listed(
+  engine: Engine,
+  namespaces: readonly Namespace[],
+  filter: MemoryFilter,
+  { sort = "newest", offset, limit }: BrowseInput,
+): Promise<Slice> {
+  const known = await knownTotal(engine, namespaces, filter);
+  const most = known === undefined ? Math.max(offset + limit, LIMITS.results) : offset + limit;
+  const lists = namespaces.map(async (namespace) => {
+    const ranks = await engine.store.read(namespace.id).memories.first(filter, sort, most + 1);
+    return ranks.map((rank) => ({ namespace, rank }));
+  });
+  const all = (await Promise.all(lists)).flat().sort((a, b) => ORDERS[sort](a.rank, b.rank));
+  const held: HeldMemory[] = [];
+  for (const namespace of namespaces) {
+    const ids = all.slice(offset, offset + limit).flatMap((each) => (each.namespace === namespace ? each.rank.id : []));
+    for (const memory of await engine.store.read(namespace.id).memories.byIds(ids)) held.push({ namespace, memory });
+  }
+  return {
+    held: held.sort((a, b) => ORDERS[sort](a.memory, b.memory)),
+    total: known ?? Math.min(all.length, most),
+    isTotalCut: known === undefined && all.length > most,
+  };
+}
+
+async function rowsOf({ store }: Engine, held: readonly HeldMemory[]): Promise<MemoryRow[]> {
+  const conflicts = new Map<string, number>();
+  for (const [namespaceId, ids] of grouped(held.map(({ namespace, memory }) => [namespace.id, memory.id]))) {
+    for (const { older, newer } of await store.read(namespaceId).conflicts.involving(ids, "open"))
+      for (const id of [older, newer]) conflicts.set(id, (conflicts.get(id) ?? 0) + 1);
+  }
+  return held.map((each) => {
+    const { id, namespace, abstract, category, tags, status, pinned, at, agent, ...rest } = present(each);
+    const { importance, confidence, visibility } = rest;
+    const shown = { id, namespace, abstract, category, tags, status, pinned, at, agent };
+    return { ...shown, importance, confidence, visibility, openConflicts: conflicts.get(id) ?? 0 };
+  });
+}
+
+export async function browse(engine: Engine, input: BrowseInput): Promise<BrowsePage> {
+  const { sort, offset, limit } = input;
+  const { namespaces } = await forReading(engine, input);
+  const filter = await filterOf(engine, namespaces, input, await referenceTimeOf(engine, input.now));
+  const matches = await matchesWhileTyping(engine, namespaces, partitionsOf(filter.statuses ?? []), input);
+  if (sort) matches?.held.sort((a, b) => ORDERS[sort](a.memory, b.memory));
+  const next = offset + limit;
+  const { held, total, isTotalCut }: Slice = matches
+    ? { held: matches.held.slice(offset, next), total: matches.held.length, isTotalCut: matches.isCut }
+    : await listed(engine, namespaces, filter, input);
+  const hasMore = next < total || (isTotalCut && !matches);
+  return { memories: await rowsOf(engine, held), total, isTotalCut, nextOffset: hasMore ? next : null };
+}

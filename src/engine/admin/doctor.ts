@@ -1,0 +1,75 @@
+import { messageOf } from "../../model/errors.ts";
+import { formatBytes } from "../../model/limits.ts";
+import type { Check, Diagnosis, DoctorInput } from "../../model/repair.ts";
+import { git } from "../../providers/git/repository.ts";
+import type { Engine } from "../core/engine.ts";
+import { isStoreMissing } from "../core/open.ts";
+import { pendingVectors, settle } from "../core/pending-vectors.ts";
+import { checkLocalState, checkMissingStore, checkPrivacy } from "./files.ts";
+import { checkAgents } from "./health.ts";
+import { integrityChecks, report } from "./repair.ts";
+
+type Finding = Omit<Check, "name">;
+
+async function checkStore(engine: Engine): Promise<Check[]> {
+  if (isStoreMissing(engine.config)) return [{ name: "store", ...(await checkMissingStore(engine)) }];
+  const faults = await (await engine.store.maintenance()).audit();
+  const { location, bytes, engine: database } = await engine.store.describe();
+  if (faults.some(({ kind }) => kind === "database"))
+    return [{ name: "store", status: "error", detail: `${location} is damaged: ${await report(engine, faults)}` }];
+  const detail = `${location}, ${formatBytes(bytes)}, ${database}`;
+  return [{ name: "store", status: "ok", detail }, ...(await integrityChecks(engine, faults))];
+}
+
+async function checkModel({ embeddings: { embedder, failure } }: Engine): Promise<Finding> {
+  if (!embedder) return { status: "reduced", detail: 'keyword search only: the embedder is set to "none"' };
+  try {
+    const { detail, reduced } = (await embedder.inspect?.()) ?? { detail: embedder.model, reduced: false };
+    if (!failure) return { status: reduced ? "reduced" : "ok", detail };
+  } catch (error) {
+    if (!failure)
+      return { status: "reduced", detail: `keyword search only: ${messageOf(error)}. Run \`tenax doctor --fix\`.` };
+  }
+  return { status: "reduced", detail: `keyword search only: ${failure}` };
+}
+
+async function checkVectors(engine: Engine): Promise<Finding> {
+  const pending = await pendingVectors(engine);
+  if (pending === 0) return { status: "ok", detail: "none is waiting" };
+  return {
+    status: "reduced",
+    detail: `${pending} to fill in. Searches do that as they go, or run \`tenax doctor --fix\`.`,
+  };
+}
+
+async function checkGit(): Promise<Finding> {
+  const version = await git(".", "--version");
+  if (version) return { status: "ok", detail: version };
+  return { status: "reduced", detail: "git is not on the PATH, so a second clone of a project is not recognised" };
+}
+
+const CHECKS = {
+  journal: checkLocalState,
+  privacy: checkPrivacy,
+  model: checkModel,
+  vectors: checkVectors,
+  git: checkGit,
+};
+
+function failed(name: string): (error: unknown) => Check[] {
+  return (error) => [{ name, status: "error", detail: messageOf(error) }];
+}
+
+export async function doctor(engine: Engine, { fix }: DoctorInput): Promise<Diagnosis> {
+  if (fix) {
+    await engine.embeddings.embed([]);
+    await settle(engine);
+  }
+  const checks = await checkStore(engine).catch(failed("store"));
+  for (const [name, check] of Object.entries(CHECKS)) {
+    const finding = await check(engine).catch((error): Finding => ({ status: "error", detail: messageOf(error) }));
+    checks.push({ name, ...finding });
+  }
+  checks.push(...(await checkAgents(engine).catch(failed("agents"))));
+  return { healthy: checks.every(({ status }) => status !== "error"), checks };
+}

@@ -1,0 +1,105 @@
+// What `doctor` says of each host.
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import type { Site } from "../../../hosts/setup/host-setup.ts";
+import { isInstalled, SETUPS } from "../../../hosts/setups.ts";
+import { HOSTS } from "../../../model/conversation.ts";
+import { messageOf } from "../../../model/errors.ts";
+import type { HostActivity } from "../../../model/hooks.ts";
+import type { Check } from "../../../model/repair.ts";
+import { SCOPES, SETUP_HOSTS, type SetupHost } from "../../../model/setup.ts";
+import { isOnPath } from "../../../providers/system/on-path.ts";
+import type { Engine } from "../../core/engine.ts";
+import { Plan, Receipt } from "./plan.ts";
+import { planSetup } from "./setup.ts";
+import { commandsIn, isAtHome, isSetUp, siteOf } from "./site.ts";
+
+type Finding = Omit<Check, "name">;
+
+const ok = (detail: string): Finding => ({ status: "ok", detail });
+const reduced = (detail: string): Finding => ({ status: "reduced", detail });
+const error = (detail: string): Finding => ({ status: "error", detail });
+
+function runSetup(host: SetupHost, { scope }: Pick<Site, "scope">): string {
+  return `Run \`tenax setup --apply --host ${host}${scope === "project" ? " --scope project" : ""}\`.`;
+}
+
+function missingPrograms(host: SetupHost, site: Site, commands: string[][]): Finding[] {
+  const gone = commands.flat().find((word) => isAbsolute(word) && !existsSync(word));
+  if (gone) return [error(`It starts ${gone}, which is gone. ${runSetup(host, site)}`)];
+  if (!commands.some(([program]) => program === "tenax") || isOnPath("tenax", site.env)) return [];
+  return [error("It starts `tenax`, which is not on the PATH. Install Tenax globally.")];
+}
+
+/** Nothing when the host is not set up at this site. */
+function inspect(host: SetupHost, site: Site, receipt: Receipt): Finding[] {
+  const { parts, bundle, obstacles } = SETUPS[host];
+  const bundled = bundle?.(site);
+  // A plugin of the user's is in force in every project, and is reported once.
+  const ownBundle = site.scope === "user" || !bundle?.({ ...site, scope: "user" }) ? bundled : undefined;
+  let commands: string[][];
+  try {
+    commands = [...commandsIn(parts(site)), ...(ownBundle ? [["tenax"]] : [])];
+  } catch (cause) {
+    const wasSetUp = parts(site).some(({ path }) => receipt.vacanciesOf(path));
+    return wasSetUp ? [error(messageOf(cause))] : site.scope === "user" ? [reduced(messageOf(cause))] : [];
+  }
+  if (commands.length === 0) return [];
+
+  const plan = new Plan(receipt);
+  planSetup(plan, site, host);
+  const missing = missingPrograms(host, site, commands);
+  const fault = bundled && isSetUp(parts(site)) ? "Its hooks run twice" : "Its set-up is incomplete or out of date";
+  return [
+    ok(ownBundle ? `Set up by ${ownBundle}.` : `Set up at ${site.scope} scope.`),
+    ...missing,
+    ...(missing.length === 0 && plan.changes(host) ? [reduced(`${fault}. ${runSetup(host, site)}`)] : []),
+    ...[...plan.problemsOf(host), ...(obstacles?.(site) ?? [])].map(reduced),
+  ];
+}
+
+function recent({ firedAt, event, capturedAt, turns, memories, error: failure }: Partial<HostActivity>): Finding[] {
+  const findings = firedAt ? [ok(`A hook last fired at ${firedAt} (${event}).`)] : [];
+  if (capturedAt)
+    findings.push(ok(`Last captured at ${capturedAt} (turns: ${turns ?? 0}, memories: ${memories ?? 0}).`));
+  else if (firedAt) findings.push(ok("Nothing was captured yet."));
+  if (failure)
+    findings.push(reduced(`The latest capture failed (${failure}). Try again with \`tenax curate --auto\`.`));
+  return findings;
+}
+
+interface Examined extends Pick<Check, "status"> {
+  host: SetupHost;
+  findings: Finding[];
+  activity: HostActivity | undefined;
+}
+
+/** Each host that is installed, set up or heard from. */
+export async function examineHosts(engine: Engine): Promise<Examined[]> {
+  const sites = SCOPES.map((scope) => siteOf(engine, scope)).filter((site) => site.scope === "user" || !isAtHome(site));
+  const receipt = new Receipt(engine.config.home);
+  const activities = await (await engine.localState()).activity.hosts();
+  return SETUP_HOSTS.flatMap((host): Examined[] => {
+    const activity = activities.find((each) => each.host === host);
+    const findings = sites.flatMap((site) => inspect(host, site, receipt));
+    if (findings.length === 0) {
+      if (!activity && !isInstalled(host, engine.config.env)) return [];
+      findings.push(reduced(`Not set up. ${runSetup(host, { scope: "user" })}`));
+    } else if (!activity?.firedAt && HOSTS.some((hooked) => hooked === host)) {
+      const isExplained = findings.some(({ status }) => status !== "ok");
+      const advice = ["Start a new session in it.", ...(SETUPS[host].approvals?.(sites[0] as Site) ?? [])];
+      findings.push(reduced(["No hook has fired yet.", ...(isExplained ? [] : advice)].join(" ")));
+    }
+    findings.push(...recent(activity ?? {}));
+    const status = (["error", "reduced"] as const).find((worst) => findings.some((each) => each.status === worst));
+    return [{ host, status: status ?? "ok", findings, activity }];
+  });
+}
+
+export async function checkHosts(engine: Engine): Promise<Check[]> {
+  return (await examineHosts(engine)).map(({ host, status, findings }) => ({
+    name: host,
+    status,
+    detail: [...new Set(findings.map(({ detail }) => detail))].join(" "),
+  }));
+}

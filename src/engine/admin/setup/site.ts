@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { tenaxCommand } from "../../../hosts/setup/command.ts";
+import type { Part, Site } from "../../../hosts/setup/host-setup.ts";
+import type { Scope } from "../../../model/setup.ts";
+import { Draft, realPath } from "../../../providers/config-files/draft.ts";
+import { findRepository } from "../../../providers/git/repository.ts";
+import { userHome } from "../../../providers/system/environment.ts";
+import type { Engine } from "../../core/engine.ts";
+
+export function siteOf({ config: { env, home, modelDir }, cwd }: Engine, scope: Scope): Site {
+  const variables = {
+    ...(home !== join(userHome(env), ".tenax") && { TENAX_HOME: home }),
+    ...((env.TENAX_MODEL_DIR || env.XDG_CACHE_HOME) && { TENAX_MODEL_DIR: modelDir }),
+  };
+  return {
+    scope,
+    env,
+    platform: process.platform,
+    project: findRepository(cwd)?.worktree ?? cwd,
+    command: tenaxCommand(scope, env),
+    variables: scope === "user" ? variables : {},
+  };
+}
+
+/** There a project's files are the user's own. */
+export function isAtHome({ project, env }: Site): boolean {
+  return realPath(project) === realPath(userHome(env));
+}
+
+/** The commands with which these parts start Tenax now. Throws when one of their files is malformed. */
+export function commandsIn(parts: readonly Part[]): string[][] {
+  return parts.flatMap((part) => part.commands?.(new Draft(part.path)) ?? []);
+}
+
+/** Whether the host starts Tenax through these parts, as far as their files can be read. */
+export function isSetUp(parts: readonly Part[]): boolean {
+  return parts.some((part) => {
+    try {
+      return commandsIn([part]).length > 0;
+    } catch {
+      return false;
+    }
+  });
+}

@@ -1,0 +1,105 @@
+import { createHash, randomBytes } from "node:crypto";
+import {
+  type CreateTokenInput,
+  type Identity,
+  LOCAL_PRINCIPAL,
+  type NewToken,
+  type Token,
+  type TokenInput,
+  type TokenList,
+  type WhoAmI,
+} from "../../model/access.ts";
+import { TenaxError } from "../../model/errors.ts";
+import { canonicalId, newId } from "../../model/ids.ts";
+import { DAY_MS, readTime, toIso } from "../../text/dates.ts";
+import type { Engine } from "../core/engine.ts";
+
+const SPANS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
+
+/** A token is 256 random bits, so a slow hash would add nothing. */
+const hashOf = (token: string): string => createHash("sha256").update(token).digest("hex");
+
+async function expiryOf(given: string, now: Date): Promise<string> {
+  const [, count, unit = ""] = /^(\d{1,5}) ?([smhdw])$/.exec(given) ?? [];
+  const expiry = count ? toIso(now.getTime() + Number(count) * (SPANS[unit] as number)) : await readTime(given, now);
+  if (expiry > now.toISOString()) return expiry;
+  throw new TenaxError("invalid_input", 'expires is not in the future. Give a later time, or a span such as "30d".');
+}
+
+/** An admin whose own token is limited could otherwise make one that is not. */
+function isFullAdmin({ rights }: Engine): boolean {
+  return rights.admin && !rights.namespaces && !rights.isSubAgent;
+}
+
+export async function createToken(engine: Engine, input: CreateTokenInput): Promise<NewToken> {
+  if (!isFullAdmin(engine)) throw new TenaxError("forbidden", "Only an admin makes tokens. Ask the server's operator.");
+  const { user, agent = null, role = null, readOnly = false, admin = false, namespaces = null, expires } = input;
+  const principal = user ?? agent;
+  if (!principal) throw new TenaxError("invalid_input", "agent or user is required: say who the token is for.");
+  if (!user && agent === LOCAL_PRINCIPAL)
+    throw new TenaxError(
+      "invalid_input",
+      `agent cannot be "${LOCAL_PRINCIPAL}", which is this machine's user. To act as them, give it as the user.`,
+    );
+  const now = engine.clock();
+  const expiresAt = expires ? await expiryOf(expires, now) : null;
+  const record = {
+    id: newId(),
+    principal,
+    agent,
+    role,
+    readOnly,
+    admin,
+    namespaces,
+    createdAt: now.toISOString(),
+    expiresAt,
+    revokedAt: null,
+  };
+  const token = `tnx_${randomBytes(32).toString("base64url")}`;
+  await engine.store.accounts.tokens.add(record, hashOf(token));
+  return { token, ...record };
+}
+
+/** A token with a scope knows only of those that reach no further, and so cannot revoke a wider one. */
+export async function listTokens(engine: Engine): Promise<TokenList> {
+  const { namespaces: scope } = engine.rights;
+  const tokens = await engine.store.accounts.tokens.all(isFullAdmin(engine) ? undefined : engine.principal);
+  return { tokens: tokens.filter(({ namespaces }) => !scope || namespaces?.every((name) => scope.includes(name))) };
+}
+
+export async function revokeToken(engine: Engine, input: TokenInput): Promise<Token> {
+  const token = (await listTokens(engine)).tokens.find(({ id }) => id === canonicalId(input.id));
+  if (!token) throw new TenaxError("not_found", "There is no token with that id. See `tenax token list`.");
+  const now = engine.clock().toISOString();
+  await engine.store.accounts.tokens.revoke(token.id, now);
+  return { ...token, revokedAt: token.revokedAt ?? now };
+}
+
+/** Asked on every request, so a revocation holds at once on every server. */
+export async function authenticate({ store, clock }: Engine, secret: string): Promise<Identity> {
+  const token = await store.accounts.tokens.byHash(hashOf(secret));
+  const isExpired = token?.expiresAt && token.expiresAt <= clock().toISOString();
+  const fault = !token ? "is not known here" : token.revokedAt ? "was revoked" : isExpired ? "has expired" : undefined;
+  if (!token || fault)
+    throw new TenaxError("unauthenticated", `The token ${fault}. An admin makes one with \`tenax token create\`.`);
+  const { principal, agent, role, readOnly, admin, namespaces } = token;
+  return {
+    principal,
+    readOnly,
+    admin,
+    roles: role ? [role] : [],
+    agent: agent ?? undefined,
+    namespaces: namespaces ?? undefined,
+  };
+}
+
+export async function whoAmI({ principal, readOnly, rights }: Engine): Promise<WhoAmI> {
+  return {
+    principal,
+    readOnly,
+    admin: rights.admin,
+    roles: rights.roles,
+    agent: rights.agent ?? null,
+    namespaces: rights.namespaces ?? null,
+  };
+}

@@ -1,0 +1,104 @@
+// Picks the turns and memories that the LLM is shown.
+import type { StoredMemory } from "../../../model/memory.ts";
+import type { Turn } from "../../../model/session.ts";
+import type { Job } from "../../../store/local/llm-jobs.ts";
+import type { NamespaceReader } from "../../../store/store.ts";
+import { shorten } from "../../../text/shorten.ts";
+import { embedIn } from "../../core/embed.ts";
+import type { Sitting } from "../../llm/ask.ts";
+import { memoryFrom } from "../../write/enrich.ts";
+import { keysByVector, type Neighbour, neighboursOf } from "../../write/neighbours.ts";
+
+const MOST_TURNS = 40;
+const BATCH_BYTES = 16_000;
+const TURN_BYTES = 4000;
+const EARLIER_TURNS = 2;
+const EARLIER_BYTES = 600;
+const MOST_MEMORIES = 20;
+/** A longer memory is not shown: the model could not rewrite what it has seen only the start of. */
+const MEMORY_BYTES = 1000;
+
+const anyOf = (...groups: string[]): RegExp => new RegExp(`\\b(?:${groups.join("|")})\\b`, "i");
+
+const SETTLES = anyOf(
+  "decid\\w+|decisions?|agreed?|chose|chosen|settled|go(?:ing)? with|went with|opted|instead|rather than",
+  "switch\\w*|migrat\\w+|moved|renamed|replac\\w+|deprecat\\w+|dropped|no longer|from now on|going forward",
+  "root cause|caused by|turn(?:s|ed) out|fix(?:ed)?|solved|resolved|workaround|gotcha",
+  "conventions?|polic(?:y|ies)|released|deployed|shipped|incident|outage",
+);
+const TELLS = anyOf(
+  "always|never|prefer\\w*|remember|don['’]?t|do not|stop|avoid|must|should|only|every|whenever|rules?",
+  "i (?:like|hate|want|use|work|am)|we|our|my|let['’]?s|actually|wrong|because|note|fyi|now|uses?",
+);
+/** The cues are English. Prose in another language is left for the model to judge. */
+const OTHER_LANGUAGE = /(?![a-z])\p{L}/iu;
+
+/** The cheap gate before the model. It is broad on purpose: a miss loses a memory, and a false alarm only tokens. */
+export function hasSignal({ speaker, content }: Pick<Turn, "speaker" | "content">): boolean {
+  if (speaker === "plan" || SETTLES.test(content)) return true;
+  return speaker === "user" && (TELLS.test(content) || OTHER_LANGUAGE.test(content));
+}
+
+export interface Excerpt {
+  /** By the short ids that the model knows them by, which are all that it can name. */
+  turns: Map<string, Turn>;
+  memories: Map<string, StoredMemory>;
+  data: object;
+}
+
+/** The next turns, shortened. After each failure there are half as many, in case their size was the cause. */
+export async function nextTurns(reader: NamespaceReader, job: Job): Promise<{ turns: Turn[]; isLast: boolean }> {
+  const share = 2 ** -Math.min(job.failures, 4);
+  const most = Math.ceil(MOST_TURNS * share);
+  const page = await reader.turns.from(job.subject, job.position, most + 1);
+  const turns: Turn[] = [];
+  let bytes = 0;
+  for (const turn of page.slice(0, most)) {
+    const content = shorten(turn.content, TURN_BYTES);
+    bytes += Buffer.byteLength(content);
+    if (turns.length > 0 && bytes > BATCH_BYTES * share) break;
+    turns.push({ ...turn, content });
+  }
+  return { turns, isLast: turns.length === page.length };
+}
+
+/** First what the rules took from these very turns, then the nearest of the rest. */
+async function relatedTo(
+  { engine, namespace }: Sitting,
+  reader: NamespaceReader,
+  turns: Turn[],
+): Promise<StoredMemory[]> {
+  const telling = turns.filter(hasSignal);
+  const embeddings = await embedIn(
+    engine,
+    namespace,
+    telling.map(({ content }) => content),
+  );
+  const near: Neighbour[] = [];
+  for (const [index, { content }] of telling.entries()) {
+    const [probe, embedding] = [await memoryFrom({ content }, engine.principal, engine.clock()), embeddings[index]];
+    near.push(...(await neighboursOf(reader, probe, embedding, await keysByVector(reader, embedding))));
+  }
+  const candidates = [
+    ...(await reader.memories.fromTurns(turns.map(({ id }) => id))),
+    ...near.sort((a, b) => b.similarity - a.similarity).map(({ memory }) => memory),
+  ].filter(({ status, content }) => status === "active" && Buffer.byteLength(content) <= MEMORY_BYTES);
+  return [...new Map(candidates.map((memory) => [memory.id, memory])).values()].slice(0, MOST_MEMORIES);
+}
+
+const numbered = <Item>(prefix: string, items: Item[]): Map<string, Item> =>
+  new Map(items.map((item, index) => [`${prefix}${index + 1}`, item]));
+
+export async function excerptOf(sitting: Sitting, job: Job, batch: Turn[]): Promise<Excerpt> {
+  const reader = sitting.engine.store.read(sitting.namespace.id);
+  const before = await reader.turns.from(job.subject, Math.max(0, job.position - EARLIER_TURNS), EARLIER_TURNS);
+  const [turns, memories] = [numbered("t", batch), numbered("m", await relatedTo(sitting, reader, batch))];
+  const data = {
+    memories: [...memories].map(([id, { category, at, content }]) => ({ id, category, at, content })),
+    earlier: before
+      .filter(({ position }) => position < job.position)
+      .map(({ speaker, content }) => ({ speaker, content: shorten(content, EARLIER_BYTES) })),
+    turns: [...turns].map(([id, { speaker, at, content }]) => ({ id, speaker, at, content })),
+  };
+  return { turns, memories, data };
+}

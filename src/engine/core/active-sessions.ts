@@ -1,0 +1,40 @@
+// Which of the caller's sessions are active here.
+import { existsSync } from "node:fs";
+import { LIMITS } from "../../model/limits.ts";
+import { ORPHANED_AFTER_HOURS, type StoredSession } from "../../model/session.ts";
+import type { NamespaceReader } from "../../store/store.ts";
+import { toIso } from "../../text/dates.ts";
+import { agentOf, type Engine } from "./engine.ts";
+import { placeOf } from "./locate.ts";
+
+/** The caller's own, latest first. One in another worktree is someone else's work. */
+export async function activeSessionsHere(
+  engine: Engine,
+  { sessions }: NamespaceReader,
+  agent?: string,
+): Promise<StoredSession[]> {
+  const active = await sessions.latest("active", LIMITS.results);
+  const [{ worktree }, wanted] = [placeOf(engine), agentOf(engine, agent)];
+  // A worktree that is gone was renamed or removed, and its session would stay open for good.
+  const isHere = (other: string | null): boolean =>
+    !worktree || !other || other === worktree || (!engine.remote && !existsSync(other));
+  return active.filter(
+    (session) =>
+      session.principal === engine.principal && isHere(session.worktree) && (!wanted || session.agent === wanted),
+  );
+}
+
+/** The session that a save or a read by the agent is part of. With two at work here, a guess could credit the wrong one. */
+export async function sessionAtWork(
+  engine: Engine,
+  reader: NamespaceReader,
+): Promise<(agent: string | null) => StoredSession | undefined> {
+  const active = await activeSessionsHere(engine, reader);
+  const abandonedBefore = toIso(engine.clock().getTime() - ORPHANED_AFTER_HOURS * 3_600_000);
+  return (agent) => {
+    const own = active.filter((session) => !agent || session.agent === agent);
+    // One that was never ended would otherwise stand in the way of every later one.
+    const live = own.length > 1 ? own.filter((each) => (each.trace?.seenAt ?? each.startedAt) > abandonedBefore) : own;
+    return live.length === 1 ? live[0] : undefined;
+  };
+}

@@ -1,0 +1,29 @@
+// Every way from a caller's text to the model. Nothing of a sealed project reaches a remote one.
+import type { Namespace } from "../../model/namespace.ts";
+import type { Embedding } from "../../store/search-index.ts";
+import type { Engine } from "./engine.ts";
+import { locateProject } from "./locate.ts";
+import { isSealed, modeOf } from "./rules.ts";
+
+/** The rules go by the folders of its owner, whoever is calling. */
+export async function isKeptFromModel(engine: Engine, namespace: Namespace | undefined): Promise<boolean> {
+  if (!namespace || !engine.embeddings.embedder?.remote) return false;
+  return isSealed({ ...engine, principal: namespace.owner }, namespace);
+}
+
+/** A call may name another namespace, or a project that has no record yet. */
+async function worksInSealedFolder(engine: Engine): Promise<boolean> {
+  if (engine.remote || !engine.embeddings.embedder?.remote) return false;
+  if ((await modeOf(engine, engine.cwd)) !== "on") return true;
+  return isKeptFromModel(engine, (await locateProject(engine, false))?.namespace);
+}
+
+/** For texts that are redacted already. One that cannot have its vector just now goes without. */
+export async function embedIn(
+  engine: Engine,
+  namespace: Namespace | undefined,
+  texts: readonly string[],
+): Promise<(Embedding | undefined)[]> {
+  if ((await isKeptFromModel(engine, namespace)) || (await worksInSealedFolder(engine))) return [];
+  return (await engine.embeddings.embed(texts, engine)) ?? [];
+}

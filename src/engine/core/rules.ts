@@ -1,0 +1,74 @@
+// The user's rules for projects that are off or sealed. They go by path and remote, so they cover future clones.
+import { existsSync, realpathSync } from "node:fs";
+import { posix, sep } from "node:path";
+import type { Namespace, ProjectMode, Rule } from "../../model/namespace.ts";
+import { normaliseRemote, remotesOf, repositoryAround } from "../../providers/git/repository.ts";
+import { absolute, foldersUpFrom } from "../../providers/system/folders.ts";
+import type { Engine } from "./engine.ts";
+
+interface Whereabouts {
+  paths: string[];
+  remotes: string[];
+}
+
+const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
+const slashed = (path: string): string => path.split(sep).join("/");
+
+/** A rule may be a clone's whole URL, or the start of one. */
+function remotePattern(remote: string): string {
+  return /:/.test(remote) ? normaliseRemote(remote, ".") : remote.replace(/(?:\.git)?\/*$/, "");
+}
+
+type Placed = Pick<Rule, "path" | "remote">;
+
+async function matching<Item extends Placed>(
+  items: readonly Item[],
+  home: string,
+  { paths, remotes }: Whereabouts,
+): Promise<Item[]> {
+  const { default: picomatch } = await import("picomatch");
+  // A folder's own name may hold brackets, so a pattern is also taken letter for letter.
+  const covers = (pattern: string, names: string[]): boolean =>
+    names.some((name) => name === pattern || picomatch.isMatch(name, pattern, { dot: true, nocase: true }));
+  const folders = paths.flatMap((path) => [...foldersUpFrom(path)]).map(slashed);
+  const groups = remotes.flatMap((remote) =>
+    remote.split("/").map((_, index, parts) => posix.join(...parts.slice(0, index + 1))),
+  );
+  return items.filter(({ path, remote }) =>
+    path ? covers(slashed(real(absolute(path, home))), folders) : remote && covers(remotePattern(remote), groups),
+  );
+}
+
+/** Those whose path or remote covers the folder. A linked worktree also falls under what covers its main one. */
+export async function covering<Item extends Placed>(
+  { config }: Engine,
+  items: readonly Item[],
+  folder: string,
+): Promise<Item[]> {
+  if (!items.some(({ path, remote }) => path || remote)) return [];
+  const repository = repositoryAround(folder);
+  const remotes = repository && items.some(({ remote }) => remote) ? await remotesOf(repository.path) : [];
+  return matching(items, config.home, { paths: [folder, real(folder), repository?.path ?? folder], remotes });
+}
+
+export async function modeOf(engine: Engine, folder: string): Promise<ProjectMode> {
+  const holding = await covering(engine, engine.config.rules, folder);
+  return holding.some(({ mode }) => mode === "off") ? "off" : holding.length > 0 ? "sealed" : "on";
+}
+
+/** The namespaces, with those that a rule covers marked as sealed. One that is off keeps what it has to itself too. */
+export async function underRules<Each extends Namespace>(engine: Engine, namespaces: Each[]): Promise<Each[]> {
+  const { rules, home } = engine.config;
+  if (rules.length === 0) return namespaces;
+  const checkouts = await engine.store.catalogue.checkouts(engine.principal);
+  const marked = namespaces.map(async (namespace) => {
+    const own = checkouts.filter(({ namespaceId }) => namespaceId === namespace.id);
+    const whereabouts = { paths: own.map(({ path }) => path), remotes: own.flatMap(({ remote }) => remote ?? []) };
+    return (await matching(rules, home, whereabouts)).length === 0 ? namespace : { ...namespace, sealed: true };
+  });
+  return Promise.all(marked);
+}
+
+export async function isSealed(engine: Engine, namespace: Namespace): Promise<boolean> {
+  return (await underRules(engine, [namespace])).some(({ sealed }) => sealed);
+}

@@ -1,0 +1,78 @@
+// Whether the caller's folder keeps its memory on a team's server, and the way there.
+
+import type { CallContext, ServerSettings } from "../../model/access.ts";
+import { GLOBAL } from "../../model/namespace.ts";
+import type { ServerClient } from "../../providers/server/client.ts";
+import type { Engine } from "./engine.ts";
+import { repositoryOf } from "./locate.ts";
+import { forWriting, target } from "./namespaces.ts";
+import { covering, isSealed, modeOf } from "./rules.ts";
+
+export interface Team {
+  url: string;
+  call<Result>(operation: string, input: object): Promise<Result>;
+}
+
+/** One for each server and token, so that its circuit breaker outlives a call. */
+const clients = new Map<string, ServerClient>();
+
+async function clientFor(
+  { config }: Engine,
+  { url, token, tokenEnv = "TENAX_TOKEN" }: ServerSettings,
+): Promise<ServerClient> {
+  const options = { url, token: token ?? config.env[tokenEnv] };
+  const key = JSON.stringify(options);
+  const client = clients.get(key) ?? (await import("../../providers/server/client.ts")).serverClient(options);
+  clients.set(key, client);
+  return client;
+}
+
+/** Tells apart the stores that an environment can choose, since processes with different ones share the local state. */
+export function destinationOf({ config: { env } }: Engine): string {
+  return env.TENAX_URL?.replace(/\/\/.*@/, "//") || (env.TENAX_DATABASE_URL ? "database" : "");
+}
+
+/** Undefined when the memory is in this process's own store, as that of a sealed project always is. */
+async function homeOf(
+  engine: Engine,
+  named?: string,
+): Promise<{ server: ServerSettings; here: Awaited<ReturnType<typeof target>> } | undefined> {
+  const { config } = engine;
+  if (config.servers.length === 0) return undefined;
+  const forAll = config.servers.find(({ path, remote }) => !path && !remote);
+  const server = (await covering(engine, config.servers, engine.cwd))[0] ?? forAll;
+  if (!server || (await modeOf(engine, engine.cwd)) !== "on") return undefined;
+  const here = await target(engine, undefined);
+  for (const { namespace } of [here, ...(named ? [await target(engine, named)] : [])])
+    if (namespace && (await isSealed(engine, namespace))) return undefined;
+  return { server, here };
+}
+
+export async function serverFor(engine: Engine): Promise<ServerSettings | undefined> {
+  return (await homeOf(engine))?.server;
+}
+
+export async function teamOf(engine: Engine, named?: string): Promise<Team | undefined> {
+  const { config, rights, readOnly, hasDeadline } = engine;
+  const { server, here } = (await homeOf(engine, named)) ?? {};
+  if (!server || !here) return undefined;
+  // Recorded here too, so that two repositories of one name stay two projects on the server.
+  if (here.checkout && !readOnly) await forWriting(engine, undefined);
+  const { worktree, branch, defaultBranch } = repositoryOf(engine) ?? {};
+  const context: CallContext = {
+    namespace: config.namespace ?? server.namespace ?? here.name,
+    ...{ worktree, branch, defaultBranch, hurried: hasDeadline },
+    narrowing: { agent: rights.agent, roles: rights.roles, readOnly },
+  };
+  const client = await clientFor(engine, server);
+  // The server may know this folder's project by another name.
+  const renamed = (input: { namespace?: string }): object =>
+    input.namespace === here.name ? { ...input, namespace: context.namespace } : input;
+  const call = async (operation: string, input: object): Promise<unknown> => {
+    // As on this machine, a save by hand outside a repository goes to `global`.
+    const isSave = (operation === "save" || operation === "saveMany") && !server.namespace;
+    const toGlobal = isSave && (await target(engine, undefined, true)).name === GLOBAL;
+    return client.call(operation, renamed(input), toGlobal ? { ...context, namespace: GLOBAL } : context);
+  };
+  return { url: server.url, call: call as Team["call"] };
+}

@@ -1,0 +1,125 @@
+// What a hook gives the model: the context, what bears on a prompt, or the fix for a failure.
+import { DIALECTS } from "../../hosts/events.ts";
+import { instructionsOf } from "../../hosts/instructions.ts";
+import type { InjectionState } from "../../model/capture.ts";
+import type { HookEvent, HostName } from "../../model/conversation.ts";
+import type { Injection } from "../../model/hooks.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { RecallInput } from "../../model/search.ts";
+import { isCaseOf } from "../../text/commands.ts";
+import { isFilePath } from "../../text/entities.ts";
+import { shorten } from "../../text/shorten.ts";
+import { isFollowUp } from "../../text/small-talk.ts";
+import { BYTES_PER_TOKEN } from "../../text/tokens.ts";
+import { routed } from "../capture/routed.ts";
+import type { Engine } from "../core/engine.ts";
+import { recall } from "../search/recall.ts";
+import { search } from "../search/search.ts";
+
+const QUERY_BYTES = 2000;
+export const MOST_HITS = { prompt: 5, failure: 2 };
+const CASES_COMPARED = 20;
+/** Left free under a host's limit, since it counts in its own way. */
+const MARGIN = 0.95;
+
+export type InjectedText = Pick<Injection, "text" | "tokens" | "memories"> & Pick<InjectionState, "loaded">;
+
+type Asked = Pick<RecallInput, "query" | "limit"> & Partial<RecallInput>;
+
+export const NO_TEXT: InjectedText = { text: "", tokens: 0, memories: [] };
+
+function knownTo({ config, cwd }: Engine, { host, transcript }: HookEvent): string {
+  return instructionsOf(DIALECTS[host], config.env, cwd, transcript);
+}
+
+function withinHostLimit(host: HostName, tokens: number): number {
+  return Math.max(0, Math.floor(Math.min(tokens, (MARGIN * DIALECTS[host].mostBytes) / BYTES_PER_TOKEN)));
+}
+
+export async function injectionOfContext(
+  engine: Engine,
+  event: HookEvent,
+  injected: InjectionState,
+): Promise<InjectedText> {
+  const [{ context }, { handoffIn }] = await Promise.all([
+    import("../sessions/context.ts"),
+    import("../sessions/resume.ts"),
+  ]);
+  const budget = withinHostLimit(event.host, engine.config.tuning.hooks.contextTokens);
+  if (budget === 0) return NO_TEXT;
+  const { session, memories: exclude } = injected;
+  const result = await routed("context", context)(engine, {
+    budget,
+    session,
+    exclude,
+    known: knownTo(engine, event),
+  });
+  const { text, tokens, memories } = result;
+  const loaded = { at: engine.clock().toISOString(), handoff: handoffIn(result) };
+  return { text, tokens, memories: memories.map(({ id, abstract }) => ({ id, abstract })), loaded };
+}
+
+/** Only memories: a turn may hold what was said and then taken back. */
+export function hookSettings(host: HostName, tokens: number): Pick<RecallInput, "only" | "checkFiles" | "budget"> {
+  return { only: "memories", checkFiles: true, budget: withinHostLimit(host, tokens) };
+}
+
+async function injectionFor(
+  engine: Engine,
+  event: HookEvent,
+  injected: InjectionState,
+  asked: Asked,
+): Promise<InjectedText> {
+  const { promptTokens, sessionTokens } = engine.config.tuning.hooks;
+  const settings = hookSettings(event.host, Math.min(promptTokens, sessionTokens - injected.tokens));
+  if (settings.budget === 0) return NO_TEXT;
+  const { text, tokens, hits } = await routed("recall", recall)(engine, { ...settings, ...asked });
+  return { text, tokens, memories: hits.map(({ id, abstract = "" }) => ({ id, abstract })) };
+}
+
+/** Undefined when there is too little to look up. */
+export function queryOfPrompt(prompt: string): string | undefined {
+  const query = shorten(prompt.replace(/^\/[\w:-]+(?=\s|$)/, "").trim(), QUERY_BYTES);
+  return isFollowUp(query) ? undefined : query;
+}
+
+export function askedByPrompt(query: string, injected: InjectionState, known: string): Asked {
+  return {
+    query,
+    limit: MOST_HITS.prompt,
+    exclude: [...injected.memories, ...injected.fixes],
+    // What this session itself settled is still before the model.
+    excludeSession: injected.compacted ? undefined : injected.session,
+    known,
+    files: [...injected.files, ...query.split(/[\s"'`@(),]+|[.:?!](?!\w)/).filter(isFilePath)].slice(-LIMITS.labels),
+  };
+}
+
+export async function injectionForPrompt(
+  engine: Engine,
+  event: HookEvent,
+  injected: InjectionState,
+  prompt: string,
+): Promise<InjectedText> {
+  const query = queryOfPrompt(prompt);
+  return query
+    ? injectionFor(engine, event, injected, askedByPrompt(query, injected, knownTo(engine, event)))
+    : NO_TEXT;
+}
+
+/** A case is given again even if the context had it, because now is when it matters. */
+export async function injectionOfFix(
+  engine: Engine,
+  event: HookEvent,
+  injected: InjectionState,
+  error: string,
+): Promise<InjectedText> {
+  const asked = { query: error, category: "case", propagateDepth: 0 };
+  const { hits } = await routed("search", search)(engine, { ...asked, checkFiles: false, limit: CASES_COMPARED });
+  const others = hits.filter(({ id, content }) => injected.fixes.includes(id) || !isCaseOf(error, content));
+  const limit = Math.min(MOST_HITS.failure, hits.length - others.length);
+  if (limit === 0) return NO_TEXT;
+  const fix = await injectionFor(engine, event, injected, { ...asked, limit, exclude: others.map(({ id }) => id) });
+  // A wrong fix sends an agent further astray than a stray memory does.
+  return fix.memories.every(({ id }) => hits.some((hit) => hit.id === id)) ? fix : NO_TEXT;
+}

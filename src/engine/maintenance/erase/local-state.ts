@@ -1,0 +1,86 @@
+// What this machine keeps beside the store: the local state, the log, and this process's caches.
+import { existsSync } from "node:fs";
+import type { Progress, SessionState, Visit } from "../../../model/capture.ts";
+import type { Traces } from "../../../model/erase.ts";
+import { localStatePath } from "../../../providers/system/environment.ts";
+import { dropLogLines } from "../../../providers/system/log.ts";
+import type { Followed, LocalStateEraser } from "../../../store/local/eraser.ts";
+import { Quotes } from "../../../text/quotes.ts";
+import { terms } from "../../../text/terms.ts";
+import { stringsIn } from "../../../util/json.ts";
+import { emptySessionState } from "../../capture/session-state.ts";
+import type { Engine } from "../../core/engine.ts";
+import { echoesOf, handoffWithout, isDistinctive } from "../../write/purged.ts";
+
+export interface Remains extends Traces {
+  /** The names of the namespaces that were purged from, or with `isWhole` purged. */
+  names: string[];
+  isWhole: boolean;
+  telltales?: ReadonlySet<string>;
+}
+
+/** Undefined on a machine that has no local state. */
+export async function localStateEraser(engine: Engine): Promise<LocalStateEraser | undefined> {
+  return existsSync(localStatePath(engine.config.home)) ? (await engine.localState()).eraser() : undefined;
+}
+
+function stateWithout(state: SessionState, holds: (value: unknown) => boolean): SessionState {
+  const left = <Item>(items: Item[]): Item[] => items.filter((item) => !holds(item));
+  const [goal, request, reply] = [state.goal, state.request, state.reply].map((text) =>
+    holds(text) ? undefined : text,
+  );
+  const { files, failures, todos, commands } = state;
+  const lists = { files: left(files), failures: left(failures), todos: left(todos), commands: left(commands) };
+  return { ...state, goal, request, reply, ...lists };
+}
+
+/** Only how far it was read stays, so that none of its text comes back. */
+function emptied({ watermark, hasTranscript }: Progress): Progress {
+  return { watermark, hasTranscript, trail: emptySessionState(), recent: [] };
+}
+
+export async function clearMachine(engine: Engine, remains: Remains): Promise<void> {
+  const { names, isWhole, texts, hostSessions, telltales } = remains;
+  const ids = new Set(remains.ids);
+  const [echoes, short] = [echoesOf(texts), new Quotes(texts.filter((text) => !isDistinctive(text)))];
+  const quotes = (text: string): boolean =>
+    echoes.areIn(text) || short.foundIn(text).some(({ standsAlone }) => standsAlone);
+  const holds = (value: unknown): boolean => stringsIn(value).some(quotes);
+  /** For what is only read by someone who looks for a fault, a word is reason enough. */
+  const betrays = (text: string): boolean => quotes(text) || terms(text).some((term) => telltales?.has(term));
+  // A failure's message does not say which namespace it is about.
+  const mayTell = (message: string): boolean => isWhole || betrays(message);
+  dropLogLines(engine.config.home, mayTell);
+  const eraser = await localStateEraser(engine);
+  if (!eraser) return;
+
+  // A server puts the person's name before the host's id.
+  const gone = new Set(hostSessions.flatMap((id) => [id, id.slice(id.indexOf(":") + 1)]));
+  if (isWhole)
+    for (const { key, projects } of await eraser.conversations())
+      if (projects.some((project) => names.includes(project))) gone.add(key);
+  const cleared = <Each extends Visit>(visit: Each): Each => ({
+    ...visit,
+    trail: stateWithout(visit.trail, holds),
+    recent: visit.recent.filter(({ content }) => !holds(content)),
+  });
+  const censored = ({ key, given, progress }: Followed): Followed => {
+    if (gone.has(key)) return { key, given: null, progress: progress && emptied(progress) };
+    return { key, given, progress: progress && { ...cleared(progress), left: progress.left?.map(cleared) } };
+  };
+  await eraser.rewriteConversations(censored, (key, step) => gone.has(key) || holds(step));
+  await eraser.removeInjections(
+    ({ key, namespace, text, memories }) =>
+      gone.has(key) || names.includes(namespace) || memories.some(({ id }) => ids.has(id)) || betrays(text),
+  );
+  await eraser.rewriteOutbox((recording) => {
+    if (gone.has(recording.key) || (isWhole && names.includes(recording.namespace ?? ""))) return undefined;
+    return {
+      ...recording,
+      turns: recording.turns.filter(({ content }) => !holds(content)),
+      finds: recording.finds.filter(({ content }) => !holds(content)),
+      handoff: handoffWithout(recording.handoff, holds),
+    };
+  });
+  await eraser.blankErrors(mayTell);
+}

@@ -1,0 +1,289 @@
+// Erases memories for good, with everything that repeats them, and names the backups that still hold them.
+import { createReadStream } from "node:fs";
+import { open } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { MOST_NAMED, type Purged, type PurgeInput, type Traces } from "../../../model/erase.ts";
+import { messageOf, quote, TenaxError } from "../../../model/errors.ts";
+import { canonicalId, fingerprint } from "../../../model/ids.ts";
+import { LIMITS } from "../../../model/limits.ts";
+import { isItem, MEMORY_STATUSES } from "../../../model/memory.ts";
+import { GLOBAL, type Namespace } from "../../../model/namespace.ts";
+import { copyHolds, type Sought } from "../../../store/copy-contents.ts";
+import type { Wiping } from "../../../store/erasure.ts";
+import type { NamespaceWriter } from "../../../store/store.ts";
+import { sendOutbox } from "../../capture/outbox.ts";
+import { authorOf, type Engine } from "../../core/engine.ts";
+import { allNamespaces, existingNamespace, target } from "../../core/namespaces.ts";
+import { pagesOf } from "../../core/pages.ts";
+import { type Reached, reach, requireOwner } from "../../core/reach.ts";
+import { findMemory } from "../../core/records.ts";
+import type { Team } from "../../core/team.ts";
+import { wordingsOf } from "../../write/purged.ts";
+import { knownBackups } from "../backup-catalogue.ts";
+import { clearMachine, localStateEraser } from "./local-state.ts";
+import { type Aim, examine, type Findings } from "./memories.ts";
+import { concernsMachine, removeNamespace, tombstoneEverything } from "./namespace.ts";
+import { Ledger, sweepNamespace } from "./sweep.ts";
+
+const SERVER_BACKUPS = "Any backup of the server still holds the text. Ask its operator.";
+
+/** A PostgreSQL store is backed up as an export, in JSON Lines. */
+export async function isExport(path: string): Promise<boolean> {
+  const file = await open(path);
+  const { buffer } = await file.read(Buffer.alloc(1)).finally(() => file.close());
+  return buffer.toString() === "{";
+}
+
+async function exportHolds(path: string, { namespace, ids }: Sought): Promise<boolean> {
+  const sought = new Set(namespace ? [namespace.id] : ids);
+  const input = createReadStream(path);
+  try {
+    // The log names a record after it is gone, but as "recordId".
+    for await (const line of createInterface({ input }))
+      for (const [, id] of line.matchAll(/"id":"([\w-]{26,36})"/g)) if (sought.has(id as string)) return true;
+    return false;
+  } finally {
+    input.destroy();
+  }
+}
+
+/** Without traces, those that hold any of the namespace. */
+async function backupsHolding(
+  engine: Engine,
+  namespace: Namespace,
+  traces: Traces | undefined,
+): Promise<Pick<Purged, "backups" | "warnings">> {
+  const sought = traces
+    ? { ids: traces.ids, fingerprints: traces.texts.map(fingerprint) }
+    : { namespace, ids: [], fingerprints: [] };
+  const { backups, warnings }: Pick<Purged, "backups" | "warnings"> = { backups: [], warnings: [] };
+  for (const { path, createdAt } of await knownBackups(engine)) {
+    try {
+      if ((await isExport(path)) ? await exportHolds(path, sought) : copyHolds(path, sought))
+        backups.push({ path, createdAt });
+    } catch (error) {
+      warnings.push(`The backup ${path} cannot be read (${messageOf(error)}), and may hold the text.`);
+    }
+  }
+  return { backups, warnings };
+}
+
+type Choice = { home: Reached } & Omit<Aim, "mayPurge">;
+
+/** An owner purges whatever they can see in their namespace, and anyone else what they wrote. */
+const mayPurgeIn =
+  ({ principal }: Engine, { access }: Reached): Aim["mayPurge"] =>
+  (record) =>
+    access === "own" || record.principal === principal;
+
+function requirePurgeable(engine: Engine, home: Reached, record: { principal: string }): void {
+  if (!mayPurgeIn(engine, home)(record))
+    throw new TenaxError("forbidden", `Only its author, or the owner of ${quote(home.name)}, may purge that.`);
+}
+
+async function chooseMemory(engine: Engine, reference: string): Promise<Choice> {
+  const { namespace, memory } = await findMemory(engine, reference);
+  const home = (await reach(engine, namespace)) as Reached;
+  requirePurgeable(engine, home, memory);
+  // Under another key, the same value is another item, and may be another person's.
+  return { home, id: memory.id, picks: () => true, sparesOthers: isItem(memory) };
+}
+
+/** Turns that were ingested have a session's name, which two namespaces can share, and no record of it. */
+async function chooseSession(engine: Engine, given: string, named: string | undefined): Promise<Choice> {
+  const own = await reach(engine, (await target(engine, named)).namespace);
+  const candidates = [...(own ? [own] : []), ...(named ? [] : await allNamespaces(engine))];
+  for (const home of candidates) {
+    const { sessions, turns } = engine.store.read(home.id);
+    const record = await sessions.byId(canonicalId(given));
+    const found = record ?? (home === own ? (await turns.from(given, 0, 1))[0] : undefined);
+    if (!found) continue;
+    requirePurgeable(engine, home, found);
+    const session = record?.id ?? given;
+    return { home, session, picks: (memory) => memory.session === session };
+  }
+  throw new TenaxError(
+    "not_found",
+    `There is no session ${quote(given)}. See \`tenax session list\` and \`tenax transcripts list\`.`,
+  );
+}
+
+async function choose(engine: Engine, { id, session, namespace }: PurgeInput): Promise<Choice> {
+  if (id) return chooseMemory(engine, id);
+  if (session) return chooseSession(engine, session, namespace);
+  const home = await existingNamespace(engine, namespace);
+  return { home, sparesOthers: true, picks: ({ status }) => status === "archived" };
+}
+
+/** A dry run is the purge itself, rolled back, so the two cannot disagree. */
+async function attempt<Result>(
+  engine: Engine,
+  { id }: Namespace,
+  dryRun: boolean,
+  work: (writer: NamespaceWriter) => Promise<Result>,
+): Promise<Result> {
+  const rehearsal: { result?: Result } = {};
+  try {
+    return await engine.store.write(id, authorOf(engine), async (writer) => {
+      rehearsal.result = await work(writer);
+      if (dryRun) throw rehearsal;
+      return rehearsal.result;
+    });
+  } catch (error) {
+    if (error !== rehearsal) throw error;
+    return rehearsal.result as Result;
+  }
+}
+
+async function noteCopies(engine: Engine, others: Reached[], { doomed }: Findings, ledger: Ledger): Promise<void> {
+  const wordings = [...new Set(doomed.flatMap(wordingsOf))].slice(0, MOST_NAMED);
+  for (const { id, name } of others)
+    for (const wording of wordings)
+      for (const copy of await engine.store.read(id).memories.repeatsOf(wording, MEMORY_STATUSES))
+        if (!ledger.ids.has(copy.id)) ledger.note(name, copy, "kept");
+}
+
+/** Returns the namespaces that it went through. The record's own comes last, so a purge that is cut short can be repeated. */
+async function purgeRecords(
+  engine: Engine,
+  { home, ...choice }: Choice,
+  ledger: Ledger,
+  dryRun: boolean,
+): Promise<Reached[]> {
+  const sweep = (namespace: Reached, aim: Omit<Aim, "mayPurge">, elsewhere?: Findings): Promise<Findings> =>
+    attempt(engine, namespace, dryRun, (writer) =>
+      sweepNamespace(writer, namespace, { ...aim, mayPurge: mayPurgeIn(engine, namespace) }, ledger, elsewhere),
+    );
+  if (home.access === "read")
+    throw new TenaxError("forbidden", "You may not write to that namespace. Ask its owner for a grant.");
+  await engine.queries.flush();
+  const others = (await allNamespaces(engine)).filter(({ id }) => id !== home.id);
+  const swept: Reached[] = [];
+  if (home.name === GLOBAL && !choice.session) {
+    // A global memory is said, linked and recalled in projects. Only the caller's own words there can be about it.
+    const aim = { ...choice, mayPurge: mayPurgeIn(engine, home) };
+    const found = await attempt(engine, home, true, async (writer) => examine(writer, await writer.eraser(), aim));
+    swept.push(...others.filter(({ access }) => access !== "read" && found.doomed.length > 0));
+    for (const project of swept) await sweep({ ...project, access: "write" }, choice, found);
+  } else if (choice.session && (await engine.store.read(home.id).sessions.byId(choice.session))) {
+    // What a session taught about the person went to their global namespace.
+    swept.push(...others.filter(({ name }) => name === GLOBAL));
+    for (const global of swept) await sweep(global, choice);
+  }
+  await noteCopies(engine, others, await sweep(home, choice), ledger);
+  return [...swept, home];
+}
+
+/** What capture learnt about the person in a project's sessions. What they saved there on purpose stays. */
+async function purgeCapturedInGlobal(
+  engine: Engine,
+  home: Reached,
+  ledger: Ledger,
+  dryRun: boolean,
+): Promise<Reached[]> {
+  const global = (await allNamespaces(engine)).find(({ name, owner }) => name === GLOBAL && owner === engine.principal);
+  if (!global || global.id === home.id) return [];
+  const ids = new Set<string>();
+  for await (const page of pagesOf(engine.store.read(global.id), { statuses: MEMORY_STATUSES })) {
+    for (const { id, origin, session } of page)
+      if (origin !== "saved" && session && (await engine.store.read(home.id).sessions.byId(session))) ids.add(id);
+  }
+  if (ids.size === 0) return [];
+  const aim: Aim = { picks: ({ id }) => ids.has(id), sparesOthers: true, mayPurge: mayPurgeIn(engine, global) };
+  await attempt(engine, global, dryRun, (writer) => sweepNamespace(writer, global, aim, ledger));
+  return [global];
+}
+
+async function surveyNamespace({ store }: Engine, { id, name }: Namespace, ledger: Ledger): Promise<void> {
+  const { memories, turns, sessions, links, conflicts } = store.read(id);
+  for (const memory of await memories.page({}, "", MOST_NAMED)) ledger.note(name, memory, "deleted");
+  // A client's local state knows the project of all but the conversations that have only just begun.
+  for (const { hostSession } of await sessions.latest(undefined, LIMITS.results))
+    if (hostSession) ledger.hostSessions.add(hostSession);
+  Object.assign(ledger.deleted, {
+    memories: await memories.count({}),
+    turns: await turns.count(),
+    sessions: await sessions.count(),
+    links: await links.count(),
+    conflicts: (await conflicts.counts()).reduce((sum, { count }) => sum + count, 0),
+  });
+}
+
+async function clearUp(engine: Engine, swept: Reached[], ledger: Ledger): Promise<void> {
+  await engine.embeddings.caches.catchUp();
+  const eraser = await localStateEraser(engine);
+  for (const { id } of swept) await eraser?.blankReasons(id);
+  const names = swept.filter((namespace) => concernsMachine(engine, namespace)).map(({ name }) => name);
+  if (names.length > 0)
+    await clearMachine(engine, { ...ledger.traces, telltales: ledger.telltales, names, isWhole: false });
+}
+
+function together(wipings: (Wiping | undefined)[]): Wiping {
+  const all = wipings.filter((wiping) => wiping !== undefined);
+  return { wiped: all.every(({ wiped }) => wiped), warnings: all.flatMap(({ warnings }) => warnings) };
+}
+
+function requireOneTarget({ id, session, archived, everything, namespace }: PurgeInput): void {
+  if ([id, session, archived, everything].filter(Boolean).length !== 1)
+    throw new TenaxError(
+      "invalid_input",
+      "Name one thing to purge: a memory, a session, the archive, or everything in a namespace.",
+    );
+  if (everything && !namespace)
+    throw new TenaxError("invalid_input", "Name the namespace to purge. There is no default.");
+}
+
+export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> {
+  requireOneTarget(input);
+  const { dryRun = false, everything } = input;
+  const ledger = new Ledger();
+  const choice = everything ? undefined : await choose(engine, input);
+  const home = choice?.home ?? (await existingNamespace(engine, input.namespace));
+  if (choice) {
+    const swept = await purgeRecords(engine, choice, ledger, dryRun);
+    if (!dryRun && ledger.ids.size > 0) await clearUp(engine, swept, ledger);
+  } else {
+    requireOwner(home);
+    await surveyNamespace(engine, home, ledger);
+    // First, while its sessions are still there to say what came from it.
+    const swept = await purgeCapturedInGlobal(engine, home, ledger, dryRun);
+    if (!dryRun && swept.length > 0) await clearUp(engine, swept, ledger);
+    if (!dryRun) await removeNamespace(engine, home, (writer) => tombstoneEverything(writer, home));
+  }
+  const wiping = dryRun
+    ? { wiped: false, warnings: [] }
+    : together([await engine.store.erasure.wipe(), await (await localStateEraser(engine))?.wipe()]);
+  if (!dryRun && ledger.edited.memories > 0) void engine.embeddings.fillInBackground(home.id);
+  const { backups, warnings } = engine.remote
+    ? { backups: [], warnings: [SERVER_BACKUPS] }
+    : await backupsHolding(engine, home, choice && ledger.traces);
+  return {
+    dryRun,
+    namespace: home.name,
+    deleted: ledger.deleted,
+    edited: ledger.edited,
+    memories: ledger.named.map(({ abstract, ...named }) => (dryRun ? { ...named, abstract } : named)),
+    ...(dryRun && { traces: ledger.traces }),
+    backups,
+    wiped: wiping.wiped,
+    warnings: [...wiping.warnings, ...warnings],
+  };
+}
+
+/** The server purges its store. The local state is here, and only a dry run says what to look for in it. */
+export async function purgeOnServer(engine: Engine, team: Team, input: PurgeInput): Promise<Purged> {
+  if (input.dryRun) return team.call("purge", input);
+  // What waits to be sent would otherwise arrive after the purge.
+  if (await localStateEraser(engine)) await sendOutbox(engine, true);
+  const { traces, namespace } = await team.call<Required<Purged>>("purge", { ...input, dryRun: true });
+  const isWhole = Boolean(input.everything);
+  const names = [namespace, ...(isWhole && input.namespace ? [input.namespace] : [])];
+  const clear = (): Promise<void> => clearMachine(engine, { ...traces, names, isWhole });
+  const result = await team.call<Purged>("purge", input).catch(async (error) => {
+    // Its answer may be all that was lost, and then there is no asking again.
+    await clear();
+    throw error;
+  });
+  await clear();
+  return { ...result, ...together([result, await (await localStateEraser(engine))?.wipe()]) };
+}

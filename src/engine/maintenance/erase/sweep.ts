@@ -1,0 +1,298 @@
+// Removes purged text from every record of a namespace, leaves tombstones, and counts what was removed.
+import { isDeepStrictEqual } from "node:util";
+import { MOST_NAMED, type Purged, type Traces } from "../../../model/erase.ts";
+import { ENTITY_PREFIX } from "../../../model/link.ts";
+import { isSummary, type StoredMemory } from "../../../model/memory.ts";
+import type { Namespace } from "../../../model/namespace.ts";
+import type { StoredSession } from "../../../model/session.ts";
+import { type Eraser, hashOf, type Tombstone, type Versions } from "../../../store/erasure.ts";
+import { keyOf, PARTITIONS } from "../../../store/search-index.ts";
+import type { NamespaceWriter } from "../../../store/store.ts";
+import { Quotes } from "../../../text/quotes.ts";
+import { tiersOf } from "../../../text/shorten.ts";
+import { isSmallTalk } from "../../../text/small-talk.ts";
+import { terms } from "../../../text/terms.ts";
+import { inPages } from "../../../util/async.ts";
+import { stringsIn } from "../../../util/json.ts";
+import { linkPagesOf } from "../../core/pages.ts";
+import {
+  echoesOf,
+  isDistinctive,
+  proseOf,
+  versionsIn,
+  withoutLines,
+  withShortened,
+  wordingsOf,
+} from "../../write/purged.ts";
+import { type Aim, examine, type Findings } from "./memories.ts";
+
+const LONGEST_SMALL_TALK = 80;
+
+type Named = Purged["memories"][number];
+
+/** What a purge has done so far, across namespaces. */
+export class Ledger {
+  readonly deleted: Purged["deleted"] = { memories: 0, turns: 0, sessions: 0, links: 0, conflicts: 0 };
+  readonly edited: Purged["edited"] = { memories: 0, sessions: 0, links: 0 };
+  readonly named: Named[] = [];
+  /** Of the records that were deleted or edited. */
+  readonly ids = new Set<string>();
+  readonly texts = new Set<string>();
+  readonly hostSessions = new Set<string>();
+  /** The purged terms that no record has any more. They may say that a hidden one has the others, so they stay here. */
+  readonly telltales = new Set<string>();
+  readonly #fates = { deleted: 0, edited: 0, kept: 0 };
+
+  note(namespace: string, memory: StoredMemory, fate: Named["fate"]): void {
+    if (++this.#fates[fate] <= MOST_NAMED)
+      this.named.push({ id: memory.id, namespace, fate, abstract: tiersOf(memory).abstract });
+    if (fate === "kept") return;
+    this[fate].memories++;
+    this.ids.add(memory.id);
+  }
+
+  get traces(): Traces {
+    return { ids: [...this.ids], texts: [...this.texts], hostSessions: [...this.hostSessions] };
+  }
+}
+
+/** A summary that a model writes comes out differently each time, but under the same slug. */
+export const tombstoneTextsOf = (versions: Versions): string[] => [
+  ...wordingsOf(versions),
+  ...(isSummary(versions.memory) ? [versions.memory.slug] : []),
+];
+
+/** A drafted handoff is put together anew from its lines. */
+export const linesOf = (session: StoredSession): string[] =>
+  proseOf(session).flatMap((text) => [text, ...(session.trace?.drafted ? text.split("\n") : [])]);
+
+export function addTombstones(
+  { tombstones }: NamespaceWriter,
+  namespace: Namespace,
+  kind: Tombstone["kind"],
+  texts: readonly string[],
+): Promise<void> {
+  // Or no later conversation could say "yes".
+  const isFiller = (text: string): boolean => kind === "talk" && text.length <= LONGEST_SMALL_TALK && isSmallTalk(text);
+  return tombstones.mark(
+    namespace,
+    kind,
+    texts.filter((text) => !isFiller(text)),
+  );
+}
+
+interface Sweep {
+  writer: NamespaceWriter;
+  eraser: Eraser;
+  namespace: Namespace;
+  aim: Aim;
+  ledger: Ledger;
+  found: Findings;
+  /** The purged texts, whole or shortened. */
+  quotes: Quotes;
+  /** The terms of all that has gone. */
+  vocabulary: Set<string>;
+  /** The sessions that the text was said in. */
+  sessions: Set<string | null>;
+  /** What was said there, for a drafted handoff may quote any of it. */
+  said: string[];
+}
+
+function hear({ vocabulary }: Sweep, texts: readonly string[]): void {
+  for (const text of texts) for (const term of terms(text)) vocabulary.add(term);
+}
+
+async function sweepMemories(sweep: Sweep): Promise<void> {
+  const { writer, eraser, namespace, ledger } = sweep;
+  const { doomed, edits, kept, spared } = sweep.found;
+  for (const { before, after } of edits) {
+    await eraser.rewriteMemory(before.memory, after);
+    ledger.note(namespace.name, before.memory, "edited");
+    const left = new Set(wordingsOf(after));
+    const lost = wordingsOf(before).filter((wording) => !left.has(wording));
+    await addTombstones(writer, namespace, "memory", lost);
+    hear(sweep, lost);
+  }
+  await eraser.removeMemories(doomed.map(({ memory }) => memory));
+  for (const { memory } of doomed) ledger.note(namespace.name, memory, "deleted");
+  for (const memory of kept) ledger.note(namespace.name, memory, "kept");
+  const tombstoneTexts = doomed.flatMap(tombstoneTextsOf).filter((text) => !spared.has(hashOf(text)));
+  await addTombstones(writer, namespace, "memory", tombstoneTexts);
+}
+
+async function sweepTurns(sweep: Sweep): Promise<void> {
+  const { writer, eraser, namespace, aim, ledger, found, quotes } = sweep;
+  // A case is observed in commands, so the turn that it is filed under does not say it.
+  const tellings = found.doomed.flatMap(versionsIn).flatMap((version) => [version, ...version.sources]);
+  const told = tellings.filter(({ origin, content }) => origin !== "observed" && !found.spared.has(hashOf(content)));
+  const sources = new Set(told.map(({ sourceTurn }) => sourceTurn));
+  const short = new Set(found.texts.filter((text) => !isDistinctive(text)).map(hashOf));
+  const ids: string[] = [];
+  for await (const page of eraser.turns()) {
+    const doomed = page.filter(
+      (turn) =>
+        aim.mayPurge(turn) &&
+        (turn.session === aim.session ||
+          sources.has(turn.id) ||
+          short.has(hashOf(turn.content)) ||
+          quotes.areIn(turn.content)),
+    );
+    for (const { id, session, content } of doomed) {
+      ids.push(id);
+      sweep.sessions.add(session);
+      hear(sweep, [content]);
+      // A whole session is found by its id.
+      if (session !== aim.session) sweep.said.push(content);
+    }
+    await addTombstones(
+      writer,
+      namespace,
+      "talk",
+      doomed.map(({ content }) => content),
+    );
+  }
+  await eraser.removeTurns(ids);
+  ledger.deleted.turns += ids.length;
+  for (const id of ids) ledger.ids.add(id);
+}
+
+/** The terms that went out of the index with the purge. Whatever still has one of them got it from there. */
+async function telltalesOf({ writer, eraser, vocabulary }: Sweep): Promise<Set<string>> {
+  const telltales = new Set(vocabulary);
+  // Handoffs are indexed too, and have yet to be swept.
+  const handoffs = new Set<number>();
+  for await (const page of eraser.sessions())
+    for (const { key } of await writer.index.entriesOf(page.map(({ id }) => id))) handoffs.add(key);
+  for (const partition of PARTITIONS) {
+    for (const page of inPages([...telltales])) {
+      const postings = await writer.index.postings(partition, page, partition === "turns" ? handoffs.size + 1 : 1);
+      for (const [index, term] of page.entries())
+        if (postings[index]?.some((posting) => !handoffs.has(keyOf(posting)))) telltales.delete(term);
+    }
+  }
+  return telltales;
+}
+
+async function removeSession(sweep: Sweep): Promise<void> {
+  const { writer, eraser, namespace, aim, ledger } = sweep;
+  const session = aim.session && (await writer.sessions.byId(aim.session));
+  if (!session || !aim.mayPurge(session)) return;
+  await eraser.removeSession(session);
+  await addTombstones(writer, namespace, "talk", linesOf(session));
+  for (const text of proseOf(session)) sweep.said.push(text);
+  hear(sweep, proseOf(session));
+  ledger.deleted.sessions++;
+  ledger.ids.add(session.id);
+  if (session.hostSession) ledger.hostSessions.add(session.hostSession);
+}
+
+/** A drafted handoff loses each line that echoes the text. From one in somebody's own words, only the quotation is cut. */
+async function sweepSessions(sweep: Sweep, echoes: Quotes, betrays: (text: string) => boolean): Promise<void> {
+  const { writer, eraser, namespace, aim, ledger, quotes, sessions } = sweep;
+  const anyQuotes = new Quotes(sweep.found.texts.flatMap(withShortened));
+  const censored = (session: StoredSession): StoredSession => {
+    const { id, parent, trace } = session;
+    const wasThere = sessions.has(id) || sessions.has(parent);
+    const drops = (line: string): boolean => echoes.areIn(line) || (wasThere && betrays(line));
+    const cut = (text: string | null): string | null =>
+      text &&
+      (wasThere ? anyQuotes.cutFrom(quotes.cutFrom(text), ({ standsAlone }) => standsAlone) : quotes.cutFrom(text));
+    const left = (text: string | null): string | null => (trace?.drafted ? withoutLines(text, drops) : cut(text));
+    return {
+      ...session,
+      // Capture drafts the intent of a session whose summary somebody wrote.
+      intent: trace ? withoutLines(session.intent, drops) : cut(session.intent),
+      summary: left(session.summary),
+      workingState: left(session.workingState),
+      trace: trace && { ...trace, commands: trace.commands.filter((command) => !drops(command)) },
+    };
+  };
+  for await (const page of eraser.sessions()) {
+    for (const session of page.filter(aim.mayPurge)) {
+      const after = censored(session);
+      if (isDeepStrictEqual(after, session)) continue;
+      await eraser.rewriteSession(after);
+      const left = new Set(linesOf(after));
+      const lost = linesOf(session).filter((line) => !left.has(line));
+      await addTombstones(writer, namespace, "talk", lost);
+      for (const line of lost) if (!line.includes("\n")) ledger.texts.add(line);
+      ledger.edited.sessions++;
+      ledger.ids.add(session.id);
+    }
+  }
+}
+
+/** An entity that only the purged memories named goes with them. */
+async function sweepGraph(
+  { writer, eraser, ledger, quotes }: Sweep,
+  isOrphan: (name: string) => boolean,
+): Promise<void> {
+  const orphans = new Set<string>();
+  for await (const page of linkPagesOf(writer)) {
+    for (const link of page) {
+      for (const end of [link.source, link.target])
+        if (end.startsWith(ENTITY_PREFIX) && isOrphan(end.slice(ENTITY_PREFIX.length))) orphans.add(end);
+      const reason = link.reason && quotes.cutFrom(link.reason);
+      if (reason === link.reason) continue;
+      await eraser.rewriteLink({ ...link, reason });
+      ledger.edited.links++;
+    }
+  }
+  ledger.deleted.links += (await eraser.detach([...orphans])).links;
+  await eraser.removeAliases((alias, entity) => isOrphan(alias) || isOrphan(entity));
+}
+
+/** With `elsewhere`, the memories are another namespace's, and this one only loses what it has of them. */
+export async function sweepNamespace(
+  writer: NamespaceWriter,
+  namespace: Namespace,
+  aim: Aim,
+  ledger: Ledger,
+  elsewhere?: Findings,
+): Promise<Findings> {
+  const eraser = await writer.eraser();
+  const found = elsewhere ?? (await examine(writer, eraser, aim));
+  const versions = found.doomed.flatMap(versionsIn);
+  const tellings = versions.flatMap((version) => [version, ...version.sources]);
+  const sweep: Sweep = {
+    ...{ writer, eraser, namespace, aim, ledger, found },
+    quotes: new Quotes(found.texts.flatMap(withShortened).filter(isDistinctive)),
+    vocabulary: new Set(),
+    sessions: new Set([aim.session, ...tellings.map(({ session }) => session)].flatMap((id) => id ?? [])),
+    said: [],
+  };
+  hear(sweep, found.texts);
+  hear(sweep, stringsIn(versions.map(({ tags, entities, files }) => [tags, entities, files])));
+
+  const ids = new Set(found.doomed.map(({ memory }) => memory.id));
+  const { links, conflicts } = await eraser.detach([...ids]);
+  ledger.deleted.links += links;
+  ledger.deleted.conflicts += conflicts;
+  if (!elsewhere) await sweepMemories(sweep);
+  await sweepTurns(sweep);
+  // Before the session goes, its children still name it.
+  for await (const page of aim.session ? eraser.sessions() : [])
+    for (const { id, parent } of page) if (parent === aim.session) sweep.sessions.add(id);
+  await removeSession(sweep);
+
+  const telltales = await telltalesOf(sweep);
+  const betrays = (text: string): boolean => terms(text).some((term) => telltales.has(term));
+  const texts = [...found.texts, ...sweep.said];
+  const echoes = echoesOf(texts);
+  await sweepSessions(sweep, echoes, betrays);
+  const names = new Set(versions.flatMap(({ entities }) => entities).map((name) => terms(name).join(" ")));
+  const isOrphan = (name: string): boolean => {
+    const own = terms(name);
+    const wasNamed = names.has(own.join(" ")) || own.every((term) => telltales.has(term));
+    return !elsewhere && wasNamed && betrays(name);
+  };
+  await sweepGraph(sweep, isOrphan);
+  await eraser.removeQueries(
+    (query, candidates) =>
+      candidates.some((id) => ledger.ids.has(id) || ids.has(id)) || echoes.areIn(query) || betrays(query),
+  );
+  await eraser.voidCopies();
+  for (const text of texts) ledger.texts.add(text);
+  if (!elsewhere) for (const term of telltales) ledger.telltales.add(term);
+  return found;
+}

@@ -1,0 +1,197 @@
+// Converts the records of another tool or file format into Tenax's own.
+
+import { openSource } from "../../../importers/open.ts";
+import type { ImportSource, Item, ReadOptions } from "../../../importers/source.ts";
+import { derivedId, fingerprint } from "../../../model/ids.ts";
+import { Incoming, type IncomingOf } from "../../../model/incoming.ts";
+import type { StoredMemory } from "../../../model/memory.ts";
+import type { Namespace } from "../../../model/namespace.ts";
+import { withoutNulls } from "../../../model/parse.ts";
+import type { RecordKind, Records } from "../../../model/records.ts";
+import { canonicalEntity } from "../../../text/entities.ts";
+import { slugOf } from "../../../text/shorten.ts";
+import { fold } from "../../../text/terms.ts";
+import { addressed } from "../../core/audience.ts";
+import { entityNode } from "../../search/graph/nodes.ts";
+import { type Aliases, appraised, memoryFrom } from "../../write/enrich.ts";
+import { forDeclared, named } from "./destinations.ts";
+import { type Arrival, type ArrivalOf, cleaned, type Feed, type Run } from "./run.ts";
+
+type Converted = { [Kind in RecordKind]: Pick<ArrivalOf<Kind>, "kind" | "record" | "foreign"> }[RecordKind];
+type IdOf = (kind: string, ...keys: string[]) => string;
+
+async function memoryOf(
+  { engine, now }: Run,
+  { kind, namespace, key, at, ...given }: IncomingOf<"memory" | "profile">,
+  idOf: IdOf,
+  aliases: Aliases,
+): Promise<StoredMemory> {
+  const blank = await memoryFrom({ ...given, origin: "imported" }, engine.principal, now);
+  const createdAt = given.createdAt ?? at ?? blank.createdAt;
+  const status = given.status ?? (given.supersededBy ? "superseded" : "active");
+  const id = key ? idOf("memory", key) : idOf("text", fingerprint(blank.content), at ?? given.createdAt ?? "", status);
+  const updatedAt = given.updatedAt ?? given.validUntil ?? createdAt;
+  const isReplaced = status !== "active" && given.supersededBy && given.supersededBy !== key;
+  const slug = given.slug ? slugOf(given.slug) : blank.slug;
+  const memory: StoredMemory = {
+    ...blank,
+    ...{ id, status, createdAt, updatedAt },
+    importedId: given.knownAs ?? key ?? null,
+    slug: blank.visibility === "public" ? slug : `${slug}-${id.slice(-4).toLowerCase()}`,
+    at: at ?? createdAt,
+    stated: at ? [...blank.stated, "at"] : blank.stated,
+    supersededBy: isReplaced ? idOf("memory", given.supersededBy as string) : null,
+    validUntil: given.validUntil ?? (status === "superseded" ? updatedAt : null),
+    term: given.term ?? blank.term,
+    useCount: given.useCount ?? 0,
+    lastUsedAt: given.lastUsedAt ?? null,
+    session: given.session ? idOf("session", given.session) : null,
+    sourceTurn: given.session && given.sourceTurn ? idOf("turn", given.session, given.sourceTurn) : null,
+  };
+  return appraised(memory, aliases);
+}
+
+function sessionOf({ engine }: Run, given: IncomingOf<"session">, idOf: IdOf): Records["session"] {
+  const { key, parent, agent, status, startedAt } = given;
+  const { intent = null, summary = null, workingState = null, worktree = null, branch = null, endedAt = null } = given;
+  return {
+    ...{ agent, status, startedAt, endedAt, intent, summary, workingState, worktree, branch },
+    id: idOf("session", key),
+    principal: engine.principal,
+    parent: parent ? idOf("session", parent) : null,
+    hostSession: null,
+    trace: null,
+    ending: null,
+    handoffState: null,
+  };
+}
+
+/**
+ * Turns another tool's record into ours. Ids are derived from the keys, so that a record can name one that comes
+ * later, and a second import finds the first one's work.
+ */
+class Converter {
+  readonly #run: Run;
+  /** How many turns each session has had so far. */
+  readonly #turns = new Map<string, number>();
+  /** What the ids of each of the source's namespaces are derived from, by its name there. */
+  readonly #scopes = new Map<string | undefined, string[]>();
+
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  /** A rename changes neither part. One file may name a namespace of which another has only the id. */
+  direct(origin: string | undefined, into: Namespace, originId?: string): void {
+    this.#scopes.set(origin, [into.state.formerNames?.[0] ?? into.name, originId?.toLowerCase() ?? origin ?? ""]);
+  }
+
+  async convert(given: Exclude<Incoming, { kind: "namespace" }>, aliases: Aliases): Promise<Converted> {
+    const run = this.#run;
+    const { principal } = run.engine;
+    const idIn =
+      (origin: string | undefined): IdOf =>
+      (kind, ...keys) =>
+        derivedId(principal, ...(this.#scopes.get(origin) ?? []), kind, ...keys);
+    const [idOf, now, foreign] = [idIn(given.namespace), run.now.toISOString(), {}];
+    switch (given.kind) {
+      case "memory":
+      case "profile": {
+        const isDated = Boolean(given.at ?? given.createdAt);
+        return {
+          kind: "memory",
+          record: await memoryOf(run, given, idOf, aliases),
+          foreign: { isDated, key: given.key },
+        };
+      }
+      case "session":
+        return { kind: "session", record: sessionOf(run, given, idOf), foreign };
+      case "turn": {
+        const { ref, content, speaker = null, at = now } = given;
+        const [id, session] = [idOf("turn", given.session, ref), idOf("session", given.session)];
+        const position = this.#turns.get(session) ?? 0;
+        this.#turns.set(session, position + 1);
+        const record = { id, session, position, ref, speaker, content, at, principal, createdAt: at, shared: false };
+        return { kind: "turn", record, foreign };
+      }
+      case "link": {
+        const nodeOf = (end: typeof given.source): string =>
+          "key" in end
+            ? idIn(end.namespace ?? given.namespace)("memory", end.key)
+            : entityNode(canonicalEntity(end.entity, aliases));
+        const { type, reason = null, weight = 1, createdAt = now } = given;
+        const [source, target] = [nodeOf(given.source), nodeOf(given.target)];
+        const id = idOf("link", source, target, type);
+        return {
+          kind: "link",
+          record: { id, source, target, type, reason, weight, automatic: false, createdAt },
+          foreign,
+        };
+      }
+      case "conflict": {
+        const { resolution = null, createdAt = now } = given;
+        const [older, newer] = [idOf("memory", given.older), idOf("memory", given.newer)];
+        const resolvedAt = resolution && (given.resolvedAt ?? createdAt);
+        const id = idOf("conflict", older, newer);
+        return {
+          kind: "conflict",
+          record: { id, older, newer, ground: "reworded", resolution, createdAt, resolvedAt },
+          foreign,
+        };
+      }
+      case "alias": {
+        const record = { id: idOf("alias", fold(given.alias)), alias: fold(given.alias), entity: given.entity };
+        return { kind: "alias", record, foreign };
+      }
+      case "feedback": {
+        const { verdict, occasion, at = now } = given;
+        return {
+          kind: "feedback",
+          record: { memoryId: idOf("memory", given.memory), kind: verdict, occasion, at },
+          foreign,
+        };
+      }
+    }
+  }
+}
+
+async function* stepsOf(run: Run, source: ImportSource): AsyncIterable<Arrival | undefined> {
+  const converter = new Converter(run);
+  const destinations = new Map<string | undefined, { namespace: Namespace; aliases: Aliases }>();
+  const destinationOf = async (incoming: Incoming) => {
+    const isDeclaration = incoming.kind === "namespace";
+    const known = isDeclaration ? undefined : destinations.get(incoming.namespace);
+    if (known) return known;
+    const namespace = await (isDeclaration
+      ? forDeclared(run, incoming)
+      : named(run, run.input.namespace ?? incoming.namespace));
+    const destination = { namespace, aliases: await run.engine.store.read(namespace.id).entities.aliases() };
+    destinations.set(incoming.namespace, destination);
+    converter.direct(incoming.namespace, namespace, isDeclaration ? incoming.id : undefined);
+    return destination;
+  };
+  const arrivalOf = async (item: Item & { record: object }): Promise<Arrival | undefined> => {
+    const incoming = await cleaned(Incoming, withoutNulls(item.record));
+    const { namespace, aliases } = await destinationOf(incoming);
+    if (incoming.kind === "namespace") return undefined;
+    const converted = await converter.convert(incoming, aliases);
+    if (converted.kind === "memory") converted.record = addressed(converted.record, namespace);
+    return { position: item.position, countsAs: incoming.kind, namespace, ...converted } as Arrival;
+  };
+  for await (const item of source.items()) {
+    const label = { position: item.position, countsAs: "record" in item ? item.record.kind : item.kind };
+    yield "record" in item
+      ? await arrivalOf(item).catch((error) => run.skipFor(error, label))
+      : run.skip(label, item.skipped);
+  }
+}
+
+export async function foreignFeed(path: string, options: ReadOptions): Promise<Feed> {
+  const source = await openSource(path, options);
+  return {
+    format: source.format,
+    items: () => source.items(),
+    steps: (run) => stepsOf(run, source),
+    close: async () => source.close?.(),
+  };
+}

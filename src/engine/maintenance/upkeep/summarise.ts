@@ -1,0 +1,37 @@
+import type { Namespace } from "../../../model/namespace.ts";
+import { isWhollyRedacted } from "../../../text/redact.ts";
+import { shorten } from "../../../text/shorten.ts";
+import type { Engine } from "../../core/engine.ts";
+import { ask, logAction, modelAsAuthor, type Sitting } from "../../llm/ask.ts";
+import { isBackingOff } from "../../llm/status.ts";
+import { SUMMARY } from "../../llm/tasks.ts";
+import type { Cluster } from "./clusters.ts";
+
+const MEMBER_BYTES = 600;
+const SUMMARY_BYTES = 1500;
+
+export interface WrittenSummary {
+  content: string;
+  agent: string | null;
+  /** To be called once it is stored. */
+  log(id: string): Promise<void>;
+}
+
+/** Undefined when the model is off, may not be asked, or fails. */
+export async function writtenSummary(
+  engine: Engine,
+  namespace: Namespace,
+  { title, members }: Cluster,
+): Promise<WrittenSummary | undefined> {
+  const settings = engine.config.llm;
+  if (!settings || (await isBackingOff(engine, settings))) return undefined;
+  const sitting: Sitting = { engine, settings, namespace, counts: { calls: 0, actions: 0 } };
+  const reply = await ask(sitting, SUMMARY, { memories: members.map(({ content }) => shorten(content, MEMBER_BYTES)) });
+  if (typeof reply === "string" || isWhollyRedacted(reply.answer.summary)) return undefined;
+  const reason = `It sums up ${members.length} related memories.`;
+  return {
+    content: `${title}: ${shorten(reply.answer.summary.trim(), SUMMARY_BYTES)}`,
+    agent: modelAsAuthor(sitting).agent,
+    log: (record) => logAction(sitting, "summary", { action: "summarised", record, reason }),
+  };
+}

@@ -1,0 +1,162 @@
+// Generates candidates: a few hundred entries worth scoring, by keyword, vector, date and adjacency.
+import type { Hit } from "../../model/search.ts";
+import { type Embedding, type Entry, keyOf, type Posting, ROUGH_LENGTHS } from "../../store/search-index.ts";
+import { DAY_MS, type Period, toIso } from "../../text/dates.ts";
+import { indicesOfLargest } from "../../util/collections.ts";
+import { inverseFrequency, meanLength, type PartitionReader, permitted, saturation } from "./partitions.ts";
+import type { Query, QueryTerm } from "./query.ts";
+
+const NEWER_WINS_A_TIE = 1e-12;
+/** How many turns on each side lend a turn their meaning. */
+export const REACH = 2;
+/** People tell of a day in the week after it. */
+export const TOLD_WITHIN_MS = 7 * DAY_MS;
+/** A pasted log has thousands of terms; the rarest of those that occur carry it. */
+const MOST_TERMS = 64;
+
+/** The rarest term first. */
+type Matches = { term: WeightedTerm; postings: Posting[] }[];
+
+/** Postings in rising order, each with the weight of the terms that it holds. */
+interface WeightedPostings {
+  postings: Float64Array;
+  weights: Float64Array;
+}
+
+/** A merge, since a frequent term has a posting for one entry in ten, and a map of them costs many times as much. */
+function withTerm(merged: WeightedPostings, added: readonly Posting[], weight: number): WeightedPostings {
+  const most = merged.postings.length + added.length;
+  const [postings, weights] = [new Float64Array(most), new Float64Array(most)];
+  let size = 0;
+  for (let left = 0, right = 0; left + right < most; size++) {
+    const held = left < merged.postings.length ? (merged.postings[left] as number) : Infinity;
+    const next = right < added.length ? (added[right] as number) : Infinity;
+    postings[size] = Math.min(held, next);
+    weights[size] = (held <= next ? (merged.weights[left++] as number) : 0) + (next <= held ? weight : 0);
+    if (next <= held) right++;
+  }
+  return { postings: postings.subarray(0, size), weights: weights.subarray(0, size) };
+}
+
+/** The first cut by keyword: BM25 as far as the postings tell it, with each term once and a rough length. */
+function bestByKeyword(reader: PartitionReader, matches: Matches, limit: number): number[] {
+  const allowed = reader.allowed && new Set(reader.allowed);
+  let merged: WeightedPostings = { postings: new Float64Array(), weights: new Float64Array() };
+  for (const { term, postings } of matches) {
+    if (reader.shelf === "turns" && term.namesSpeaker) continue;
+    merged = withTerm(merged, allowed ? postings.filter((each) => allowed.has(keyOf(each))) : postings, term.weight);
+  }
+  const { postings, weights: scores } = merged;
+  const byLength = ROUGH_LENGTHS.map((length) => saturation(1, length / meanLength(reader)));
+  for (let index = 0; index < scores.length; index++) {
+    const key = keyOf(postings[index] as number);
+    const lengthClass = (postings[index] as number) - key * ROUGH_LENGTHS.length;
+    scores[index] = (scores[index] as number) * (byLength[lengthClass] as number) + key * NEWER_WINS_A_TIE;
+  }
+  return indicesOfLargest(scores, limit).map((index) => keyOf(postings[index] as number));
+}
+
+interface WeightedTerm extends QueryTerm {
+  /** Its inverse document frequency, times its emphasis. */
+  weight: number;
+}
+
+export interface Candidate {
+  entry: Entry;
+  reader: PartitionReader;
+  foundBy: Hit["source"];
+  /** The cosine to the query; undefined without a vector. */
+  similarity: number | undefined;
+}
+
+export interface Pool {
+  candidates: Candidate[];
+  /** The terms that occur somewhere. */
+  terms: WeightedTerm[];
+  /** The weight of all the query's terms, those that occur nowhere too. */
+  totalWeight: number;
+  /** The weight of a term that one entry alone holds. */
+  rarestWeight: number;
+}
+
+function keysDuring({ index, shelf: partition }: PartitionReader, { start, end }: Period): Promise<number[]> {
+  const range = { after: toIso(start), before: toIso(end + TOLD_WITHIN_MS) };
+  if (partition === "turns") return index.turnKeys(range);
+  return index.memoryKeys({ ...range, statuses: partition === "current" ? ["active"] : ["superseded", "archived"] });
+}
+
+async function candidateKeys(
+  reader: PartitionReader,
+  query: Query,
+  matches: Matches,
+  embedding: Embedding | undefined,
+  size: number,
+): Promise<Candidate[]> {
+  const { index, shelf: partition } = reader;
+  const found = new Map<number, Hit["source"]>();
+  const add = (by: Hit["source"], keys: readonly number[]): void => {
+    for (const key of keys) if (!found.has(key)) found.set(key, by);
+  };
+  const addBest = async (from: PartitionReader, limit: number): Promise<void> => {
+    add("keyword", bestByKeyword(from, matches, limit));
+    const nearest = embedding ? await index.nearest(partition, embedding, limit, from.allowed) : [];
+    add(
+      "vector",
+      nearest.map(({ key }) => key),
+    );
+  };
+
+  if (query.terms.length === 0) add("keyword", permitted(reader, await index.containing(partition, query.text, size)));
+  await addBest(reader, size);
+  if (query.period) {
+    const dated = permitted(reader, await keysDuring(reader, query.period));
+    await addBest({ ...reader, allowed: dated }, Math.ceil(size / 2));
+    add("date", dated.sort((a, b) => a - b).slice(0, size));
+  }
+  if (partition === "turns") add("context", permitted(reader, await index.around([...found.keys()], REACH)));
+
+  const keys = [...found.keys()];
+  const neighbours = embedding && keys.length > 0 ? await index.nearest(partition, embedding, keys.length, keys) : [];
+  const similarities = new Map(neighbours.map(({ key, similarity }) => [key, similarity]));
+  return (await index.entries(keys)).map((entry) => ({
+    entry,
+    reader,
+    foundBy: found.get(entry.key) as Hit["source"],
+    similarity: similarities.get(entry.key),
+  }));
+}
+
+/** Term statistics are pooled over the sources, so that a project's hits and global's can be compared. */
+export async function generateCandidates(
+  readers: readonly PartitionReader[],
+  query: Query,
+  embeddings: Record<"memories" | "turns", Embedding | undefined>,
+  size: number,
+): Promise<Pool> {
+  const texts = [...query.asked];
+  const postings = await Promise.all(readers.map(({ index, shelf: partition }) => index.postings(partition, texts)));
+  const documents = readers.reduce((sum, { entries }) => sum + entries, 0);
+  const weighed = query.terms.map((term, position) => {
+    const holders = postings.reduce((sum, lists) => sum + (lists[position]?.length ?? 0), 0);
+    return {
+      position,
+      holders,
+      term: { ...term, weight: term.emphasis * inverseFrequency(Math.max(1, holders), documents) },
+    };
+  });
+  const occurring = weighed
+    .filter(({ holders }) => holders > 0)
+    .sort((a, b) => b.term.weight - a.term.weight)
+    .slice(0, MOST_TERMS);
+
+  const generated = readers.map((reader, index) => {
+    const matches = occurring.map(({ term, position }) => ({ term, postings: postings[index]?.[position] ?? [] }));
+    return candidateKeys(reader, query, matches, embeddings[reader.shelf === "turns" ? "turns" : "memories"], size);
+  });
+  return {
+    candidates: (await Promise.all(generated)).flat(),
+    terms: occurring.map(({ term }) => term),
+    totalWeight: weighed.reduce((sum, { term }) => sum + term.weight, 0),
+    rarestWeight: inverseFrequency(1, documents),
+  };
+}

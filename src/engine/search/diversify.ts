@@ -1,0 +1,94 @@
+// Maximal marginal relevance: each pick is the best hit after a penalty for resembling those already picked.
+import { dot } from "../../providers/models/embedding/embedder.ts";
+import { termSetOf } from "../../store/search-index.ts";
+import { isNegated } from "../../text/cues.ts";
+import { overlap, terms } from "../../text/terms.ts";
+import type { Engine } from "../core/engine.ts";
+import { type Found, scoreOf } from "./found.ts";
+import type { Ranking } from "./search.ts";
+
+const RELEVANCE_SHARE = 0.7;
+const NEAR_REPEAT = 0.75;
+
+interface Item {
+  found: Found;
+  terms: ReadonlySet<string>;
+  vector: Float32Array | undefined;
+  /** Its greatest similarity to a pick so far. */
+  closeness: number;
+}
+
+/** Cosines start high for any two texts on one topic, so only the top of their range counts as similarity. */
+function similarity(a: Item, b: Item): number {
+  const byMeaning = a.vector && b.vector ? (dot(a.vector, b.vector) - 0.6) / 0.4 : 0;
+  return Math.max(overlap(a.terms, b.terms), byMeaning);
+}
+
+/** Close wording is no repeat when it differs in a number, a name, a negation or a word that was asked for. */
+function repeats(item: Item, picked: Item, asked: ReadonlySet<string>): boolean {
+  const [a, b] = [item.found.memory, picked.found.memory];
+  if (a?.package !== b?.package || a?.entity !== b?.entity) return false;
+  if (item.found.conflicts || similarity(item, picked) < NEAR_REPEAT) return false;
+  if (isNegated(item.found.record.content) !== isNegated(picked.found.record.content)) return false;
+  const names = new Set(terms(item.found.record.content.match(/(?<=[a-z,] )[A-Z]\w+/g)?.join(" ") ?? ""));
+  return ![...item.terms].some(
+    (term) => !picked.terms.has(term) && (asked.has(term) || names.has(term) || /\d/.test(term)),
+  );
+}
+
+async function itemsOf({ embeddings }: Engine, { mode }: Ranking, found: readonly Found[]): Promise<Item[]> {
+  const model = mode === "hybrid" ? embeddings.embedder?.model : undefined;
+  const vectors = new Map<number, Float32Array>();
+  for (const reader of new Set(found.map((each) => each.reader))) {
+    const keys = found.filter((each) => each.reader === reader).map(({ entry }) => entry.key);
+    if (model && found.length > 1)
+      for (const [key, vector] of await reader.index.vectors(model, keys)) vectors.set(key, vector);
+  }
+  return found.map((each) => ({
+    found: each,
+    terms: termSetOf(each.entry),
+    vector: vectors.get(each.entry.key),
+    closeness: 0,
+  }));
+}
+
+export async function diversify(
+  engine: Engine,
+  ranking: Ranking,
+  found: readonly Found[],
+  limit: number,
+): Promise<Found[]> {
+  const { asked } = ranking.query;
+  const bestScore = (found[0] && scoreOf(found[0])) || 1;
+  const picked: Item[] = [];
+  const worth = (item: Item): number =>
+    (RELEVANCE_SHARE * scoreOf(item.found)) / bestScore - (1 - RELEVANCE_SHARE) * item.closeness;
+
+  let waiting = await itemsOf(engine, ranking, found);
+  while (waiting.length > 0 && picked.length < limit) {
+    const worths = waiting.map(worth);
+    const next = waiting[worths.indexOf(Math.max(...worths))] as Item;
+    picked.push(next);
+    for (const item of waiting) item.closeness = Math.max(item.closeness, similarity(item, next));
+    waiting = waiting.filter((item) => item !== next && (item.closeness < NEAR_REPEAT || !repeats(item, next, asked)));
+  }
+  return picked.map((item) => item.found);
+}
+
+/** For each of the found that was passed over as a near-repeat, the pick that it repeats. */
+export async function originalsOf(
+  engine: Engine,
+  ranking: Ranking,
+  found: readonly Found[],
+  picked: readonly Found[],
+): Promise<Map<Found, Found>> {
+  const { asked } = ranking.query;
+  const items = await itemsOf(engine, ranking, found);
+  const picks = items.filter((item) => picked.includes(item.found));
+  return new Map(
+    items.flatMap((item) => {
+      const original = picks.includes(item) ? undefined : picks.find((pick) => repeats(item, pick, asked));
+      return original ? [[item.found, original.found] as const] : [];
+    }),
+  );
+}

@@ -1,0 +1,198 @@
+// Search from query to ranked results, with the adjustments for strength, priority and conflicts. analyse → candidates
+// → features → score → (rerank) → graph → recipe → conflicts
+import { isSummary, newestFirst } from "../../model/memory.ts";
+import type { Namespace } from "../../model/namespace.ts";
+import type { QueryInput, SearchInput, SearchMode, SearchResult } from "../../model/search.ts";
+import { tiersOf } from "../../text/shorten.ts";
+import type { Engine } from "../core/engine.ts";
+import { forReading } from "../core/namespaces.ts";
+import { generateCandidates } from "./candidates.ts";
+import { filterOf, referenceTimeOf } from "./filter.ts";
+import { bestFirst, type Found, hitOf, loadBest, loadMore, part, scoreOf } from "./found.ts";
+import { type PartitionReader, readersOf } from "./partitions.ts";
+import { analyseQuery, embedQuery, type Query } from "./query.ts";
+import { applyRecipe } from "./recipes.ts";
+import { matchesOf, type Scored, score, WEIGHTS, type Weights } from "./score.ts";
+import { spread } from "./spread.ts";
+import { strengthParts } from "./strength.ts";
+
+/** Relevance decides the order: the weakest and the strongest memory differ by this share of their score. */
+const STRENGTH_SPREAD = 0.1;
+const FILE_IN_PLAY = 0.05;
+const VERBATIM_WEIGHT = 0.3;
+/** A summary holds the words of all its sources, and would otherwise go before the one that was asked for. */
+const SUMMARY_DISCOUNT = 0.2;
+const JUST_AHEAD = 1e-6;
+/** How many candidates each method takes from each partition. */
+const POOL = { usual: 60, deep: 300 };
+/** How many records past the limit are loaded, since the later steps can lift one into the results. */
+const MARGIN = { usual: 5, reordered: 50 };
+/** Each costs a run of the cross-encoder. */
+const RERANKED = 30;
+const DECAY = 0.5;
+
+/** 1 when the text holds the query letter for letter and not inside a longer word, half that in another case. */
+function verbatimIn(text: string, query: string): number {
+  if (query.length > 200 || !text.toLowerCase().includes(query.toLowerCase())) return 0;
+  const literal = query.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const pattern = `${/^\w/.test(query) ? "(?<!\\w[-.]?)" : ""}${literal}${/\w$/.test(query) ? "(?![-.]?\\w)" : ""}`;
+  return new RegExp(pattern).test(text) ? 1 : Number(new RegExp(pattern, "i").test(text)) / 2;
+}
+
+function addVerbatim(found: readonly Found[], { query }: Ranking): void {
+  for (const { record, parts } of found) {
+    const value = verbatimIn(record.content, query.text);
+    if (value > 0) parts.push(part("verbatim", value, VERBATIM_WEIGHT));
+  }
+}
+
+function addStrength({ config }: Engine, found: readonly Found[], { now }: Ranking): void {
+  for (const each of found) {
+    if (!each.memory) continue;
+    const score = Math.abs(scoreOf(each));
+    const factors = strengthParts(each.memory, each.conflicts?.length ?? 0, now, config.tuning);
+    each.parts.push(
+      ...factors.map(({ name, value, weight }) => part(`strength.${name}`, value, weight * STRENGTH_SPREAD * score)),
+    );
+    if (isSummary(each.memory)) each.parts.push(part("summary", 1, -SUMMARY_DISCOUNT * score));
+  }
+}
+
+function addFilesInPlay(found: readonly Found[], { files = [] }: QueryInput): void {
+  const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+  const isSame = (a: string, b: string): boolean => a === b || a === nameOf(b) || b === nameOf(a);
+  for (const each of files.length > 0 ? found : []) {
+    const own = [...(each.memory?.files ?? []), ...(each.memory?.entities ?? [])];
+    if (own.some((name) => files.some((path) => isSame(name, path))))
+      each.parts.push(part("fileInPlay", 1, FILE_IN_PLAY * Math.abs(scoreOf(each))));
+  }
+}
+
+function addPriorities(found: readonly Found[], { typePriorities, namespacePriorities }: QueryInput): void {
+  if (!typePriorities && !namespacePriorities) return;
+  const [ofType, ofNamespace] = [typePriorities, namespacePriorities].map(
+    (given) => new Map(Object.entries(given ?? {})),
+  );
+  for (const each of found) {
+    const byType = ofType?.get(each.memory?.category ?? "turn") ?? ofType?.get(each.memory?.type ?? "turn") ?? 1;
+    const priority = byType * (ofNamespace?.get(each.reader.namespace.name) ?? 1);
+    if (priority !== 1) each.parts.push(part("priority", priority - 1, scoreOf(each)));
+  }
+}
+
+async function markConflicts(engine: Engine, ranking: Ranking, found: Found[]): Promise<void> {
+  for (const reader of new Set(found.map((each) => each.reader))) {
+    if (reader.shelf !== "current") continue;
+    const { conflicts, memories } = engine.store.read(reader.namespace.id);
+    const open = await conflicts.involving(
+      found.filter((each) => each.reader === reader).map(({ record }) => record.id),
+      "open",
+    );
+    if (open.length === 0) continue;
+    const ids = open.flatMap(({ older, newer }) => [older, newer]);
+    await loadMore(engine, ranking, found, ids);
+    const abstracts = new Map((await memories.byIds(ids)).map((memory) => [memory.id, tiersOf(memory).abstract]));
+    for (const each of found) {
+      for (const { id, older, newer } of open.filter((conflict) =>
+        [conflict.older, conflict.newer].includes(each.record.id),
+      )) {
+        const other = each.record.id === older ? newer : older;
+        each.conflicts = [
+          ...(each.conflicts ?? []),
+          { id, memory: other, abstract: abstracts.get(other) ?? "", otherIsNewer: other === newer },
+        ];
+      }
+    }
+  }
+}
+
+/** Oldest first, so that the newest of several ends up ahead of them all. */
+function putNewerFirst(found: readonly Found[]): void {
+  const disputed = found.filter(({ conflicts }) => conflicts).sort((a, b) => newestFirst(b.record, a.record));
+  for (const older of disputed) {
+    for (const { memory } of older.conflicts?.filter(({ otherIsNewer }) => otherIsNewer) ?? []) {
+      const newer = disputed.find(({ record }) => record.id === memory);
+      if (!newer) continue;
+      if (scoreOf(newer) <= scoreOf(older))
+        newer.parts.push(part("newer", 1, scoreOf(older) - scoreOf(newer) + JUST_AHEAD));
+      newer.relevance = Math.max(newer.relevance, older.relevance);
+    }
+  }
+}
+
+export interface Ranking {
+  mode: SearchMode;
+  query: Query;
+  now: Date;
+  /** The call's own namespace. */
+  own: Namespace | undefined;
+  readers: PartitionReader[];
+  weights: Weights;
+  scored: Scored[];
+}
+
+export async function rank(engine: Engine, input: QueryInput, limit: number): Promise<Ranking> {
+  const now = await referenceTimeOf(engine, input.now);
+  const { own, namespaces } = await forReading(engine, input);
+  const readers = await readersOf(engine, namespaces, await filterOf(engine, namespaces, input, now), input.only);
+  const withTurns = readers.filter(({ shelf }) => shelf === "turns");
+  const speakers = await Promise.all(
+    withTurns.map(({ namespace }) => engine.store.read(namespace.id).turns.speakers()),
+  );
+  const query = await analyseQuery(input.query, speakers.flat(), now);
+
+  const spoken = query.spokenGist === query.gist ? undefined : { ...query, gist: query.spokenGist };
+  const ofTurns = spoken && (await embedQuery(engine, own, spoken));
+  const embedding = ofTurns && withTurns.length === readers.length ? ofTurns : await embedQuery(engine, own, query);
+  if (embedding && !engine.hasDeadline) await engine.embeddings.catchUp(namespaces.map(({ id }) => id));
+  const mode = embedding ? "hybrid" : "keyword";
+  const weights = { ...WEIGHTS[mode], memory: own?.state.weights?.[mode] ?? WEIGHTS[mode].memory };
+  const size = Math.max(input.deep ? POOL.deep : POOL.usual, limit);
+  const pool = await generateCandidates(readers, query, { memories: embedding, turns: ofTurns ?? embedding }, size);
+  return { mode, query, now, own, readers, weights, scored: score(matchesOf(pool, query), query, weights) };
+}
+
+export async function find(engine: Engine, input: QueryInput, limit: number): Promise<Ranking & { found: Found[] }> {
+  const { recipe = "default", propagateDecay = DECAY } = input;
+  const ranking = await rank(engine, input, limit);
+  // Without terms, only the text itself can tell the candidates apart.
+  const reordered =
+    recipe !== "default" || input.typePriorities || input.namespacePriorities || ranking.query.terms.length === 0;
+  const reread = input.deep && !engine.hasDeadline ? RERANKED : 0;
+  const found = await loadBest(
+    engine,
+    ranking,
+    Math.max(reread, limit + (reordered ? MARGIN.reordered : MARGIN.usual)),
+  );
+  addVerbatim(found, ranking);
+  if (reread) await (await import("./rerank.ts")).rerank(engine, ranking, found, reread);
+  await spread(
+    engine,
+    ranking,
+    found,
+    input.propagateDepth ?? (input.propagate || recipe === "graph_blend" ? 2 : 1),
+    propagateDecay,
+  );
+  await markConflicts(engine, ranking, found);
+  applyRecipe(recipe, found, ranking);
+  if (recipe === "default") addStrength(engine, found, ranking);
+  addFilesInPlay(found, input);
+  addPriorities(found, input);
+  putNewerFirst(found);
+  return { ...ranking, found: bestFirst(found.filter((each) => each.scored || scoreOf(each) > 0)).slice(0, limit) };
+}
+
+export async function markStale(engine: Engine, found: readonly Found[]): Promise<void> {
+  const naming = found.filter(({ memory }) => Object.keys(memory?.fileMarks ?? {}).length > 0);
+  for (const namespace of new Set(naming.map(({ reader }) => reader.namespace))) {
+    const check = await (await import("./stale.ts")).staleCheck(engine, namespace);
+    for (const each of naming)
+      if (each.memory && each.reader.namespace === namespace) each.stale = await check(each.memory);
+  }
+}
+
+export async function search(engine: Engine, input: SearchInput): Promise<SearchResult> {
+  const { mode, found } = await find(engine, input, input.limit);
+  if (input.checkFiles) await markStale(engine, found);
+  return { mode, hits: found.map((each) => hitOf(each, input.explain)) };
+}

@@ -1,0 +1,233 @@
+// Compares a new memory with its neighbours, and decides whether it repeats, replaces or conflicts with them.
+import type { ComparisonReason } from "../../model/change.ts";
+import { newId } from "../../model/ids.ts";
+import { isFromPerson, type StoredMemory } from "../../model/memory.ts";
+import type { Embedding } from "../../store/search-index.ts";
+import type { NamespaceWriter } from "../../store/store.ts";
+import { compareClaims, readClaims } from "../../text/claims/compare.ts";
+import { localDay } from "../../text/dates.ts";
+import { fold } from "../../text/terms.ts";
+import { inTurn } from "../../util/async.ts";
+import { haveOneAudience, meetForAuthor } from "../core/audience.ts";
+import { linkToNeighbours, type Neighbour, neighboursOf, noveltyAmong } from "./neighbours.ts";
+import {
+  absorb,
+  absorbing,
+  add,
+  noteUse,
+  predecessorsOf,
+  repeatOf,
+  requireActive,
+  retire,
+  revise,
+  toldAt,
+} from "./revise.ts";
+
+const MOST_CONFLICTS = 3;
+const USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk", "develop"];
+
+interface Decision {
+  other: StoredMemory;
+  /** The new memory folds into the other, retires it, is retired by it, or stands in conflict with it. */
+  effect: "folds" | "retires" | "yields" | "conflicts";
+  reason: ComparisonReason;
+}
+
+const differ = (a: string | null, b: string | null): boolean => a !== null && b !== null && fold(a) !== fold(b);
+
+function areApart(a: StoredMemory, b: StoredMemory): boolean {
+  if (!haveOneAudience(a, b) && !meetForAuthor(a, b) && !meetForAuthor(b, a)) return true;
+  return differ(a.entity, b.entity) || differ(a.package, b.package);
+}
+
+/** What an unmerged branch says holds only there. */
+export function holdsOnBranchOf(memory: StoredMemory, other: StoredMemory, defaultBranch: string | null): boolean {
+  return [null, other.branch, ...(defaultBranch ? [defaultBranch] : USUAL_DEFAULT_BRANCHES)].includes(memory.branch);
+}
+
+function mayRetire(newer: StoredMemory, older: StoredMemory, defaultBranch: string | null): boolean {
+  // Others would lose the old fact without getting the new one, or one person would change what is another's alone.
+  if (!haveOneAudience(newer, older) && (older.visibility !== "personal" || newer.principal !== older.principal))
+    return false;
+  const trusted = isFromPerson(newer) || !isFromPerson(older);
+  // What holds for one package may be an exception to what holds for the repository.
+  return holdsOnBranchOf(newer, older, defaultBranch) && trusted && newer.package === older.package;
+}
+
+/** What someone filed as having happened stays true, whatever happens next. */
+function isRecord({ category, stated }: StoredMemory): boolean {
+  return stated.includes("category") && (category === "event" || category === "case");
+}
+
+export function decide(
+  memory: StoredMemory,
+  neighbours: readonly Neighbour[],
+  defaultBranch: string | null,
+): Decision[] {
+  const claims = neighbours.length > 0 ? readClaims(memory.content) : undefined;
+  const decisions = neighbours.flatMap(({ memory: other, cosine }, rank): Decision[] => {
+    const others = claims && !areApart(memory, other) ? readClaims(other.content) : undefined;
+    if (!claims || !others) return [];
+    // Event time decides which is newer, not arrival.
+    const isNewer = memory.at >= toldAt(other);
+    const [older, newer] = isNewer ? [other, memory] : [memory, other];
+    const { outcome, reason } = isNewer ? compareClaims(others, claims, cosine) : compareClaims(claims, others, cosine);
+    // A guess from meaning alone is worth a conflict with the nearest neighbour only.
+    if (!reason || (reason === "reworded" && (rank > 0 || isRecord(older)))) return [];
+    const allowed = outcome === "replaces" && mayRetire(newer, older, defaultBranch);
+    if (reason === "restated") {
+      // Folding would carry one's wording to the other's readers.
+      if (!haveOneAudience(memory, other)) return [];
+      // The same thing happening on another day is another event.
+      if (isRecord(older) && localDay(older.at) !== localDay(newer.at)) return [];
+      return [{ other, effect: allowed && isNewer ? "retires" : "folds", reason }];
+    }
+    return [{ other, effect: allowed && !isRecord(older) ? (isNewer ? "retires" : "yields") : "conflicts", reason }];
+  });
+
+  // "We dropped Redis" fits many memories, and then it is unclear which of them it ends.
+  const isSweeping = ({ effect, reason }: Decision): boolean =>
+    effect === "retires" && (reason === "switched" || reason === "negated");
+  const sweeps = decisions.filter(isSweeping).length > 1;
+  const settled = decisions.map(
+    (decision): Decision => (sweeps && isSweeping(decision) ? { ...decision, effect: "conflicts" } : decision),
+  );
+  const conflicts = settled.filter(({ effect }) => effect === "conflicts").slice(0, MOST_CONFLICTS);
+  return [...settled.filter(({ effect }) => effect !== "conflicts"), ...conflicts];
+}
+
+export interface Arrival {
+  memory: StoredMemory;
+  embedding: Embedding | undefined;
+  /** The entries nearest its vector, found before the transaction. */
+  nearKeys: number[];
+  /** The ids of the memories that the caller says it replaces. */
+  supersedes: string[];
+  /** Whether the caller's role lets them change a memory. One that it does not is only contradicted or confirmed. */
+  mayEdit(other: StoredMemory): boolean;
+}
+
+export interface Placement {
+  kept: StoredMemory;
+  isNew: boolean;
+  retired: StoredMemory[];
+  conflicts: { id: string; other: StoredMemory }[];
+}
+
+/** A fact that arrives late goes where its time puts it in the chain: 10 (January), then 20 (February), then 45. */
+async function threadIntoHistory(
+  writer: NamespaceWriter,
+  memory: StoredMemory,
+  { other, reason }: Decision,
+  now: Date,
+): Promise<StoredMemory> {
+  let successor = other;
+  for (;;) {
+    const earlier = await predecessorsOf(writer.memories, successor.id);
+    const between = earlier.find(({ at }) => at > memory.at);
+    if (between) {
+      successor = between;
+      continue;
+    }
+    for (const each of earlier) {
+      await revise(writer, each, { supersededBy: memory.id, validUntil: memory.at }, { action: "superseded", reason });
+    }
+    return retire(
+      writer,
+      memory,
+      { ...successor, at: successor.at > memory.at ? successor.at : toldAt(successor) },
+      { reason },
+      now,
+    );
+  }
+}
+
+async function openConflict(
+  { conflicts }: NamespaceWriter,
+  memory: StoredMemory,
+  { other, reason }: Decision,
+  now: Date,
+): Promise<Placement["conflicts"][number]> {
+  const [older, newer] = memory.at >= toldAt(other) ? [other.id, memory.id] : [memory.id, other.id];
+  const id = newId();
+  await conflicts.add({
+    id,
+    older,
+    newer,
+    ground: reason,
+    resolution: null,
+    createdAt: now.toISOString(),
+    resolvedAt: null,
+  });
+  return { id, other };
+}
+
+/** For a memory that someone edited or restored. They chose its text, so it retires nothing, but a clash is marked. */
+export async function raiseConflicts(
+  writer: NamespaceWriter,
+  memory: StoredMemory,
+  embedding: Embedding | undefined,
+  now: Date,
+): Promise<void> {
+  const known = (await writer.conflicts.involving([memory.id])).flatMap(({ older, newer }) => [older, newer]);
+  const neighbours = (await neighboursOf(writer, memory, embedding, [])).filter(
+    (each) => !known.includes(each.memory.id),
+  );
+  const clashes = decide(memory, neighbours, null).filter(({ reason }) => reason !== "restated");
+  await inTurn(clashes, (decision) => openConflict(writer, memory, decision, now));
+}
+
+/** A restatement takes over all that the old wording had, and a correction its pin. */
+function inheriting(memory: StoredMemory, { other, reason }: Decision): StoredMemory {
+  if (reason !== "restated") return { ...memory, pinned: memory.pinned || other.pinned };
+  const { useCount, lastUsedAt, helped, failed } = other;
+  return { ...absorbing(memory, other), useCount, lastUsedAt, helped, failed };
+}
+
+export async function reconcile(
+  writer: NamespaceWriter,
+  arrival: Arrival,
+  defaultBranch: string | null,
+  now: Date,
+): Promise<Placement> {
+  const { memory, embedding, nearKeys, supersedes, mayEdit } = arrival;
+  const repeated = await repeatOf(writer.memories, memory);
+  const named = (await writer.memories.byIds(supersedes)).filter(
+    ({ id, supersededBy }) => !repeated || ![id, supersededBy].includes(repeated.id),
+  );
+  named.forEach(requireActive);
+  const near = repeated ? [] : await neighboursOf(writer, memory, embedding, nearKeys);
+  const neighbours = near.filter((each) => !supersedes.includes(each.memory.id));
+  const decisions = decide(memory, neighbours, defaultBranch).map((decision): Decision => {
+    if (decision.effect !== "retires" || mayEdit(decision.other)) return decision;
+    return { ...decision, effect: decision.reason === "restated" ? "folds" : "conflicts" };
+  });
+  const having = (effect: Decision["effect"]): Decision[] => decisions.filter((decision) => decision.effect === effect);
+  const retireNamed = (by: StoredMemory): Promise<StoredMemory[]> =>
+    inTurn(named, (each) => retire(writer, each, by, { reason: "requested" }, now));
+
+  const original = repeated ?? having("folds")[0]?.other;
+  if (original) {
+    const cause = { reason: repeated ? "repeated" : "restated" } as const;
+    const kept = mayEdit(original) ? await absorb(writer, original, memory, cause) : original;
+    // An agent that repeats what it was given has not used it.
+    if (isFromPerson(memory)) await noteUse(writer, kept, now);
+    return { kept, isNew: false, retired: await retireNamed(kept), conflicts: [] };
+  }
+
+  const marks = { novelty: noveltyAmong(neighbours), linkedWith: embedding?.model ?? "keywords" };
+  const [outdatedBy] = having("yields");
+  if (outdatedBy && named.length === 0) {
+    const added = await add(writer, { ...memory, ...marks }, embedding);
+    return { kept: await threadIntoHistory(writer, added, outdatedBy, now), isNew: true, retired: [], conflicts: [] };
+  }
+
+  const kept = await add(writer, { ...having("retires").reduce(inheriting, memory), ...marks }, embedding);
+  const retired = await inTurn(having("retires"), ({ other, reason }) => retire(writer, other, kept, { reason }, now));
+  const conflicts = await inTurn([...having("conflicts"), ...having("yields")], (decision) =>
+    openConflict(writer, kept, decision, now),
+  );
+  const unaffected = neighbours.filter((each) => !decisions.some(({ other }) => other.id === each.memory.id));
+  await linkToNeighbours(writer, kept, unaffected, now);
+  return { kept, isNew: true, retired: [...(await retireNamed(kept)), ...retired], conflicts };
+}

@@ -1,0 +1,191 @@
+// The steps that every kind of change to a memory is made of. All run inside a transaction.
+import { isDeepStrictEqual } from "node:util";
+import type { Cause } from "../../model/change.ts";
+import { TenaxError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { isFromPerson, isItem, isSummary, type Source, type StoredMemory } from "../../model/memory.ts";
+import type { Embedding } from "../../store/search-index.ts";
+import type { MemoryReader, NamespaceWriter, Revision } from "../../store/store.ts";
+import { slugOf } from "../../text/shorten.ts";
+import { fold } from "../../text/terms.ts";
+import { haveOneAudience } from "../core/audience.ts";
+import { distinctLabels } from "./enrich.ts";
+
+const MOST_SOURCES = 20;
+
+export const CURRENT = { status: "active", supersededBy: null, validUntil: null } as const;
+
+/** A summary quotes its sources, so it must neither outlive their text nor show it once they are hidden. */
+async function archiveSummariesOf(
+  { links, memories }: NamespaceWriter,
+  { id, visibility }: StoredMemory,
+): Promise<void> {
+  const derived = (await links.touching([id])).filter(({ type, target }) => type === "derived_from" && target === id);
+  for (const summary of await memories.byIds(derived.map(({ source }) => source))) {
+    const exposes = visibility !== "public" && summary.visibility === "public";
+    if (!isSummary(summary) || (summary.status !== "active" && !exposes)) continue;
+    const changes = { status: "archived", visibility: exposes ? "personal" : summary.visibility } as const;
+    await memories.revise(summary, changes, { action: "archived", reason: exposes ? "withheld" : "source-changed" });
+  }
+}
+
+export async function revise(
+  writer: NamespaceWriter,
+  before: StoredMemory,
+  changes: Partial<StoredMemory>,
+  revision: Revision,
+): Promise<StoredMemory> {
+  const after = await writer.memories.revise(before, changes, revision);
+  if (after.content !== before.content || after.visibility !== "public" || after.status !== "active")
+    await archiveSummariesOf(writer, after);
+  return after;
+}
+
+export function noteUse({ memories }: NamespaceWriter, { id, useCount }: StoredMemory, now: Date): Promise<void> {
+  return memories.note(id, { useCount: useCount + 1, lastUsedAt: now.toISOString() });
+}
+
+/** The same text about two different entities is two facts. */
+export async function repeatOf(memories: MemoryReader, memory: StoredMemory): Promise<StoredMemory | undefined> {
+  const { id, content, entity } = memory;
+  const others = (await memories.repeatsOf(content)).filter(
+    (other) => other.id !== id && haveOneAudience(memory, other),
+  );
+  return others.find((other) => !entity || !other.entity || fold(other.entity) === fold(entity));
+}
+
+export async function refuseRepeat(memories: MemoryReader, memory: StoredMemory): Promise<void> {
+  const twin = await repeatOf(memories, memory);
+  if (!twin) return;
+  throw new TenaxError(
+    "invalid_state",
+    `The active memory ${twin.id} has this text already. Use that one, or forget it first.`,
+  );
+}
+
+/** The id's random end makes a suffix without counting the memories that share the slug. */
+export async function freeSlug(memory: StoredMemory, isTaken: (slug: string) => Promise<boolean>): Promise<string> {
+  let { slug } = memory;
+  for (let length = 4; await isTaken(slug); length++) slug = `${memory.slug}-${memory.id.slice(-length).toLowerCase()}`;
+  return slug;
+}
+
+/** Whether its slug was made from the text that it has now. */
+export function hasCurrentSlug({ id, slug, content }: StoredMemory): boolean {
+  const fresh = slugOf(content);
+  const suffix = slug.startsWith(`${fresh}-`) ? slug.slice(fresh.length + 1) : "";
+  return slug === fresh || (suffix.length >= 4 && id.toLowerCase().endsWith(suffix));
+}
+
+export async function currentSlug({ memories }: NamespaceWriter, memory: StoredMemory): Promise<string> {
+  if (isItem(memory) || hasCurrentSlug(memory)) return memory.slug;
+  return freeSlug({ ...memory, slug: slugOf(memory.content) }, (slug) => memories.isSlugTaken(slug));
+}
+
+/** The memory as new readers get it: without the earlier wordings that its slug and its sources may hold. */
+export async function shownTo(
+  writer: NamespaceWriter,
+  memory: StoredMemory,
+  visibility: StoredMemory["visibility"],
+): Promise<StoredMemory> {
+  const slug = await currentSlug(writer, memory);
+  return { ...memory, visibility, slug, sources: [], stated: [...new Set([...memory.stated, "visibility"])] };
+}
+
+export async function add(
+  { memories }: NamespaceWriter,
+  memory: StoredMemory,
+  embedding?: Embedding,
+  cause?: Cause,
+): Promise<StoredMemory> {
+  // One that is not public always has a suffix, or the next memory's suffix would give it away.
+  const isTaken = async (slug: string): Promise<boolean> =>
+    (slug === memory.slug && memory.visibility !== "public") || memories.isSlugTaken(slug);
+  const slug = await freeSlug(memory, isTaken);
+  await memories.add({ ...memory, slug }, embedding, cause);
+  return { ...memory, slug };
+}
+
+/** The last time that it was said to be so. */
+export function toldAt({ at, sources }: StoredMemory): string {
+  return [at, ...sources.map((source) => source.at)].sort().at(-1) as string;
+}
+
+function sourcesOf(kept: StoredMemory, other: StoredMemory): Source[] {
+  const { content, at, origin, agent, session, sourceTurn } = other;
+  const isKnown = (source: Source): boolean =>
+    source.content === content &&
+    source.origin === origin &&
+    source.agent === agent &&
+    source.session === session &&
+    source.sourceTurn === sourceTurn;
+  const isNews = ![kept, ...kept.sources].some(isKnown) || (other.stated.includes("at") && at > toldAt(kept));
+  const told = isNews ? [{ content, at, origin, agent, session, sourceTurn }] : [];
+  // Those that fall off the list stay in the revisions.
+  return [...kept.sources, ...other.sources, ...told].slice(-MOST_SOURCES);
+}
+
+/** The kept memory with all that another telling of it brought. */
+export function absorbing(kept: StoredMemory, other: StoredMemory): StoredMemory {
+  const vouches = isFromPerson(other) && !isFromPerson(kept);
+  // A tier is shown in place of the text, and so under its author's name.
+  const tiers = other.principal === kept.principal ? other : kept;
+  const raises = other.stated.includes("importance") && other.importance > kept.importance;
+  return {
+    ...kept,
+    ...(vouches && { origin: other.origin, confidence: Math.max(kept.confidence, other.confidence) }),
+    ...(raises && { importance: other.importance, stated: [...new Set([...kept.stated, "importance"])] }),
+    tags: distinctLabels([...kept.tags, ...other.tags]),
+    entities: distinctLabels([...kept.entities, ...other.entities]),
+    entity: kept.entity ?? other.entity,
+    files: [...new Set([...kept.files, ...other.files])],
+    // Saying it again vouches for the code as it was at the later telling.
+    fileMarks:
+      other.id > kept.id ? { ...kept.fileMarks, ...other.fileMarks } : { ...other.fileMarks, ...kept.fileMarks },
+    commit: other.id > kept.id ? (other.commit ?? kept.commit) : (kept.commit ?? other.commit),
+    package: kept.package === other.package ? kept.package : null,
+    metadata: { ...other.metadata, ...kept.metadata },
+    abstract: kept.abstract ?? tiers.abstract,
+    overview: kept.overview ?? tiers.overview,
+    pinned: kept.pinned || other.pinned,
+    term: other.term === "long" ? "long" : kept.term,
+    sources: sourcesOf(kept, other),
+  };
+}
+
+export async function absorb(
+  writer: NamespaceWriter,
+  kept: StoredMemory,
+  other: StoredMemory,
+  cause: Cause,
+): Promise<StoredMemory> {
+  const merged = absorbing(kept, other);
+  return isDeepStrictEqual(merged, kept) ? kept : revise(writer, kept, merged, { action: "reinforced", ...cause });
+}
+
+export function retire(
+  writer: NamespaceWriter,
+  outdated: StoredMemory,
+  by: StoredMemory,
+  cause: Cause,
+  now: Date,
+): Promise<StoredMemory> {
+  const validUntil = by.at >= outdated.at ? by.at : now.toISOString();
+  return revise(
+    writer,
+    outdated,
+    { status: "superseded", supersededBy: by.id, validUntil },
+    { action: "superseded", ...cause },
+  );
+}
+
+/** With both ends active, a chain can never close into a cycle. */
+export function requireActive({ id, status, supersededBy }: StoredMemory): void {
+  const state = status === "superseded" ? `superseded by ${supersededBy}` : status;
+  if (status !== "active") throw new TenaxError("invalid_state", `Memory ${id} is ${state}. Restore it first.`);
+}
+
+/** The memories that this one directly replaced. */
+export function predecessorsOf(memories: MemoryReader, id: string): Promise<StoredMemory[]> {
+  return memories.page({ supersededBy: id }, "", LIMITS.results);
+}

@@ -1,0 +1,116 @@
+import { howToSettle } from "../../model/change.ts";
+import { TenaxError } from "../../model/errors.ts";
+import { memoryUri } from "../../model/ids.ts";
+import type { StoredMemory } from "../../model/memory.ts";
+import type { Namespace } from "../../model/namespace.ts";
+import type { Draft, SaveInput, SaveManyInput, SaveManyResult, SaveResult } from "../../model/save.ts";
+import { textToEmbed } from "../../store/search-index.ts";
+import { REDACTED } from "../../text/redact.ts";
+import { tiersOf } from "../../text/shorten.ts";
+import { inTurn } from "../../util/async.ts";
+import { addressed, otherAuthor } from "../core/audience.ts";
+import { embedIn } from "../core/embed.ts";
+import { agentOf, authorOf, type Engine } from "../core/engine.ts";
+import { locatedOnce, repositoryFor } from "../core/locate.ts";
+import { forWriting } from "../core/namespaces.ts";
+import { namesakeNotice } from "../core/reach.ts";
+import { findMemory, mayEdit } from "../core/records.ts";
+import { appraised, memoryFrom } from "./enrich.ts";
+import { keysByVector } from "./neighbours.ts";
+import { withProvenance } from "./provenance.ts";
+import { type Arrival, type Placement, reconcile } from "./reconcile.ts";
+
+async function namedAsOutdated(engine: Engine, namespace: Namespace, { supersedes = [] }: Draft): Promise<string[]> {
+  const held = await inTurn([supersedes].flat(), (reference) => findMemory(engine, reference));
+  const elsewhere = held.find((each) => each.namespace.id !== namespace.id);
+  if (!elsewhere) return held.map(({ memory }) => memory.id);
+  throw new TenaxError(
+    "invalid_input",
+    `supersedes names a memory in ${elsewhere.namespace.name}. Save the new one there.`,
+  );
+}
+
+/** The caller is usually an LLM, and can settle a doubt at once if it is told how. */
+function noticeOf(engine: Engine, { kept, retired, conflicts }: Placement): string {
+  const textOf = (memory: StoredMemory): string =>
+    [JSON.stringify(tiersOf(memory).abstract), otherAuthor(engine, memory)].filter(Boolean).join(" by ");
+  return [
+    ...(kept.visibility === "personal" && !kept.stated.includes("visibility")
+      ? [`Only your own agents get this. If it is for the team, run \`tenax publish ${kept.id}\`.`]
+      : []),
+    ...(kept.supersededBy
+      ? [`A newer memory, ${kept.supersededBy}, has replaced this already, so it went into the history.`]
+      : []),
+    ...retired.map(
+      (memory) => `This replaces ${textOf(memory)}. If both hold, run \`tenax undo ${memory.id}\` or call memory_undo.`,
+    ),
+    ...conflicts.map(({ id, other }) => `This may contradict ${textOf(other)}; both are kept. ${howToSettle(id)}`),
+  ].join("\n");
+}
+
+function resultOf(engine: Engine, { name }: Namespace, placement: Placement, namesake?: string): SaveResult {
+  const { kept, isNew, retired, conflicts } = placement;
+  const notice = [namesake, noticeOf(engine, placement)].filter(Boolean).join("\n");
+  return {
+    id: kept.id,
+    uri: memoryUri(name, kept),
+    outcome: isNew ? "added" : "duplicate",
+    superseded: retired.map(({ id }) => id),
+    conflicts: conflicts.map(({ other }) => other.id),
+    ...(kept.supersededBy && { supersededBy: kept.supersededBy }),
+    ...(kept.content.includes(REDACTED) && { redacted: true }),
+    ...(notice && { notice }),
+  };
+}
+
+/** The one path by which a caller's memory enters the store. All of the drafts are saved, or none. */
+export async function saveMany(
+  caller: Engine,
+  { namespace: name, memories: drafts }: SaveManyInput,
+): Promise<SaveManyResult> {
+  if (drafts.length === 0) return { added: 0, duplicates: 0, results: [] };
+  const engine = locatedOnce(caller);
+  const now = engine.clock();
+  const bare = await inTurn(drafts, (draft) =>
+    memoryFrom({ ...draft, agent: agentOf(engine, draft.agent) ?? undefined }, engine.principal, now),
+  );
+  const namespace = await forWriting(engine, name);
+  const reader = engine.store.read(namespace.id);
+  const [repository, aliases] = [await repositoryFor(engine, namespace), await reader.entities.aliases()];
+  // First, since only a session that the draft itself names marks it as captured.
+  const placed = bare.map((memory) => addressed(memory, namespace));
+  const memories = (await withProvenance(engine, namespace, repository, placed)).map((memory) =>
+    appraised(memory, aliases),
+  );
+  // Before the transaction, so that the model never holds the lock.
+  const embeddings = await embedIn(engine, namespace, memories.map(textToEmbed));
+  const arrivals = await inTurn(memories.entries(), async ([index, memory]): Promise<Arrival> => {
+    const embedding = embeddings[index];
+    const supersedes = await namedAsOutdated(engine, namespace, drafts[index] as Draft);
+    return {
+      memory,
+      embedding,
+      nearKeys: await keysByVector(reader, embedding),
+      supersedes,
+      mayEdit: (other) => mayEdit(engine, other),
+    };
+  });
+
+  const placements = await engine.store.write(namespace.id, authorOf(engine, memories[0]?.agent), (writer) =>
+    inTurn(arrivals, (arrival) =>
+      reconcile(writer, arrival, (engine.remote ?? repository)?.defaultBranch ?? null, now),
+    ),
+  );
+  const namesake = await namesakeNotice(engine, namespace);
+  const added = placements.filter(({ isNew }) => isNew).length;
+  return {
+    added,
+    duplicates: placements.length - added,
+    results: placements.map((each, index) => resultOf(engine, namespace, each, index === 0 ? namesake : undefined)),
+  };
+}
+
+export async function save(engine: Engine, { namespace, ...draft }: SaveInput): Promise<SaveResult> {
+  const { results } = await saveMany(engine, { namespace, memories: [draft] });
+  return results[0] as SaveResult;
+}

@@ -1,0 +1,211 @@
+// Takes changes back by making new ones, so the log stays whole and nothing is deleted.
+import { isDeepStrictEqual } from "node:util";
+import type { Cause, Change, UndoInput, UndoResult } from "../../model/change.ts";
+import { TenaxError } from "../../model/errors.ts";
+import type { StoredMemory } from "../../model/memory.ts";
+import type { Namespace } from "../../model/namespace.ts";
+import type { ChangeReader, NamespaceWriter } from "../../store/store.ts";
+import { grantedAtOf, visibleVersions } from "../core/audience.ts";
+import { authorOf, type Engine } from "../core/engine.ts";
+import { target } from "../core/namespaces.ts";
+import { findMemory } from "../core/records.ts";
+import { described, END_OF_LOG, successorsOf } from "./history.ts";
+import { CURRENT, noteUse, predecessorsOf, refuseRepeat, repeatOf, revise } from "./revise.ts";
+
+const PAGE = 500;
+const NOT_LOGGED = ["updatedAt", "useCount", "lastUsedAt", "helped", "failed", "novelty", "linkedWith"];
+
+/** Any change to a memory can be taken back, and of the others these. */
+const REVERSIBLE = ["conflict resolved", "link added", "alias added"];
+/** Changes with these reasons make sense only together. */
+const WHOLE = ["resolution", "alias", "reviewed"];
+
+const isPurge = ({ reason }: Pick<Change, "reason">): boolean => reason === "purged" || reason === "purged-private";
+
+function isReversible({ recordType, action, reason }: Change): boolean {
+  return (
+    reason !== "undo" &&
+    reason !== "withheld" &&
+    !isPurge({ reason }) &&
+    (recordType === "memory" || REVERSIBLE.includes(`${recordType} ${action}`))
+  );
+}
+
+/** The changes that are still in force and can be taken back, the latest first. */
+async function* standing(log: ChangeReader): AsyncGenerator<Change> {
+  const undone = new Set<number | null>();
+  const purged = new Set<string>();
+  for (
+    let page = await log.before(END_OF_LOG, PAGE);
+    page.length > 0;
+    page = await log.before(page.at(-1)?.number ?? 0, PAGE)
+  ) {
+    for (const change of page) {
+      undone.add(change.undoes);
+      if (isPurge(change) && change.action === "removed") purged.add(change.recordId);
+      if (isReversible(change) && !undone.has(change.number) && !purged.has(change.recordId)) yield change;
+    }
+  }
+}
+
+/** A token or a context that names an agent is that agent, and not the person's other ones. */
+function isCallers({ principal, rights }: Engine, change: Change): boolean {
+  return change.principal === principal && (!rights.agent || change.agent === rights.agent);
+}
+
+/** Passing over it would take back an earlier write, which is not what the caller means. */
+async function refuseRemovedLink(engine: Engine, log: ChangeReader): Promise<void> {
+  const last = (await log.before(END_OF_LOG, PAGE)).find((change) => isCallers(engine, change));
+  if (last?.recordType !== "link" || last.action !== "removed" || last.reason !== "requested") return;
+  throw new TenaxError(
+    "invalid_state",
+    "Your last write removed a link, which cannot be undone. Add it again with `tenax relate`, or name an earlier " +
+      "change with `tenax undo --change N`.",
+  );
+}
+
+/** One change that is asked for by name; else the caller's own latest transaction whole. */
+async function chosen(
+  engine: Engine,
+  log: ChangeReader,
+  memoryId: string | undefined,
+  number: number | undefined,
+): Promise<Change[]> {
+  const named = memoryId !== undefined || number !== undefined;
+  if (!named) await refuseRemovedLink(engine, log);
+  let batch: Change[] = [];
+  let match: Change | undefined;
+  for await (const change of standing(log)) {
+    if (!named && !isCallers(engine, change)) continue;
+    if (change.batch !== batch[0]?.batch) {
+      if (match) break;
+      batch = [];
+    }
+    batch.push(change);
+    if ((memoryId ?? change.recordId) === change.recordId && (number ?? change.number) === change.number)
+      match ??= change;
+  }
+  const lack = number === undefined ? "There is nothing to undo" : `Change ${number} is not there, or cannot be undone`;
+  if (!match) throw new TenaxError("invalid_state", `${lack}. \`tenax changes\` shows what was done.`);
+  return named && !WHOLE.includes(match.reason) ? [match] : batch;
+}
+
+async function wholeBatch(log: ChangeReader, batch: number): Promise<Change[]> {
+  const changes: Change[] = [];
+  for await (const change of standing(log)) {
+    if (change.batch < batch) break;
+    if (change.batch === batch) changes.push(change);
+  }
+  if (changes.length > 0) return changes;
+  throw new TenaxError("invalid_state", "That write is not there, or was undone already. See `tenax changes`.");
+}
+
+/** The fields as they were before the change. Refuses when a later one has touched them. */
+async function earlierFields(
+  { memories }: NamespaceWriter,
+  current: StoredMemory,
+  { number }: Change,
+): Promise<Partial<StoredMemory>> {
+  const [before = current, after = current] = (await memories.revisions(current.id))
+    .filter(({ change }) => change >= number)
+    .map(({ memory }) => memory);
+  const fields = (Object.keys(before) as (keyof StoredMemory)[]).filter(
+    (name) => !NOT_LOGGED.includes(name) && !isDeepStrictEqual(before[name], after[name]),
+  );
+  const isAs = (state: StoredMemory): boolean => fields.every((name) => isDeepStrictEqual(current[name], state[name]));
+  if (isAs(after) || isAs(before)) return Object.fromEntries(fields.map((name) => [name, before[name]]));
+  throw new TenaxError(
+    "invalid_state",
+    `Memory ${current.id} was changed again after change ${number}. Undo that first.`,
+  );
+}
+
+/** What an archived memory had replaced is current again, so that no chain is left without an end. */
+async function releasePredecessors(writer: NamespaceWriter, { id }: StoredMemory): Promise<void> {
+  for (const earlier of await predecessorsOf(writer.memories, id)) {
+    const twin = await repeatOf(writer.memories, earlier);
+    const released =
+      earlier.status === "archived" ? { supersededBy: null } : twin ? { supersededBy: twin.id } : CURRENT;
+    const after = await revise(writer, earlier, released, { action: "restored", reason: "undo" });
+    if (after.status === "archived") await releasePredecessors(writer, after);
+  }
+}
+
+/** Taking it back would bring back a text that the caller could never see. */
+async function refuseHidden(
+  engine: Engine,
+  { memories }: NamespaceWriter,
+  change: Change,
+  grantedAt?: string,
+): Promise<void> {
+  const current = (await memories.byId(change.recordId)) as StoredMemory;
+  const { since } = await visibleVersions(engine, memories, current, grantedAt);
+  if (change.number > since) return;
+  throw new TenaxError("forbidden", `Change ${change.number} was made before the memory was shared with you.`);
+}
+
+async function takeBackFromMemory(
+  engine: Engine,
+  writer: NamespaceWriter,
+  change: Change,
+  cause: Cause,
+): Promise<void> {
+  const current = (await writer.memories.byId(change.recordId)) as StoredMemory;
+  const fields =
+    change.action === "added" ? ({ status: "archived" } as const) : await earlierFields(writer, current, change);
+  if ("visibility" in fields && current.principal !== engine.principal)
+    throw new TenaxError("forbidden", "Only its author decides who sees a memory.");
+  const action = fields.status === "archived" ? "archived" : fields.status === "active" ? "restored" : "updated";
+  const after = await revise(writer, current, fields, { action, ...cause });
+  if (after.status === "active") await refuseRepeat(writer.memories, after);
+  if (after.status === "archived" && !after.supersededBy) await releasePredecessors(writer, after);
+  if (change.reason === "faded") await noteUse(writer, after, engine.clock());
+}
+
+async function requireSoundChain({ memories }: NamespaceWriter, id: string): Promise<void> {
+  const memory = (await memories.byId(id)) as StoredMemory;
+  const end = (await successorsOf(memories, memory)).at(-1) ?? memory;
+  if (!memory.supersededBy || end.status === "active") return;
+  throw new TenaxError(
+    "invalid_state",
+    `That would leave memory ${id} replaced by one that is not current. Nothing was undone.`,
+  );
+}
+
+/** Outside a repository a save by hand goes to `global`, and other writes to the folder's project. */
+async function lastWrittenTo(engine: Engine, input: UndoInput): Promise<Namespace | undefined> {
+  const { namespace: read } = await target(engine, input.namespace);
+  if (input.batch || input.change) return read;
+  const { namespace: written } = await target(engine, input.namespace, true);
+  if (!read || !written || read.id === written.id) return read;
+  const lastAt = async ({ id }: Namespace): Promise<string> => {
+    for await (const change of standing(engine.store.read(id).changes)) if (isCallers(engine, change)) return change.at;
+    return "";
+  };
+  return (await lastAt(written)) >= (await lastAt(read)) ? written : read;
+}
+
+export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult> {
+  if (input.batch && (input.id || input.change))
+    throw new TenaxError("invalid_input", "batch names a whole write, so leave out id and change.");
+  const held = input.id ? await findMemory(engine, input.id) : undefined;
+  const namespace = held?.namespace ?? (await lastWrittenTo(engine, input));
+  if (!namespace) throw new TenaxError("invalid_state", "There is nothing to undo here yet.");
+  const grantedAt = await grantedAtOf(engine, namespace);
+  return engine.store.write(namespace.id, authorOf(engine), async (writer) => {
+    const changes = await (input.batch
+      ? wholeBatch(writer.changes, input.batch)
+      : chosen(engine, writer.changes, held?.memory.id, input.change));
+    for (const change of changes) {
+      if (change.recordType === "memory") await refuseHidden(engine, writer, change, grantedAt);
+      const cause = { reason: "undo", undoes: change.number } as const;
+      if (change.recordType === "link") await writer.links.remove(change.recordId, cause);
+      else if (change.recordType === "alias") await writer.entities.removeAlias(change.recordId, cause);
+      else if (change.recordType === "conflict") await writer.conflicts.resolve(change.recordId, null, cause);
+      else await takeBackFromMemory(engine, writer, change, cause);
+    }
+    for (const { recordType, recordId } of changes)
+      if (recordType === "memory") await requireSoundChain(writer, recordId);
+    return { undone: await described(writer, changes) };
+  });
+}

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { hostFolders, userHome } from "../../providers/system/environment.ts";
+import { fieldsOf } from "../../util/json.ts";
+import { shellLine } from "../setup/command.ts";
+import { type HookGroup, type Hooks, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
+import type { HostSetup, Site } from "../setup/host-setup.ts";
+import { fileInUse, instructionParts } from "../setup/instructions.ts";
+import { serverEntry, serverPart } from "../setup/server.ts";
+import { settingsIn } from "../setup/settings.ts";
+
+function hooksFor({ command, platform, scope }: Site): Hooks {
+  const words = [...command, "hook", "claude-code"];
+  // On Windows the shell is Git Bash or PowerShell, whichever is there. With `args` there is none.
+  const start =
+    platform === "win32" && scope === "user"
+      ? { command: words[0], args: words.slice(1) }
+      : { command: shellLine(words, platform) };
+  const always: HookGroup = { hooks: [{ type: "command", ...start, timeout: TIMEOUT_SECONDS }] };
+  return {
+    SessionStart: always,
+    UserPromptSubmit: always,
+    PostToolUse: { matcher: "Bash|Edit|Write|MultiEdit|NotebookEdit", ...always },
+    PostToolUseFailure: { matcher: "Bash", ...always },
+    Stop: always,
+    PreCompact: always,
+    SessionEnd: always,
+  };
+}
+
+/** Those that bear on the scope, the strongest last. */
+function settingsFiles({ scope, env, project }: Site): string[] {
+  const ofProject = ["settings.json", "settings.local.json"].map((name) => join(project, ".claude", name));
+  return [join(hostFolders(env).claude, "settings.json"), ...(scope === "project" ? ofProject : [])];
+}
+
+export const claudeCodeSetup: HostSetup = {
+  folder: (env) => hostFolders(env).claude,
+  program: "claude",
+  parts(site) {
+    const { scope, env, project } = site;
+    const [own, fallback] = [join(project, "CLAUDE.md"), join(project, "AGENTS.md")];
+    const folder = scope === "user" ? hostFolders(env).claude : join(project, ".claude");
+    const servers =
+      scope === "user" ? join(env.CLAUDE_CONFIG_DIR || userHome(env), ".claude.json") : join(project, ".mcp.json");
+    return [
+      hooksPart(join(folder, "settings.json"), "claude-code", site, hooksFor(site)),
+      serverPart(servers, site, serverEntry(site)),
+      ...(scope === "user"
+        ? instructionParts(join(folder, "CLAUDE.md"))
+        : instructionParts(fileInUse(own, fallback), [own, fallback])),
+    ];
+  },
+  bundle(site) {
+    const switches = settingsFiles(site).flatMap((path) => Object.entries(fieldsOf(settingsIn(path).enabledPlugins)));
+    const enabled = [...new Map(switches)].find(([name, isOn]) => name.startsWith("tenax@") && isOn === true);
+    return enabled && `the plugin ${enabled[0]}`;
+  },
+  obstacles: (site) =>
+    settingsFiles(site)
+      .filter((path) => settingsIn(path).disableAllHooks === true)
+      .map((path) => `All hooks are switched off. Take "disableAllHooks" out of ${path}.`),
+  approvals: ({ scope }) =>
+    scope === "project" ? ["Claude Code will ask whether to trust this folder and its tenax server."] : [],
+};

@@ -1,0 +1,112 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { TranscriptEvent } from "../../model/conversation.ts";
+import { hostFolders } from "../../providers/system/environment.ts";
+import { filesBelow } from "../../providers/system/folders.ts";
+import { type Fields, fieldsOf, parseFields, stringOf, textsOf } from "../../util/json.ts";
+import { describeRows, readRows, rowsOf } from "../json-lines.ts";
+import { editByDiff, eventsOf, said, type ToolCall } from "../tool-calls.ts";
+import { OpenCalls, type RowFormat, type RowParser, type TranscriptReader } from "../transcript.ts";
+
+const ROLLOUT = /^rollout-.*\.jsonl$/;
+const RECENT_BYTES = 512 * 1024;
+
+/** The IDE extension puts the open tabs before what was typed. */
+function typed(content: unknown): string {
+  return textsOf(content)
+    .join("\n\n")
+    .replace(/^# Context from my IDE setup:.*?## My request for Codex:/s, "");
+}
+
+function eventsOfItem(item: Fields): TranscriptEvent[] {
+  const { type, id, content, status, exit_code: exit } = item;
+  if (type === "UserMessage") return said("user", typed(content), stringOf(id));
+  if (type === "AgentMessage") return said("assistant", content, stringOf(id));
+  if (type === "CommandExecution" && typeof exit === "number" && status !== "declined")
+    return eventsOf({ name: "shell", input: item }, { failed: exit !== 0, output: stringOf(item.aggregated_output) });
+  if (type !== "FileChange" || status !== "completed") return [];
+  return Object.entries(fieldsOf(item.changes)).map(([path, change]) =>
+    editByDiff(path, stringOf(fieldsOf(change).unified_diff)),
+  );
+}
+
+/** Older clients tell of a command only in its output: as JSON, or in a line of text. */
+function eventsOfOutput(call: ToolCall, given: unknown): TranscriptEvent[] {
+  const text = textsOf(given).join("\n");
+  const { output = text, metadata } = parseFields(text) ?? {};
+  const exit = fieldsOf(metadata).exit_code ?? /^(?:Exit code:|Process exited with code) (\d+)/m.exec(text)?.[1];
+  if (exit === undefined && call.name !== "update_plan") return [];
+  return eventsOf(call, {
+    failed: Number(exit ?? 0) !== 0,
+    output:
+      stringOf(output)
+        .split(/^Output:$/m)
+        .at(-1) ?? "",
+  });
+}
+
+function parser(): RowParser {
+  const calls = new OpenCalls<ToolCall>();
+  const eventsIn = (row: Fields, place: number): TranscriptEvent[] => {
+    // The first clients wrote their items without an envelope, and no events.
+    const payload = fieldsOf(row.payload ?? row);
+    const { type, role, call_id: callId } = payload;
+    if (type === "item_completed") {
+      calls.close(stringOf(fieldsOf(payload.item).id));
+      return eventsOfItem(fieldsOf(payload.item));
+    }
+    if (type === "user_message") return said("user", typed(payload.message));
+    if (type === "agent_message") return said("assistant", payload.message);
+    if (type === "message" && !row.payload && (role === "user" || role === "assistant"))
+      return said(role, payload.content);
+    if (type === "function_call" || type === "custom_tool_call")
+      calls.open(
+        stringOf(callId),
+        { name: stringOf(payload.name), input: parseFields(payload.arguments) ?? payload },
+        place,
+      );
+    const call = /_call_output$/.test(stringOf(type)) ? calls.close(stringOf(callId)) : undefined;
+    return call ? eventsOfOutput(call, payload.output) : [];
+  };
+  const take = (row: Fields, place: number): TranscriptEvent[] => {
+    const events = eventsIn(row, place);
+    if (events.some((event) => event.kind === "message" && event.role === "user")) calls.abandon();
+    return events;
+  };
+  return { take, heldFrom: () => calls.heldFrom() };
+}
+
+const rows: RowFormat = {
+  parser,
+  folderOf: ({ type, payload }) => (type === "turn_context" ? stringOf(fieldsOf(payload).cwd) : ""),
+  headerOf(row) {
+    const isUnwrapped = "instructions" in row && "timestamp" in row;
+    const { id, cwd, git, source } = fieldsOf(row.type === "session_meta" ? row.payload : isUnwrapped && row);
+    const delegated = "subagent" in fieldsOf(source);
+    return id
+      ? { key: stringOf(id), cwd: stringOf(cwd), branch: stringOf(fieldsOf(git).branch), delegated }
+      : undefined;
+  },
+};
+
+/** Codex's hook gives no exit code. The rollout has it, in one of its last rows. */
+export async function eventsOfCall(path: string, callId: string): Promise<TranscriptEvent[] | undefined> {
+  if (!existsSync(path)) return undefined;
+  for await (const { fields } of rowsOf(path, Math.max(0, statSync(path).size - RECENT_BYTES))) {
+    const { type, item } = fieldsOf(fields.payload);
+    if (type === "item_completed" && fieldsOf(item).id === callId) return eventsOfItem(fieldsOf(item));
+  }
+  return undefined;
+}
+
+export const codexTranscripts: TranscriptReader = {
+  files(env) {
+    const { codex } = hostFolders(env);
+    return [
+      ...filesBelow(join(codex, "sessions"), 3, ROLLOUT),
+      ...filesBelow(join(codex, "archived_sessions"), 0, ROLLOUT),
+    ];
+  },
+  describe: (path) => describeRows("codex", rows, path),
+  read: ({ path }, watermark) => readRows(rows, path, watermark),
+};

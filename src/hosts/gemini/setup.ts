@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { stringsOf } from "../../providers/config-files/draft.ts";
+import { hostFolders, userHome } from "../../providers/system/environment.ts";
+import { fieldsOf } from "../../util/json.ts";
+import { shellLine } from "../setup/command.ts";
+import { ALWAYS_SUCCEED, type HookGroup, type Hooks, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
+import type { HostSetup, Site } from "../setup/host-setup.ts";
+import { instructionParts } from "../setup/instructions.ts";
+import { serverEntry, serverPart } from "../setup/server.ts";
+import { settingsIn } from "../setup/settings.ts";
+
+const NAME = "tenax";
+
+function hooksFor({ command, platform }: Site): Hooks {
+  // Gemini blocks the prompt on any exit code above 1, such as the shell's when Tenax is not installed.
+  const line = shellLine([...command, "hook", "gemini"], platform) + ALWAYS_SUCCEED;
+  const always: HookGroup = {
+    hooks: [{ name: NAME, type: "command", command: line, timeout: TIMEOUT_SECONDS * 1000 }],
+  };
+  return {
+    SessionStart: always,
+    BeforeAgent: always,
+    AfterTool: { matcher: "run_shell_command|replace|write_file", ...always },
+    AfterAgent: always,
+    // The automatic kind fires before every call to the model.
+    PreCompress: { matcher: "manual", ...always },
+    SessionEnd: always,
+  };
+}
+
+function settingsFile({ scope, env, project }: Site): string {
+  return join(scope === "user" ? hostFolders(env).gemini : join(project, ".gemini"), "settings.json");
+}
+
+/** Each override is a folder that ends in "/*", after a "!" if it disables. The last that applies wins. */
+function isExtensionOn({ scope, env, project }: Site): boolean {
+  const extensions = join(hostFolders(env).gemini, "extensions");
+  const { overrides } = fieldsOf(settingsIn(join(extensions, "extension-enablement.json"))[NAME]);
+  const here = `/${scope === "user" ? userHome(env) : project}/`.replaceAll("\\", "/").replace(/^\/+/, "/");
+  const applying = stringsOf(overrides).filter((override) => here.startsWith(override.replace(/^!|\*$/g, "")));
+  return existsSync(join(extensions, NAME)) && !applying.at(-1)?.startsWith("!");
+}
+
+export const geminiSetup: HostSetup = {
+  folder: (env) => hostFolders(env).gemini,
+  program: "gemini",
+  parts: (site) => [
+    hooksPart(settingsFile(site), "gemini", site, hooksFor(site)),
+    serverPart(settingsFile(site), site, serverEntry(site)),
+    ...instructionParts(join(site.scope === "user" ? hostFolders(site.env).gemini : site.project, "GEMINI.md")),
+  ],
+  bundle: (site) => (isExtensionOn(site) ? `the extension ${NAME}` : undefined),
+  obstacles: (site) =>
+    [...new Set([settingsFile({ ...site, scope: "user" }), settingsFile(site)])].flatMap((path) => {
+      const { enabled, disabled } = fieldsOf(settingsIn(path).hooksConfig);
+      if (enabled === false) return `All hooks are switched off. Set "hooksConfig.enabled" to true in ${path}.`;
+      return stringsOf(disabled).includes(NAME)
+        ? `Tenax's hooks are switched off. Type /hooks enable ${NAME} in Gemini CLI.`
+        : [];
+    }),
+  approvals: () => ["Gemini CLI runs hooks and MCP servers only in folders that you trust."],
+};

@@ -1,0 +1,99 @@
+// OpenCode keeps all its sessions in one SQLite database, and updates a message in place until it is complete.
+
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Step, TranscriptEvent, Watermark } from "../../model/conversation.ts";
+import { hostFolders } from "../../providers/system/environment.ts";
+import { attach } from "../../providers/system/sqlite.ts";
+import { type Fields, fieldsOf, parseFields, recordsOf, stringOf, timeOf } from "../../util/json.ts";
+import { batchesOf, documentAt, isDocument } from "../json-document.ts";
+import { eventsOf, rejected, said } from "../tool-calls.ts";
+import type { Batch, Transcript, TranscriptReader } from "../transcript.ts";
+
+const MESSAGES_IN_BATCH = 25;
+const FEEDBACK = /^(?:Error: )?The user rejected permission.*? following feedback: (.+)/s;
+
+function eventsOfPart({ tool, callID, state }: Fields): TranscriptEvent[] {
+  const { status, input, output, error, metadata } = fieldsOf(state);
+  const call = { name: stringOf(tool), input: fieldsOf(input) };
+  if (status === "error") return rejected(call, FEEDBACK.exec(stringOf(error))?.[1] ?? "", stringOf(callID));
+  const { exit = 0, output: bare = output } = fieldsOf(metadata);
+  return status === "completed" && exit !== null ? eventsOf(call, { failed: exit !== 0, output: stringOf(bare) }) : [];
+}
+
+function stepsOf({ id, role, summary, time }: Fields, parts: Fields[]): Step[] {
+  const at = timeOf(fieldsOf(time).created);
+  if (!at || summary === true || (role !== "user" && role !== "assistant")) return [];
+  const texts = parts.filter(({ type, synthetic, ignored }) => type === "text" && !synthetic && !ignored);
+  const calls = parts.filter(({ type }) => type === "tool");
+  return [...said(role, texts, stringOf(id)), ...calls.flatMap(eventsOfPart)].map((event) => ({ ...event, at }));
+}
+
+/** Opened for one look at a time, so that OpenCode's checkpoints never wait for us. */
+function look<Result>(path: string, work: (query: (sql: string, ...values: unknown[]) => Fields[]) => Result): Result {
+  const database = attach({ opencode: path }, true);
+  try {
+    return work((sql, ...values) => database.prepare(sql).all(...values) as Fields[]);
+  } finally {
+    database.close();
+  }
+}
+
+/** The watermark is the last complete message: its time, and its id as the seal. */
+function nextBatch({ path, key }: Transcript, last: Watermark | undefined): Batch | undefined {
+  return look(path, (query) => {
+    const messages = query(
+      `select id, time_created as created, data from message
+       where session_id = ? and (time_created, id) > (?, ?) order by time_created, id limit ?`,
+      ...[key, last?.through ?? 0, last?.seal ?? "", MESSAGES_IN_BATCH],
+    ).map(({ id, created, data }) => ({
+      created: Number(created),
+      info: { ...parseFields(data), id } as Fields,
+      parts: query("select data from part where message_id = ? order by id", id).map(
+        (part) => parseFields(part.data) ?? {},
+      ),
+    }));
+    const newest = messages.at(-1);
+    if (newest && (newest.info.role === "user" ? newest.parts.length === 0 : !fieldsOf(newest.info.time).completed))
+      messages.pop();
+    const complete = messages.at(-1);
+    if (!complete) return undefined;
+    const watermark = { through: complete.created, from: complete.created, seal: stringOf(complete.info.id) };
+    return { steps: messages.flatMap(({ info, parts }) => stepsOf(info, parts)), watermark, isFirst: !last };
+  });
+}
+
+function sessionsIn(path: string): Fields[] {
+  if (isDocument(path)) return [fieldsOf(documentAt(path).info)];
+  return /\.db$/i.test(path)
+    ? look(path, (query) => query("select id, directory, parent_id as parentID from session"))
+    : [];
+}
+
+export const opencodeTranscripts: TranscriptReader = {
+  files(env) {
+    const { opencodeData } = hostFolders(env);
+    return [env.OPENCODE_DB ? resolve(opencodeData, env.OPENCODE_DB) : join(opencodeData, "opencode.db")].filter(
+      existsSync,
+    );
+  },
+  describe: async (path) =>
+    sessionsIn(path)
+      .filter(({ id, directory }) => id && directory)
+      .map(({ id, directory, parentID }) => ({
+        host: "opencode",
+        path,
+        key: stringOf(id),
+        cwd: stringOf(directory),
+        delegated: Boolean(parentID),
+      })),
+  async *read(transcript, watermark) {
+    if (isDocument(transcript.path)) {
+      const messages = recordsOf(documentAt(transcript.path).messages);
+      const steps = messages.flatMap(({ info, parts }) => stepsOf(fieldsOf(info), recordsOf(parts)));
+      return yield* batchesOf(steps, watermark);
+    }
+    for (let batch = nextBatch(transcript, watermark); batch; batch = nextBatch(transcript, batch.watermark))
+      yield batch;
+  },
+};

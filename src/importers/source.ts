@@ -1,0 +1,40 @@
+// What `tenax import` asks of each format.
+import type { IncomingKind, IncomingOf } from "../model/incoming.ts";
+
+/** An `Incoming` with its values as the source had them. The engine checks them, and takes null for absent. */
+export type Unchecked = {
+  [Kind in IncomingKind]: { kind: Kind } & { [Field in Exclude<keyof IncomingOf<Kind>, "kind">]?: unknown };
+}[IncomingKind];
+
+/** `position` leads a person to it, as in "line 12" or "memories, row 3". */
+export type Item = { position: string } & ({ record: Unchecked } | { kind: IncomingKind; skipped: string });
+
+export interface ImportSource {
+  /** For the report, such as "Rememora store". */
+  format: string;
+  /**
+   * Called twice: to count, and to find a damaged file before anything is written; then to import.
+   * It throws a TenaxError for what spoils the whole input, and skips what spoils one record.
+   */
+  items(): AsyncIterable<Item>;
+  close?(): Promise<void>;
+}
+
+export interface ReadOptions {
+  /** How to read a date such as 01/02/2026, where the file does not show it. */
+  dateOrder?: "dmy" | "mdy";
+  /** Tells the user, in one line, of something that is not an error. */
+  notify(message: string): void;
+}
+
+/** One shape of a JSON record that another tool writes. */
+export interface RecordShape {
+  format: string;
+  /** Asked of a file's first record. */
+  matches(record: Record<string, unknown>): boolean;
+  /** Anew for each pass over a file. */
+  reader(): (record: Record<string, unknown>, position: string) => Iterable<Item>;
+}
+
+/** Undefined when the file or folder is of another format. It never changes what it reads. */
+export type Opener = (path: string, options: ReadOptions) => Promise<ImportSource | undefined>;

@@ -1,0 +1,60 @@
+import type { Automation, Injection } from "../../../model/hooks.ts";
+import type { Input } from "../../../operations/library.ts";
+import { oneLine, printable, shorten } from "../../../text/shorten.ts";
+import { command, type Invocation, textOf } from "../command.ts";
+import { flag, numeric, projectOptions } from "../options.ts";
+import { paint } from "../terminal.ts";
+import { memoryLine, nothing } from "../views.ts";
+
+function showInjection({ at, host, event, namespace, tokens, text, memories }: Injection): string {
+  return [
+    paint("bold", `${at}  ${host}, ${event}, in ${namespace}: about ${tokens} tokens`),
+    printable(text),
+    ...memories.map(({ id, abstract }) => `${paint("dim", id)}  ${printable(shorten(oneLine(abstract), 80))}`),
+  ].join("\n");
+}
+
+function showPause({ paused, pausedUntil }: Automation): string {
+  if (!paused) return "Tenax is at work.";
+  return `Paused until ${pausedUntil ?? "`tenax resume`"}. Agents get nothing, and what is said meanwhile is never captured.`;
+}
+
+export const hookControlCommands = [
+  command({
+    usage: "last",
+    summary: "Show what the hooks last put before a model, word for word",
+    options: () => [
+      numeric("-n, --limit <count>", "how many injections (default: 1)"),
+      flag("--all-projects", "whichever project it was in"),
+      ...projectOptions(),
+    ],
+    examples: ["tenax last", "tenax last -n 5 --all-projects"],
+    run: async ({ flags, open }: Invocation<Input<"lastInjections">>) => (await open()).lastInjections(flags),
+    show: ({ injections }) =>
+      injections.map(showInjection).join("\n\n") || nothing("Nothing has been injected here yet. Try --all-projects."),
+  }),
+  command({
+    usage: "wrong <id> [correction...]",
+    summary: "Mark a memory as wrong: replace it with a correction, or archive it",
+    examples: ["tenax wrong ID", 'tenax wrong ID "Staging listens on port 7002"'],
+    run: async ({ args: [id, words = []], open }) =>
+      (await open()).wrong({ id, correction: textOf(words) || undefined }),
+    show: ({ retired, replacement }) => [retired, ...(replacement ? [replacement] : [])].map(memoryLine).join("\n"),
+  }),
+  command({
+    usage: "pause",
+    summary: "Stop injection, capture, the agents' tools and all background work",
+    options: () => [numeric("--minutes <count>", "for how long (default: until `tenax resume`)")],
+    examples: ["tenax pause", "tenax pause --minutes 90"],
+    run: async ({ flags, open }: Invocation<Input<"pause">>) => (await open()).pause(flags),
+    show: showPause,
+  }),
+  command({
+    usage: "resume",
+    alias: "unpause",
+    summary: "End a pause",
+    examples: ["tenax resume"],
+    run: async ({ open }) => (await open()).unpause(),
+    show: showPause,
+  }),
+];

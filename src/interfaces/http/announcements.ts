@@ -1,0 +1,74 @@
+// How `tenax ui` finds the servers of a home, and knows that what answers on a port is one of them.
+import { createHash } from "node:crypto";
+import { SIGN_IN_ROUTES } from "../../model/routes.ts";
+import type { Config } from "../../providers/config.ts";
+import { isRunning } from "../../providers/system/lock.ts";
+import { identityOf } from "../daemon/protocol.ts";
+import { namesStarting, readPrivate, removePrivate, writePrivate } from "./private-files.ts";
+import { isLoopback, withoutBrackets } from "./settings.ts";
+import { proofOf, randomKey } from "./sign-ins.ts";
+
+const PREFIX = "server-";
+const PROOF_MS = 10_000;
+
+export interface Announcement {
+  pid: number;
+  url: string;
+  key: string;
+  /** Started by `tenax ui`, and so its to stop. */
+  isOwn: boolean;
+  /** Of the program and the settings that it started with. */
+  identity: string;
+  database: string;
+}
+
+export const announcementName = (pid: number): string => `${PREFIX}${pid}.json`;
+
+export function databaseOf({ databaseUrl = "" }: Config): string {
+  return createHash("sha256").update(databaseUrl).digest("hex");
+}
+
+/** A server that does not listen on loopback is not announced, since a link would cross the network. */
+export function announce(config: Config, bound: string, key: string, isOwn: boolean): void {
+  const url = bound.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
+  if (!isLoopback(withoutBrackets(new URL(url).hostname))) return;
+  const { pid } = process;
+  const told: Announcement = { pid, url, key, isOwn, identity: identityOf(config.home), database: databaseOf(config) };
+  writePrivate(config.home, announcementName(pid), JSON.stringify(told));
+}
+
+export function withdraw(home: string, pid = process.pid): void {
+  removePrivate(home, announcementName(pid));
+}
+
+/** Those of `tenax ui` first. What a killed server left behind is cleared away. */
+export function announcements(home: string): Announcement[] {
+  const found = namesStarting(home, PREFIX).flatMap((name): Announcement[] => {
+    try {
+      const told: Announcement = JSON.parse(readPrivate(home, name) ?? "");
+      if (isRunning(told.pid)) return [told];
+    } catch {
+      // Withdrawn just now, or cut short by a power cut.
+    }
+    removePrivate(home, name);
+    return [];
+  });
+  return found.sort((a, b) => Number(b.isOwn) - Number(a.isOwn));
+}
+
+/** A process id may have been used again, and a port taken by anyone. */
+export async function isGenuine({ url, key }: Announcement): Promise<boolean> {
+  const challenge = randomKey();
+  try {
+    const answer = await fetch(url + SIGN_IN_ROUTES.proof, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", Connection: "close" },
+      body: JSON.stringify({ challenge }),
+      redirect: "error",
+      signal: AbortSignal.timeout(PROOF_MS),
+    });
+    return (await answer.json()).proof === proofOf(key, challenge);
+  } catch {
+    return false;
+  }
+}

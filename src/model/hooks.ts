@@ -1,0 +1,126 @@
+// What the hooks record and report: activity, pauses, injections, and why a prompt got what it did.
+import * as z from "zod/mini";
+import { lazy } from "../util/lazy.ts";
+import { HOSTS, type HostName } from "./conversation.ts";
+import * as field from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { Memory } from "./memory.ts";
+import { PROJECT_MODES } from "./namespace.ts";
+import { Hit, SEARCH_MODES } from "./search.ts";
+
+export interface HostActivity {
+  host: HostName;
+  /** When a hook last fired, and for which event. */
+  firedAt: string | null;
+  event: string | null;
+  /** When capture last found something, and how much. */
+  capturedAt: string | null;
+  turns: number | null;
+  memories: number | null;
+  /** Why the latest capture failed, if it did. */
+  error: string | null;
+}
+
+export interface Pause {
+  since: string;
+  /** Null until the user resumes. */
+  until: string | null;
+}
+
+export const Injection = lazy(() =>
+  z.object({
+    at: z.string(),
+    host: z.enum(HOSTS),
+    /** The host's id for its session. */
+    key: z.string(),
+    namespace: z.string(),
+    event: z.string(),
+    /** An estimate. */
+    tokens: z.number(),
+    memories: z.array(z.object({ id: z.string(), abstract: z.string() })),
+    text: z.string(),
+  }),
+);
+export type Injection = z.output<typeof Injection>;
+
+export const LastInput = lazy(() =>
+  z.strictObject({
+    namespace: field.namespace(),
+    allProjects: field.optional("Whichever project it was in", z.boolean()),
+    limit: field.withDefault("How many, the latest first", field.count(1, 200), 1),
+  }),
+);
+export type LastInput = z.output<typeof LastInput>;
+
+export const InjectionList = lazy(() => z.object({ injections: z.array(Injection) }));
+export type InjectionList = z.output<typeof InjectionList>;
+
+export const WrongInput = lazy(() =>
+  z.strictObject({
+    id: field.memoryReference(),
+    correction: field.optional(
+      "What is true instead. Without it the memory is archived",
+      field.text(LIMITS.memoryBytes),
+    ),
+  }),
+);
+export type WrongInput = z.output<typeof WrongInput>;
+
+export const WrongResult = lazy(() => z.object({ retired: Memory, replacement: z.nullable(Memory) }));
+export type WrongResult = z.output<typeof WrongResult>;
+
+export const PauseInput = lazy(() =>
+  z.strictObject({ minutes: field.optional("For how long. Default: until resumed", field.count(1, 525_600)) }),
+);
+export type PauseInput = z.output<typeof PauseInput>;
+
+export const Automation = lazy(() =>
+  z.object({
+    paused: z.boolean(),
+    pausedUntil: z.nullable(z.string()),
+    /** What the rules say of the working directory. */
+    mode: z.enum(PROJECT_MODES),
+  }),
+);
+export type Automation = z.output<typeof Automation>;
+
+export const ExplainPromptInput = lazy(() =>
+  z.strictObject({
+    prompt: field.about("What the user would type to an agent", field.text(LIMITS.queryBytes)),
+    namespace: field.namespace(),
+    allProjects: field.optional("Take the project whose memories fit the prompt best", z.boolean()),
+    host: field.withDefault("The agent, whose instruction files and limits count", z.enum(HOSTS), "claude-code"),
+    budget: field.optional("The most tokens to give. Default: the hook's", field.count(0, LIMITS.budgetTokens)),
+  }),
+);
+export type ExplainPromptInput = z.output<typeof ExplainPromptInput>;
+
+/** "known" is what the agent's instruction files say already. "limit" is one past the most that a prompt is given. */
+const OMISSIONS = ["floor", "known", "repeat", "limit", "budget"] as const;
+export type Omission = (typeof OMISSIONS)[number];
+
+export const PromptExplanation = lazy(() =>
+  z.object({
+    /** The project that the agent works in. It reads global too. */
+    namespace: z.string(),
+    /** Null when nothing is looked up, because the prompt is a short follow-up. */
+    mode: z.nullable(z.enum(SEARCH_MODES)),
+    /** Word for word what the prompt hook adds. */
+    text: z.string(),
+    /** Estimated, as a hook does. */
+    tokens: z.number(),
+    /** The one that applied, within the host's limit. */
+    budget: z.number(),
+    /** The one of the settings. */
+    usualBudget: z.number(),
+    mostHits: z.number(),
+    floor: z.nullable(z.number()),
+    /** False for a caller who may not see this machine's instruction files, or whether its hooks are paused. */
+    seesMachine: z.boolean(),
+    paused: z.boolean(),
+    given: z.array(Hit),
+    /** The best of the rest. `repeats` is the id of the hit that says the same. */
+    leftOut: z.array(z.extend(Hit, { because: z.enum(OMISSIONS), repeats: z.optional(z.string()) })),
+  }),
+);
+export type PromptExplanation = z.output<typeof PromptExplanation>;

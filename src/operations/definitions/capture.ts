@@ -1,0 +1,110 @@
+// Operations that capture conversations and notes.
+import {
+  CurateInput,
+  Curation,
+  FoundProjects,
+  ListTranscriptsInput,
+  Profile,
+  ProfileInput,
+  ReadTranscriptInput,
+  Recorded,
+  Recording,
+  TranscriptList,
+  TurnPage,
+} from "../../model/capture.ts";
+import { NoInput } from "../../model/fields.ts";
+import { DeletedTurns, IdsInput, ListTurnsInput, TurnList } from "../../model/list.ts";
+import { LlmUsage, LlmUsageInput } from "../../model/llm.ts";
+import { NotesSync, SyncNotesInput } from "../../model/notes.ts";
+import { onDemand, operation } from "../operation.ts";
+
+const curate = () => import("../../engine/capture/curate.ts");
+const record = () => import("../../engine/capture/record.ts");
+const transcripts = () => import("../../engine/capture/transcripts.ts");
+const profile = () => import("../../engine/capture/profile.ts");
+const sync = () => import("../../engine/capture/notes/sync.ts");
+const usage = () => import("../../engine/admin/health.ts");
+
+export const captureOperations = {
+  curate: operation({
+    summary: "Capture one transcript, all on this machine, or else what the hooks have queued.",
+    permission: "write",
+    local: true,
+    input: CurateInput,
+    output: Curation,
+    run: onDemand(curate, "curate"),
+  }),
+  findHistory: operation({
+    summary: "List the folders that agents have worked in on this machine.",
+    permission: "read",
+    local: true,
+    input: NoInput,
+    output: FoundProjects,
+    run: onDemand(curate, "findHistory"),
+  }),
+  recordConversation: operation({
+    summary: "Store what capture has read of a conversation: its session, turns and memories. Safe to repeat.",
+    permission: "write",
+    input: Recording,
+    output: Recorded,
+    run: onDemand(record, "record"),
+  }),
+  listTranscripts: operation({
+    summary: "List the stored conversations, the latest first.",
+    permission: "read",
+    input: ListTranscriptsInput,
+    output: TranscriptList,
+    run: onDemand(transcripts, "listTranscripts"),
+  }),
+  readTranscript: operation({
+    summary: "Give a stored conversation's turns, in order.",
+    permission: "read",
+    input: ReadTranscriptInput,
+    output: TurnPage,
+    run: onDemand(transcripts, "readTranscript"),
+  }),
+  profile: operation({
+    summary: "Give the user's preferences, patterns and workflows, with their evidence and history.",
+    permission: "read",
+    input: ProfileInput,
+    output: Profile,
+    run: onDemand(profile, "profile"),
+  }),
+  listTurns: operation({
+    summary: "List the turns of all conversations, the latest first.",
+    permission: "read",
+    input: ListTurnsInput,
+    output: TurnList,
+    run: onDemand(transcripts, "listTurns"),
+  }),
+  deleteTurns: operation({
+    summary: "Delete turns of the caller's own, for good. The memories that came from them stay.",
+    permission: "write",
+    input: IdsInput,
+    output: DeletedTurns,
+    run: onDemand(transcripts, "deleteTurns"),
+  }),
+};
+
+export const notesOperations = {
+  syncNotes: operation({
+    summary:
+      "Make memories match a folder of Markdown notes: add new lines, supersede edited ones, archive removed ones.",
+    permission: "write",
+    local: true,
+    input: SyncNotesInput,
+    output: NotesSync,
+    run: onDemand(sync, "syncNotes"),
+  }),
+};
+
+export const llmOperations = {
+  llmUsage: operation({
+    summary: "Say what the optional LLM has cost on this machine, where it failed, and what it did and why.",
+    permission: "read",
+    local: true,
+    input: LlmUsageInput,
+    output: LlmUsage,
+    run: onDemand(usage, "llmUsage"),
+  }),
+};

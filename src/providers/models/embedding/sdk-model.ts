@@ -1,0 +1,71 @@
+// Each provider's model from its AI SDK package. Keys are passed in, so that no SDK picks one up by itself.
+import type { EmbeddingModel } from "ai";
+import type { Environment } from "../../system/environment.ts";
+import { baseUrlOf, fetchDirectly } from "../llm/llm.ts";
+import type { Endpoint } from "./endpoint-settings.ts";
+
+export type SdkModel = Extract<EmbeddingModel, { specificationVersion: "v3" }>;
+type ProviderOptions = Parameters<SdkModel["doEmbed"]>[0]["providerOptions"];
+
+const AWS_VARIABLES = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+
+function required(env: Environment, name: string): string {
+  const value = env[name]?.trim();
+  if (!value) throw new Error(`${name} is not set where Tenax runs`);
+  return value;
+}
+
+/** All that a message must not quote. */
+export function secretsOf({ apiKeyEnv, provider }: Endpoint, env: Environment): string[] {
+  const names = apiKeyEnv ? [apiKeyEnv] : provider === "bedrock" ? AWS_VARIABLES : [];
+  return names.flatMap((name) => env[name]?.trim() || []);
+}
+
+export async function peer<Module>(install: string, load: () => Promise<Module>): Promise<Module> {
+  try {
+    return await load();
+  } catch (cause) {
+    if (!/MODULE_NOT_FOUND$/.test((cause as NodeJS.ErrnoException).code ?? "")) throw cause;
+    throw new Error(`a package is missing: run \`npm install ${install}\` (with --global if Tenax is)`, { cause });
+  }
+}
+
+export async function sdkModelOf(endpoint: Endpoint, env: Environment): Promise<SdkModel> {
+  const { provider, model, region, project, apiVersion, apiKeyEnv, baseUrl } = endpoint;
+  const common = { baseURL: baseUrl, apiKey: apiKeyEnv ? required(env, apiKeyEnv) : "", fetch: fetchDirectly };
+  if (provider === "bedrock") {
+    const { createAmazonBedrock } = await peer("@ai-sdk/amazon-bedrock@4", () => import("@ai-sdk/amazon-bedrock"));
+    const signing = apiKeyEnv
+      ? {}
+      : {
+          accessKeyId: required(env, "AWS_ACCESS_KEY_ID"),
+          secretAccessKey: required(env, "AWS_SECRET_ACCESS_KEY"),
+          sessionToken: env.AWS_SESSION_TOKEN?.trim() || undefined,
+        };
+    return createAmazonBedrock({ ...common, ...signing, region }).embeddingModel(model);
+  }
+  if (provider === "vertex") {
+    const { createVertex } = await peer("@ai-sdk/google-vertex@4", () => import("@ai-sdk/google-vertex"));
+    return createVertex({ ...common, project, location: region }).embeddingModel(model);
+  }
+  if (provider === "azure") {
+    const { createAzure } = await peer("@ai-sdk/azure@3", () => import("@ai-sdk/azure"));
+    // The portal shows the resource's address with no path.
+    const { origin, pathname } = new URL(baseUrl as string);
+    const baseURL = pathname === "/" ? `${origin}/openai` : baseUrl;
+    const useDeploymentBasedUrls = apiVersion !== undefined;
+    return createAzure({ ...common, baseURL, apiVersion, useDeploymentBasedUrls }).embeddingModel(model);
+  }
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  const baseURL = baseUrlOf({ provider, baseUrl }) as string;
+  return createOpenAICompatible({ ...common, baseURL, name: "endpoint" }).embeddingModel(model);
+}
+
+/** Every provider has its own word for the size, and on Bedrock every family of models. */
+export function optionsOf({ provider, model, dimensions }: Endpoint): ProviderOptions {
+  if (provider === "vertex") return { vertex: { outputDimensionality: dimensions } };
+  if (provider !== "bedrock") return { [provider === "azure" ? "openai" : "endpoint"]: { dimensions } };
+  if (model.includes("cohere."))
+    return { bedrock: { outputDimension: dimensions, inputType: "search_document", truncate: "END" } };
+  return { bedrock: model.includes("nova") ? { embeddingDimension: dimensions } : { dimensions } };
+}

@@ -1,0 +1,37 @@
+// What the environment alone says. The hook's quick path reads this without loading the settings.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { absolute } from "./folders.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+export function tenaxHome(env: Environment, given?: string): string {
+  return absolute(given || env.TENAX_HOME || "~/.tenax", ".");
+}
+
+export const settingsPath = (home: string): string => join(home, "config.jsonc");
+export const storePath = (home: string): string => join(home, "tenax.db");
+export const localStatePath = (home: string): string => join(home, "journal.db");
+
+export function isDaemonOff(env: Environment): boolean {
+  return /^(?:off|0|false)$/i.test(env.TENAX_DAEMON ?? "");
+}
+
+/** The user's own folder, in which the hosts keep their settings and transcripts. */
+export function userHome(env: Environment): string {
+  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+}
+
+/** Where each host keeps its settings, and OpenCode its data. */
+export function hostFolders(
+  env: Environment,
+): Record<"claude" | "codex" | "gemini" | "opencode" | "opencodeData", string> {
+  const home = userHome(env);
+  return {
+    claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+    codex: env.CODEX_HOME || join(home, ".codex"),
+    gemini: join(env.GEMINI_CLI_HOME || home, ".gemini"),
+    opencode: join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
+    opencodeData: join(env.XDG_DATA_HOME || join(home, ".local", "share"), "opencode"),
+  };
+}

@@ -1,0 +1,231 @@
+// Reads and writes the search index: entries, postings and vectors.
+import { sql } from "kysely";
+import {
+  type Embedding,
+  type Entry,
+  type IndexReader,
+  type IndexWriter,
+  type Neighbour,
+  type NewEntry,
+  PARTITIONS,
+  type Partition,
+  type PartitionSize,
+  type Posting,
+  textToEmbed,
+} from "../search-index.ts";
+import type { MemoryFilter, TimeFilter } from "../store.ts";
+import type { VectorRow } from "./dialect.ts";
+import { memoriesWhere } from "./memory-filter.ts";
+import { countOf, inChunks, Repository } from "./rows.ts";
+import { namesNothingHidden, viewed } from "./visibility.ts";
+
+export const ENTRY_COLUMNS = [
+  "key",
+  "shelf",
+  "record",
+  "at",
+  "terms",
+  "length",
+  "cues",
+  "session",
+  "position",
+  "speaker",
+] as const;
+
+/** More than any model's window; spares reading a megabyte to embed its first lines. */
+const EMBEDDED_CHARACTERS = 32_000;
+
+const TEXT = sql`coalesce(memories.content, turns.content,
+  (select concat_ws(' ', intent, summary, working_state) from sessions where sessions.id = entries.record))`;
+
+async function keysOf(query: { execute(): Promise<{ key: number }[]> }): Promise<number[]> {
+  return (await query.execute()).map(({ key }) => key);
+}
+
+export class SqlIndex extends Repository implements IndexReader {
+  protected rows() {
+    const rows = this.scope.db.selectFrom("entries").where("entries.namespaceId", "=", this.scope.namespaceId);
+    return viewed(this.scope, rows, namesNothingHidden(["entries.record"], "memories", "turns"));
+  }
+
+  #withText() {
+    return this.rows().leftJoin("memories", "memories.id", "record").leftJoin("turns", "turns.id", "record");
+  }
+
+  async sizes(): Promise<PartitionSize[]> {
+    const { db, namespaceId } = this.scope;
+    const partitions = db
+      .selectFrom("shelves")
+      .select(["shelf", "entries", "terms"])
+      .where("namespaceId", "=", namespaceId);
+    return (await partitions.where("entries", ">", 0).execute()).map((size) => ({
+      ...size,
+      terms: Number(size.terms),
+    }));
+  }
+
+  async postings(partition: Partition, terms: readonly string[], limit?: number): Promise<Posting[][]> {
+    return terms.length === 0 ? [] : this.scope.dialect.keywords.postings(this.scope, partition, terms, limit);
+  }
+
+  postingsFrom(partition: Partition, prefix: string, limit: number): Promise<Posting[]> {
+    return this.scope.dialect.keywords.postingsFrom(this.scope, partition, prefix, limit);
+  }
+
+  entries(keys: readonly number[]): Promise<Entry[]> {
+    const { cache, dialect, namespaceId } = this.scope;
+    const load = async (wanted: readonly number[]): Promise<Entry[]> =>
+      wanted.length === 0 ? [] : this.rows().select(ENTRY_COLUMNS).where(dialect.among("key", wanted)).execute();
+    return cache ? cache.get(namespaceId, keys, load) : load(keys);
+  }
+
+  entriesOf(records: readonly string[]): Promise<Entry[]> {
+    return this.rows().select(ENTRY_COLUMNS).where(this.scope.dialect.among("record", records)).execute();
+  }
+
+  around(keys: readonly number[], reach: number): Promise<number[]> {
+    // A cross join keeps the planner from starting at `near`, which would read the whole namespace.
+    return keysOf(
+      this.rows()
+        .crossJoin("entries as near")
+        .select("near.key")
+        .distinct()
+        .where(this.scope.dialect.among("entries.key", keys))
+        .whereRef("near.namespaceId", "=", "entries.namespaceId")
+        .whereRef("near.session", "=", "entries.session")
+        .where((eb) =>
+          eb.between("near.position", eb("entries.position", "-", reach), eb("entries.position", "+", reach)),
+        ),
+    );
+  }
+
+  memoryKeys(filter: MemoryFilter, limit?: number): Promise<number[]> {
+    const keys = memoriesWhere(this.scope, filter).innerJoin("entries", "entries.record", "memories.id").select("key");
+    return keysOf(limit ? keys.orderBy("memories.at", "desc").orderBy("memories.id", "desc").limit(limit) : keys);
+  }
+
+  turnKeys({ after, before, asOf }: TimeFilter, limit?: number): Promise<number[]> {
+    let keys = this.rows().select("key").where("session", "is not", null);
+    if (after) keys = keys.where("at", ">=", after);
+    if (before) keys = keys.where("at", "<", before);
+    if (asOf) keys = keys.where("at", "<=", asOf);
+    return keysOf(limit ? keys.orderBy("at", "desc").orderBy("key", "desc").limit(limit) : keys);
+  }
+
+  containing(partition: Partition, text: string, limit: number): Promise<number[]> {
+    // SQL's lower() changes only the ASCII letters of a column, but a locale would decide for a parameter.
+    const pattern = `%${text.replace(/[!%_]/g, "!$&").replace(/[A-Z]/g, (letter) => letter.toLowerCase())}%`;
+    return keysOf(
+      this.#withText()
+        .select("key")
+        .where("shelf", "=", partition)
+        .where(sql<boolean>`lower(${TEXT}) like ${pattern} escape '!'`)
+        .orderBy("key", "desc")
+        .limit(limit),
+    );
+  }
+
+  nearest(partition: Partition, query: Embedding, limit: number, among?: readonly number[]): Promise<Neighbour[]> {
+    return this.scope.dialect.vectors.nearest(this.scope, partition, query, limit, among);
+  }
+
+  vectors(model: string, keys: readonly number[]): Promise<Map<number, Float32Array>> {
+    return this.scope.dialect.vectors.get(this.scope, model, keys);
+  }
+
+  async unembedded(model: string, afterKey: number, limit: number): ReturnType<IndexReader["unembedded"]> {
+    const [newest = 0] = await keysOf(this.rows().select("key").orderBy("key", "desc").limit(1));
+    if (newest <= afterKey) return { pending: [], through: afterKey };
+    const rows = await this.#withText()
+      .select(["key", "abstract"])
+      .select(sql<string>`substr(${TEXT}, 1, ${sql.lit(EMBEDDED_CHARACTERS)})`.as("content"))
+      .where((eb) => eb.between("key", afterKey + 1, newest))
+      .where(this.scope.dialect.vectors.isMissing(model))
+      .orderBy("key")
+      .limit(limit)
+      .execute();
+    const pending = rows.map((row) => ({ key: row.key, text: textToEmbed(row) }));
+    return { pending, through: pending[limit - 1]?.key ?? newest };
+  }
+
+  countUnembedded(model: string): Promise<number> {
+    return countOf(this.rows().where(this.scope.dialect.vectors.isMissing(model)));
+  }
+}
+
+export class SqlIndexWriter extends SqlIndex implements IndexWriter {
+  async add(entry: NewEntry, embeddings: readonly Embedding[]): Promise<void> {
+    const { db, dialect, namespaceId } = this.scope;
+    const inserted = db.insertInto("entries").values({ ...entry, namespaceId });
+    const { key } = await inserted.returning("key").executeTakeFirstOrThrow();
+    await dialect.keywords.add(this.scope, [{ ...entry, key }]);
+    await this.#addVectorRows(embeddings.map((embedding) => ({ ...embedding, key, shelf: entry.shelf })));
+    await this.#resize(entry.shelf, 1, entry.length);
+  }
+
+  /** Their vectors are filled in later. */
+  async addAll(entries: readonly NewEntry[]): Promise<void> {
+    const { db, dialect, namespaceId } = this.scope;
+    for (const chunk of inChunks(entries)) {
+      const insert = db.insertInto("entries").values(chunk.map((entry) => ({ ...entry, namespaceId })));
+      const keys = new Map(
+        (await insert.returning(["record", "key"]).execute()).map(({ record, key }) => [record, key]),
+      );
+      const keyed = chunk.map((entry) => ({ ...entry, key: keys.get(entry.record) as number }));
+      await dialect.keywords.add(this.scope, keyed);
+    }
+    for (const partition of PARTITIONS) {
+      const lengths = entries.filter((entry) => entry.shelf === partition).map(({ length }) => length);
+      if (lengths.length > 0)
+        await this.#resize(
+          partition,
+          lengths.length,
+          lengths.reduce((sum, length) => sum + length),
+        );
+    }
+  }
+
+  /** Returns the vectors that the record had. */
+  async remove(record: string): Promise<Embedding[]> {
+    const { db, dialect, namespaceId } = this.scope;
+    const removed = db.deleteFrom("entries").where("namespaceId", "=", namespaceId).where("record", "=", record);
+    const entry = await removed.returning(ENTRY_COLUMNS).executeTakeFirst();
+    if (!entry) return [];
+    await dialect.keywords.remove(this.scope, entry);
+    await this.#resize(entry.shelf, -1, -entry.length);
+    return dialect.vectors.remove(this.scope, entry.key);
+  }
+
+  async addVectors(vectors: Parameters<IndexWriter["addVectors"]>[0]): Promise<void> {
+    const entries = await this.entries(vectors.map(({ key }) => key));
+    const partitions = new Map(entries.map(({ key, shelf: partition }) => [key, partition]));
+    await this.#addVectorRows(
+      vectors.flatMap((vector) => {
+        const partition = partitions.get(vector.key);
+        return partition ? { ...vector, shelf: partition } : [];
+      }),
+    );
+  }
+
+  async nextPosition(session: string): Promise<number> {
+    const turns = this.rows().select("position").where("session", "=", session);
+    return ((await turns.orderBy("position", "desc").limit(1).executeTakeFirst())?.position ?? -1) + 1;
+  }
+
+  async #addVectorRows(rows: readonly VectorRow[]): Promise<void> {
+    for (const chunk of inChunks(rows)) await this.scope.dialect.vectors.add(this.scope, chunk);
+  }
+
+  async #resize(partition: Partition, entries: number, terms: number): Promise<void> {
+    await this.scope.db
+      .insertInto("shelves")
+      .values({ namespaceId: this.scope.namespaceId, shelf: partition, entries, terms })
+      .onConflict((conflict) =>
+        conflict.columns(["namespaceId", "shelf"]).doUpdateSet((eb) => ({
+          entries: eb("shelves.entries", "+", entries),
+          terms: eb("shelves.terms", "+", terms),
+        })),
+      )
+      .execute();
+  }
+}

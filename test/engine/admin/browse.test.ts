@@ -1,0 +1,151 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { open, repository } from "../../support/helpers.ts";
+import { freshDatabaseUrl } from "../../support/postgres.ts";
+
+const DAY = 86_400_000;
+const START = Date.parse("2026-03-01T10:00:00.000Z");
+
+async function shop() {
+  const time = { now: START };
+  const databaseUrl = await freshDatabaseUrl();
+  const tenax = await open({ namespace: "shop", databaseUrl, clock: () => new Date(time.now) });
+  const save = async (content, more = {}) => (await tenax.save({ content, ...more })).id;
+  const shown = async (input) => (await tenax.browse(input)).memories.map(({ abstract }) => abstract);
+  return { tenax, time, save, shown };
+}
+
+describe("browse", () => {
+  it("finds a memory at every letter of its words", async () => {
+    const { save, shown } = await shop();
+    const texts = [
+      "Deployment policies require organizational approval",
+      "Caching happens in refreshTokenIfStale",
+      "The Zürich office writes src/engine/queue.ts",
+      "Running migrations nightly is risky",
+    ];
+    for (const text of texts) await save(text);
+    for (const text of texts) {
+      for (const typed of [text, ...text.split(" ")])
+        for (let length = 1; length <= typed.length; length++)
+          expect(await shown({ query: typed.slice(0, length) }), typed.slice(0, length)).toContain(text);
+    }
+    expect(await shown({ query: "tok" })).toEqual([texts[1]]);
+    expect(await shown({ query: "deployment poli" })).toEqual([texts[0]]);
+    expect(await shown({ query: "xylophone" })).toEqual([]);
+  });
+
+  it("puts a whole word before the words that it begins, and keeps to the filter", async () => {
+    const { tenax, save, shown } = await shop();
+    await save("Every blog post gets a review");
+    const id = await save("Postgres holds the orders");
+    expect(await shown({ query: "post" })).toEqual(["Every blog post gets a review", "Postgres holds the orders"]);
+    expect(await shown({ query: "post " })).toEqual(["Every blog post gets a review"]);
+    await tenax.forget({ id });
+    expect(await shown({ query: "postg" })).toEqual([]);
+    expect(await shown({ query: "postg", status: "archived" })).toEqual(["Postgres holds the orders"]);
+  });
+
+  it("pages as list does, across projects", async () => {
+    const { tenax, save } = await shop();
+    for (const [index, name] of ["Ada", "Grace", "Alan", "Edsger", "Barbara"].entries())
+      await save(`${name} joined`, {
+        namespace: index % 2 ? "shop" : "blog",
+        importance: index / 10,
+        pinned: index > 1,
+      });
+    await tenax.forget({ id: await save("An old note") });
+    for (const filter of [{}, { pinned: true }, { status: "all" }, { status: "archived" }, { sort: "importance" }])
+      for (const offset of [0, 2, 4]) {
+        const input = { ...filter, allProjects: true, offset, limit: 2 };
+        const pages = [await tenax.browse(input), await tenax.list(input)];
+        const [ours, theirs] = pages.map((page) => [page.memories.map(({ id }) => id), page.total, page.nextOffset]);
+        expect(ours).toEqual(theirs);
+      }
+  });
+});
+
+describe("inspectMemory", () => {
+  it("gives the source, chain, edits, links and conflicts, and is no use", async () => {
+    const { tenax, save } = await shop();
+    const said = `${"Some talk. ".repeat(200)}Staging uses port 7002 now. ${"More talk. ".repeat(200)}`;
+    await tenax.ingest({ session: "s", turns: [{ speaker: "user", content: said }] });
+    const [turn] = (await tenax.readTranscript({ session: "s" })).turns;
+    const older = await save("Staging uses port 7001");
+    const id = await save("Staging uses port 7002", { sourceTurn: turn.id, supersedes: older });
+    const owner = await save("Dana owns the firewall", { namespace: "global" });
+    await tenax.relate({ source: id, target: owner, type: "depends_on" });
+    expect((await tenax.inspectMemory({ id })).turns[0].excerpt).toMatch(/^….{200}Staging uses port 7002.{600,700}…$/);
+    await tenax.update({ id, content: "Staging uses port 7003" });
+    const rival = await save("Staging uses port 7004", { origin: "inferred" });
+
+    const seen = await tenax.inspectMemory({ id });
+    expect(seen).toMatchObject({
+      memory: { useCount: 0 },
+      chain: [{ id: older, status: "superseded" }, { id }],
+      changes: [{ action: "updated", earlierText: "Staging uses port 7002" }, { action: "added" }],
+      conflicts: [{ other: { id: rival } }],
+      decay: { safeguard: "vouched", fadesAt: null },
+    });
+    expect(seen.links[0]).toMatchObject({ type: "depends_on", other: { id: owner } });
+    expect((await tenax.inspectMemory({ id: owner })).links[0].other.id).toBe(id);
+    expect(await tenax.inspectMemory({ id })).toEqual(seen);
+  });
+
+  it("marks a file that is gone", async () => {
+    const cwd = repository();
+    writeFileSync(join(cwd, "cart.ts"), "export const total = 0;\n");
+    const tenax = await open({ cwd });
+    const { id } = await tenax.save({ content: "Totals are summed in cart.ts" });
+    expect((await tenax.inspectMemory({ id })).stale).toEqual([]);
+    rmSync(join(cwd, "cart.ts"));
+    expect((await tenax.inspectMemory({ id })).stale).toEqual([{ path: "cart.ts", change: "deleted" }]);
+  });
+
+  it("names the day on which upkeep archives it", async () => {
+    const { tenax, time, save } = await shop();
+    const id = await save("The build printed a warning", { origin: "observed", importance: 0.4, confidence: 0.5 });
+    const { curve, strength, fadesAt } = (await tenax.inspectMemory({ id })).decay;
+    expect(curve[0].strength).toBe(strength);
+    const statusAt = async (now) => {
+      time.now = now;
+      await tenax.upkeep({});
+      return (await tenax.inspectMemory({ id })).memory.status;
+    };
+    expect(await statusAt(Date.parse(fadesAt) - DAY)).toBe("active");
+    expect(await statusAt(Date.parse(fadesAt))).toBe("archived");
+  });
+});
+
+describe("changeMany", () => {
+  it("is undone exactly, whatever was so before or written since", async () => {
+    const { tenax, save, shown } = await shop();
+    const ids = [
+      await save("Ada joined", { pinned: true }),
+      await save("Grace left"),
+      await save("Alan codes", { namespace: "blog" }),
+    ];
+    const { changed, writes } = await tenax.changeMany({ ids, action: "pin" });
+    expect(changed).toEqual(ids.slice(1));
+    await save("Backups are nightly", { pinned: true });
+    await tenax.changeMany({ ids, action: "tag", tag: "people" });
+    for (const write of writes) await tenax.undo(write);
+    expect(await shown({ allProjects: true, pinned: true })).toEqual(["Backups are nightly", "Ada joined"]);
+    expect(await shown({ allProjects: true, tags: ["people"] })).toHaveLength(3);
+    await expect(tenax.undo(writes[0])).rejects.toThrow(/undone already/);
+    expect((await tenax.changeMany({ ids, action: "untag", tag: "PEOPLE" })).changed).toEqual(ids);
+    await expect(tenax.changeMany({ ids, action: "tag" })).rejects.toThrow(/needs a tag/);
+  });
+
+  it("restores what it can, and says why not the rest", async () => {
+    const { tenax, save } = await shop();
+    const ids = [await save("Ada joined"), await save("Grace left")];
+    await tenax.changeMany({ ids, action: "archive" });
+    await save("Ada joined");
+    expect(await tenax.changeMany({ ids, action: "restore" })).toMatchObject({
+      changed: [ids[1]],
+      refused: [{ id: ids[0], reason: expect.stringContaining("has this text already") }],
+    });
+  });
+});

@@ -1,0 +1,50 @@
+// Faults are injected, since any input that is known to cause one gets fixed.
+import { expect, it, vi } from "vitest";
+import { TenaxError } from "../../../src/model/errors.ts";
+import { contentsOf, open, repository, temporaryFolder } from "../../support/helpers.ts";
+import { writeTranscript } from "../../support/transcripts.ts";
+
+const fault = vi.hoisted(() => ({ stage: "", error: undefined as Error | undefined }));
+
+function failing<Module>(module: Module, name: string): Module {
+  const wrapped = (text: string, ...rest: unknown[]) => {
+    if (fault.stage === name && text.includes("Poison")) throw fault.error;
+    return module[name](text, ...rest);
+  };
+  return { ...module, [name]: wrapped };
+}
+
+vi.mock("../../../src/text/machine-text.ts", async (original) => failing(await original(), "storable"));
+vi.mock("../../../src/text/pasted.ts", async (original) => failing(await original(), "ownWords"));
+vi.mock("../../../src/text/claims/compare.ts", async (original) => failing(await original(), "readClaims"));
+
+const [BEFORE, BAD, AFTER] = [
+  "We decided to use Postgres for the billing service.",
+  "We decided to use Poison for the login service.",
+  "Never use default exports.",
+];
+
+async function setUp(stage: string, error: Error) {
+  Object.assign(fault, { stage, error });
+  const cwd = repository();
+  const beats = [BEFORE, BAD, AFTER].map((user) => ({ user }));
+  const [tenax, path] = [await open({ cwd }), writeTranscript("claude-code", temporaryFolder(), beats, cwd)];
+  const skipped = async () => (await tenax.doctor()).checks.filter(({ name }) => name === "skipped");
+  return { tenax, path, skipped };
+}
+
+it.each(["storable", "ownWords", "readClaims"])("an item that fails in %s stops nothing else", async (stage) => {
+  const { tenax, path, skipped } = await setUp(stage, new TypeError("Cannot read 'Poison'"));
+  expect(contentsOf((await tenax.curate({ path })).memories)).toEqual([BEFORE, AFTER]);
+  fault.stage = "";
+  expect(await skipped()).toMatchObject([{ status: "reduced", detail: expect.stringContaining("Cannot read …") }]);
+  expect(contentsOf((await tenax.curate({ path, resetWatermark: true })).memories)).toEqual([BAD]);
+});
+
+it("a fault of the store skips nothing, so that the next run loses nothing", async () => {
+  const { tenax, path, skipped } = await setUp("readClaims", new TenaxError("store_locked", "Locked."));
+  await expect(tenax.curate({ path })).rejects.toThrow("Locked.");
+  fault.stage = "";
+  expect(contentsOf((await tenax.curate({ path })).memories)).toEqual([BEFORE, BAD, AFTER]);
+  expect(await skipped()).toEqual([]);
+});

@@ -1,0 +1,58 @@
+// Carries out what the user decides. An item goes at once, so that the next key is for the next one.
+import { useRef, useState } from "react";
+import { call } from "../../api/client.ts";
+import { act, queries } from "../../api/hooks.ts";
+import type { Action } from "./items.ts";
+
+export interface Actions {
+  /** Items that are settled, though a list may still hold them. */
+  gone: readonly string[];
+  /** Says whether it worked. */
+  perform(ids: string[], action: Action, content?: string): Promise<boolean>;
+  /** Takes back the latest action of this visit, and then the one before. Undefined when there is none. */
+  undo: (() => void) | undefined;
+}
+
+type Way = Awaited<ReturnType<Action["run"]>>;
+
+/** `back` makes the way back to the list and the item that an action is done in. */
+export function useActions(back: (id: string) => () => void): Actions {
+  const [gone, setGone] = useState<string[]>([]);
+  const [undos, setUndos] = useState<(() => Promise<void>)[]>([]);
+  const line = useRef<Promise<unknown>>(Promise.resolve());
+  /** Keys come faster than answers, and their order matters. */
+  const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
+    const turn = line.current.then(work, work);
+    line.current = turn;
+    return turn;
+  };
+  const refreshed = (): Promise<void> => queries.invalidateQueries(undefined, { cancelRefetch: false });
+
+  const perform: Actions["perform"] = async (ids, { run, done }, content) => {
+    const goBack = back(ids[0] as string);
+    const forget = (): void => setUndos((all) => all.filter((other) => other !== takeBack));
+    const show = (): void => setGone((all) => all.filter((id) => !ids.includes(id)));
+    let way: Way | undefined;
+    const takeBack = (): Promise<void> => {
+      forget();
+      return inTurn(async () => {
+        for (const step of way?.splice(0) ?? []) await call("undo", step);
+        await queries.invalidateQueries();
+        show();
+        goBack();
+      });
+    };
+    setGone((all) => [...all, ...ids]);
+    setUndos((all) => [...all, takeBack]);
+    const keepingWay = async (): Promise<void> => {
+      way = await run(content);
+    };
+    await inTurn(() => act(keepingWay, { done, undo: takeBack }));
+    if (!way) forget();
+    void refreshed().then(show);
+    return way !== undefined;
+  };
+
+  const latest = undos.at(-1);
+  return { gone, perform, undo: latest && (() => void act(latest, { done: "Undone." })) };
+}
