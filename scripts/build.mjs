@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import loadWabt from "wabt";
-import { buildReranker } from "./build-reranker.mjs";
+import { buildEncoders } from "./build-encoders.mjs";
 import { buildTui } from "./build-tui.mjs";
 import { buildWeb } from "./build-web.mjs";
 
@@ -179,6 +179,6 @@ if (!(process.argv.includes("--if-stale") && isFresh())) {
   mkdirSync("dist/assets", { recursive: true });
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
   for (const kernel of ["scan", "sketch"]) await buildKernel(kernel);
-  buildReranker();
+  buildEncoders();
   writeNotices([...copyRuntimes(), ...(await buildWeb()), ...(await buildTui()), ...(await buildCli())]);
 }

@@ -11,7 +11,10 @@ const LAYERS = new Map([
 ]);
 /** Who alone may import what. */
 const FENCES = [
-  { inside: /^store\/sqlite\//, from: /^(?:store\/sqlite\/|engine\/admin\/(?:backup\/|files\.ts$)|engine\/core\/open\.ts$)/ },
+  {
+    inside: /^store\/sqlite\//,
+    from: /^(?:store\/sqlite\/|engine\/admin\/(?:backup\/|files\.ts$)|engine\/core\/open\.ts$)/,
+  },
   { inside: /^store\/postgres\//, from: /^(?:store\/postgres\/|engine\/core\/open\.ts$)/ },
   { inside: /^(?:store\/sql\/|kysely$)/, from: /^store\// },
   { inside: /^(?:ink|react)$/, from: /^interfaces\/tui\// },

@@ -50,7 +50,7 @@ describe("an endpoint", () => {
     const endpoint = await embeddingEndpoint();
     const home = homeWith({ embedding: { baseUrl: endpoint.url } });
     const tenax = await open({ home, embedder: undefined, env: { OPENAI_API_KEY: KEY, HF_HUB_OFFLINE: "1" } });
-    expect((await tenax.status()).embedder).toMatch(/MiniLM/);
+    expect((await tenax.status()).embedder).toMatch(/granite/);
     expect(endpoint.requests).toEqual([]);
   });
 

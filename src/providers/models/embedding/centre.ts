@@ -48,7 +48,7 @@ export function meanOf(vectors: readonly Float32Array[]): Float32Array {
   );
 }
 
-export function centred(vector: Float32Array, centre: Float32Array): Float32Array {
+export function centred(vector: Float32Array, centre: ArrayLike<number>): Float32Array {
   return toUnitLength(vector).map((value, i) => value - (centre[i] as number));
 }
 

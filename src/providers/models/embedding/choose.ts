@@ -1,5 +1,4 @@
 import type { Config } from "../../config.ts";
-import { DEFAULT_MODEL } from "./default-model.ts";
 import type { DownloadProgress, Embedder } from "./embedder.ts";
 
 /** Undefined for keyword search only. */
@@ -11,7 +10,11 @@ export async function embedderFor(
   if (embedder === "none") return undefined;
   if (embedder === "local" || embedder === "wasm") {
     const { LocalEmbedder } = await import("./local-embedder.ts");
-    return new LocalEmbedder({ ...config, model: DEFAULT_MODEL, onDownload }, embedder === "local");
+    const { localModelNamed } = await import("./default-model.ts");
+    return new LocalEmbedder(
+      { ...config, model: localModelNamed(config.embedding?.model), onDownload },
+      embedder === "local",
+    );
   }
   const { endpointOf } = await import("./endpoint-settings.ts");
   const { EndpointEmbedder } = await import("./endpoint-embedder.ts");

@@ -1,7 +1,16 @@
+import granite from "./granite.json" with { type: "json" };
+
 export interface ModelFile {
   path: string;
   bytes: number;
   sha256: string;
+}
+
+/** One of the graphs from scripts/build-encoders.mjs. */
+export interface OwnGraph {
+  asset: string;
+  /** BERT counts positions from 0, and RoBERTa from 2. */
+  firstPosition: number;
 }
 
 export interface LocalModel {
@@ -10,10 +19,37 @@ export interface LocalModel {
   repository: string;
   revision: string;
   maxTokens: number;
-  files: Record<"tokenizer" | "tokenizerConfig" | "weights", ModelFile>;
+  /** For weights in a safetensors file. Without it, they are an ONNX model. */
+  graph?: OwnGraph;
+  /** Taken off each vector, to put its cosines on the scale that the thresholds expect. Changing it needs a new id. */
+  centre?: readonly number[];
+  /** A tokenizer without a config is a SentencePiece model. */
+  files: { tokenizer: ModelFile; tokenizerConfig?: ModelFile; weights: ModelFile };
 }
 
 export const DEFAULT_MODEL: LocalModel = {
+  id: "granite-embedding-107m-multilingual-q8",
+  repository: "ibm-granite/granite-embedding-107m-multilingual",
+  revision: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+  maxTokens: 256,
+  graph: { asset: "embedder.onnx", firstPosition: 2 },
+  centre: granite.centre,
+  files: {
+    tokenizer: {
+      path: "sentencepiece.bpe.model",
+      bytes: 5_069_051,
+      sha256: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
+    },
+    weights: {
+      path: "model.safetensors",
+      bytes: 214_000_232,
+      sha256: "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
+    },
+  },
+};
+
+/** English only, and a tenth of the download. */
+export const MINI_LM: LocalModel = {
   id: "all-MiniLM-L6-v2-q8",
   repository: "Xenova/all-MiniLM-L6-v2",
   revision: "751bff37182d3f1213fa05d7196b954e230abad9",
@@ -36,3 +72,10 @@ export const DEFAULT_MODEL: LocalModel = {
     },
   },
 };
+
+/** Any other name is that of an endpoint's model, which may stay in the settings while the embedder is local. */
+export function localModelNamed(name: string | undefined): LocalModel {
+  return (
+    [MINI_LM].find(({ id, repository }) => [id, repository, repository.split("/")[1]].includes(name)) ?? DEFAULT_MODEL
+  );
+}

@@ -1,17 +1,9 @@
+import { centred } from "./centre.ts";
 import type { Embedder } from "./embedder.ts";
 import { LazyModel } from "./local-model.ts";
 import { type ModelSource, missingFiles } from "./model-files.ts";
 
-function meanOfRows(values: Float32Array, rows: number): Float32Array {
-  const width = values.length / rows;
-  const mean = new Float32Array(width);
-  for (let row = 0; row < rows; row++) {
-    for (let i = 0; i < width; i++) mean[i] = (mean[i] as number) + (values[row * width + i] as number) / rows;
-  }
-  return mean;
-}
-
-/** Runs a pinned ONNX model in this process. */
+/** Runs a pinned model in this process. */
 export class LocalEmbedder implements Embedder {
   readonly model: string;
   readonly #source: ModelSource;
@@ -26,10 +18,10 @@ export class LocalEmbedder implements Embedder {
   }
 
   embed(texts: readonly string[]): Promise<Float32Array[]> {
+    const { maxTokens, centre } = this.#source.model;
     return this.#lazy.each(texts, async ({ tokensOf, run }, text) => {
-      const ids = tokensOf(text, this.#source.model.maxTokens);
-      const states = await run({ input_ids: ids, attention_mask: ids.map(() => 1), token_type_ids: ids.map(() => 0) });
-      return meanOfRows(states, ids.length);
+      const vector = await run(tokensOf(text, maxTokens));
+      return centre ? centred(vector, centre) : vector;
     });
   }
 

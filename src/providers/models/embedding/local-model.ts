@@ -3,8 +3,12 @@ import { readFile } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import type * as Onnx from "onnxruntime-web";
 import { messageOf } from "../../../model/errors.ts";
+import { assetPath } from "../../system/assets.ts";
+import type { ModelFile, OwnGraph } from "./default-model.ts";
 import { ensureModel, type ModelSource, modelPath } from "./model-files.ts";
 import { loadOnnxRuntime, type OnnxRuntime } from "./onnx-runtime.ts";
+import { EncoderWeights } from "./safetensors.ts";
+import { SentencePiece } from "./sentencepiece.ts";
 
 /** Text past this many characters for each token of the model's window would be cut off anyway. */
 const CHARACTERS_PER_TOKEN = 10;
@@ -14,39 +18,94 @@ export interface LoadedModel {
   /** At most so many, with the marks of the start and the end. */
   tokensOf(text: string, most: number): number[];
   /** Takes one text. These models quantise over their whole input, so in a batch a text would depend on the others. */
-  run(inputs: Record<string, readonly number[]>): Promise<Float32Array>;
+  run(tokens: readonly number[], segments?: readonly number[]): Promise<Float32Array>;
   release(): Promise<void>;
 }
 
-/** Makes the graph, and any weights that it does not hold, from the model's file. */
-export type Unpack = (
-  file: Buffer,
-) => Promise<{ graph: Uint8Array } & Pick<Onnx.InferenceSession.SessionOptions, "externalData">>;
+type Encoder = Pick<LoadedModel, "run" | "release">;
 
-async function load(source: ModelSource, allowNative: boolean, unpack: Unpack): Promise<LoadedModel> {
-  const { files } = source.model;
-  const readJson = async (file: string): Promise<object> => JSON.parse(await readFile(modelPath(source, file), "utf8"));
-  const [{ Tokenizer }, { kind, api, options }] = await Promise.all([
-    import("@huggingface/tokenizers"),
-    loadOnnxRuntime(allowNative),
-  ]);
-  const tokenizer = new Tokenizer(await readJson(files.tokenizer.path), await readJson(files.tokenizerConfig.path));
-  const { graph, ...weights } = await unpack(await readFile(modelPath(source, files.weights.path)));
-  const session = await api.InferenceSession.create(graph, { ...options, ...weights });
+async function loadTokenizer(source: ModelSource): Promise<(text: string) => number[]> {
+  const { tokenizer, tokenizerConfig } = source.model.files;
+  const read = ({ path }: ModelFile): Promise<Buffer> => readFile(modelPath(source, path));
+  if (!tokenizerConfig) {
+    const pieces = new SentencePiece(await read(tokenizer));
+    return (text) => pieces.encode(text);
+  }
+  const { Tokenizer } = await import("@huggingface/tokenizers");
+  const general = new Tokenizer(JSON.parse(`${await read(tokenizer)}`), JSON.parse(`${await read(tokenizerConfig)}`));
+  return (text) => general.encode(text).ids;
+}
 
+function indices({ api }: OnnxRuntime, values: readonly number[]): Onnx.Tensor {
+  return new api.Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length]);
+}
+
+async function outputOf(session: Onnx.InferenceSession, inputs: Record<string, Onnx.Tensor>): Promise<Float32Array> {
+  return Object.values(await session.run(inputs))[0]?.data as Float32Array;
+}
+
+function meanOfRows(values: Float32Array, rows: number): Float32Array {
+  const width = values.length / rows;
+  const mean = new Float32Array(width);
+  for (let row = 0; row < rows; row++) {
+    for (let i = 0; i < width; i++) mean[i] = (mean[i] as number) + (values[row * width + i] as number) / rows;
+  }
+  return mean;
+}
+
+/** A published ONNX file. Its result is the mean of the tokens' last states. */
+async function loadOnnx(runtime: OnnxRuntime, path: string): Promise<Encoder> {
+  const session = await runtime.api.InferenceSession.create(await readFile(path), runtime.options);
   return {
-    runtime: kind,
     release: () => session.release(),
-    tokensOf(text, most) {
-      const all: number[] = tokenizer.encode(text.slice(0, most * CHARACTERS_PER_TOKEN)).ids;
-      return all.length > most ? [...all.slice(0, most - 1), ...all.slice(-1)] : all;
+    async run(tokens, segments = tokens.map(() => 0)) {
+      const mask = tokens.map(() => 1);
+      const states = await outputOf(session, {
+        input_ids: indices(runtime, tokens),
+        attention_mask: indices(runtime, mask),
+        token_type_ids: indices(runtime, segments),
+      });
+      return meanOfRows(states, tokens.length);
     },
-    async run(inputs) {
-      const tensors = Object.entries(inputs).map(([name, values]) => [
-        name,
-        new api.Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length]),
-      ]);
-      return Object.values(await session.run(Object.fromEntries(tensors)))[0]?.data as Float32Array;
+  };
+}
+
+/** Tenax's own graph over published weights. Its result is that of the graph's head. */
+async function loadSafetensors(runtime: OnnxRuntime, path: string, graph: OwnGraph): Promise<Encoder> {
+  const weights = new EncoderWeights(path);
+  try {
+    const options = { ...runtime.options, externalData: await weights.layers() };
+    const session = await runtime.api.InferenceSession.create(await readFile(assetPath(graph.asset)), options);
+    // The runtime has its own copy by now.
+    options.externalData.length = 0;
+    return {
+      release: () => session.release().finally(() => weights.close()),
+      async run(tokens, segments = tokens.map(() => 0)) {
+        const words = weights.wordsOf(tokens);
+        const positions = tokens.map((_, i) => graph.firstPosition + i);
+        return outputOf(session, {
+          words: new runtime.api.Tensor("float32", words, [1, tokens.length, words.length / tokens.length]),
+          positions: indices(runtime, positions),
+          segments: indices(runtime, segments),
+        });
+      },
+    };
+  } catch (error) {
+    weights.close();
+    throw error;
+  }
+}
+
+async function load(source: ModelSource, allowNative: boolean): Promise<LoadedModel> {
+  const { files, graph } = source.model;
+  const [encode, runtime] = await Promise.all([loadTokenizer(source), loadOnnxRuntime(allowNative)]);
+  const path = modelPath(source, files.weights.path);
+  return {
+    ...(await (graph ? loadSafetensors(runtime, path, graph) : loadOnnx(runtime, path))),
+    runtime: runtime.kind,
+    tokensOf(text, most) {
+      const all = encode(text.slice(0, most * CHARACTERS_PER_TOKEN));
+      return all.length > most ? [...all.slice(0, most - 1), ...all.slice(-1)] : all;
     },
   };
 }
@@ -55,14 +114,12 @@ async function load(source: ModelSource, allowNative: boolean, unpack: Unpack): 
 export class LazyModel {
   readonly #source: ModelSource;
   readonly #allowNative: boolean;
-  readonly #unpack: Unpack;
   readonly #closing = new AbortController();
   #loading: Promise<LoadedModel> | undefined;
 
-  constructor(source: ModelSource, allowNative: boolean, unpack: Unpack = async (graph) => ({ graph })) {
+  constructor(source: ModelSource, allowNative: boolean) {
     this.#source = source;
     this.#allowNative = allowNative;
-    this.#unpack = unpack;
   }
 
   load(): Promise<LoadedModel> {
@@ -98,7 +155,7 @@ export class LazyModel {
 
   async #downloadAndLoad(): Promise<LoadedModel> {
     await ensureModel(this.#source, this.#closing.signal);
-    return load(this.#source, this.#allowNative, this.#unpack).catch((cause) => {
+    return load(this.#source, this.#allowNative).catch((cause) => {
       const folder = modelPath(this.#source, "");
       throw new Error(`the model could not be loaded (${messageOf(cause)}); delete ${folder} to download it again`, {
         cause,

@@ -1,12 +1,17 @@
 import { createHash, randomUUID } from "node:crypto";
-import { statSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { createReadStream, readdirSync, statSync } from "node:fs";
+import { appendFile, mkdir, open, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../model/errors.ts";
 import type { LocalModel, ModelFile } from "./default-model.ts";
 import type { DownloadProgress } from "./embedder.ts";
 
 const STALL_MS = 15_000;
+/** A process that still lived would have given up by then. */
+const ABANDONED_MS = STALL_MS + 5000;
+const POLL_MS = 200;
+const PARTIAL_CONTENT = 206;
 /** A network that swallows packets would otherwise cost every command the full wait. */
 const SLOW_FAILURE_MS = 5000;
 const PAUSE_AFTER_SLOW_FAILURE_MS = 5 * 60_000;
@@ -18,53 +23,105 @@ export interface ModelSource {
   onDownload?: (progress: DownloadProgress) => void;
 }
 
+interface Download {
+  url: string;
+  file: ModelFile;
+  signal: AbortSignal;
+  /** Gets how much of the file is there. */
+  onBytes(count: number): void;
+}
+
 export function modelPath({ modelDir, model }: ModelSource, file: string): string {
   return join(modelDir, model.repository, file);
 }
 
-export function missingFiles(source: ModelSource): ModelFile[] {
-  const sizeOf = (file: ModelFile): number | undefined =>
-    statSync(modelPath(source, file.path), { throwIfNoEntry: false })?.size;
-  return Object.values(source.model.files).filter((file) => sizeOf(file) !== file.bytes);
+function isComplete(path: string, file: ModelFile): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.size === file.bytes;
 }
 
-async function fetchVerified(
-  url: string,
-  file: ModelFile,
-  signal: AbortSignal,
-  onBytes: (count: number) => void,
-): Promise<Buffer> {
+export function missingFiles(source: ModelSource): ModelFile[] {
+  return Object.values(source.model.files).filter((file) => !isComplete(modelPath(source, file.path), file));
+}
+
+/** A download under way, or one that was cut short. Its name is one process's own, and it is renamed once verified. */
+function partsOf(path: string): { path: string; bytes: number; isActive: boolean }[] {
+  const names = readdirSync(dirname(path)).filter((name) => name.startsWith(basename(path)) && name.endsWith(".part"));
+  return names.flatMap((name) => {
+    const part = join(dirname(path), name);
+    const stats = statSync(part, { throwIfNoEntry: false });
+    return stats
+      ? { path: part, bytes: stats.size, isActive: Math.abs(Date.now() - stats.mtimeMs) < ABANDONED_MS }
+      : [];
+  });
+}
+
+/** Adds what the part lacks of the file. */
+async function fetchRest(part: string, { url, file, signal, onBytes }: Download): Promise<void> {
   const stall = new AbortController();
   const timer = setTimeout(() => stall.abort(new Error(`no data for ${STALL_MS / 1000} s`)), STALL_MS);
   try {
-    const response = await fetch(url, { signal: AbortSignal.any([signal, stall.signal]) });
+    let { size } = await stat(part);
+    if (size >= file.bytes) return;
+    const headers = size > 0 ? { range: `bytes=${size}-` } : undefined;
+    const response = await fetch(url, { headers, signal: AbortSignal.any([signal, stall.signal]) });
     if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
-    const chunks: Uint8Array[] = [];
-    let received = 0;
-    for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
-      received += chunk.length;
-      if (received > file.bytes) throw new Error(`${file.path} is larger than it should be`);
-      chunks.push(chunk);
-      timer.refresh();
-      onBytes(chunk.length);
+    if (response.status !== PARTIAL_CONTENT) size = 0;
+    const output = await open(part, size > 0 ? "a" : "w");
+    try {
+      for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
+        await output.appendFile(chunk);
+        size += chunk.length;
+        if (size > file.bytes) return;
+        timer.refresh();
+        onBytes(size);
+      }
+      await output.sync();
+    } finally {
+      await output.close();
     }
-    const bytes = Buffer.concat(chunks);
-    if (createHash("sha256").update(bytes).digest("hex") !== file.sha256)
-      throw new Error(`${file.path} failed its checksum`);
-    return bytes;
   } finally {
     clearTimeout(timer);
   }
 }
 
-/** Other processes see the whole file or none of it. */
-async function writeAtomically(path: string, bytes: Buffer): Promise<void> {
-  const partial = `${path}.${randomUUID()}.part`;
+async function sha256Of(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+/**
+ * Other processes see the whole file or none of it. They wait for this download, and resume it if it is cut short:
+ * on a slow line a large file takes longer than most processes live.
+ */
+async function download(path: string, job: Download): Promise<void> {
+  const { file, signal, onBytes } = job;
+  for (;;) {
+    const active = partsOf(path).find(({ isActive }) => isActive);
+    if (isComplete(path, file)) return onBytes(file.bytes);
+    if (!active) break;
+    onBytes(active.bytes);
+    await sleep(POLL_MS, undefined, { signal });
+  }
+
+  const part = `${path}.${randomUUID()}.part`;
+  const abandoned = partsOf(path).filter(({ isActive }) => !isActive);
+  // The largest comes last and replaces the others. A rename fails if another process took that part first.
+  for (const each of abandoned.sort((a, b) => a.bytes - b.bytes)) await rename(each.path, part).catch(() => {});
+  await appendFile(part, "");
+  await utimes(part, new Date(), new Date());
   try {
-    await writeFile(partial, bytes);
-    await rename(partial, path);
+    await fetchRest(part, job);
+  } catch (error) {
+    // The old date marks it as abandoned at once.
+    await ((await stat(part)).size > 0 ? utimes(part, 0, 0) : rm(part));
+    throw error;
+  }
+  try {
+    if ((await sha256Of(part)) !== file.sha256) throw new Error(`${file.path} failed its checksum`);
+    await rename(part, path);
   } finally {
-    await rm(partial, { force: true });
+    await rm(part, { force: true });
   }
 }
 
@@ -80,22 +137,19 @@ export async function ensureModel(source: ModelSource, signal: AbortSignal): Pro
     throw new Error("the model's download stalled a moment ago, and is tried again within 5 minutes");
   }
 
-  const progress = {
-    model: model.repository,
-    receivedBytes: 0,
-    totalBytes: missing.reduce((sum, file) => sum + file.bytes, 0),
-  };
+  const totalBytes = missing.reduce((sum, file) => sum + file.bytes, 0);
+  let finishedBytes = 0;
   const startedAt = Date.now();
+  const onBytes = (count: number): void => {
+    onDownload?.({ model: model.repository, receivedBytes: finishedBytes + count, totalBytes });
+  };
   try {
     for (const file of missing) {
       const path = modelPath(source, file.path);
       await mkdir(dirname(path), { recursive: true });
       const url = `${modelHub.replace(/\/$/, "")}/${model.repository}/resolve/${model.revision}/${file.path}`;
-      const bytes = await fetchVerified(url, file, signal, (count) => {
-        progress.receivedBytes += count;
-        onDownload?.({ ...progress });
-      });
-      await writeAtomically(path, bytes);
+      await download(path, { url, file, signal, onBytes });
+      finishedBytes += file.bytes;
     }
   } catch (error) {
     if (!signal.aborted && Date.now() - startedAt > SLOW_FAILURE_MS) await writeFile(pauseFile, "");

@@ -1,28 +1,15 @@
-import { readFile } from "node:fs/promises";
-import { assetPath } from "../../system/assets.ts";
-import { LazyModel, type Unpack } from "../embedding/local-model.ts";
+import { LazyModel } from "../embedding/local-model.ts";
 import type { ModelSource } from "../embedding/model-files.ts";
 import { DEFAULT_RERANKER } from "./default-reranker.ts";
 
 const QUERY_TOKENS = 64;
-const HEADER_START = 8;
-
-/** A safetensors file is its header's length, the header as JSON, and the tensors' bytes. */
-const withOwnGraph: Unpack = async (file) => {
-  const start = HEADER_START + Number(file.readBigUInt64LE(0));
-  const header: Record<string, { data_offsets?: number[] }> = JSON.parse(file.toString("utf8", HEADER_START, start));
-  const externalData = Object.entries(header).flatMap(([path, { data_offsets: range }]) =>
-    range ? { path, data: new Uint8Array(file.subarray(start).subarray(...range)) } : [],
-  );
-  return { graph: await readFile(assetPath("reranker.onnx")), externalData };
-};
 
 /** Reads a query and a text together, which judges better than two vectors do, and costs a run for each text. */
 export class CrossEncoder {
   readonly #lazy: LazyModel;
 
   constructor(source: Omit<ModelSource, "model">, allowNative: boolean) {
-    this.#lazy = new LazyModel({ ...source, model: DEFAULT_RERANKER }, allowNative, withOwnGraph);
+    this.#lazy = new LazyModel({ ...source, model: DEFAULT_RERANKER }, allowNative);
   }
 
   /** For each text, the log odds that it answers the query: about -11 to 11. */
@@ -31,7 +18,7 @@ export class CrossEncoder {
     return this.#lazy.each(texts, async ({ tokensOf, run }, text) => {
       const tokens = [...asked, ...tokensOf(text, DEFAULT_RERANKER.maxTokens - asked.length + 1).slice(1)];
       const segments = tokens.map((_, position) => Number(position >= asked.length));
-      return (await run({ tokens, segments, positions: [...tokens.keys()] }))[0] as number;
+      return (await run(tokens, segments))[0] as number;
     });
   }
 

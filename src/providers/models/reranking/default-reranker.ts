@@ -1,11 +1,11 @@
 import type { LocalModel } from "../embedding/default-model.ts";
 
-/** Its graph is scripts/build-reranker.mjs, which has to follow a change of model. */
 export const DEFAULT_RERANKER: LocalModel = {
   id: "ms-marco-MiniLM-L6-v2",
   repository: "cross-encoder/ms-marco-MiniLM-L6-v2",
   revision: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
   maxTokens: 256,
+  graph: { asset: "reranker.onnx", firstPosition: 0 },
   files: {
     tokenizer: {
       path: "tokenizer.json",
