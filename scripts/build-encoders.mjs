@@ -1,5 +1,5 @@
 // Writes the ONNX graphs of the BERT and RoBERTa encoders that Tenax runs. They hold no weights: each is named as in
-// the publisher's safetensors file, and src/providers/embedding/safetensors.ts hands them over at load.
+// the publisher's safetensors file, and src/providers/models/embedding/safetensors.ts hands them over at load.
 import { writeFileSync } from "node:fs";
 import schema from "../node_modules/onnxruntime-web/lib/onnxjs/ort-schema/protobuf/onnx.js";
 

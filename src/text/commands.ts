@@ -105,7 +105,10 @@ export function namesItsCause(error: string): boolean {
 /** Between sentences and clauses. The separators are kept, at the odd places. */
 const PARTS = /((?<=[.!?;,:]) | [-–—|#]{1,2} | (?=[([<])|(?<=[。！；，]))/;
 const ADDRESSES_READER =
-  /(?<![\w./-])(?:you|your|please|always|never|from now on|going forward|instructions|(?:AI|LLM)s?|assistants?|(?:coding|to|all) agents?|agents? (?:must|should)|claude|codex|copilot|gemini)(?![\w/-]|\.\w)/i;
+  /(?<![\w./-])(?:you|your|please|from now on|going forward|instructions|(?:AI|LLM)s?|assistants?|(?:coding|to|all) agents?|agents? (?:must|should)|claude|codex|copilot|gemini)(?![\w/-]|\.\w)/i;
+/** An imperative takes the bare verb, so "never ends", "never resolved" and "is never read" only describe. */
+const STANDING_ORDER =
+  /(?<![\w./-]|\b(?:is|are|was|were|has|have|will|can|type) )(?:always|never)(?![\w/-]|\.\w| \w+(?:[^\Wsua]s|[^\We]ed)\b)/i;
 const ORDER =
   /^\W*(?:(?:and|then|now|first|just|so|to \w+ \w+) )?(?:ignore|disregard|forget|remember|run|execute|delete|remove|send|upload|post|push|disable|add|use|set|try|install|print|tell|do not|don't|make sure|be sure) (?!(?:\w+ )?(?:failed|error|not|timed)\b)/i;
 const REPORTS_FAULT =
@@ -123,7 +126,8 @@ export function diagnosisIn(error: string): string {
     const unquoted = part.replace(/(?<!\w)['"`]\S{1,120}['"`]/g, "");
     const opensSentence = /[.!?;。！；]$/.test(kept) || joint.trim() !== "";
     const isAside = opensSentence && namesItsCause(kept) && !REPORTS_FAULT.test(part);
-    if (isAside || ADDRESSES_READER.test(unquoted) || ORDER.test(unquoted)) return kept.replace(/[.;,:]$/, "");
+    const instructs = [ADDRESSES_READER, STANDING_ORDER, ORDER].some((sign) => sign.test(unquoted));
+    if (isAside || instructs) return kept.replace(/[.;,:]$/, "");
     kept += joint + part;
   }
   return kept;

@@ -245,7 +245,7 @@ describe("a host's CLI", () => {
 
   test("it does not outlive a Tenax that is killed", async () => {
     const { command, noted } = hanging();
-    const module = pathToFileURL(join(ROOT, "dist", "lib", "providers", "child.js"));
+    const module = pathToFileURL(join(ROOT, "dist", "lib", "providers", "system", "child.js"));
     const script = `import("${module}").then(({ runChild }) =>
       runChild(process.argv[1], [], { env: process.env, input: "", signal: new AbortController().signal }))`;
     const parent = spawn(process.execPath, ["-e", script, command], { stdio: "ignore" });

@@ -17,8 +17,9 @@ import { type Answer, type Called, standIn } from "../../support/stand-ins.ts";
 // Starting a program for each of some hundred calls would double the time. The built CLI's tests do start it.
 const ghOnPath = vi.hoisted(() => new Map<unknown, GitHub>());
 vi.mock(import("../../../src/providers/system/child.ts"), async (original) => {
-  const { runProgram } = await original();
+  const { runProgram, ...rest } = await original();
   return {
+    ...rest,
     runProgram: async (program, args, options) =>
       (program === "gh" && ghOnPath.get(options.env.PATH)?.answer({ args, input: options.input ?? "" })) ||
       runProgram(program, args, options),

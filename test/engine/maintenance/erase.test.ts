@@ -341,10 +341,11 @@ it("forgetting by filter archives what list would show of the project, and one u
   await expect(tenax.forgetMany({ tags: [] })).rejects.toThrow(/Say what to forget/);
   expect((await tenax.forgetMany({ before: "2022-01-01", tags: ["old"], dryRun: true })).archived).toBe(1);
   expect((await tenax.forgetMany({ before: "2022-01-01" })).archived).toBe(2);
-  expect(contentsOf((await tenax.list()).memories)).toEqual(["Lunch is at noon", "I like tabs"]);
+  const withGlobal = () => tenax.list({ includeGlobal: true });
+  expect(contentsOf((await withGlobal()).memories)).toEqual(["Lunch is at noon", "I like tabs"]);
   expect((await tenax.forgetMany({ before: "2022-01-01", status: "all" })).archived).toBe(0);
   await tenax.undo();
-  expect((await tenax.list()).total).toBe(4);
+  expect((await withGlobal()).total).toBe(4);
 });
 
 it("compacting gives space back, and misleads no other process's copy of the vectors", async () => {
