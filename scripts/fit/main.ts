@@ -5,13 +5,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import type { Engine } from "../../src/engine/core/engine.ts";
-import { openEngine } from "../../src/engine/core/open.ts";
 import { fitRanker, fitRelevance, type Group, toUnitSum } from "../../src/engine/maintenance/learning/learn.ts";
 import { RELEVANCE_FLOOR } from "../../src/engine/search/recall.ts";
 import { type Features, relevanceFeaturesOf, score, type Weights, weightedSum } from "../../src/engine/search/score.ts";
 import { type Ranking, rank } from "../../src/engine/search/search.ts";
 import { openMemory } from "../../src/index.ts";
 import type { SearchMode } from "../../src/model/search.ts";
+import { openEngine } from "../../src/operations/invoke.ts";
 import { isSmallTalk } from "../../src/text/small-talk.ts";
 import { loadCoding, loadLocomo, loadLongMemEval, type Question } from "./sets.ts";
 

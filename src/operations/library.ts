@@ -1,8 +1,8 @@
 import { narrowed } from "../engine/core/callers.ts";
 import type { OpenEngine } from "../engine/core/engine.ts";
-import { isStoreMissing, type OpenMode, type OpenOptions, openEngine } from "../engine/core/open.ts";
+import { isStoreMissing, type OpenMode, type OpenOptions } from "../engine/core/open.ts";
 import { closableOver, type Tenax } from "./client.ts";
-import { invoke } from "./invoke.ts";
+import { invoke, openEngine } from "./invoke.ts";
 import { type OperationName, operations } from "./table.ts";
 
 export type { Input, Output, Tenax } from "./client.ts";

@@ -1,4 +1,5 @@
 // Each operation, once. The library's methods, the CLI, the routes and the MCP tools all come from this table.
+import type { Calls } from "../engine/core/calls.ts";
 import { accessOperations, projectOperations } from "./definitions/access.ts";
 import { browseOperations, overviewOperations, reviewOperations } from "./definitions/browse.ts";
 import { captureOperations, llmOperations, notesOperations } from "./definitions/capture.ts";
@@ -36,6 +37,6 @@ export const operations = {
   ...setupOperations,
   ...accessOperations,
   ...transferOperations,
-};
+} satisfies Calls;
 
 export type OperationName = keyof typeof operations;

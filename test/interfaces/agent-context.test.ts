@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ROOT } from "../../scripts/sandbox.ts";
 import { AgentContext } from "../../src/index.ts";
 import { ABILITIES, ROLES } from "../../src/model/access.ts";
-import { abilityFor } from "../../src/operations/invoke.ts";
+import { abilityFor } from "../../src/operations/dispatcher.ts";
 import { operations } from "../../src/operations/table.ts";
 import { loadTokenCounter } from "../../src/text/tokens.ts";
 import { contentsOf, open } from "../support/helpers.ts";

@@ -2,9 +2,8 @@
 import fc from "fast-check";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { freePort } from "../../scripts/postgres.ts";
-import { openEngine } from "../../src/engine/core/open.ts";
 import { tenaxOver } from "../../src/operations/client.ts";
-import { invoke } from "../../src/operations/invoke.ts";
+import { invoke, openEngine } from "../../src/operations/invoke.ts";
 import { postgresDialect } from "../../src/store/postgres/dialect.ts";
 import { kyselyOver } from "../../src/store/postgres/driver.ts";
 import { openPostgresStore, poolFor, storeOver } from "../../src/store/postgres/open.ts";

@@ -9,7 +9,7 @@ import { onTestFinished } from "vitest";
 import { runLlmWork, type WorkOptions } from "../../src/engine/capture/curation/queue.ts";
 import { queueCuration } from "../../src/engine/capture/record.ts";
 import { forWriting } from "../../src/engine/core/namespaces.ts";
-import { openEngine } from "../../src/engine/core/open.ts";
+import { openEngine } from "../../src/operations/invoke.ts";
 import { open, temporaryFolder } from "./helpers.ts";
 
 export const NOTHING = { decisions: [] };

@@ -63,7 +63,7 @@ export async function llmUsage(engine: Engine, { since, by, limit }: LlmUsageInp
 export async function machineHealth(caller: Engine): Promise<MachineHealth> {
   const config = caller.remote ? caller.remote.homeConfig : caller.config;
   if (!config) return { machine: null };
-  const engine = { ...caller, config };
+  const engine = caller.with({ config });
   const { model, today, waiting, trouble, totals } = await llmUsage(engine, { by: "day", limit: 0 });
   const hosts = (await examineHosts(engine)).map(({ host, status, findings, activity }) => ({
     host,

@@ -133,7 +133,7 @@ export async function curate(engine: Engine, input: CurateInput): Promise<Curati
     engine.progress(index, transcripts.length);
     const skip = (reason: string): undefined => void total.skipped.push({ path: transcript.path, reason });
     const to = targetOf(engine, transcript, input);
-    const mode = await strictestMode({ ...engine, cwd: to.cwd }, to.namespace ?? undefined, transcript.cwd || to.cwd);
+    const mode = await strictestMode(engine.with({ cwd: to.cwd }), to.namespace ?? undefined, transcript.cwd || to.cwd);
     const captured = transcript.delegated
       ? skip("it is a sub-agent's, in which no person speaks")
       : mode === "off"

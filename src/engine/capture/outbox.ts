@@ -1,5 +1,5 @@
-// Sends recordings to the team's server, and queues them while it cannot be reached. For a server it is spooled first,
-// so an outage loses nothing.
+// Sends recordings to the team's server, and queues them while it cannot be reached. A recording is queued before it is
+// sent, so an outage loses nothing.
 
 import type { WhoAmI } from "../../model/access.ts";
 import type { Recorded, Recording } from "../../model/capture.ts";
@@ -10,13 +10,9 @@ import { toIso } from "../../text/dates.ts";
 import type { Engine } from "../core/engine.ts";
 import { repositoryOf, survivingFolder } from "../core/locate.ts";
 import { destinationOf, teamOf } from "../core/team.ts";
-import { record } from "./record.ts";
-import { routed } from "./routed.ts";
 import { noteSkipped, type Skip } from "./skipped.ts";
 
 const RETRY_MS = { outage: 10_000, refusal: 3_600_000 };
-
-export const recordAnywhere = routed("recordConversation", record);
 
 export type Delivered = Pick<Recorded, "turns" | "memories">;
 
@@ -33,7 +29,9 @@ export async function sendOutbox(engine: Engine, atOnce = false): Promise<Delive
   const send = async ({ id, ...message }: OutboxMessage): Promise<void> => {
     const recording = await outbox.contentsOf(id);
     if (!recording) return;
-    const { turns, memories } = await recordAnywhere({ ...engine, cwd: survivingFolder(message) }, recording);
+    const { turns, memories } = await engine
+      .with({ cwd: survivingFolder(message) })
+      .call("recordConversation", recording);
     await outbox.remove(id);
     delivered.turns += turns;
     delivered.memories.push(...memories);
@@ -57,12 +55,38 @@ export async function sendOutbox(engine: Engine, atOnce = false): Promise<Delive
   return delivered;
 }
 
+/** A recording that is refused is halved until it fits, or until the turn or memory at fault is alone and is skipped. */
+async function recordInParts(engine: Engine, recording: Recording): Promise<Delivered> {
+  try {
+    return await engine.call("recordConversation", recording);
+  } catch (error) {
+    if (!isAboutMessage(error)) throw error;
+    // This throws if the fault is in the session's own fields, and then nothing is skipped.
+    await engine.call("recordConversation", { ...recording, turns: [], finds: [] });
+    const { turns, finds } = recording;
+    if (turns.length + finds.length <= 1) {
+      await noteSkipped(engine, { item: turns.length > 0 ? "message" : "memory", error });
+      return { turns: 0, memories: [] };
+    }
+    // Turns go first, since a memory refers to its turn.
+    const half = Math.floor((turns.length + finds.length) / 2);
+    const cut = Math.max(0, half - turns.length);
+    const first = await recordInParts(engine, {
+      ...recording,
+      turns: turns.slice(0, half),
+      finds: finds.slice(0, cut),
+    });
+    const rest = await recordInParts(engine, { ...recording, turns: turns.slice(half), finds: finds.slice(cut) });
+    return { turns: first.turns + rest.turns, memories: [...first.memories, ...rest.memories] };
+  }
+}
+
 export async function deliver(
   engine: Engine,
   { skipped = [], ...recording }: Recording & { skipped?: Skip[] },
 ): Promise<Delivered> {
   for (const skip of skipped) await noteSkipped(engine, skip);
-  if (!(await teamOf(engine, recording.namespace))) return recordAnywhere(engine, recording);
+  if (!(await teamOf(engine, recording.namespace))) return recordInParts(engine, recording);
   const message = {
     cwd: engine.cwd,
     repository: repositoryOf(engine)?.path ?? null,

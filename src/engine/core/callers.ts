@@ -8,15 +8,14 @@ export function narrowed(engine: Engine, narrowing: Narrowing): Engine {
   const { rights, readOnly } = engine;
   const { agent, roles = [], ...rest } = narrowedFurther({ ...rights, readOnly }, narrowing);
   const isSubAgent = rights.isSubAgent || narrowing.agent !== undefined;
-  return { ...engine, readOnly: Boolean(rest.readOnly), rights: { ...rights, agent, roles, isSubAgent } };
+  return engine.with({ readOnly: Boolean(rest.readOnly), rights: { ...rights, agent, roles, isSubAgent } });
 }
 
 /** For a caller on the network, who gets nothing of this machine: no folder, no local state and no model's CLI. */
 export function engineFor(server: Engine, identity: Identity, context: CallContext = {}, receipt?: Held): Engine {
   const { principal, readOnly, ...rights } = identity;
   const { namespace, worktree = null, branch = null, defaultBranch = null, hurried, narrowing = {} } = context;
-  const engine: Engine = {
-    ...server,
+  const engine = server.with({
     principal,
     rights,
     readOnly,
@@ -24,7 +23,7 @@ export function engineFor(server: Engine, identity: Identity, context: CallConte
     config: { ...server.config, namespace, llm: undefined, servers: [] },
     ...(hurried && { hasDeadline: true }),
     notify: () => {},
-  };
+  });
   return narrowed(engine, narrowing);
 }
 

@@ -8,7 +8,7 @@ import { isSealed, modeOf } from "./rules.ts";
 /** The rules go by the folders of its owner, whoever is calling. */
 export async function isKeptFromModel(engine: Engine, namespace: Namespace | undefined): Promise<boolean> {
   if (!namespace || !engine.embeddings.embedder?.remote) return false;
-  return isSealed({ ...engine, principal: namespace.owner }, namespace);
+  return isSealed(engine.with({ principal: namespace.owner }), namespace);
 }
 
 /** A call may name another namespace, or a project that has no record yet. */

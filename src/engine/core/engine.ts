@@ -8,44 +8,82 @@ import type { QueryBuffer } from "../../store/query-buffer.ts";
 import type { Place, Store } from "../../store/store.ts";
 import type { Embeddings } from "../inference/embeddings.ts";
 import type { Reranker } from "../inference/reranker.ts";
+import type { CallInput, CallName, CallOutput } from "./calls.ts";
 
-/** Everything outside that the engine's functions use, and who is calling. */
-export interface Engine {
-  readonly store: Store;
+/** Runs an operation: checks permission, validates, redacts, and calls its handler here or on a team's server. */
+export type Invoke<Name extends string = CallName> = (engine: Engine, name: Name, input: unknown) => Promise<unknown>;
+
+/** What is opened once, and shared by all the requests of a process. */
+export interface Services {
   /** Opens the local state on first use. */
   localState(): Promise<LocalState>;
   readonly embeddings: Embeddings;
   /** Undefined where the user wants no model. */
   readonly reranker: Reranker | undefined;
-  readonly queries: QueryBuffer;
-  readonly config: Config;
+  readonly invoke: Invoke;
+  clock(): Date;
+}
+
+/** Who is calling, from where, and how long they can wait. */
+export interface RequestContext {
   readonly principal: string;
   readonly rights: Rights;
   readonly readOnly: boolean;
+  /** The store as this caller may see it. */
+  readonly store: Store;
+  /** The settings as they apply to this caller. */
+  readonly config: Config;
+  /** Where this request's queries are logged. */
+  readonly queries: QueryBuffer;
   /** Set for a caller on the network: where they say that they work. It stands in for all that `cwd` would tell. */
   readonly remote?: Place & {
     defaultBranch: string | null;
     receipt?: Held;
-    /** This machine's own settings, to report on, for one who is at home. */
+    /** This machine's own settings, to report on, for a caller on this machine. */
     homeConfig?: Config;
   };
   /** The folder that the caller works in. */
   readonly cwd: string;
+  /**
+   * Set for an agent's work, which outside a repository goes to the folder's own project rather than to `global`.
+   * Hooks and capture create that project.
+   */
+  readonly workspace?: "existing" | "create";
   /** Spares the steps of one short call from each looking for the repository. It holds while `cwd` is the same. */
   readonly located?: { cwd: string; repository: Repository | undefined };
   /** Set while an agent waits for a hook: tokens are estimated, and nothing waits for the model to load. */
   readonly hasDeadline?: true;
   /** Set when the caller may stop a dispatch under way. */
   readonly signal?: AbortSignal;
-  clock(): Date;
   /** Tells the user, in one line, of something that is not an error. */
   notify(message: string): void;
   /** Tells how far a long operation has come. */
   progress(done: number, total: number): void;
 }
 
+/** The first argument of the engine's functions: the process's services, bound to one request. */
+export interface Engine extends Services, RequestContext {
+  /** The same services, for a request that differs in these fields. */
+  with(changes: Partial<RequestContext>): this;
+  /** Calls an operation as this caller, in whichever store holds their memory: here, or on a team's server. */
+  call<Name extends CallName>(name: Name, input: CallInput<Name>): Promise<CallOutput<Name>>;
+}
+
 export interface OpenEngine extends Engine {
   close(): Promise<void>;
+}
+
+export function engineOf(services: Services, request: RequestContext): Engine {
+  return {
+    ...services,
+    ...request,
+    with(changes) {
+      return { ...this, ...changes };
+    },
+    call(name, input) {
+      return this.invoke(this, name, input) as Promise<CallOutput<typeof name>>;
+    },
+  };
 }
 
 /** A token or a context that names an agent decides, whatever the request says. */

@@ -20,14 +20,6 @@ import type { Engine } from "./engine.ts";
 
 export type UnboundCheckout = Omit<Checkout, "namespaceId">;
 
-export interface AgentEngine extends Engine {
-  /**
-   * Set for an agent's work, which outside a repository goes to the folder's own project rather than to `global`.
-   * Hooks and capture create that project.
-   */
-  readonly workspace?: "existing" | "create";
-}
-
 export interface Location {
   name: string;
   /** Undefined until the first write. */
@@ -44,12 +36,12 @@ export function repositoryOf({ cwd, remote, located }: Engine): Repository | und
 }
 
 /** The engine for hooks and capture, to which every folder is a project. */
-export function workingIn(engine: Engine, cwd: string): AgentEngine {
-  return { ...engine, cwd, workspace: "create" };
+export function workingIn(engine: Engine, cwd: string): Engine {
+  return engine.with({ cwd, workspace: "create" });
 }
 
 export function locatedOnce(engine: Engine): Engine {
-  return { ...engine, located: { cwd: engine.cwd, repository: repositoryOf(engine) } };
+  return engine.with({ located: { cwd: engine.cwd, repository: repositoryOf(engine) } });
 }
 
 /** A worktree is often removed as its session ends, before the session is captured. The main one then stands for it. */
@@ -167,7 +159,7 @@ async function followedRemotes(engine: Engine, { namespaceId }: Checkout, known:
   const { followRemotes } = await import("./remotes.ts");
   const project = (await engine.store.catalogue.byId(namespaceId)) as Namespace;
   try {
-    await followRemotes({ ...engine, store: engine.store.unviewed() }, project, known);
+    await followRemotes(engine.with({ store: engine.store.unviewed() }), project, known);
   } catch (error) {
     // A full or read-only disk is no reason to fail a read.
     if (error instanceof TenaxError) return false;
@@ -180,7 +172,7 @@ async function followedRemotes(engine: Engine, { namespaceId }: Checkout, known:
 }
 
 /** Undefined where the folder has no project. A write also looks whether the first commit has come. */
-export async function locateProject(engine: AgentEngine, toWrite: boolean): Promise<Location | undefined> {
+export async function locateProject(engine: Engine, toWrite: boolean): Promise<Location | undefined> {
   if (engine.remote) return undefined;
   const { catalogue } = engine.store;
   const repository = repositoryOf(engine);

@@ -15,7 +15,7 @@ import { Caches } from "../inference/caches.ts";
 import { Embeddings } from "../inference/embeddings.ts";
 import { Reranker } from "../inference/reranker.ts";
 import { isKeptFromModel } from "./embed.ts";
-import { authorOf, type OpenEngine } from "./engine.ts";
+import { authorOf, engineOf, type Invoke, type OpenEngine } from "./engine.ts";
 
 export interface OpenOptions {
   /** The folder that holds the store. Default: `TENAX_HOME`, else `~/.tenax`. */
@@ -58,6 +58,8 @@ export interface OpenMode {
   upgrade?: Upgrade;
   /** When false, an empty store in memory stands in for a missing one. */
   creates?: boolean;
+  /** The settings of another home, whose local state is used in place of this one's. */
+  localStateOf?: Config;
 }
 
 /** Whether the store is a SQLite file that nothing has created yet. */
@@ -68,13 +70,15 @@ async function openStore(config: Config, lockTimeoutMs: number | undefined, upgr
   return (await import("../../store/postgres/open.ts")).openPostgresStore(config.databaseUrl, lockTimeoutMs);
 }
 
-export async function openLocalStateOf({ home }: Config, options?: LocalStateOptions): Promise<LocalState> {
+async function openLocalStateOf({ home }: Config, options: LocalStateOptions): Promise<LocalState> {
   return (await import("../../store/sqlite/local-state-file.ts")).openLocalState(localStatePath(home), options);
 }
 
-export async function openEngine(
+/** Opens the services, bound to a request of the home's owner. */
+export async function openEngineWith(
+  invoke: Invoke,
   options: OpenOptions,
-  { upgrade, creates = true }: OpenMode = {},
+  { upgrade, creates = true, localStateOf }: OpenMode = {},
 ): Promise<OpenEngine & { isStandIn: boolean }> {
   const named = typeof options.embedder === "object" ? undefined : options.embedder;
   const config = await loadConfig({ ...options, embedder: named }, options.env ?? process.env);
@@ -93,7 +97,7 @@ export async function openEngine(
   const progress = options.onProgress ?? (() => {});
   const readOnly = options.readOnly ?? false;
   const author = readOnly ? undefined : () => authorOf(caller);
-  const embeddings = new Embeddings({
+  const embeddings: Embeddings = new Embeddings({
     store,
     embedder,
     author,
@@ -108,12 +112,14 @@ export async function openEngine(
   const localState = (): Promise<LocalState> => {
     // Even a dry run's calls to an LLM count towards its daily cap.
     const persists = !isStandIn || Boolean(config.llm);
-    opening ??= openLocalStateOf(config, { lockTimeoutMs: options.lockTimeoutMs, creates: persists, notify }).catch(
-      (error) => {
-        opening = undefined;
-        throw error;
-      },
-    );
+    opening ??= openLocalStateOf(localStateOf ?? config, {
+      lockTimeoutMs: options.lockTimeoutMs,
+      creates: persists,
+      notify,
+    }).catch((error) => {
+      opening = undefined;
+      throw error;
+    });
     return opening;
   };
   const close = async (): Promise<void> => {
@@ -130,21 +136,9 @@ export async function openEngine(
     }
   };
   const cwd = options.cwd ?? process.cwd();
-  const engine: OpenEngine & { isStandIn: boolean } = {
-    ...caller,
-    store,
-    localState,
-    embeddings,
-    reranker,
-    queries,
-    config,
-    notify,
-    progress,
-    readOnly,
-    cwd,
-    signal: options.signal,
-    close,
-    isStandIn,
-  };
-  return engine;
+  const engine = engineOf(
+    { localState, embeddings, reranker, invoke, clock: caller.clock },
+    { ...caller, readOnly, store, config, queries, cwd, signal: options.signal, notify, progress },
+  );
+  return Object.assign(engine, { close, isStandIn });
 }

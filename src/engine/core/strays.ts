@@ -63,7 +63,7 @@ async function straysIn(engine: Engine, global: Namespace): Promise<Stray[]> {
 
 /** Moves those whose folder is known, with their turns and memories. Each move is one transaction. */
 export async function moveStrays(caller: Engine, global: Namespace): Promise<void> {
-  const engine = { ...caller, store: caller.store.unviewed(), config: { ...caller.config, namespace: undefined } };
+  const engine = caller.with({ store: caller.store.unviewed(), config: { ...caller.config, namespace: undefined } });
   for (const { session, memories, folder } of await straysIn(engine, global)) {
     if (!folder) continue;
     const { id: to } = await forWriting(workingIn(engine, folder), undefined);

@@ -43,7 +43,7 @@ async function explainRecall(
 ): Promise<Pick<PromptExplanation, "mode" | "floor" | "text" | "tokens" | "given" | "leftOut">> {
   // Unlike a hook this waits for the model, which a running daemon has loaded. Its tokens are counted as a hook's.
   const choice = await choose(engine, input);
-  const { text, tokens, hits } = await packChoice({ ...engine, hasDeadline: true }, choice, input);
+  const { text, tokens, hits } = await packChoice(engine.with({ hasDeadline: true }), choice, input);
   const { ranking, found, relevant, picked } = choice;
   const floor = RELEVANCE_FLOOR[ranking.mode];
   const originals = await originalsOf(engine, ranking, relevant, picked);

@@ -75,7 +75,7 @@ class Hook {
   }
 
   async #start(): Promise<HookAnswer> {
-    const { hasDeadline, ...withoutDeadline } = this.#engine;
+    const withoutDeadline = this.#engine.with({ hasDeadline: undefined });
     const [{ catchUp, queueSilent }, { llmTrouble }] = await Promise.all([
       import("../capture/queue.ts"),
       import("../llm/status.ts"),
@@ -95,9 +95,14 @@ class Hook {
 
   /** A conversation has one session in each project that it works in. */
   async #openSession(): Promise<void> {
-    const { recordAnywhere } = await import("../capture/outbox.ts");
     const { host, key } = this.#event;
-    const { session } = await recordAnywhere(this.#engine, { host, key, isOver: false, turns: [], finds: [] });
+    const { session } = await this.#engine.call("recordConversation", {
+      host,
+      key,
+      isOver: false,
+      turns: [],
+      finds: [],
+    });
     await this.#change((injected) => ({
       ...(this.#hasMoved ? afterMove(injected, this.#firstFolder, this.#engine.cwd) : injected),
       session,
@@ -198,14 +203,14 @@ export async function answerHook(caller: Engine, event: HookEvent, deadline: num
   const seenAt = caller.clock().toISOString();
   await localState.activity.noteHost(host, { firedAt: seenAt, event: event.name });
   const { namespace } = caller.config;
-  if ((await isPaused(caller)) || (await strictestMode({ ...caller, cwd }, namespace, cwd)) === "off") return SILENCE;
+  if ((await isPaused(caller)) || (await strictestMode(caller.with({ cwd }), namespace, cwd)) === "off") return SILENCE;
   const conversation = await localState.conversations.sight({
     host,
     key,
     cwd,
     transcript,
     namespace: namespace ?? null,
-    repository: repositoryOf({ ...caller, cwd })?.path ?? null,
+    repository: repositoryOf(caller.with({ cwd }))?.path ?? null,
     destination: destinationOf(caller),
     seenAt,
     live: true,
@@ -223,6 +228,6 @@ export async function answerHook(caller: Engine, event: HookEvent, deadline: num
   const byPerson = event.type === "prompt" || event.type === "start";
   const folder = cwd === conversation.cwd ? start : await projectFolderOf(caller, route, cwd, byPerson);
   if (!folder) return SILENCE;
-  const engine = workingIn({ ...caller, config, hasDeadline: true }, folder);
+  const engine = workingIn(caller.with({ config, hasDeadline: true }), folder);
   return new Hook(engine, localState, event, conversation, deadline).answer();
 }

@@ -11,10 +11,7 @@ import { isFilePath } from "../../text/entities.ts";
 import { shorten } from "../../text/shorten.ts";
 import { isFollowUp } from "../../text/small-talk.ts";
 import { BYTES_PER_TOKEN } from "../../text/tokens.ts";
-import { routed } from "../capture/routed.ts";
 import type { Engine } from "../core/engine.ts";
-import { recall } from "../search/recall.ts";
-import { search } from "../search/search.ts";
 
 const QUERY_BYTES = 2000;
 export const MOST_HITS = { prompt: 5, failure: 2 };
@@ -41,14 +38,11 @@ export async function injectionOfContext(
   event: HookEvent,
   injected: InjectionState,
 ): Promise<InjectedText> {
-  const [{ context }, { handoffIn }] = await Promise.all([
-    import("../sessions/context.ts"),
-    import("../sessions/resume.ts"),
-  ]);
+  const { handoffIn } = await import("../sessions/resume.ts");
   const budget = withinHostLimit(event.host, engine.config.tuning.hooks.contextTokens);
   if (budget === 0) return NO_TEXT;
-  const { session, memories: exclude } = injected;
-  const result = await routed("context", context)(engine, {
+  const [session, exclude] = [injected.session, injected.memories.slice(-LIMITS.bulkItems)];
+  const result = await engine.call("context", {
     budget,
     session,
     exclude,
@@ -73,7 +67,7 @@ async function injectionFor(
   const { promptTokens, sessionTokens } = engine.config.tuning.hooks;
   const settings = hookSettings(event.host, Math.min(promptTokens, sessionTokens - injected.tokens));
   if (settings.budget === 0) return NO_TEXT;
-  const { text, tokens, hits } = await routed("recall", recall)(engine, { ...settings, ...asked });
+  const { text, tokens, hits } = await engine.call("recall", { ...settings, ...asked });
   return { text, tokens, memories: hits.map(({ id, abstract = "" }) => ({ id, abstract })) };
 }
 
@@ -87,7 +81,7 @@ export function askedByPrompt(query: string, injected: InjectionState, known: st
   return {
     query,
     limit: MOST_HITS.prompt,
-    exclude: [...injected.memories, ...injected.fixes],
+    exclude: [...injected.memories, ...injected.fixes].slice(-LIMITS.bulkItems),
     // What this session itself settled is still before the model.
     excludeSession: injected.compacted ? undefined : injected.session,
     known,
@@ -115,7 +109,7 @@ export async function injectionOfFix(
   error: string,
 ): Promise<InjectedText> {
   const asked = { query: error, category: "case", propagateDepth: 0 };
-  const { hits } = await routed("search", search)(engine, { ...asked, checkFiles: false, limit: CASES_COMPARED });
+  const { hits } = await engine.call("search", { ...asked, checkFiles: false, limit: CASES_COMPARED });
   const others = hits.filter(({ id, content }) => injected.fixes.includes(id) || !isCaseOf(error, content));
   const limit = Math.min(MOST_HITS.failure, hits.length - others.length);
   if (limit === 0) return NO_TEXT;

@@ -77,7 +77,7 @@ export async function throughCache<Input extends QueryInput, Result extends Sear
   const isComplete = (await Promise.all(namespaces.map(({ id }) => embeddings.isComplete(id)))).every(Boolean);
   const isUnranked = input.deep && engine.reranker?.isWarm === false;
   const queries = new Overheard(engine);
-  const result = await run({ ...engine, queries }, input);
+  const result = await run(engine.with({ queries }), input);
   // Vectors that are still to come, or a model that is back, would give a better answer.
   if (!isComplete || isUnranked || (embeddings.embedder && result.mode === "keyword")) return result;
   const memoryIds = result.hits.filter(({ type }) => type === "memory").map(({ id }) => id);

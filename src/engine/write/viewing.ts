@@ -25,5 +25,5 @@ export async function viewing(engine: Engine): Promise<Engine> {
     seesSystem: isAble(rights, "system"),
     receipt: remote?.receipt,
   };
-  return { ...engine, store: store.seenBy(viewer) };
+  return engine.with({ store: store.seenBy(viewer) });
 }

@@ -2,7 +2,6 @@
 import { setImmediate } from "node:timers/promises";
 import * as z from "zod/mini";
 import type { OpenOptions } from "../../engine/core/open.ts";
-import { type Examiner, openExaminer } from "../../engine/llm/examiner.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import * as field from "../../model/fields.ts";
 import { modelLabel } from "../../model/llm.ts";
@@ -11,6 +10,7 @@ import { openMemory } from "../../operations/library.ts";
 import { loadConfig } from "../../providers/config.ts";
 import { type Isolated, inTemporaryHome } from "../temporary-home.ts";
 import { casesOf, openRows, type Survey, survey } from "./cases.ts";
+import { type Examiner, openExaminer } from "./examiner.ts";
 import { locomo } from "./locomo.ts";
 import { longmemeval } from "./longmemeval.ts";
 import { mab } from "./mab.ts";

@@ -1,8 +1,9 @@
 // Runs one case of a benchmark, and adds up the scores.
-import type { Examiner } from "../../engine/llm/examiner.ts";
+
 import { TenaxError } from "../../model/errors.ts";
 import type { Tenax } from "../../operations/library.ts";
 import type { Case, Hit, Question } from "./cases.ts";
+import type { Examiner } from "./examiner.ts";
 
 /** For the sets whose questions have no date. It is fixed so that figures do not drift with the calendar. */
 export const ASKED_AT = "2026-12-01T00:00:00Z";

@@ -3,10 +3,11 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { workQueue } from "../../engine/capture/queue.ts";
 import type { Engine } from "../../engine/core/engine.ts";
-import { type OpenOptions, openEngine } from "../../engine/core/open.ts";
+import type { OpenOptions } from "../../engine/core/open.ts";
 import { answerHook } from "../../engine/hooks/hook.ts";
 import type { HookEventType } from "../../model/conversation.ts";
 import { GLOBAL } from "../../model/namespace.ts";
+import { openEngine } from "../../operations/invoke.ts";
 import { type Tenax, tenaxOn } from "../../operations/library.ts";
 import { DAY_MS } from "../../text/dates.ts";
 import { everywhere } from "./everywhere.ts";
@@ -108,7 +109,7 @@ export async function fillSample(options: OpenOptions & { home: string }, stop?:
   const opened = await openEngine({ ...options, cwd: options.home, clock: () => new Date(now) });
   const folderOf = ({ name }: SampleProject): string => join(options.home, "projects", name);
   const deskAt = (cwd: string): Desk => {
-    const engine = { ...opened, cwd };
+    const engine = opened.with({ cwd });
     const passTime = (): void => {
       now += STEP_MS;
     };

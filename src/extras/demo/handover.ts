@@ -1,5 +1,6 @@
 // One agent hands over to another, in a temporary home.
-import { type OpenOptions, openEngine } from "../../engine/core/open.ts";
+import type { OpenOptions } from "../../engine/core/open.ts";
+import { openEngine } from "../../operations/invoke.ts";
 import { type Tenax, tenaxOn } from "../../operations/library.ts";
 import { inTemporaryHome } from "../temporary-home.ts";
 

@@ -9,13 +9,12 @@ import { runLlmWork } from "../../engine/capture/curation/queue.ts";
 import { queueSilent, workQueue } from "../../engine/capture/queue.ts";
 import { isPaused } from "../../engine/core/automation.ts";
 import type { Engine } from "../../engine/core/engine.ts";
-import { openEngine } from "../../engine/core/open.ts";
 import { settle } from "../../engine/core/pending-vectors.ts";
 import { upkeep } from "../../engine/maintenance/upkeep/upkeep.ts";
-import { messageOf, quote, TenaxError } from "../../model/errors.ts";
+import { messageOf, TenaxError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
-import { invoke } from "../../operations/invoke.ts";
-import { type OperationName, operations } from "../../operations/table.ts";
+import { invoke, openEngine } from "../../operations/invoke.ts";
+import type { OperationName } from "../../operations/table.ts";
 import { tenaxHome } from "../../providers/system/environment.ts";
 import { takeLock } from "../../providers/system/lock.ts";
 import { log } from "../../providers/system/log.ts";
@@ -220,8 +219,6 @@ class Daemon {
       if (queued) this.#worker.tick(0);
       return output;
     }
-    if (!Object.hasOwn(operations, request.operation))
-      throw new TenaxError("invalid_input", `There is no operation ${quote(String(request.operation))}.`);
     const result = await invoke(engine, request.operation as OperationName, request.input);
     const { failure } = engine.embeddings;
     if (failure && (result as { mode?: string }).mode === "keyword") notices.push(`Keyword search only: ${failure}.`);
@@ -231,7 +228,7 @@ class Daemon {
   #engineFor({ cwd, env, namespace }: Caller, notices: string[]): Engine {
     const { config } = this.#engine;
     const own = { ...config, env, namespace: namespace ?? (env.TENAX_NAMESPACE?.trim() || config.namespace) };
-    return { ...this.#engine, cwd, config: own, notify: (message) => notices.push(message) };
+    return this.#engine.with({ cwd, config: own, notify: (message) => notices.push(message) });
   }
 
   async #status(): Promise<DaemonStatus> {

@@ -1,5 +1,7 @@
 // A hook without the daemon: it answers from the keyword index. This is the entry of a bundle of its own.
-import { openEngine } from "../../engine/core/open.ts";
+import { openEngineWith } from "../../engine/core/open.ts";
+import { hookTable } from "../../operations/definitions/hook-table.ts";
+import { dispatcherFor } from "../../operations/dispatcher.ts";
 import { loadConfig } from "../../providers/config.ts";
 import { within } from "../../util/async.ts";
 import type { HookRequest } from "../daemon/protocol.ts";
@@ -15,12 +17,14 @@ export async function answerAlone(
   onNotice: (message: string) => void,
 ): Promise<void> {
   const options = { embedder: "none", cwd: request.cwd, lockTimeoutMs: LOCK_TIMEOUT_MS, onNotice } as const;
-  const engine = await openEngine(options, { upgrade: "only-if-small" }).catch(async (error) => {
-    // The store is due for a migration, for which the daemon has time.
-    const config = error.code === "invalid_state" && mayStart ? await loadConfig({}, process.env) : undefined;
-    if (config?.daemon) (await import("../daemon/control.ts")).startDaemon(config);
-    throw error;
-  });
+  const engine = await openEngineWith(dispatcherFor(hookTable), options, { upgrade: "only-if-small" }).catch(
+    async (error) => {
+      // The store is due for a migration, for which the daemon has time.
+      const config = error.code === "invalid_state" && mayStart ? await loadConfig({}, process.env) : undefined;
+      if (config?.daemon) (await import("../daemon/control.ts")).startDaemon(config);
+      throw error;
+    },
+  );
   engine.config.tuning.queryLog.mode = "off";
   const { output, queued } = await respond(engine, request);
   print(output);

@@ -5,10 +5,11 @@ import type { AddressInfo } from "node:net";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import type { Engine, OpenEngine } from "../../engine/core/engine.ts";
-import { type OpenOptions, openEngine } from "../../engine/core/open.ts";
+import type { OpenOptions } from "../../engine/core/open.ts";
 import { settle } from "../../engine/core/pending-vectors.ts";
 import { upkeep } from "../../engine/maintenance/upkeep/upkeep.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
+import { openEngine } from "../../operations/invoke.ts";
 import { DAY_MS, toIso } from "../../text/dates.ts";
 import { within } from "../../util/async.ts";
 import { firstSignal } from "../../util/signals.ts";
@@ -117,7 +118,7 @@ export async function openServerEngine(options: OpenOptions, log: Log): Promise<
   const env = { ...(options.env ?? process.env), TENAX_URL: undefined, TENAX_NAMESPACE: undefined };
   const onNotice = (message: string): void => log("warn", "notice", { message });
   const engine = await openEngine({ modelWaitMs: MODEL_WAIT_MS, onNotice, ...options, env });
-  return { ...engine, config: { ...engine.config, servers: [], namespace: undefined } };
+  return engine.with({ config: { ...engine.config, servers: [], namespace: undefined } });
 }
 
 async function listen(server: Server, { host, port }: ServeSettings): Promise<string> {

@@ -7,8 +7,6 @@ import {
   Profile,
   ProfileInput,
   ReadTranscriptInput,
-  Recorded,
-  Recording,
   TranscriptList,
   TurnPage,
 } from "../../model/capture.ts";
@@ -17,9 +15,9 @@ import { DeletedTurns, IdsInput, ListTurnsInput, TurnList } from "../../model/li
 import { LlmUsage, LlmUsageInput } from "../../model/llm.ts";
 import { NotesSync, SyncNotesInput } from "../../model/notes.ts";
 import { onDemand, operation } from "../operation.ts";
+import { hookTable } from "./hook-table.ts";
 
 const curate = () => import("../../engine/capture/curate.ts");
-const record = () => import("../../engine/capture/record.ts");
 const transcripts = () => import("../../engine/capture/transcripts.ts");
 const profile = () => import("../../engine/capture/profile.ts");
 const sync = () => import("../../engine/capture/notes/sync.ts");
@@ -42,13 +40,7 @@ export const captureOperations = {
     output: FoundProjects,
     run: onDemand(curate, "findHistory"),
   }),
-  recordConversation: operation({
-    summary: "Store what capture has read of a conversation: its session, turns and memories. Safe to repeat.",
-    permission: "write",
-    input: Recording,
-    output: Recorded,
-    run: onDemand(record, "record"),
-  }),
+  recordConversation: hookTable.recordConversation,
   listTranscripts: operation({
     summary: "List the stored conversations, the latest first.",
     permission: "read",

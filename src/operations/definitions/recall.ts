@@ -20,6 +20,8 @@ function cached<Input extends QueryInput, Result extends SearchResult>(
   run: (engine: Engine, input: Input) => Promise<Result>,
 ): typeof run {
   return async (engine, input) => {
+    // A hook never asks the same twice, and has no time to load the cache.
+    if (engine.hasDeadline) return run(engine, input);
     const { caches } = engine.embeddings;
     await caches.noteQuery();
     if (!caches.results) return run(engine, input);

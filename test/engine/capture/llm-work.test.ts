@@ -4,8 +4,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { runLlmWork } from "../../../src/engine/capture/curation/queue.ts";
 import { queueCuration } from "../../../src/engine/capture/record.ts";
 import { forWriting } from "../../../src/engine/core/namespaces.ts";
-import { openEngine } from "../../../src/engine/core/open.ts";
 import { checkLlm, llmTrouble } from "../../../src/engine/llm/status.ts";
+import { openEngine } from "../../../src/operations/invoke.ts";
 import { sandbox, temporaryFolder } from "../../support/helpers.ts";
 import { decision, NOTHING, withLlm } from "../../support/llm.ts";
 

@@ -1,6 +1,9 @@
 // Faults are injected, since any input that is known to cause one gets fixed.
-import { expect, it, vi } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { deliver } from "../../../src/engine/capture/outbox.ts";
+import { checkSkipped } from "../../../src/engine/capture/skipped.ts";
 import { TenaxError } from "../../../src/model/errors.ts";
+import { openEngine } from "../../../src/operations/invoke.ts";
 import { contentsOf, open, repository, temporaryFolder } from "../../support/helpers.ts";
 import { writeTranscript } from "../../support/transcripts.ts";
 
@@ -47,4 +50,18 @@ it("a fault of the store skips nothing, so that the next run loses nothing", asy
   fault.stage = "";
   expect(contentsOf((await tenax.curate({ path })).memories)).toEqual([BEFORE, BAD, AFTER]);
   expect(await skipped()).toEqual([]);
+});
+
+it("a turn that the operation refuses is skipped alone, and a batch past its limit is stored in parts", async () => {
+  const engine = await openEngine({ home: temporaryFolder(), cwd: repository(), embedder: "none" });
+  onTestFinished(engine.close);
+  const at = new Date().toISOString();
+  const turns = Array.from({ length: 1010 }, (_, n) => ({ ref: `t${n}`, speaker: "user", content: `Line ${n}`, at }));
+  turns[1005].ref = "two\nlines";
+  const finds = [{ content: AFTER, category: "preference", origin: "said", at, ref: "t0" }];
+  const recording = { host: "codex", key: "k", isOver: true, turns, finds };
+  await expect(deliver(engine, { ...recording, startedAt: "soon" })).rejects.toMatchObject({ code: "invalid_input" });
+  expect(await checkSkipped(engine)).toEqual([]);
+  expect(await deliver(engine, recording)).toMatchObject({ turns: 1009, memories: [{ content: AFTER }] });
+  expect(await checkSkipped(engine)).toMatchObject([{ detail: expect.stringContaining("must be one line") }]);
 });

@@ -2,9 +2,8 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { engineFor } from "../../../src/engine/core/callers.ts";
-import { openEngine } from "../../../src/engine/core/open.ts";
 import { tenaxOver } from "../../../src/operations/client.ts";
-import { invoke } from "../../../src/operations/invoke.ts";
+import { invoke, openEngine } from "../../../src/operations/invoke.ts";
 import { contentsOf, hashingEmbedder, open, repository, temporaryFolder } from "../../support/helpers.ts";
 
 const FACT = "Invoices are stored in PostgreSQL";

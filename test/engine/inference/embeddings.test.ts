@@ -1,8 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { openEngine } from "../../../src/engine/core/open.ts";
-import { invoke } from "../../../src/operations/invoke.ts";
+import { invoke, openEngine } from "../../../src/operations/invoke.ts";
 import { PROBES } from "../../../src/providers/models/embedding/centre.ts";
 import { endpointOf, leavesMachine } from "../../../src/providers/models/embedding/endpoint-settings.ts";
 import { retryAfterOf } from "../../../src/providers/models/embedding/requests.ts";

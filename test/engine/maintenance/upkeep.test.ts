@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { openEngine } from "../../../src/engine/core/open.ts";
 import { consolidate } from "../../../src/engine/maintenance/upkeep/consolidate.ts";
 import { memoryFrom } from "../../../src/engine/write/enrich.ts";
+import { openEngine } from "../../../src/operations/invoke.ts";
 import { contentsOf, open } from "../../support/helpers.ts";
 
 const NOTHING = {

@@ -26,7 +26,7 @@ function destinationOf(engine: Engine, { path, force }: BackupInput): string {
 
 /** Of the database that is open here, even in a folder whose memory is on a team's server. */
 async function exportWhole(engine: Engine, path: string, replaces: boolean | undefined): Promise<void> {
-  const here = { ...engine, config: { ...engine.config, servers: [] } };
+  const here = engine.with({ config: { ...engine.config, servers: [] } });
   await exportTo(here, { path, format: "json", force: replaces });
 }
 

@@ -7,7 +7,6 @@ import type { Memory } from "../../../model/memory.ts";
 import { NOTES, type NoteCounts, type NoteLine } from "../../../model/notes.ts";
 import type { Draft, SaveResult } from "../../../model/save.ts";
 import { dayOf } from "../../../providers/files/notes.ts";
-import { redact } from "../../../text/redact.ts";
 import { terms } from "../../../text/terms.ts";
 import { grouped } from "../../../util/collections.ts";
 import { archive, arePurged, bringBack, chainOf, isOnlyNoted, lookUp, replace, saveAll } from "./memories.ts";
@@ -184,7 +183,7 @@ async function saveLines(work: Work, revision: Revision, edits: Map<Line, Memory
   const fresh = unplaced(revision);
   if (!state || fresh.length === 0) return;
   const at = writtenAt(file, state.modified, work.engine.clock());
-  const common = { origin: "imported", agent: NOTES, at, metadata: { noteFile: await redact(file) } } as const;
+  const common = { origin: "imported", agent: NOTES, at, metadata: { noteFile: file } } as const;
   for (let start = 0; start < fresh.length; start += BATCH) {
     const batch = await unpurged(work, fresh.slice(start, start + BATCH));
     const drafts: Draft[] = [];

@@ -68,7 +68,7 @@ async function requireAllowed(engine: Engine, folder: string, into: Namespace | 
       `A rule has Tenax off in ${folder}, so its notes are not read. See \`tenax rules\`.`,
     );
   }
-  const own = (await locateProject({ ...engine, cwd: folder }, false))?.namespace;
+  const own = (await locateProject(engine.with({ cwd: folder }), false))?.namespace;
   const ownIsSealed = own !== undefined && (await isSealed(engine, own));
   if (ownIsSealed ? own.id === into?.id : mode === "on") return;
   const wayOut = ownIsSealed

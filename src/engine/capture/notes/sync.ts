@@ -120,7 +120,7 @@ export async function syncNotes(caller: Engine, { path, namespace: name }: SyncN
       `${given} is not a Markdown file. Give a folder, or a file that ends in .md.`,
     );
   }
-  const engine = { ...caller, cwd: stats?.isDirectory() ? root : dirname(root) };
+  const engine = caller.with({ cwd: stats?.isDirectory() ? root : dirname(root) });
   const nothing = { files: 0, added: 0, superseded: 0, archived: 0, restored: 0, problems: [] };
   if (!stats || (await isPaused(engine))) {
     return { namespace: (await target(engine, name)).name, state: stats ? "paused" : "missing", ...nothing };

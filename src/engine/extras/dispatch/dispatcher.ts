@@ -94,7 +94,7 @@ export async function openDispatcher(
   const dryRun = input.dryRun ?? false;
   const config = { ...caller.config, namespace: input.namespace ?? caller.config.namespace };
   return {
-    engine: { ...caller, config, cwd: clone.path, readOnly: dryRun },
+    engine: caller.with({ config, cwd: clone.path, readOnly: dryRun }),
     ...{ settings, dryRun, gh, clone },
     skipsPermissions: input.dangerouslySkipPermissions ?? false,
     base: settings.base ?? (await defaultBranchOf(gh)),

@@ -1,24 +1,15 @@
 // What a run reads from memory, and what it leaves there for the next.
 import type { Failure } from "../../../model/dispatch.ts";
 import { TenaxError } from "../../../model/errors.ts";
-import { ListInput } from "../../../model/list.ts";
-import { parse } from "../../../model/parse.ts";
 import type { Draft } from "../../../model/save.ts";
-import { RecallInput } from "../../../model/search.ts";
+import type { RecallInput } from "../../../model/search.ts";
 import type { EndSessionInput } from "../../../model/session.ts";
 import { type Issue, isPrivate } from "../../../providers/git/github.ts";
 import { errorIn } from "../../../text/commands.ts";
 import { storable } from "../../../text/machine-text.ts";
 import { isWhollyRedacted } from "../../../text/redact.ts";
 import { oneLine, shorten } from "../../../text/shorten.ts";
-import { routed } from "../../capture/routed.ts";
 import { framed, quoted } from "../../search/envelope.ts";
-import { list } from "../../search/list.ts";
-import { recall } from "../../search/recall.ts";
-import { context } from "../../sessions/context.ts";
-import { endSession, startSession } from "../../sessions/sessions.ts";
-import { get } from "../../write/get.ts";
-import { saveMany } from "../../write/save.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { clean } from "./posts.ts";
 
@@ -33,8 +24,8 @@ async function recallFor(dispatcher: Dispatcher, { title, body }: Issue, asked: 
   const exclude = [...(asked.exclude ?? [])];
   const results = [];
   for (const query of [title, body].map((text) => shorten(storable(text), QUERY_BYTES)).filter((text) => text.trim())) {
-    const input = parse(RecallInput, { ...asked, query, only: "memories", budget: 1000, exclude });
-    const result = await routed("recall", recall)(dispatcher.engine, input);
+    const input = { ...asked, query, only: "memories", budget: 1000, exclude } as const;
+    const result = await dispatcher.engine.call("recall", input);
     exclude.push(...result.hits.map(({ id }) => id));
     results.push(result);
   }
@@ -43,11 +34,11 @@ async function recallFor(dispatcher: Dispatcher, { title, body }: Issue, asked: 
 
 /** What earlier runs on the issue left, the project's context, and what bears on the issue's words. */
 export async function memoryFor(dispatcher: Dispatcher, issue: Issue, session?: string): Promise<string> {
-  const asked = parse(ListInput, { tags: [tagOf(dispatcher, issue.number)], limit: MOST.earlier });
-  const earlier = (await routed("list", list)(dispatcher.engine, asked)).memories.toReversed();
+  const asked = { tags: [tagOf(dispatcher, issue.number)], limit: MOST.earlier };
+  const earlier = (await dispatcher.engine.call("list", asked)).memories.toReversed();
   const lines = earlier.map(({ overview }) => `- ${quoted(overview)}`);
   const had = earlier.map(({ id }) => id);
-  const standing = await routed("context", context)(dispatcher.engine, { session, known: lines.join("\n") });
+  const standing = await dispatcher.engine.call("context", { session, known: lines.join("\n") });
   const related = await recallFor(dispatcher, issue, { exclude: [...had, ...standing.memories.map(({ id }) => id)] });
   return [
     framed(lines.length > 0 ? ["## Earlier runs on this issue", ...lines] : []),
@@ -63,22 +54,21 @@ export async function postableMemories(dispatcher: Dispatcher, issue: Issue): Pr
   if (!(await isPrivate(dispatcher.gh))) return [];
   const results = await recallFor(dispatcher, issue, { includeGlobal: false, limit: MOST.related });
   const ids = results.flatMap(({ hits }) => hits.map(({ id }) => id));
-  const memories = await Promise.all(ids.map((id) => routed("get", get)(dispatcher.engine, { id })));
+  const memories = await Promise.all(ids.map((id) => dispatcher.engine.call("get", { id })));
   const open = memories.filter(({ visibility }) => visibility === "public");
   return open.slice(0, MOST.related).map(({ abstract }) => abstract);
 }
 
 export async function openSession(dispatcher: Dispatcher, { number, title }: Issue): Promise<string> {
   const intent = await clean(dispatcher, `Issue ${tagOf(dispatcher, number)}: ${title}`);
-  return (await routed("startSession", startSession)(dispatcher.engine, { agent: dispatcher.settings.agent, intent }))
-    .id;
+  return (await dispatcher.engine.call("startSession", { agent: dispatcher.settings.agent, intent })).id;
 }
 
 /** The agent may have ended it with a handoff of its own, which stands. */
 export async function closeSession(dispatcher: Dispatcher, ending: Omit<EndSessionInput, "status">): Promise<void> {
   try {
     // The issue keeps track of what is left, so other sessions need not.
-    await routed("endSession", endSession)(dispatcher.engine, { ...ending, status: "ended", open: false });
+    await dispatcher.engine.call("endSession", { ...ending, status: "ended", open: false });
   } catch (error) {
     if (!(error instanceof TenaxError && ["invalid_state", "not_found"].includes(error.code))) throw error;
   }
@@ -112,5 +102,5 @@ export async function remember(
     agent: dispatcher.settings.agent,
     tags: [tagOf(dispatcher, issue)],
   }));
-  if (memories.length > 0) await routed("saveMany", saveMany)(dispatcher.engine, { memories });
+  if (memories.length > 0) await dispatcher.engine.call("saveMany", { memories });
 }

@@ -127,7 +127,7 @@ export async function runIssue(dispatcher: Dispatcher, issue: Issue, card: Card 
   const timeLimit = AbortSignal.timeout(Math.ceil(settings.timeLimit * 60_000));
   const signal = engine.signal ? AbortSignal.any([timeLimit, engine.signal]) : timeLimit;
   const job: Job = {
-    dispatcher: { ...dispatcher, engine: { ...engine, cwd: worktree.folder } },
+    dispatcher: { ...dispatcher, engine: engine.with({ cwd: worktree.folder }) },
     issue,
     worktree,
     run,

@@ -74,7 +74,7 @@ export async function forExported(run: Run, exported: Namespace): Promise<Namesp
 }
 
 async function projectAt({ engine }: Run, path: string | undefined): Promise<Location | undefined> {
-  return path && isAbsolute(path) && existsSync(path) ? locateProject({ ...engine, cwd: path }, false) : undefined;
+  return path && isAbsolute(path) && existsSync(path) ? locateProject(engine.with({ cwd: path }), false) : undefined;
 }
 
 /** Another tool's project is the one that its folder belongs to here, else the one with its name. */

@@ -114,7 +114,7 @@ export async function asOperator(engine: Engine, command: string, namespace: str
       `This folder's memory is on a team's server, and ${command} works on a database. Run it on the server's ` +
         "machine; or for this machine's own store, in another folder and without TENAX_URL.",
     );
-  return { ...engine, store: engine.store.unviewed() };
+  return engine.with({ store: engine.store.unviewed() });
 }
 
 // Tenax's own export: JSON Lines. A header, then `{"<kind>": record}` lines, each belonging to the namespace before

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { BIN } from "../../../../scripts/sandbox.ts";
 import { checkHosts } from "../../../../src/engine/admin/setup/checks.ts";
-import { openEngine } from "../../../../src/engine/core/open.ts";
+import { openEngine } from "../../../../src/operations/invoke.ts";
 import { machine } from "./support.ts";
 
 const AT = "2026-03-01T09:00:00.000Z";

@@ -1,11 +1,12 @@
 // Has the user's LLM answer a benchmark's questions from a scratch store, and judge the answers.
 import * as z from "zod/mini";
+import { isPaused } from "../../engine/core/automation.ts";
+import { forWriting } from "../../engine/core/namespaces.ts";
+import type { OpenOptions } from "../../engine/core/open.ts";
+import { ask, type Sitting } from "../../engine/llm/ask.ts";
 import type { LlmSettings } from "../../model/llm.ts";
+import { openEngine } from "../../operations/invoke.ts";
 import type { Config } from "../../providers/config.ts";
-import { isPaused } from "../core/automation.ts";
-import { forWriting } from "../core/namespaces.ts";
-import { type OpenOptions, openEngine, openLocalStateOf } from "../core/open.ts";
-import { ask, type Sitting } from "./ask.ts";
 
 const FAILURES_IN_A_ROW = 3;
 
@@ -54,9 +55,8 @@ async function verdictOn(
 
 /** Of the user's home it opens only the local state, which holds the cap, the pause and the account of what was spent. */
 export async function openExaminer(config: Config, settings: LlmSettings, scratch: OpenOptions): Promise<Examiner> {
-  const localState = await openLocalStateOf(config);
-  const opened = await openEngine({ ...scratch, embedder: "none" });
-  const engine = { ...opened, config, localState: async () => localState };
+  const opened = await openEngine({ ...scratch, embedder: "none" }, { localStateOf: config });
+  const engine = opened.with({ config });
   const namespace = await forWriting(opened, "answers");
   const sitting = { engine, settings, namespace, signal: scratch.signal, counts: { calls: 0, actions: 0 } };
   let failures = 0;
@@ -68,7 +68,7 @@ export async function openExaminer(config: Config, settings: LlmSettings, scratc
       if (verdict === "held") examiner.stoppedBy = (await isPaused(engine)) ? "pause" : "cap";
       return typeof verdict === "boolean" ? verdict : undefined;
     },
-    close: () => opened.close().finally(() => localState.close()),
+    close: opened.close,
   };
   return examiner;
 }

@@ -1,0 +1,120 @@
+// Runs an operation: checks permission, validates and redacts the input, then calls the handler here or on a server.
+import type { Engine, Invoke } from "../engine/core/engine.ts";
+import { findMemory, mayEdit } from "../engine/core/records.ts";
+import { teamOf } from "../engine/core/team.ts";
+import { viewing } from "../engine/write/viewing.ts";
+import { type Ability, isAble } from "../model/access.ts";
+import { quote, TenaxError } from "../model/errors.ts";
+import { parse } from "../model/parse.ts";
+import type { IngestInput } from "../model/session.ts";
+import { Redactor, redact, redactDeep } from "../text/redact.ts";
+import { inTurn } from "../util/async.ts";
+import type { Operation } from "./operation.ts";
+import type { OperationName } from "./table.ts";
+
+/** These find records, and are stored only once they have found one. */
+const REFERENCES = ["id", "by", "source", "target", "parent", "path", "supersedes"];
+
+const MOST_CONVERSATIONS = 1000;
+
+// What a role needs for each operation. Which namespaces a caller reaches is the engine's and the store's matter.
+
+// biome-ignore format: one line for each ability
+const WRITES: Partial<Record<Ability, OperationName[]>> = {
+  add: ["save", "saveMany", "putItems", "ingest", "recordConversation", "relate", "giveFeedback", "findPurged", "startSession", "endSession", "endActiveSession", "handoff"],
+  editOwn: ["update", "forget", "restore", "supersede", "pin", "wrong"],
+  edit: ["resolveConflict", "settleReview", "undo", "unrelate", "addAlias", "forgetMany", "changeMany", "publish", "clearHandoff"],
+};
+
+/** Any write that is not listed takes the most. */
+export function abilityFor(name: OperationName, { permission }: Operation): Ability {
+  if (permission === "read") return "read";
+  return (Object.keys(WRITES) as Ability[]).find((ability) => WRITES[ability]?.includes(name)) ?? "manage";
+}
+
+function refusal({ rights }: Engine, what: string): TenaxError {
+  return new TenaxError("forbidden", `The role ${rights.roles.join(" within ")} may not ${what}.`);
+}
+
+function permit(engine: Engine, name: OperationName, operation: Operation): void {
+  if (operation.local && engine.remote)
+    throw new TenaxError("forbidden", `${name} works only on the machine that it is run on.`);
+  if (operation.permission === "write" && engine.readOnly)
+    throw new TenaxError(
+      "forbidden",
+      `This ${engine.remote ? "caller is" : "memory was opened"} read-only, and may not write.`,
+    );
+  if (!isAble(engine.rights, abilityFor(name, operation))) throw refusal(engine, `call ${name}`);
+}
+
+interface Edits {
+  id?: string;
+  supersedes?: string | string[];
+  memories?: Edits[];
+}
+
+/** A role without "edit" may change or replace only what its own agent saved. */
+async function permitEdits(engine: Engine, name: OperationName, input: Edits): Promise<void> {
+  const { rights } = engine;
+  if (isAble(rights, "edit")) return;
+  const replaced = [input, ...(input.memories ?? [])].flatMap(({ supersedes = [] }) => supersedes);
+  for (const reference of WRITES.editOwn?.includes(name) ? [input.id as string] : replaced) {
+    const { memory } = await findMemory(engine, reference);
+    if (!mayEdit(engine, memory))
+      throw refusal(engine, isAble(rights, "editOwn") ? "change what another agent saved" : "replace a memory");
+  }
+}
+
+/** For each open store, the latest ingested conversations from which something was removed. */
+const redactors = new WeakMap<object, Map<string, Redactor>>();
+
+/** What was removed from one turn is removed from the later ones too, also from those of a later call. */
+async function withoutRepeats(
+  { embeddings, principal }: Engine,
+  name: OperationName,
+  input: Record<string, unknown>,
+): Promise<Record<string, unknown>> {
+  if (name !== "ingest") return input;
+  const { namespace, session, turns } = input as IngestInput;
+  const known = redactors.get(embeddings) ?? new Map<string, Redactor>();
+  redactors.set(embeddings, known);
+  const key = JSON.stringify([principal, namespace, session]);
+  const redactor = known.get(key) ?? new Redactor();
+  const clean = await inTurn(turns, async (turn) => ({ ...turn, content: await redactor.redact(turn.content) }));
+  if (redactor.hasLearned) known.set(key, redactor);
+  if (known.size > MOST_CONVERSATIONS) known.delete(known.keys().next().value as string);
+  return { ...input, turns: clean };
+}
+
+/** The one write path's redaction: no handler that writes ever sees a secret, in any field. */
+async function redacted(input: Record<string, unknown>): Promise<object> {
+  const { namespace } = input;
+  // Redacted, two such names would become one namespace.
+  if (typeof namespace === "string" && (await redact(namespace)) !== namespace) {
+    throw new TenaxError("invalid_input", "namespace looks like a secret, and cannot be stored. Pick another name.");
+  }
+  const references = Object.entries(input).filter(([field]) => REFERENCES.includes(field));
+  return { ...(await redactDeep(input)), ...Object.fromEntries(references) };
+}
+
+async function run(opened: Engine, name: OperationName, operation: Operation, given: unknown): Promise<unknown> {
+  permit(opened, name, operation);
+  const parsed = parse(operation.input, given ?? {}) as Record<string, unknown>;
+  // What an agent writes in a folder joins what its hooks captured there.
+  const caller = parsed.agent && !opened.workspace ? opened.with({ workspace: "existing" }) : opened;
+  const input = operation.permission === "write" ? await redacted(await withoutRepeats(caller, name, parsed)) : parsed;
+  const team = operation.local ? undefined : await teamOf(caller, parsed.namespace as string | undefined);
+  if (team) return operation.runAsClient?.(caller, team, input) ?? team.call(name, input);
+  const engine = await viewing(caller);
+  await permitEdits(engine, name, parsed);
+  return operation.run(engine, input);
+}
+
+/** It takes the table as an argument, so that a hook's bundle need not hold every operation. */
+export function dispatcherFor(table: Partial<Record<OperationName, Operation>>): Invoke<OperationName> {
+  return async (engine, name, input) => {
+    const operation = Object.hasOwn(table, name) ? table[name] : undefined;
+    if (!operation) throw new TenaxError("invalid_input", `There is no operation ${quote(String(name))}.`);
+    return run(engine, name, operation, input);
+  };
+}
