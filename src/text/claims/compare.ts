@@ -165,7 +165,7 @@ function byRewording(earlier: Statement, later: Statement, similarity: number): 
       (word, index) =>
         own.includes(word.stem) && (isVerb(word.stem) || isPastForm(word) || index === predicateAt(words)),
     );
-  if (acts(earlier, dropped) && acts(later, added)) return undefined;
+  if (dropped.length > 0 && added.length > 0 && (acts(earlier, dropped) || acts(later, added))) return undefined;
   const { lead, tail } = differenceOf(earlier.words, later.words);
   if (lead.length + tail.length >= Math.min(earlier.words.length, later.words.length) * 0.6) return undefined;
   if (substanceOf(lead).size > 0 && substanceOf(tail).size > 0 && lead.length <= predicateAt(later.words))
