@@ -5,7 +5,7 @@ import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { filterFields } from "./list.ts";
 
-/** How many memories a result names. Its counts cover all of them. */
+/** How many memories, and how many turns, a result names. Its counts cover all of them. */
 export const MOST_NAMED = 100;
 
 const dryRun = () => field.optional("Say what would happen, and change nothing", z.boolean());
@@ -66,6 +66,10 @@ export const Purged = lazy(() =>
         /** Only in a dry run. */
         abstract: z.optional(z.string()),
       }),
+    ),
+    /** Only in a dry run: the turns that go, unless the whole namespace does. */
+    turns: z.optional(
+      z.array(z.object({ id: z.string(), session: z.string(), speaker: z.nullable(z.string()), abstract: z.string() })),
     ),
     /** Only in a dry run. */
     traces: z.optional(Traces),

@@ -8,6 +8,7 @@ import { pendingVectors, settle } from "../core/pending-vectors.ts";
 import { checkLocalState, checkMissingStore, checkPrivacy } from "./files.ts";
 import { checkAgents } from "./health.ts";
 import { integrityChecks, report } from "./repair.ts";
+import { checkSecrets } from "./secrets.ts";
 
 type Finding = Omit<Check, "name">;
 
@@ -71,5 +72,8 @@ export async function doctor(engine: Engine, { fix }: DoctorInput): Promise<Diag
     checks.push({ name, ...finding });
   }
   checks.push(...(await checkAgents(engine).catch(failed("agents"))));
+  // A damaged store is neither scanned nor rewritten.
+  if (!checks.some(({ name, status }) => name === "store" && status === "error"))
+    checks.push(...(await checkSecrets(engine, fix).catch(failed("secrets"))));
   return { healthy: checks.every(({ status }) => status !== "error"), checks };
 }

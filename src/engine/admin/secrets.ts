@@ -1,6 +1,7 @@
+// The doctor's check for secrets that are already stored, and their redaction.
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../model/errors.ts";
-import type { Check, Diagnosis, DoctorInput } from "../../model/repair.ts";
+import type { Check } from "../../model/repair.ts";
 import { dropLogLines } from "../../providers/system/log.ts";
 import { mapStrings } from "../../util/json.ts";
 import { isOperator } from "../core/callers.ts";
@@ -9,7 +10,6 @@ import { knownBackups } from "../maintenance/backup-catalogue.ts";
 import { localStateEraser } from "../maintenance/erase/local-state.ts";
 import { redactStore, Scrubber, scan } from "../maintenance/erase/scrub.ts";
 import { redactBackup } from "./backup/redact.ts";
-import { doctor } from "./doctor.ts";
 
 /** The local state's edits cannot wait for a scan, so a first pass gathers its texts and a second replaces them. */
 async function redactMachine(engine: Engine, scrubber: Scrubber): Promise<string[]> {
@@ -62,7 +62,7 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 const MOST_NAMED = 5;
 
 /** It reads every row, so it is the operator's alone. */
-async function checkSecrets(engine: Engine, fix = false): Promise<Check[]> {
+export async function checkSecrets(engine: Engine, fix = false): Promise<Check[]> {
   if (!isOperator(engine)) return [];
   if (fix && !engine.readOnly) return [{ name: "secrets", ...(await redactEverywhere(engine)) }];
   const finds = [...(await scan(engine.store, new Scrubber())).values()].flat();
@@ -70,14 +70,4 @@ async function checkSecrets(engine: Engine, fix = false): Promise<Check[]> {
   const named = finds.slice(0, MOST_NAMED).map(({ kind, id }) => `${kind} ${id}`);
   const detail = `found in ${counted(finds.length, "record")}, such as ${named.join(", ")}. \`tenax doctor --fix\` redacts them for good, in backups too.`;
   return [{ name: "secrets", status: "reduced", detail }];
-}
-
-/** A damaged store is neither scanned nor rewritten. */
-export async function doctorWithSecrets(engine: Engine, input: DoctorInput): Promise<Diagnosis> {
-  const { checks } = await doctor(engine, input);
-  if (!checks.some(({ name, status }) => name === "store" && status === "error")) {
-    const failed = (error: unknown): Check[] => [{ name: "secrets", status: "error", detail: messageOf(error) }];
-    checks.push(...(await checkSecrets(engine, input.fix).catch(failed)));
-  }
-  return { healthy: checks.every(({ status }) => status !== "error"), checks };
 }

@@ -57,6 +57,8 @@ export async function deleteNamespace(
         `${quote(view.name)} is not empty. To delete all that it holds, for good, pass force.`,
       );
   });
+  const { wipeFiles } = await import("../maintenance/erase/purge.ts");
+  for (const warning of (await wipeFiles(engine)).warnings) engine.notify(warning);
   return view;
 }
 

@@ -54,7 +54,7 @@ export async function ingest(engine: Engine, input: IngestInput): Promise<Ingest
 }
 
 /** Any other name is taken for a person's, as in the minutes of a meeting. Instructions and tool output settle nothing. */
-function roleOf(name: string): Message["role"] | undefined {
+export function roleOf(name: string): Message["role"] | undefined {
   const role = name
     .trim()
     .replace(/(?<=[a-zI])(?:Message|Result|Call)$/, "")

@@ -15,6 +15,7 @@ import { authorOf, type Engine } from "../core/engine.ts";
 import { findSession } from "../core/records.ts";
 
 const LAST_REQUEST = /^Last request: (.*)$/m;
+const CLOSED = { reason: "closed" } as const;
 
 /** One term for each word, so that a file's name weighs no more than a verb. Chinese and Japanese go by their terms. */
 function wordsOf(text: string): Set<string> {
@@ -66,7 +67,7 @@ export async function closeTakenUp(
     if (handoff.id === session.id || (handoff.endedAt ?? "") > (session.endedAt ?? "")) continue;
     const isUpdate = isWritten(session) && session.intent && session.intent === handoff.intent;
     if (handoff.id === continued || (isUpdate && session.branch === handoff.branch) || addresses(session, handoff))
-      await sessions.update({ ...handoff, handoffState: "taken" }, "updated");
+      await sessions.update({ ...handoff, handoffState: "taken" }, "updated", CLOSED);
   }
 }
 
@@ -76,7 +77,8 @@ export async function clearHandoff(engine: Engine, { id }: ClearHandoffInput): P
     const current = (await sessions.byId(session.id)) as StoredSession;
     if (current.status === "active")
       throw new TenaxError("invalid_state", `Session ${current.id} is still active, and has left no handoff yet.`);
-    if (current.handoffState !== "cleared") await sessions.update({ ...current, handoffState: "cleared" }, "updated");
+    if (current.handoffState !== "cleared")
+      await sessions.update({ ...current, handoffState: "cleared" }, "updated", CLOSED);
     return presentSession(namespace, current);
   });
 }

@@ -78,7 +78,7 @@ async function finish(
     endedAt: engine.clock().toISOString(),
   };
   if (isWritten(ended) && (ending.open ?? leavesWork(ended))) ended.handoffState = "open";
-  await sessions.update(ended, "ended");
+  await sessions.update(ended, "ended", isWritten(ended) ? { reason: "handoff" } : undefined);
   await closeTakenUp(sessions, ended, continued);
   return ended;
 }

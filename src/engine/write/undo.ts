@@ -4,6 +4,7 @@ import type { Cause, Change, UndoInput, UndoResult } from "../../model/change.ts
 import { TenaxError } from "../../model/errors.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
+import { isWritten } from "../../model/session.ts";
 import type { ChangeReader, NamespaceWriter } from "../../store/store.ts";
 import { grantedAtOf, visibleVersions } from "../core/audience.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
@@ -17,6 +18,8 @@ const NOT_LOGGED = ["updatedAt", "useCount", "lastUsedAt", "helped", "failed", "
 
 /** Any change to a memory can be taken back, and of the others these. */
 const REVERSIBLE = ["conflict resolved", "link added", "alias added"];
+/** A session's changes with these reasons too: a handoff was written, or was taken up or cleared. */
+const OF_HANDOFFS = ["handoff", "closed"];
 /** Changes with these reasons make sense only together. */
 const WHOLE = ["resolution", "alias", "reviewed"];
 
@@ -27,7 +30,7 @@ function isReversible({ recordType, action, reason }: Change): boolean {
     reason !== "undo" &&
     reason !== "withheld" &&
     !isPurge({ reason }) &&
-    (recordType === "memory" || REVERSIBLE.includes(`${recordType} ${action}`))
+    (recordType === "memory" || OF_HANDOFFS.includes(reason) || REVERSIBLE.includes(`${recordType} ${action}`))
   );
 }
 
@@ -42,7 +45,8 @@ async function* standing(log: ChangeReader): AsyncGenerator<Change> {
   ) {
     for (const change of page) {
       undone.add(change.undoes);
-      if (isPurge(change) && change.action === "removed") purged.add(change.recordId);
+      if (change.action === "removed" && (isPurge(change) || change.recordType === "session"))
+        purged.add(change.recordId);
       if (isReversible(change) && !undone.has(change.number) && !purged.has(change.recordId)) yield change;
     }
   }
@@ -162,6 +166,18 @@ async function takeBackFromMemory(
   if (change.reason === "faded") await noteUse(writer, after, engine.clock());
 }
 
+/** A handoff that is taken back is cleared, and so stays in the record. One that was closed is given again. */
+async function takeBackFromSession({ sessions }: NamespaceWriter, change: Change, cause: Cause): Promise<void> {
+  const session = await sessions.byId(change.recordId);
+  if (!session) throw new TenaxError("invalid_state", `Session ${change.recordId} is no longer in this project.`);
+  const reopened = isWritten(session) ? "open" : null;
+  await sessions.update(
+    { ...session, handoffState: change.reason === "closed" ? reopened : "cleared" },
+    "updated",
+    cause,
+  );
+}
+
 async function requireSoundChain({ memories }: NamespaceWriter, id: string): Promise<void> {
   const memory = (await memories.byId(id)) as StoredMemory;
   const end = (await successorsOf(memories, memory)).at(-1) ?? memory;
@@ -202,6 +218,7 @@ export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult
       if (change.recordType === "link") await writer.links.remove(change.recordId, cause);
       else if (change.recordType === "alias") await writer.entities.removeAlias(change.recordId, cause);
       else if (change.recordType === "conflict") await writer.conflicts.resolve(change.recordId, null, cause);
+      else if (change.recordType === "session") await takeBackFromSession(writer, change, cause);
       else await takeBackFromMemory(engine, writer, change, cause);
     }
     for (const { recordType, recordId } of changes)

@@ -76,7 +76,7 @@ export const upkeepOperations = {
     local: true,
     input: DoctorInput,
     output: Diagnosis,
-    run: onDemand(() => import("../../engine/admin/secrets.ts"), "doctorWithSecrets"),
+    run: onDemand(() => import("../../engine/admin/doctor.ts"), "doctor"),
   }),
   autoLink: operation({
     summary: "Link the memories that were edited, or saved without the model, to their neighbours.",

@@ -106,7 +106,7 @@ describe("purging a memory", () => {
       ...others,
       "Backups run at night. [purged]. They are kept a week.",
     ]);
-    expect(contentsOf((await other.listTurns()).turns).sort()).toEqual(["Lunch is at noon", "The linter passes again"]);
+    expect(contentsOf((await other.listTurns()).turns).sort()).toEqual(["Lunch is at noon"]);
     expect((await other.listSessions()).sessions.map(({ summary }) => summary).sort()).toEqual([
       "Files changed: a.ts",
       "Fixed the build. [purged].",
@@ -119,6 +119,44 @@ describe("purging a memory", () => {
 
     for (let isLeft = true; isLeft; )
       isLeft = await tenax.undo().catch((error) => void expect(error.code).toBe("invalid_state"));
+    expect(await holders()).toEqual([]);
+  });
+
+  it("takes the exchange that it came from, whatever the reply's words, and shows it first", async () => {
+    const { tenax, holders } = await store();
+    const said = [
+      ["user", "Why is the build red?"],
+      ["assistant", "A lint rule was renamed"],
+      ["user", SECRET],
+      ["assistant", `Noted: look beneath the mat to get into ${WORD}`],
+      ["assistant", "I will leave that out of the docs"],
+      ["user", "Now bump the version"],
+      ["assistant", "It is 2.1.0 now"],
+    ];
+    const turns = said.map(([speaker, content], index) => ({ ref: String(index), speaker, content, at: AT }));
+    const finds = [{ content: SECRET, category: "decision", origin: "said", at: AT, ref: "2" }];
+    const handoff = { intent: "Fix the build", summary: `Last result: ${said[3][1]}`, workingState: null };
+    const whole = recording("k", "", { turns, finds, handoff });
+    const [{ id }] = (await tenax.recordConversation(whole)).memories;
+
+    const preview = await tenax.purge({ id, dryRun: true });
+    expect(preview.turns.map(({ speaker, abstract }) => [speaker, abstract])).toEqual(said.slice(2, 5));
+    await tenax.purge({ id });
+    await tenax.recordConversation(whole);
+    expect(contentsOf((await tenax.listTurns()).turns).sort()).toEqual(contentsOf(turns.toSpliced(2, 3)).sort());
+    expect(await holders()).toEqual([]);
+  });
+
+  it("that an agent saved takes the exchange under way, unless that is about something else", async () => {
+    const { tenax, holders } = await store();
+    const turns = [
+      { ref: "1", speaker: "user", content: `Remember where the ${WORD} vault code is: the doormat`, at: AT },
+      { ref: "2", speaker: "assistant", content: `Saved, for ${WORD}`, at: AT },
+    ];
+    const { session } = await tenax.recordConversation(recording("k", "Set up", { turns, finds: [] }));
+    const unrelated = await tenax.save({ content: "Backups are made every night", session });
+    expect((await tenax.purge({ id: unrelated.id })).deleted.turns).toBe(0);
+    await tenax.purge({ id: (await tenax.save({ content: SECRET, session })).id });
     expect(await holders()).toEqual([]);
   });
 
@@ -328,6 +366,14 @@ it("on a server one purges only what one sees and wrote or owns, and no kept ans
   expect(contentsOf(await everyMemory(owner))).toEqual(["Backups are made every night"]);
 });
 
+it("deleting a namespace leaves its text in no file, while another connection is open", async () => {
+  const { tenax, options, holders } = await store();
+  await spread(tenax);
+  await (await open(options)).search({ query: "vault code" });
+  await tenax.deleteNamespace({ namespace: "shop", force: true });
+  expect(await holders()).toEqual([]);
+});
+
 it("forgetting by filter archives what list would show of the project, and one undo takes it back", async () => {
   const { tenax } = await store();
   await tenax.save({ namespace: "global", content: "I like tabs", at: "2020-01-01" });
@@ -362,7 +408,8 @@ it("compacting gives space back, and misleads no other process's copy of the vec
   const nearest = () => index.nearest("current", { model: "m", vector }, 10);
   expect(await nearest()).toHaveLength(2);
   await tenax.forget({ id });
-  await tenax.deleteNamespace({ namespace: "scratch", force: true });
+  const filler = await tenax.listTurns({ namespace: "scratch", limit: turns.length });
+  await tenax.deleteTurns({ ids: filler.turns.map((turn) => turn.id) });
   const before = await everyMemory(tenax);
   const { store: size, warnings } = await tenax.compact();
   expect([size.after < size.before, warnings]).toEqual([true, []]);

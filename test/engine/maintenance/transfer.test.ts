@@ -63,8 +63,8 @@ describe("an export", () => {
   it("joins a project of the same name, with a history that can still be undone", async () => {
     const [laptop, desktop] = [await open({ namespace: "shop" }), await open({ namespace: "shop" })];
     const { id } = await laptop.save({ content: "Deploys go out on Monday" });
-    await laptop.update({ id, content: "Deploys go out on Tuesday" });
     await laptop.grant({ namespace: "shop", principal: "reader" });
+    await laptop.update({ id, content: "Deploys go out on Tuesday" });
     await laptop.addProject({ name: "shop", sealed: true });
     const mine = await desktop.save({ content: "Deploys go out on Monday" });
     const report = await desktop.import(await exported(laptop).then(({ path }) => ({ path })));

@@ -12,6 +12,19 @@ async function twoWorktrees() {
 }
 
 describe("a handoff", () => {
+  it("is what a bare undo takes back, and so is its clearing, before any earlier save", async () => {
+    const tenax = await open({ cwd: repository() });
+    const saved = await tenax.save({ content: "Invoices are rendered by the worker" });
+    const { id } = await tenax.handoff({ agent: "a", summary: "Half migrated", workingState: "Hold the release" });
+    await tenax.clearHandoff({ id });
+    await tenax.undo();
+    expect((await tenax.context()).text).toContain("Hold the release");
+    await tenax.undo();
+    expect((await tenax.context()).text).not.toContain("Hold the release");
+    expect((await tenax.get({ id: saved.id })).status).toBe("active");
+    expect((await tenax.undo()).undone).toMatchObject([{ recordId: saved.id }]);
+  });
+
   it("reaches the next agent, who continues it", async () => {
     const { main } = await twoWorktrees();
     const { id } = await main.startSession({ agent: "first", intent: "Add retries" });
@@ -181,7 +194,8 @@ it("refuses an unknown parent, and ending twice", async () => {
 });
 
 it("context gives pinned memories and global preferences first, however many others there are", async () => {
-  const { save, saveMany, pin, context } = await open({ namespace: "shop" });
+  const { save, saveMany, pin, context, addProject } = await open({ namespace: "shop" });
+  await addProject({ name: "shop" });
   await pin({ id: (await save({ content: "The pinned one", importance: 0 })).id });
   await save({ namespace: "global", content: "I prefer tabs", importance: 0.1 });
   await saveMany({

@@ -223,6 +223,11 @@ function together(wipings: (Wiping | undefined)[]): Wiping {
   return { wiped: all.every(({ wiped }) => wiped), warnings: all.flatMap(({ warnings }) => warnings) };
 }
 
+/** Clears the store's files and the local state's of what was deleted. */
+export async function wipeFiles(engine: Engine): Promise<Wiping> {
+  return together([await engine.store.erasure.wipe(), await (await localStateEraser(engine))?.wipe()]);
+}
+
 function requireOneTarget({ id, session, archived, everything, namespace }: PurgeInput): void {
   if ([id, session, archived, everything].filter(Boolean).length !== 1)
     throw new TenaxError(
@@ -250,9 +255,7 @@ export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> 
     if (!dryRun && swept.length > 0) await clearUp(engine, swept, ledger);
     if (!dryRun) await removeNamespace(engine, home, (writer) => tombstoneEverything(writer, home));
   }
-  const wiping = dryRun
-    ? { wiped: false, warnings: [] }
-    : together([await engine.store.erasure.wipe(), await (await localStateEraser(engine))?.wipe()]);
+  const wiping = dryRun ? { wiped: false, warnings: [] } : await wipeFiles(engine);
   if (!dryRun && ledger.edited.memories > 0) void engine.embeddings.fillInBackground(home.id);
   const { backups, warnings } = engine.remote
     ? { backups: [], warnings: [SERVER_BACKUPS] }
@@ -263,7 +266,7 @@ export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> 
     deleted: ledger.deleted,
     edited: ledger.edited,
     memories: ledger.named.map(({ abstract, ...named }) => (dryRun ? { ...named, abstract } : named)),
-    ...(dryRun && { traces: ledger.traces }),
+    ...(dryRun && { turns: ledger.turns, traces: ledger.traces }),
     backups,
     wiped: wiping.wiped,
     warnings: [...wiping.warnings, ...warnings],

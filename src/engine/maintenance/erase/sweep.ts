@@ -2,17 +2,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { MOST_NAMED, type Purged, type Traces } from "../../../model/erase.ts";
 import { ENTITY_PREFIX } from "../../../model/link.ts";
-import { isSummary, type StoredMemory } from "../../../model/memory.ts";
+import { isSummary, type Source, type StoredMemory } from "../../../model/memory.ts";
 import type { Namespace } from "../../../model/namespace.ts";
-import type { StoredSession } from "../../../model/session.ts";
+import type { StoredSession, Turn } from "../../../model/session.ts";
 import { type Eraser, hashOf, type Tombstone, type Versions } from "../../../store/erasure.ts";
 import { keyOf, PARTITIONS } from "../../../store/search-index.ts";
 import type { NamespaceWriter } from "../../../store/store.ts";
 import { Quotes } from "../../../text/quotes.ts";
-import { tiersOf } from "../../../text/shorten.ts";
+import { oneLine, shorten, tiersOf } from "../../../text/shorten.ts";
 import { isSmallTalk } from "../../../text/small-talk.ts";
 import { terms } from "../../../text/terms.ts";
 import { inPages } from "../../../util/async.ts";
+import { grouped } from "../../../util/collections.ts";
 import { stringsIn } from "../../../util/json.ts";
 import { linkPagesOf } from "../../core/pages.ts";
 import {
@@ -24,9 +25,11 @@ import {
   withShortened,
   wordingsOf,
 } from "../../write/purged.ts";
+import { turnsAround } from "./exchanges.ts";
 import { type Aim, examine, type Findings } from "./memories.ts";
 
 const LONGEST_SMALL_TALK = 80;
+const PREVIEW_BYTES = 160;
 
 type Named = Purged["memories"][number];
 
@@ -35,6 +38,7 @@ export class Ledger {
   readonly deleted: Purged["deleted"] = { memories: 0, turns: 0, sessions: 0, links: 0, conflicts: 0 };
   readonly edited: Purged["edited"] = { memories: 0, sessions: 0, links: 0 };
   readonly named: Named[] = [];
+  readonly turns: NonNullable<Purged["turns"]> = [];
   /** Of the records that were deleted or edited. */
   readonly ids = new Set<string>();
   readonly texts = new Set<string>();
@@ -49,6 +53,12 @@ export class Ledger {
     if (fate === "kept") return;
     this[fate].memories++;
     this.ids.add(memory.id);
+  }
+
+  noteTurn({ id, session, speaker, content }: Turn): void {
+    if (++this.deleted.turns <= MOST_NAMED)
+      this.turns.push({ id, session, speaker, abstract: shorten(oneLine(content), PREVIEW_BYTES) });
+    this.ids.add(id);
   }
 
   get traces(): Traces {
@@ -120,40 +130,44 @@ async function sweepMemories(sweep: Sweep): Promise<void> {
   await addTombstones(writer, namespace, "memory", tombstoneTexts);
 }
 
-async function sweepTurns(sweep: Sweep): Promise<void> {
-  const { writer, eraser, namespace, aim, ledger, found, quotes } = sweep;
-  // A case is observed in commands, so the turn that it is filed under does not say it.
-  const tellings = found.doomed.flatMap(versionsIn).flatMap((version) => [version, ...version.sources]);
-  const told = tellings.filter(({ origin, content }) => origin !== "observed" && !found.spared.has(hashOf(content)));
-  const sources = new Set(told.map(({ sourceTurn }) => sourceTurn));
+async function doomedTurns({ writer, eraser, aim, found, quotes }: Sweep): Promise<Turn[]> {
+  const tellings = found.doomed
+    .flatMap(versionsIn)
+    .flatMap((version) => [{ ...version, at: version.sourceTurn ? version.at : version.createdAt }, ...version.sources])
+    .filter(({ content }) => !found.spared.has(hashOf(content)));
+  // A case is observed in commands, so the turn that it is filed under need not say it.
+  const wasSaid = ({ origin, sourceTurn }: Source): boolean => origin !== "observed" && sourceTurn !== null;
+  const sources = new Set(tellings.filter(wasSaid).map(({ sourceTurn }) => sourceTurn));
+  const unsaid = grouped(tellings.filter((each) => !wasSaid(each)).map((each) => [each.session, each]));
   const short = new Set(found.texts.filter((text) => !isDistinctive(text)).map(hashOf));
-  const ids: string[] = [];
-  for await (const page of eraser.turns()) {
-    const doomed = page.filter(
-      (turn) =>
-        aim.mayPurge(turn) &&
-        (turn.session === aim.session ||
-          sources.has(turn.id) ||
-          short.has(hashOf(turn.content)) ||
-          quotes.areIn(turn.content)),
-    );
-    for (const { id, session, content } of doomed) {
-      ids.push(id);
-      sweep.sessions.add(session);
-      hear(sweep, [content]);
-      // A whole session is found by its id.
-      if (session !== aim.session) sweep.said.push(content);
-    }
-    await addTombstones(
-      writer,
-      namespace,
-      "talk",
-      doomed.map(({ content }) => content),
-    );
+  const holds = ({ id, session, content }: Turn): boolean =>
+    session === aim.session || sources.has(id) || short.has(hashOf(content)) || quotes.areIn(content);
+  const doomed = new Map<string, Turn>();
+  for await (const page of eraser.turns())
+    for (const turn of page) if (aim.mayPurge(turn) && holds(turn)) doomed.set(turn.id, turn);
+
+  const clues = { sources, quoting: new Set(doomed.keys()), texts: found.texts };
+  for (const session of new Set([...unsaid.keys(), ...[...doomed.values()].map((turn) => turn.session)])) {
+    if (session === null || session === aim.session) continue;
+    const around = await turnsAround(writer.turns, session, { ...clues, moments: unsaid.get(session) ?? [] });
+    for (const turn of around.filter(aim.mayPurge)) doomed.set(turn.id, turn);
   }
-  await eraser.removeTurns(ids);
-  ledger.deleted.turns += ids.length;
-  for (const id of ids) ledger.ids.add(id);
+  return [...doomed.values()].sort((a, b) => a.session.localeCompare(b.session) || a.position - b.position);
+}
+
+async function sweepTurns(sweep: Sweep): Promise<void> {
+  const { writer, eraser, namespace, aim, ledger } = sweep;
+  const doomed = await doomedTurns(sweep);
+  for (const turn of doomed) {
+    ledger.noteTurn(turn);
+    sweep.sessions.add(turn.session);
+    hear(sweep, [turn.content]);
+    // A whole session is found by its id.
+    if (turn.session !== aim.session) sweep.said.push(turn.content);
+  }
+  for (const page of inPages(doomed.map(({ content }) => content)))
+    await addTombstones(writer, namespace, "talk", page);
+  await eraser.removeTurns(doomed.map(({ id }) => id));
 }
 
 /** The terms that went out of the index with the purge. Whatever still has one of them got it from there. */

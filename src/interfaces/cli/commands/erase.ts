@@ -42,7 +42,7 @@ function showForgotten({ dryRun, namespace, archived, memories }: Forgotten): st
   return `Archived ${what}. \`tenax undo\` there takes it back.`;
 }
 
-function showPurged({ dryRun, namespace, deleted, edited, memories, backups, warnings }: Purged): string {
+function showPurged({ dryRun, namespace, deleted, edited, memories, turns = [], backups, warnings }: Purged): string {
   const summary = (counts: Record<string, number>): string =>
     Object.entries(counts)
       .flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : []))
@@ -53,9 +53,11 @@ function showPurged({ dryRun, namespace, deleted, edited, memories, backups, war
       .map((memory) => ({ ...memory, mark: memory.namespace === namespace ? "" : `(${memory.namespace}) ` }));
   const section = (heading: string, lines: string[]): string[] => (lines.length > 0 ? [heading, ...lines] : []);
   const kept = having("kept");
+  const said = turns.map(({ speaker, ...turn }) => ({ ...turn, mark: `${speaker ?? "turn"}: ` }));
   return [
     `${dryRun ? "Would purge" : "Purged"} from ${printable(quote(namespace))}: ${summary(deleted) || "nothing"}.`,
     ...(dryRun ? listing(having("deleted"), deleted.memories) : []),
+    ...(said.length > 0 ? listing(said, deleted.turns) : []),
     ...(summary(edited) ? [`${dryRun ? "Would cut" : "Cut"} the text out of ${summary(edited)}.`] : []),
     ...listing(having("edited"), edited.memories),
     ...section("These memories hold it too, and stay:", listing(kept, kept.length)),
@@ -72,7 +74,7 @@ function showCompacted({ store, journal, warnings, purged }: Partial<Compacted> 
     size?.before ? `${formatBytes(size.before)} before, ${formatBytes(size.after)} after` : undefined;
   const sizes = table([
     ["Store", change(store)],
-    ["LocalState", change(journal)],
+    ["Journal", change(journal)],
   ]);
   return [purged && showPurged(purged), sizes, ...(warnings ?? [])].filter(Boolean).join("\n");
 }
