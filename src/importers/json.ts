@@ -1,5 +1,5 @@
 // Opens a JSON source, and recognises which tool wrote it.
-import { isDocument } from "../hosts/json-document.ts";
+import { isDocument } from "../hosts/shared/transcript-files.ts";
 import { transcriptsIn } from "../hosts/transcripts.ts";
 import { quote, TenaxError } from "../model/errors.ts";
 import { LINK_TYPES } from "../model/link.ts";

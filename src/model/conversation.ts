@@ -1,9 +1,26 @@
 // The hosts, and a conversation in the one form that both hooks and transcript readers give.
 
-/** The agents that Tenax hooks into. */
-export const HOSTS = ["claude-code", "codex", "gemini", "opencode"] as const;
+/** The agent programs that Tenax works with, and the capabilities that schemas depend on. See hosts/registry.ts. */
+export const HOST_TABLE = {
+  "claude-code": { title: "Claude Code", hooks: true, headless: true },
+  codex: { title: "Codex", hooks: true, headless: true },
+  gemini: { title: "Gemini CLI", hooks: true, headless: true },
+  opencode: { title: "OpenCode", hooks: true, headless: true },
+  cursor: { title: "Cursor" },
+  windsurf: { title: "Windsurf" },
+} as const;
 
-export type HostName = (typeof HOSTS)[number];
+export type AnyHost = keyof typeof HOST_TABLE;
+type HostWith<Capability extends string> = {
+  [Host in AnyHost]: Capability extends keyof (typeof HOST_TABLE)[Host] ? Host : never;
+}[AnyHost];
+/** A host with hooks, and so with conversations. */
+export type HostName = HostWith<"hooks">;
+export type HeadlessHost = HostWith<"headless">;
+
+export const ALL_HOSTS = Object.keys(HOST_TABLE) as readonly AnyHost[];
+export const HOSTS = ALL_HOSTS.filter((host): host is HostName => "hooks" in HOST_TABLE[host]);
+export const HEADLESS_HOSTS = ALL_HOSTS.filter((host): host is HeadlessHost => "headless" in HOST_TABLE[host]);
 
 /** The host behind the name that an MCP client gives itself, such as "codex-mcp-client". */
 export function hostOfClient(client: string): HostName | undefined {

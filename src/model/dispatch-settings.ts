@@ -1,7 +1,7 @@
 // How the issues of each repository are dispatched. It comes from the user's own settings, never from a repository.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
-import { HOSTS } from "./conversation.ts";
+import { HEADLESS_HOSTS } from "./conversation.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -17,7 +17,7 @@ function amount(most: number): z.ZodMiniNumber<number> {
 
 /** What a flag can override. */
 export const choiceFields = () => ({
-  agent: field.optional("The agent that does the work. Default: claude-code", z.enum(HOSTS)),
+  agent: field.optional("The agent that does the work. Default: claude-code", z.enum(HEADLESS_HOSTS)),
   model: field.optional("The agent's model. Default: its own", field.name()),
   retries: field.optional("How many attempts a run makes in all. Default: 3", field.count(1, 20)),
   timeLimit: field.optional("Minutes for a whole run. Default: 60", amount(7 * 24 * 60)),

@@ -1,7 +1,7 @@
 // Inputs and results of the operations that give issues to agents.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
-import { HOSTS } from "./conversation.ts";
+import { HEADLESS_HOSTS } from "./conversation.ts";
 import { choiceFields, repoField } from "./dispatch-settings.ts";
 import * as field from "./fields.ts";
 
@@ -42,7 +42,7 @@ export const IssueRun = lazy(() =>
     issue: z.number(),
     title: z.string(),
     outcome: z.enum(["passed", "failed", "planned"]),
-    agent: z.enum(HOSTS),
+    agent: z.enum(HEADLESS_HOSTS),
     branch: z.string(),
     attempts: z.number(),
     /** In order. When the run failed, the last is what ended it. */

@@ -1,7 +1,7 @@
 // The settings of the optional LLM, and the account of what it cost and did.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
-import { HOSTS, type HostName } from "./conversation.ts";
+import { HEADLESS_HOSTS, type HeadlessHost } from "./conversation.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -10,8 +10,8 @@ export type EndpointName = (typeof ENDPOINTS)[number];
 
 const NEED_A_KEY = ["anthropic", "openai", "openrouter"];
 
-export function isHost(provider: string): provider is HostName {
-  return HOSTS.some((host) => host === provider);
+export function isHost(provider: string): provider is HeadlessHost {
+  return HEADLESS_HOSTS.some((host) => host === provider);
 }
 
 function isPlainUrl(value: string): boolean {
@@ -28,7 +28,7 @@ export const keyVariableField = () =>
 
 const settingsFields = () =>
   z.strictObject({
-    provider: z.enum([...ENDPOINTS, ...HOSTS]),
+    provider: z.enum([...ENDPOINTS, ...HEADLESS_HOSTS]),
     model: z.optional(field.name()),
     baseUrl: z.optional(baseUrlField()),
     apiKeyEnv: z.optional(keyVariableField()),

@@ -1,12 +1,12 @@
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import { Change } from "./change.ts";
+import { ALL_HOSTS } from "./conversation.ts";
 import * as field from "./fields.ts";
 import { LlmUsage } from "./llm.ts";
 import { MEMORY_STATUSES, TERMS } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
 import { Check } from "./repair.ts";
-import { SETUP_HOSTS } from "./setup.ts";
 
 export const OverviewInput = lazy(() =>
   z.strictObject({
@@ -62,7 +62,7 @@ export type Overview = z.output<typeof Overview>;
 
 const HostHealth = lazy(() =>
   z.object({
-    host: z.enum(SETUP_HOSTS),
+    host: z.enum(ALL_HOSTS),
     status: Check.shape.status,
     /** False for a host that reaches Tenax through MCP alone. */
     hasHooks: z.boolean(),

@@ -1,20 +1,16 @@
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
-import { HOSTS } from "./conversation.ts";
+import { ALL_HOSTS } from "./conversation.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Rule } from "./namespace.ts";
-
-/** Cursor and Windsurf get an MCP entry and no hooks. */
-export const SETUP_HOSTS = [...HOSTS, "cursor", "windsurf"] as const;
-export type SetupHost = (typeof SETUP_HOSTS)[number];
 
 export const SCOPES = ["user", "project"] as const;
 export type Scope = (typeof SCOPES)[number];
 
 export const SetupInput = lazy(() =>
   z.strictObject({
-    hosts: field.optional("Default: those that are installed", field.list(z.enum(SETUP_HOSTS), LIMITS.labels)),
+    hosts: field.optional("Default: those that are installed", field.list(z.enum(ALL_HOSTS), LIMITS.labels)),
     scope: field.withDefault("Whose settings to edit: the user's, or the current project's", z.enum(SCOPES), "user"),
     dryRun: field.optional("Say what would change, and change nothing", z.boolean()),
   }),
@@ -27,7 +23,7 @@ export const SetupReport = lazy(() =>
     dryRun: z.boolean(),
     hosts: z.array(
       z.object({
-        host: z.enum(SETUP_HOSTS),
+        host: z.enum(ALL_HOSTS),
         changed: z.boolean(),
         /** What the user has to do or know. */
         notes: z.array(z.string()),

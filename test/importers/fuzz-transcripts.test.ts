@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { READERS } from "../../src/hosts/transcripts.ts";
+import { ADAPTERS } from "../../src/hosts/registry.ts";
 import { temporaryFolder } from "../support/helpers.ts";
 import {
   addToOpencode,
@@ -39,10 +39,11 @@ const DOCUMENTS = {
 
 async function stepsIn(host: string, path: string, state = { watermark: undefined }) {
   const steps: object[] = [];
+  const reader = await ADAPTERS[host].transcripts();
   let batches = 0;
-  for (const { key, cwd = "" } of await READERS[host].describe(path))
+  for (const { key, cwd = "" } of await reader.describe(path))
     expect([typeof key, typeof cwd]).toEqual(["string", "string"]);
-  for await (const batch of READERS[host].read({ host, path, key: "s1" }, state.watermark)) {
+  for await (const batch of reader.read({ host, path, key: "s1" }, state.watermark)) {
     expect(++batches).toBeLessThan(100);
     state.watermark = batch.watermark;
     steps.push(...batch.steps);

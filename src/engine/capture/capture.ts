@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Transcript } from "../../hosts/transcript.ts";
-import { READERS } from "../../hosts/transcripts.ts";
+import type { Transcript } from "../../hosts/adapter.ts";
+import { readTranscript } from "../../hosts/transcripts.ts";
 import type { Curation, Occasion, Progress, Recording, SessionState, Visit } from "../../model/capture.ts";
 import type { Message, Step } from "../../model/conversation.ts";
 import { fingerprint } from "../../model/ids.ts";
@@ -211,7 +211,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
   const saveProgress = async (): Promise<void> => (dryRun ? undefined : conversations.putProgress(id, progress));
 
   const redactor = new Redactor(conversation.given?.redacted);
-  const batches = path && existsSync(path) ? READERS[host].read({ host, key, path }, progress.watermark) : [];
+  const batches = path && existsSync(path) ? readTranscript({ host, key, path }, progress.watermark) : [];
   for await (const { steps, watermark, isFirst } of batches) {
     if (isFirst && progress.watermark) {
       enter(start);

@@ -2,8 +2,8 @@
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve, win32 } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import type { Transcript } from "../../hosts/transcript.ts";
-import { READERS, transcriptsIn } from "../../hosts/transcripts.ts";
+import type { Transcript } from "../../hosts/adapter.ts";
+import { transcriptReaders, transcriptsIn } from "../../hosts/transcripts.ts";
 import type { CurateInput, Curation, FoundProjects } from "../../model/capture.ts";
 import { messageOf, TenaxError } from "../../model/errors.ts";
 import { findRepository } from "../../providers/git/repository.ts";
@@ -29,7 +29,7 @@ type Target = Pick<Conversation, "cwd" | "namespace">;
 /** Without a folder no rule could be applied, and one inside the home is where a curator ran. */
 async function everyTranscript({ config }: Engine, skipped: Skipped): Promise<Transcript[]> {
   const found: Transcript[] = [];
-  for (const reader of Object.values(READERS)) {
+  for (const reader of await transcriptReaders()) {
     for (const path of reader.files(config.env)) {
       const described = await reader
         .describe(path)

@@ -1,7 +1,5 @@
-// Shows what the hooks injected and why, and takes the user's word that something was wrong. Nothing is logged or
-// counted.
-import { DIALECTS } from "../../hosts/events.ts";
-import { instructionsOf } from "../../hosts/instructions.ts";
+// Shows what the hooks injected and why, without logging a query, and lets the user correct a wrong memory.
+import { instructionsOf } from "../../hosts/hooks.ts";
 import type {
   ExplainPromptInput,
   InjectionList,
@@ -84,7 +82,7 @@ export async function explainPrompt(engine: Engine, input: ExplainPromptInput): 
   if (!query) return { ...facts, mode: null, floor: null, text: "", tokens: 0, given: [], leftOut: [] };
 
   const folder = (namespace && (await worktreeOf(engine, namespace))) ?? (remote ? config.home : engine.cwd);
-  const known = seesMachine ? instructionsOf(DIALECTS[host], config.env, folder, null) : "";
+  const known = seesMachine ? instructionsOf(host, config.env, folder, null) : "";
   const asked = { ...settings, ...askedByPrompt(query, NOTHING_INJECTED, known), namespace: name, explain: true };
   return { ...facts, ...(await explainRecall(engine, asked)) };
 }

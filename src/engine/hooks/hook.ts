@@ -1,5 +1,5 @@
 // What Tenax does at each moment of an agent's work.
-import { DIALECTS } from "../../hosts/events.ts";
+import { protocolOf } from "../../hosts/hooks.ts";
 import type { InjectionState } from "../../model/capture.ts";
 import type { HookEvent, TranscriptEvent } from "../../model/conversation.ts";
 import type { Conversation } from "../../store/local/conversations.ts";
@@ -110,7 +110,7 @@ class Hook {
   }
 
   async #contextUnlessDeferred(): Promise<HookAnswer> {
-    if (DIALECTS[this.#event.host].contextWithPrompt) return SILENCE;
+    if (protocolOf(this.#event.host).contextWithPrompt) return SILENCE;
     return this.#inject(await injectionOfContext(this.#engine, this.#event, this.#injected), NO_TEXT);
   }
 
@@ -121,7 +121,7 @@ class Hook {
       ? await injectionOfContext(this.#engine, this.#event, this.#injected)
       : undefined;
     const injected = { ...this.#injected, memories: [...this.#injected.memories, ...idsOf(context)] };
-    const fits = (context?.text.length ?? 0) < DIALECTS[this.#event.host].mostBytes / 2;
+    const fits = (context?.text.length ?? 0) < protocolOf(this.#event.host).maxBytes / 2;
     const prompt = step?.kind === "message" && fits ? step.content : "";
     return this.#inject(context, await injectionForPrompt(this.#engine, this.#event, injected, prompt));
   }

@@ -1,6 +1,5 @@
 // What a hook gives the model: the context, what bears on a prompt, or the fix for a failure.
-import { DIALECTS } from "../../hosts/events.ts";
-import { instructionsOf } from "../../hosts/instructions.ts";
+import { instructionsOf, protocolOf } from "../../hosts/hooks.ts";
 import type { InjectionState } from "../../model/capture.ts";
 import type { HookEvent, HostName } from "../../model/conversation.ts";
 import type { Injection } from "../../model/hooks.ts";
@@ -26,11 +25,11 @@ type Asked = Pick<RecallInput, "query" | "limit"> & Partial<RecallInput>;
 export const NO_TEXT: InjectedText = { text: "", tokens: 0, memories: [] };
 
 function knownTo({ config, cwd }: Engine, { host, transcript }: HookEvent): string {
-  return instructionsOf(DIALECTS[host], config.env, cwd, transcript);
+  return instructionsOf(host, config.env, cwd, transcript);
 }
 
 function withinHostLimit(host: HostName, tokens: number): number {
-  return Math.max(0, Math.floor(Math.min(tokens, (MARGIN * DIALECTS[host].mostBytes) / BYTES_PER_TOKEN)));
+  return Math.max(0, Math.floor(Math.min(tokens, (MARGIN * protocolOf(host).maxBytes) / BYTES_PER_TOKEN)));
 }
 
 export async function injectionOfContext(

@@ -63,7 +63,7 @@ async function replyTo({ engine, settings, signal }: Sitting, question: Omit<Que
   const timed = { ...question, signal: AbortSignal.any(signal ? [signal, timeout] : [timeout]) };
   const { provider } = settings;
   const asking = isHost(provider)
-    ? (await import("../../hosts/host-cli.ts")).askHost(provider, settings, engine.config, timed)
+    ? (await import("../../hosts/headless.ts")).askHost(provider, settings, engine.config, timed)
     : (await import("../../providers/models/llm/endpoint.ts")).askEndpoint(settings, engine.config.env, timed);
   const reply = await asking.catch((error): Reply => ({ error: messageOf(error) }));
   return "error" in reply && timeout.aborted ? { error: `no answer within ${settings.timeoutSeconds} s` } : reply;

@@ -56,7 +56,7 @@ async function lackOf({ config: { env, home } }: Engine, settings: LlmSettings):
   const { provider, apiKeyEnv } = settings;
   if (!isHost(provider))
     return apiKeyEnv && !env[apiKeyEnv]?.trim() ? `${apiKeyEnv} is not set. Put your key in it.` : undefined;
-  const program = (await import("../../hosts/host-cli.ts")).programOf(provider, settings, home);
+  const program = (await import("../../hosts/headless.ts")).programOf(provider, settings, home);
   const found = (await import("../../providers/system/on-path.ts")).isOnPath(program, env);
   return found ? undefined : `${program} was not found. Install it, or give its path as llm.command.`;
 }

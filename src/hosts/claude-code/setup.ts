@@ -1,12 +1,13 @@
 import { join } from "node:path";
-import { hostFolders, userHome } from "../../providers/system/environment.ts";
+import { settingsIn } from "../../providers/config-files/json.ts";
+import { userHome } from "../../providers/system/environment.ts";
 import { fieldsOf } from "../../util/json.ts";
+import type { HostSetup, Site } from "../adapter.ts";
 import { shellLine } from "../setup/command.ts";
 import { type HookGroup, type Hooks, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
-import type { HostSetup, Site } from "../setup/host-setup.ts";
 import { fileInUse, instructionParts } from "../setup/instructions.ts";
 import { serverEntry, serverPart } from "../setup/server.ts";
-import { settingsIn } from "../setup/settings.ts";
+import { claudeFolder } from "./adapter.ts";
 
 function hooksFor({ command, platform, scope }: Site): Hooks {
   const words = [...command, "hook", "claude-code"];
@@ -30,16 +31,14 @@ function hooksFor({ command, platform, scope }: Site): Hooks {
 /** Those that bear on the scope, the strongest last. */
 function settingsFiles({ scope, env, project }: Site): string[] {
   const ofProject = ["settings.json", "settings.local.json"].map((name) => join(project, ".claude", name));
-  return [join(hostFolders(env).claude, "settings.json"), ...(scope === "project" ? ofProject : [])];
+  return [join(claudeFolder(env), "settings.json"), ...(scope === "project" ? ofProject : [])];
 }
 
-export const claudeCodeSetup: HostSetup = {
-  folder: (env) => hostFolders(env).claude,
-  program: "claude",
+export const setup: HostSetup = {
   parts(site) {
     const { scope, env, project } = site;
     const [own, fallback] = [join(project, "CLAUDE.md"), join(project, "AGENTS.md")];
-    const folder = scope === "user" ? hostFolders(env).claude : join(project, ".claude");
+    const folder = scope === "user" ? claudeFolder(env) : join(project, ".claude");
     const servers =
       scope === "user" ? join(env.CLAUDE_CONFIG_DIR || userHome(env), ".claude.json") : join(project, ".mcp.json");
     return [

@@ -1,11 +1,11 @@
 import { basename, join } from "node:path";
 import type { TranscriptEvent } from "../../model/conversation.ts";
-import { hostFolders } from "../../providers/system/environment.ts";
 import { filesBelow } from "../../providers/system/folders.ts";
 import { type Fields, fieldsOf, recordsOf, stringOf, textsOf } from "../../util/json.ts";
-import { describeRows, readRows } from "../json-lines.ts";
-import { eventsOf, isShell, rejected, said, type ToolCall } from "../tool-calls.ts";
-import { OpenCalls, type RowFormat, type RowParser, type TranscriptReader } from "../transcript.ts";
+import type { TranscriptReader } from "../adapter.ts";
+import { eventsOf, messageEvents, rejected, type ToolCall } from "../shared/tool-calls.ts";
+import { describeRows, OpenCalls, type RowFormat, type RowParser, readRows } from "../shared/transcript-files.ts";
+import { callOf, claudeFolder } from "./adapter.ts";
 
 const REFUSAL = /^The user doesn't want to (?:proceed|take this action)/;
 const REASON = /(?:reason for the rejection|the user said):\s*(.+)/s;
@@ -17,8 +17,8 @@ const NOT_RUN = /^(?:<tool_use_error>|\[Request interrupted|Permission|PreToolUs
 /** The questions that the agent put through a form, each with the answer that the user picked. */
 function answersIn({ toolUseResult }: Fields, ref: string): TranscriptEvent[] {
   return Object.entries(fieldsOf(fieldsOf(toolUseResult).answers)).flatMap(([question, answer], index) => [
-    ...said("assistant", question, `${ref}:question-${index}`),
-    ...said("user", answer, `${ref}:answer-${index}`),
+    ...messageEvents("assistant", question, `${ref}:question-${index}`),
+    ...messageEvents("user", answer, `${ref}:answer-${index}`),
   ]);
 }
 
@@ -28,10 +28,10 @@ function outcomeOf(call: ToolCall, result: Fields, row: Fields): TranscriptEvent
     if (REFUSAL.test(output)) return rejected(call, REASON.exec(output)?.[1] ?? "", ref);
     if (/^2\.0\.\d$/.test(stringOf(row.version)) && !NOT_RUN.test(output) && BARE_REASON.test(output))
       return rejected(call, output, ref);
-    return isShell(call.name) && !NOT_RUN.test(output) ? eventsOf(call, { failed: true, output }) : [];
+    return call.kind === "shell" && !NOT_RUN.test(output) ? eventsOf(call, { failed: true, output }) : [];
   }
   if (/^exit_?plan_?mode$/i.test(call.name))
-    return said("plan", fieldsOf(row.toolUseResult).plan ?? call.input.plan, ref);
+    return messageEvents("plan", fieldsOf(row.toolUseResult).plan ?? call.input.plan, ref);
   if (call.name === "AskUserQuestion") return answersIn(row, ref);
   return call.input.run_in_background ? [] : eventsOf(call, { failed: false, output });
 }
@@ -44,7 +44,7 @@ function isSynthetic(row: Fields): boolean {
 
 function parser(): RowParser {
   const calls = new OpenCalls<ToolCall>();
-  const take = (row: Fields, place: number): TranscriptEvent[] => {
+  const take = (row: Fields, offset: number): TranscriptEvent[] => {
     if ((row.type !== "user" && row.type !== "assistant") || isSynthetic(row)) return [];
     const { content } = fieldsOf(row.message);
     const results = recordsOf(content).filter(({ type }) => type === "tool_result");
@@ -53,8 +53,8 @@ function parser(): RowParser {
       return call ? outcomeOf(call, result, row) : [];
     });
     for (const { type, id, name, input } of recordsOf(content))
-      if (type === "tool_use") calls.open(stringOf(id), { name: stringOf(name), input: fieldsOf(input) }, place);
-    const message = said(row.type, content, stringOf(row.uuid));
+      if (type === "tool_use") calls.open(stringOf(id), callOf(name, input), offset);
+    const message = messageEvents(row.type, content, stringOf(row.uuid));
     if (row.type === "user" && message.length > 0 && results.length === 0) calls.abandon();
     return [...outcomes, ...message];
   };
@@ -73,8 +73,8 @@ const rows: RowFormat = {
   },
 };
 
-export const claudeTranscripts: TranscriptReader = {
-  files: (env) => filesBelow(join(hostFolders(env).claude, "projects"), 1, /^(?!agent-).*\.jsonl$/),
+export const transcripts: TranscriptReader = {
+  files: (env) => filesBelow(join(claudeFolder(env), "projects"), 1, /^(?!agent-).*\.jsonl$/),
   describe: (path) => describeRows("claude-code", rows, path),
   read: ({ path }, watermark) => readRows(rows, path, watermark),
 };

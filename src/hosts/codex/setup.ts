@@ -2,22 +2,22 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { itemsOf, realPath } from "../../providers/config-files/draft.ts";
-import { JsonFile } from "../../providers/config-files/json.ts";
+import { JsonFile, settingsIn } from "../../providers/config-files/json.ts";
 import { putTable, readToml, removeTable } from "../../providers/config-files/toml.ts";
-import { hostFolders } from "../../providers/system/environment.ts";
 import { fieldsOf } from "../../util/json.ts";
+import type { HostSetup, Part, Site } from "../adapter.ts";
+import { opencodeFolder } from "../opencode/adapter.ts";
 import { shellLine } from "../setup/command.ts";
 import { type FoundHook, type HookGroup, type Hooks, hooksIn, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
-import type { HostSetup, Part, Site } from "../setup/host-setup.ts";
 import { hasUsersText, instructionParts } from "../setup/instructions.ts";
 import { SERVER_NAME, type Slot, serverEntry, serverPart } from "../setup/server.ts";
-import { settingsIn } from "../setup/settings.ts";
+import { codexFolder } from "./adapter.ts";
 
-const SESSION_END_MOST_SECONDS = 3;
+const SESSION_END_MAX_SECONDS = 3;
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const TABLE = ["mcp_servers", SERVER_NAME] as const;
 /** Codex starts a server with hardly any environment, apart from the variables that the entry names. */
-const HANDED_ON = [
+const FORWARDED_VARIABLES = [
   "TENAX_HOME",
   "TENAX_MODEL_DIR",
   "TENAX_EMBEDDER",
@@ -37,7 +37,7 @@ const slot: Slot = {
 };
 
 function folderOf({ scope, env, project }: Site): string {
-  return scope === "user" ? hostFolders(env).codex : join(project, ".codex");
+  return scope === "user" ? codexFolder(env) : join(project, ".codex");
 }
 
 /** Codex trusts a hook by a hash of its definition, so any change here makes every user approve it again. */
@@ -51,18 +51,18 @@ function hooksFor({ command, platform }: Site): Hooks {
     PostToolUse: { matcher: "Bash|apply_patch", ...always },
     Stop: always,
     PreCompact: always,
-    SessionEnd: within(SESSION_END_MOST_SECONDS),
+    SessionEnd: within(SESSION_END_MAX_SECONDS),
   };
 }
 
 function instructions({ scope, env, project }: Site): Part[] {
-  const folder = scope === "user" ? hostFolders(env).codex : project;
+  const folder = scope === "user" ? codexFolder(env) : project;
   const [override, own] = [join(folder, "AGENTS.override.md"), join(folder, "AGENTS.md")];
   // OpenCode stops reading a project's CLAUDE.md once there is an AGENTS.md.
   const wouldHide =
     scope === "project" &&
     !existsSync(own) &&
-    existsSync(hostFolders(env).opencode) &&
+    existsSync(opencodeFolder(env)) &&
     hasUsersText(join(project, "CLAUDE.md"));
   return instructionParts(hasUsersText(override) ? override : wouldHide ? undefined : own, [override, own]);
 }
@@ -85,10 +85,7 @@ function hashOf({ event, group, handler }: FoundHook): string {
 }
 
 function obstacles(site: Site): string[] {
-  const [hooksFile, configFile] = [
-    join(folderOf(site), "hooks.json"),
-    join(hostFolders(site.env).codex, "config.toml"),
-  ];
+  const [hooksFile, configFile] = [join(folderOf(site), "hooks.json"), join(codexFolder(site.env), "config.toml")];
   const config = settingsIn(configFile, readToml);
   const states = fieldsOf(fieldsOf(config.hooks).state);
   const isRun = (hook: FoundHook): boolean =>
@@ -107,11 +104,9 @@ function obstacles(site: Site): string[] {
   ];
 }
 
-export const codexSetup: HostSetup = {
-  folder: (env) => hostFolders(env).codex,
-  program: "codex",
+export const setup: HostSetup = {
   parts(site) {
-    const entry = { ...serverEntry(site, site.variables), env_vars: HANDED_ON };
+    const entry = { ...serverEntry(site, site.variables), env_vars: FORWARDED_VARIABLES };
     return [
       hooksPart(join(folderOf(site), "hooks.json"), "codex", site, hooksFor(site)),
       serverPart(join(folderOf(site), "config.toml"), site, entry, slot),

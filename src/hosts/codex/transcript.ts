@@ -1,12 +1,19 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { TranscriptEvent } from "../../model/conversation.ts";
-import { hostFolders } from "../../providers/system/environment.ts";
 import { filesBelow } from "../../providers/system/folders.ts";
 import { type Fields, fieldsOf, parseFields, stringOf, textsOf } from "../../util/json.ts";
-import { describeRows, readRows, rowsOf } from "../json-lines.ts";
-import { editByDiff, eventsOf, said, type ToolCall } from "../tool-calls.ts";
-import { OpenCalls, type RowFormat, type RowParser, type TranscriptReader } from "../transcript.ts";
+import type { TranscriptReader } from "../adapter.ts";
+import { editByDiff, eventsOf, messageEvents, type ToolCall } from "../shared/tool-calls.ts";
+import {
+  describeRows,
+  OpenCalls,
+  type RowFormat,
+  type RowParser,
+  readRows,
+  rowsOf,
+} from "../shared/transcript-files.ts";
+import { callOf, codexFolder } from "./adapter.ts";
 
 const ROLLOUT = /^rollout-.*\.jsonl$/;
 const RECENT_BYTES = 512 * 1024;
@@ -20,10 +27,10 @@ function typed(content: unknown): string {
 
 function eventsOfItem(item: Fields): TranscriptEvent[] {
   const { type, id, content, status, exit_code: exit } = item;
-  if (type === "UserMessage") return said("user", typed(content), stringOf(id));
-  if (type === "AgentMessage") return said("assistant", content, stringOf(id));
+  if (type === "UserMessage") return messageEvents("user", typed(content), stringOf(id));
+  if (type === "AgentMessage") return messageEvents("assistant", content, stringOf(id));
   if (type === "CommandExecution" && typeof exit === "number" && status !== "declined")
-    return eventsOf({ name: "shell", input: item }, { failed: exit !== 0, output: stringOf(item.aggregated_output) });
+    return eventsOf(callOf("shell", item), { failed: exit !== 0, output: stringOf(item.aggregated_output) });
   if (type !== "FileChange" || status !== "completed") return [];
   return Object.entries(fieldsOf(item.changes)).map(([path, change]) =>
     editByDiff(path, stringOf(fieldsOf(change).unified_diff)),
@@ -35,7 +42,7 @@ function eventsOfOutput(call: ToolCall, given: unknown): TranscriptEvent[] {
   const text = textsOf(given).join("\n");
   const { output = text, metadata } = parseFields(text) ?? {};
   const exit = fieldsOf(metadata).exit_code ?? /^(?:Exit code:|Process exited with code) (\d+)/m.exec(text)?.[1];
-  if (exit === undefined && call.name !== "update_plan") return [];
+  if (exit === undefined && call.kind !== "todos") return [];
   return eventsOf(call, {
     failed: Number(exit ?? 0) !== 0,
     output:
@@ -47,7 +54,7 @@ function eventsOfOutput(call: ToolCall, given: unknown): TranscriptEvent[] {
 
 function parser(): RowParser {
   const calls = new OpenCalls<ToolCall>();
-  const eventsIn = (row: Fields, place: number): TranscriptEvent[] => {
+  const eventsIn = (row: Fields, offset: number): TranscriptEvent[] => {
     // The first clients wrote their items without an envelope, and no events.
     const payload = fieldsOf(row.payload ?? row);
     const { type, role, call_id: callId } = payload;
@@ -55,21 +62,17 @@ function parser(): RowParser {
       calls.close(stringOf(fieldsOf(payload.item).id));
       return eventsOfItem(fieldsOf(payload.item));
     }
-    if (type === "user_message") return said("user", typed(payload.message));
-    if (type === "agent_message") return said("assistant", payload.message);
+    if (type === "user_message") return messageEvents("user", typed(payload.message));
+    if (type === "agent_message") return messageEvents("assistant", payload.message);
     if (type === "message" && !row.payload && (role === "user" || role === "assistant"))
-      return said(role, payload.content);
+      return messageEvents(role, payload.content);
     if (type === "function_call" || type === "custom_tool_call")
-      calls.open(
-        stringOf(callId),
-        { name: stringOf(payload.name), input: parseFields(payload.arguments) ?? payload },
-        place,
-      );
+      calls.open(stringOf(callId), callOf(payload.name, parseFields(payload.arguments) ?? payload), offset);
     const call = /_call_output$/.test(stringOf(type)) ? calls.close(stringOf(callId)) : undefined;
     return call ? eventsOfOutput(call, payload.output) : [];
   };
-  const take = (row: Fields, place: number): TranscriptEvent[] => {
-    const events = eventsIn(row, place);
+  const take = (row: Fields, offset: number): TranscriptEvent[] => {
+    const events = eventsIn(row, offset);
     if (events.some((event) => event.kind === "message" && event.role === "user")) calls.abandon();
     return events;
   };
@@ -99,9 +102,9 @@ export async function eventsOfCall(path: string, callId: string): Promise<Transc
   return undefined;
 }
 
-export const codexTranscripts: TranscriptReader = {
+export const transcripts: TranscriptReader = {
   files(env) {
-    const { codex } = hostFolders(env);
+    const codex = codexFolder(env);
     return [
       ...filesBelow(join(codex, "sessions"), 3, ROLLOUT),
       ...filesBelow(join(codex, "archived_sessions"), 0, ROLLOUT),

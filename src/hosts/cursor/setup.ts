@@ -1,13 +1,11 @@
 import { join } from "node:path";
-import { userHome } from "../../providers/system/environment.ts";
-import type { HostSetup } from "../setup/host-setup.ts";
+import type { HostSetup } from "../adapter.ts";
 import { serverEntry, serverPart } from "../setup/server.ts";
+import { cursorFolder } from "./adapter.ts";
 
-export const cursorSetup: HostSetup = {
-  folder: (env) => join(userHome(env), ".cursor"),
-  program: "cursor",
+export const setup: HostSetup = {
   parts(site) {
-    const path = join(site.scope === "user" ? userHome(site.env) : site.project, ".cursor", "mcp.json");
-    return [serverPart(path, site, serverEntry(site, site.variables))];
+    const folder = site.scope === "user" ? cursorFolder(site.env) : join(site.project, ".cursor");
+    return [serverPart(join(folder, "mcp.json"), site, serverEntry(site, site.variables))];
   },
 };

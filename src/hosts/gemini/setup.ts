@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringsOf } from "../../providers/config-files/draft.ts";
-import { hostFolders, userHome } from "../../providers/system/environment.ts";
+import { settingsIn } from "../../providers/config-files/json.ts";
+import { userHome } from "../../providers/system/environment.ts";
 import { fieldsOf } from "../../util/json.ts";
+import type { HostSetup, Site } from "../adapter.ts";
 import { shellLine } from "../setup/command.ts";
 import { ALWAYS_SUCCEED, type HookGroup, type Hooks, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
-import type { HostSetup, Site } from "../setup/host-setup.ts";
 import { instructionParts } from "../setup/instructions.ts";
 import { serverEntry, serverPart } from "../setup/server.ts";
-import { settingsIn } from "../setup/settings.ts";
+import { geminiFolder } from "./adapter.ts";
 
 const NAME = "tenax";
 
@@ -30,25 +31,23 @@ function hooksFor({ command, platform }: Site): Hooks {
 }
 
 function settingsFile({ scope, env, project }: Site): string {
-  return join(scope === "user" ? hostFolders(env).gemini : join(project, ".gemini"), "settings.json");
+  return join(scope === "user" ? geminiFolder(env) : join(project, ".gemini"), "settings.json");
 }
 
 /** Each override is a folder that ends in "/*", after a "!" if it disables. The last that applies wins. */
 function isExtensionOn({ scope, env, project }: Site): boolean {
-  const extensions = join(hostFolders(env).gemini, "extensions");
+  const extensions = join(geminiFolder(env), "extensions");
   const { overrides } = fieldsOf(settingsIn(join(extensions, "extension-enablement.json"))[NAME]);
   const here = `/${scope === "user" ? userHome(env) : project}/`.replaceAll("\\", "/").replace(/^\/+/, "/");
   const applying = stringsOf(overrides).filter((override) => here.startsWith(override.replace(/^!|\*$/g, "")));
   return existsSync(join(extensions, NAME)) && !applying.at(-1)?.startsWith("!");
 }
 
-export const geminiSetup: HostSetup = {
-  folder: (env) => hostFolders(env).gemini,
-  program: "gemini",
+export const setup: HostSetup = {
   parts: (site) => [
     hooksPart(settingsFile(site), "gemini", site, hooksFor(site)),
     serverPart(settingsFile(site), site, serverEntry(site)),
-    ...instructionParts(join(site.scope === "user" ? hostFolders(site.env).gemini : site.project, "GEMINI.md")),
+    ...instructionParts(join(site.scope === "user" ? geminiFolder(site.env) : site.project, "GEMINI.md")),
   ],
   bundle: (site) => (isExtensionOn(site) ? `the extension ${NAME}` : undefined),
   obstacles: (site) =>

@@ -1,43 +1,47 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Step, TranscriptEvent } from "../../model/conversation.ts";
-import { hostFolders } from "../../providers/system/environment.ts";
 import { filesBelow } from "../../providers/system/folders.ts";
 import { type Fields, fieldsOf, recordsOf, stringOf, textsOf, timeOf } from "../../util/json.ts";
-import { batchesOf, documentAt, isDocument } from "../json-document.ts";
-import { describeRows, readRows } from "../json-lines.ts";
-import { eventsOf, said } from "../tool-calls.ts";
-import type { RowFormat, RowParser, TranscriptReader } from "../transcript.ts";
-import { resultOf } from "./events.ts";
+import type { TranscriptReader } from "../adapter.ts";
+import { eventsOf, messageEvents } from "../shared/tool-calls.ts";
+import {
+  batchesOf,
+  describeRows,
+  documentAt,
+  isDocument,
+  type RowFormat,
+  type RowParser,
+  readRows,
+} from "../shared/transcript-files.ts";
+import { callOf, geminiFolder, resultOf } from "./adapter.ts";
 
 /** What follows this in a prompt is the text of the files that it names. */
 const ATTACHED = "--- Content from referenced files ---";
 
 function eventsOfCall({ name, args, status, result }: Fields): TranscriptEvent[] {
   const { output } = fieldsOf(fieldsOf(recordsOf(result)[0]?.functionResponse).response);
-  return status === "success"
-    ? eventsOf({ name: stringOf(name), input: fieldsOf(args) }, resultOf(stringOf(output)))
-    : [];
+  return status === "success" ? eventsOf(callOf(name, args), resultOf(stringOf(output))) : [];
 }
 
 /** A message is written again each time that one of its tool calls moves on. */
 function parser(): RowParser {
-  let current = { id: "", place: 0, given: new Set<unknown>() };
+  let current = { id: "", offset: 0, given: new Set<unknown>() };
   const isNew = (key: unknown): boolean => current.given.size < current.given.add(key).size;
-  const take = (row: Fields, place: number): TranscriptEvent[] => {
+  const take = (row: Fields, offset: number): TranscriptEvent[] => {
     const { id, type, content, displayContent, toolCalls, $set } = row;
     const rewritten = recordsOf(fieldsOf($set).messages).map((message) => message.content);
     if ([content, ...rewritten].flatMap(textsOf).some((text) => text.trimStart().startsWith("<state_snapshot>")))
       return [{ kind: "compaction" }];
     if (type !== "user" && type !== "gemini") return [];
-    if (id !== current.id) current = { id: stringOf(id), place, given: new Set() };
+    if (id !== current.id) current = { id: stringOf(id), offset, given: new Set() };
     const spoken = Array.isArray(content) ? recordsOf(content).filter(({ thought }) => !thought) : content;
     const text = textsOf(displayContent ?? spoken).join("\n");
-    const message = said(type === "user" ? "user" : "assistant", text.split(ATTACHED, 1)[0], current.id);
+    const message = messageEvents(type === "user" ? "user" : "assistant", text.split(ATTACHED, 1)[0], current.id);
     const finished = recordsOf(toolCalls).filter((call) => call.status === "success" && isNew(call.id));
     return [...(message.length > 0 && isNew("text") ? message : []), ...finished.flatMap(eventsOfCall)];
   };
-  return { take, heldFrom: () => (current.id ? current.place : undefined) };
+  return { take, heldFrom: () => (current.id ? current.offset : undefined) };
 }
 
 /** A transcript lies in `tmp/<slug>/chats`, and `projects.json` says whose slug that is. */
@@ -63,8 +67,8 @@ function stepsOfDocument({ messages, startTime }: Fields): Step[] {
   });
 }
 
-export const geminiTranscripts: TranscriptReader = {
-  files: (env) => filesBelow(join(hostFolders(env).gemini, "tmp"), 2, /^session-.*\.jsonl?$/),
+export const transcripts: TranscriptReader = {
+  files: (env) => filesBelow(join(geminiFolder(env), "tmp"), 2, /^session-.*\.jsonl?$/),
   async describe(path) {
     if (!isDocument(path)) return describeRows("gemini", rows, path);
     const header = rows.headerOf(documentAt(path), path);

@@ -2,10 +2,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Editable, stringsOf, unfit } from "../../providers/config-files/draft.ts";
 import { packagePath } from "../../providers/system/assets.ts";
-import { hostFolders } from "../../providers/system/environment.ts";
-import type { HostSetup, Part, Site } from "../setup/host-setup.ts";
+import type { HostSetup, Part, Site } from "../adapter.ts";
+import { claudeFolder } from "../claude-code/adapter.ts";
 import { fileInUse, instructionParts } from "../setup/instructions.ts";
 import { jsonSlot, serverPart } from "../setup/server.ts";
+import { opencodeFolder } from "./adapter.ts";
 
 const COMMAND_LINE = /^const TENAX = (\[.*\]);(?=\r?$)/m;
 
@@ -26,20 +27,18 @@ function pluginPart(path: string, { command }: Site): Part {
   };
 }
 
-export const opencodeSetup: HostSetup = {
-  folder: (env) => hostFolders(env).opencode,
-  program: "opencode",
+export const setup: HostSetup = {
   parts(site) {
-    const { opencode, claude } = hostFolders(site.env);
-    const [folder, claudeFolder] = site.scope === "user" ? [opencode, claude] : [site.project, site.project];
-    const [own, fallback] = [join(folder, "AGENTS.md"), join(claudeFolder, "CLAUDE.md")];
+    const { scope, env, project } = site;
+    const [folder, shared] = scope === "user" ? [opencodeFolder(env), claudeFolder(env)] : [project, project];
+    const [own, fallback] = [join(folder, "AGENTS.md"), join(shared, "CLAUDE.md")];
     const entry = { type: "local", command: [...site.command, "mcp"] };
     const servers = ["opencode.json", "opencode.jsonc"].map((name) =>
       serverPart(join(folder, name), site, entry, jsonSlot("mcp")),
     );
     const chosen = servers.find(({ path }) => existsSync(path)) ?? servers[0];
     return [
-      pluginPart(join(folder, site.scope === "user" ? "" : ".opencode", "plugins", "tenax.js"), site),
+      pluginPart(join(folder, scope === "user" ? "" : ".opencode", "plugins", "tenax.js"), site),
       ...servers.map((part) => (part === chosen ? part : { ...part, add: undefined })),
       ...instructionParts(fileInUse(own, fallback), [own, fallback]),
     ];

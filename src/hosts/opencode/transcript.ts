@@ -3,19 +3,20 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Step, TranscriptEvent, Watermark } from "../../model/conversation.ts";
-import { hostFolders } from "../../providers/system/environment.ts";
+import { userHome } from "../../providers/system/environment.ts";
 import { attach } from "../../providers/system/sqlite.ts";
 import { type Fields, fieldsOf, parseFields, recordsOf, stringOf, timeOf } from "../../util/json.ts";
-import { batchesOf, documentAt, isDocument } from "../json-document.ts";
-import { eventsOf, rejected, said } from "../tool-calls.ts";
-import type { Batch, Transcript, TranscriptReader } from "../transcript.ts";
+import type { Batch, Transcript, TranscriptReader } from "../adapter.ts";
+import { eventsOf, messageEvents, rejected } from "../shared/tool-calls.ts";
+import { batchesOf, documentAt, isDocument } from "../shared/transcript-files.ts";
+import { callOf } from "./adapter.ts";
 
 const MESSAGES_IN_BATCH = 25;
 const FEEDBACK = /^(?:Error: )?The user rejected permission.*? following feedback: (.+)/s;
 
 function eventsOfPart({ tool, callID, state }: Fields): TranscriptEvent[] {
   const { status, input, output, error, metadata } = fieldsOf(state);
-  const call = { name: stringOf(tool), input: fieldsOf(input) };
+  const call = callOf(tool, input);
   if (status === "error") return rejected(call, FEEDBACK.exec(stringOf(error))?.[1] ?? "", stringOf(callID));
   const { exit = 0, output: bare = output } = fieldsOf(metadata);
   return status === "completed" && exit !== null ? eventsOf(call, { failed: exit !== 0, output: stringOf(bare) }) : [];
@@ -26,11 +27,17 @@ function stepsOf({ id, role, summary, time }: Fields, parts: Fields[]): Step[] {
   if (!at || summary === true || (role !== "user" && role !== "assistant")) return [];
   const texts = parts.filter(({ type, synthetic, ignored }) => type === "text" && !synthetic && !ignored);
   const calls = parts.filter(({ type }) => type === "tool");
-  return [...said(role, texts, stringOf(id)), ...calls.flatMap(eventsOfPart)].map((event) => ({ ...event, at }));
+  return [...messageEvents(role, texts, stringOf(id)), ...calls.flatMap(eventsOfPart)].map((event) => ({
+    ...event,
+    at,
+  }));
 }
 
-/** Opened for one look at a time, so that OpenCode's checkpoints never wait for us. */
-function look<Result>(path: string, work: (query: (sql: string, ...values: unknown[]) => Fields[]) => Result): Result {
+/** The database is opened for each read, so that OpenCode's checkpoints never wait for us. */
+function withDatabase<Result>(
+  path: string,
+  work: (query: (sql: string, ...values: unknown[]) => Fields[]) => Result,
+): Result {
   const database = attach({ opencode: path }, true);
   try {
     return work((sql, ...values) => database.prepare(sql).all(...values) as Fields[]);
@@ -41,7 +48,7 @@ function look<Result>(path: string, work: (query: (sql: string, ...values: unkno
 
 /** The watermark is the last complete message: its time, and its id as the seal. */
 function nextBatch({ path, key }: Transcript, last: Watermark | undefined): Batch | undefined {
-  return look(path, (query) => {
+  return withDatabase(path, (query) => {
     const messages = query(
       `select id, time_created as created, data from message
        where session_id = ? and (time_created, id) > (?, ?) order by time_created, id limit ?`,
@@ -66,16 +73,14 @@ function nextBatch({ path, key }: Transcript, last: Watermark | undefined): Batc
 function sessionsIn(path: string): Fields[] {
   if (isDocument(path)) return [fieldsOf(documentAt(path).info)];
   return /\.db$/i.test(path)
-    ? look(path, (query) => query("select id, directory, parent_id as parentID from session"))
+    ? withDatabase(path, (query) => query("select id, directory, parent_id as parentID from session"))
     : [];
 }
 
-export const opencodeTranscripts: TranscriptReader = {
+export const transcripts: TranscriptReader = {
   files(env) {
-    const { opencodeData } = hostFolders(env);
-    return [env.OPENCODE_DB ? resolve(opencodeData, env.OPENCODE_DB) : join(opencodeData, "opencode.db")].filter(
-      existsSync,
-    );
+    const data = join(env.XDG_DATA_HOME || join(userHome(env), ".local", "share"), "opencode");
+    return [resolve(data, env.OPENCODE_DB || "opencode.db")].filter(existsSync);
   },
   describe: async (path) =>
     sessionsIn(path)

@@ -3,8 +3,8 @@ import type { HostName } from "../../model/conversation.ts";
 import { type Editable, itemsOf, stringsOf } from "../../providers/config-files/draft.ts";
 import { JsonFile } from "../../providers/config-files/json.ts";
 import { type Fields, fieldsOf } from "../../util/json.ts";
+import type { Part, Site } from "../adapter.ts";
 import { isWrittenAt, wordsOf } from "./command.ts";
-import type { Part, Site } from "./host-setup.ts";
 
 /** A hook gives up by itself well before this. */
 export const TIMEOUT_SECONDS = 5;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Draft } from "../../providers/config-files/draft.ts";
 import { putBlock, removeBlock } from "../../providers/config-files/text.ts";
-import type { Part } from "./host-setup.ts";
+import type { Part } from "../adapter.ts";
 
 /** Sent with every request, so it is short. The MCP server describes its own tools. */
 export const INSTRUCTIONS = `## Memory

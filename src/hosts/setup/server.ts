@@ -2,8 +2,8 @@
 import { type Editable, isSame, stringsOf } from "../../providers/config-files/draft.ts";
 import { JsonFile } from "../../providers/config-files/json.ts";
 import { type Fields, fieldsOf } from "../../util/json.ts";
+import type { Part, Site } from "../adapter.ts";
 import { isWrittenAt } from "./command.ts";
-import type { Part, Site } from "./host-setup.ts";
 
 export const SERVER_NAME = "tenax";
 

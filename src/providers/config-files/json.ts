@@ -1,7 +1,8 @@
 // Edits JSON with comments by splicing its text, so that removing a member is the exact reverse of adding it.
 // jsonc-parser's own `modify` reformats the neighbouring lines and drops their comments.
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { type Editable, isSame, unfit } from "./draft.ts";
+import { type Fields, fieldsOf } from "../../util/json.ts";
+import { Draft, type Editable, isSame, unfit } from "./draft.ts";
 import { lineEndOf } from "./text.ts";
 
 export type JsonPath = readonly (string | number)[];
@@ -174,5 +175,14 @@ export class JsonFile {
     const spacing = this.#file.vacancies[vacancyKey(path)];
     if (spacing !== undefined) this.#splice(from, closer, trimmedBefore(inside, spacing) + spacing);
     else if (inside.trim() === "") this.remove(path);
+  }
+}
+
+/** For looking settings up. A malformed file reads as empty; editing it reports the error. */
+export function settingsIn(path: string, read = (file: Editable): unknown => new JsonFile(file).get([])): Fields {
+  try {
+    return fieldsOf(read(new Draft(path)));
+  } catch {
+    return {};
   }
 }

@@ -21,17 +21,3 @@ export function isDaemonOff(env: Environment): boolean {
 export function userHome(env: Environment): string {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
 }
-
-/** Where each host keeps its settings, and OpenCode its data. */
-export function hostFolders(
-  env: Environment,
-): Record<"claude" | "codex" | "gemini" | "opencode" | "opencodeData", string> {
-  const home = userHome(env);
-  return {
-    claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
-    codex: env.CODEX_HOME || join(home, ".codex"),
-    gemini: join(env.GEMINI_CLI_HOME || home, ".gemini"),
-    opencode: join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
-    opencodeData: join(env.XDG_DATA_HOME || join(home, ".local", "share"), "opencode"),
-  };
-}

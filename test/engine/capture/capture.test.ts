@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { READERS } from "../../../src/hosts/transcripts.ts";
+import { readTranscript } from "../../../src/hosts/transcripts.ts";
 import { HOSTS } from "../../../src/model/conversation.ts";
 import { contentsOf, everythingIn, FAKE_TOKEN, open, repository, temporaryFolder } from "../../support/helpers.ts";
 import {
@@ -62,7 +62,7 @@ describe.each(HOSTS)("a transcript of %s", (host) => {
 describe("reading", () => {
   const read = async (host, path, watermark) => {
     const steps = [];
-    for await (const batch of READERS[host].read({ host, key: "s1", path }, watermark)) {
+    for await (const batch of readTranscript({ host, key: "s1", path }, watermark)) {
       steps.push(...batch.steps);
       watermark = batch.watermark;
     }

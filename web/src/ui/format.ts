@@ -19,12 +19,3 @@ export function formatAge(iso: string): string {
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
-
-export const HOST_NAMES = {
-  "claude-code": "Claude Code",
-  codex: "Codex",
-  gemini: "Gemini CLI",
-  opencode: "OpenCode",
-  cursor: "Cursor",
-  windsurf: "Windsurf",
-};

@@ -1,18 +1,17 @@
 // What `doctor` says of each host.
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import type { Site } from "../../../hosts/setup/host-setup.ts";
-import { isInstalled, SETUPS } from "../../../hosts/setups.ts";
-import { HOSTS } from "../../../model/conversation.ts";
+import type { Site } from "../../../hosts/adapter.ts";
+import { type AnyHost, HOSTS } from "../../../model/conversation.ts";
 import { messageOf } from "../../../model/errors.ts";
 import type { HostActivity } from "../../../model/hooks.ts";
 import type { Check } from "../../../model/repair.ts";
-import { SCOPES, SETUP_HOSTS, type SetupHost } from "../../../model/setup.ts";
+import { SCOPES } from "../../../model/setup.ts";
 import { isOnPath } from "../../../providers/system/on-path.ts";
 import type { Engine } from "../../core/engine.ts";
 import { Plan, Receipt } from "./plan.ts";
 import { planSetup } from "./setup.ts";
-import { commandsIn, isAtHome, isSetUp, siteOf } from "./site.ts";
+import { commandsIn, isAtHome, isInstalled, isSetUp, loadSetups, type Setup, siteOf } from "./site.ts";
 
 type Finding = Omit<Check, "name">;
 
@@ -20,11 +19,11 @@ const ok = (detail: string): Finding => ({ status: "ok", detail });
 const reduced = (detail: string): Finding => ({ status: "reduced", detail });
 const error = (detail: string): Finding => ({ status: "error", detail });
 
-function runSetup(host: SetupHost, { scope }: Pick<Site, "scope">): string {
+function runSetup(host: AnyHost, { scope }: Pick<Site, "scope">): string {
   return `Run \`tenax setup --apply --host ${host}${scope === "project" ? " --scope project" : ""}\`.`;
 }
 
-function missingPrograms(host: SetupHost, site: Site, commands: string[][]): Finding[] {
+function missingPrograms(host: AnyHost, site: Site, commands: string[][]): Finding[] {
   const gone = commands.flat().find((word) => isAbsolute(word) && !existsSync(word));
   if (gone) return [error(`It starts ${gone}, which is gone. ${runSetup(host, site)}`)];
   if (!commands.some(([program]) => program === "tenax") || isOnPath("tenax", site.env)) return [];
@@ -32,8 +31,8 @@ function missingPrograms(host: SetupHost, site: Site, commands: string[][]): Fin
 }
 
 /** Nothing when the host is not set up at this site. */
-function inspect(host: SetupHost, site: Site, receipt: Receipt): Finding[] {
-  const { parts, bundle, obstacles } = SETUPS[host];
+function inspect(setup: Setup, site: Site, receipt: Receipt): Finding[] {
+  const { host, parts, bundle, obstacles } = setup;
   const bundled = bundle?.(site);
   // A plugin of the user's is in force in every project, and is reported once.
   const ownBundle = site.scope === "user" || !bundle?.({ ...site, scope: "user" }) ? bundled : undefined;
@@ -47,7 +46,7 @@ function inspect(host: SetupHost, site: Site, receipt: Receipt): Finding[] {
   if (commands.length === 0) return [];
 
   const plan = new Plan(receipt);
-  planSetup(plan, site, host);
+  planSetup(plan, site, setup);
   const missing = missingPrograms(host, site, commands);
   const fault = bundled && isSetUp(parts(site)) ? "Its hooks run twice" : "Its set-up is incomplete or out of date";
   return [
@@ -69,7 +68,7 @@ function recent({ firedAt, event, capturedAt, turns, memories, error: failure }:
 }
 
 interface Examined extends Pick<Check, "status"> {
-  host: SetupHost;
+  host: AnyHost;
   findings: Finding[];
   activity: HostActivity | undefined;
 }
@@ -79,15 +78,16 @@ export async function examineHosts(engine: Engine): Promise<Examined[]> {
   const sites = SCOPES.map((scope) => siteOf(engine, scope)).filter((site) => site.scope === "user" || !isAtHome(site));
   const receipt = new Receipt(engine.config.home);
   const activities = await (await engine.localState()).activity.hosts();
-  return SETUP_HOSTS.flatMap((host): Examined[] => {
+  return (await loadSetups()).flatMap((setup): Examined[] => {
+    const { host } = setup;
     const activity = activities.find((each) => each.host === host);
-    const findings = sites.flatMap((site) => inspect(host, site, receipt));
+    const findings = sites.flatMap((site) => inspect(setup, site, receipt));
     if (findings.length === 0) {
       if (!activity && !isInstalled(host, engine.config.env)) return [];
       findings.push(reduced(`Not set up. ${runSetup(host, { scope: "user" })}`));
     } else if (!activity?.firedAt && HOSTS.some((hooked) => hooked === host)) {
       const isExplained = findings.some(({ status }) => status !== "ok");
-      const advice = ["Start a new session in it.", ...(SETUPS[host].approvals?.(sites[0] as Site) ?? [])];
+      const advice = ["Start a new session in it.", ...(setup.approvals?.(sites[0] as Site) ?? [])];
       findings.push(reduced(["No hook has fired yet.", ...(isExplained ? [] : advice)].join(" ")));
     }
     findings.push(...recent(activity ?? {}));

@@ -3,11 +3,11 @@
 import { rmdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { Part } from "../../../hosts/setup/host-setup.ts";
-import { settingsIn } from "../../../hosts/setup/settings.ts";
+import type { Part } from "../../../hosts/adapter.ts";
+import type { AnyHost } from "../../../model/conversation.ts";
 import { messageOf, TenaxError } from "../../../model/errors.ts";
-import type { SetupHost } from "../../../model/setup.ts";
 import { Draft, realPath, type Vacancies } from "../../../providers/config-files/draft.ts";
+import { settingsIn } from "../../../providers/config-files/json.ts";
 
 const Stored = z.object({
   vacancies: z.record(z.string(), z.record(z.string(), z.string().check(z.regex(/^\s*$/)))),
@@ -66,21 +66,21 @@ export class Receipt {
 interface Entry {
   draft: Draft;
   /** Those whose edits changed it. */
-  hosts: Set<SetupHost>;
+  hosts: Set<AnyHost>;
   isBroken: boolean;
 }
 
 export class Plan {
   readonly #receipt: Receipt;
   readonly #entries = new Map<string, Entry>();
-  readonly #problems = new Map<SetupHost, Set<string>>();
+  readonly #problems = new Map<AnyHost, Set<string>>();
 
   constructor(receipt: Receipt) {
     this.#receipt = receipt;
   }
 
   /** A file in which one edit fails gets none of the others either. */
-  edit(host: SetupHost, part: Part, way: "add" | "remove"): void {
+  edit(host: AnyHost, part: Part, way: "add" | "remove"): void {
     const change = part[way];
     if (!change) return;
     let entry: Entry | undefined;
@@ -99,11 +99,11 @@ export class Plan {
     return this.#changed().map(({ draft }) => draft);
   }
 
-  changes(host: SetupHost): boolean {
+  changes(host: AnyHost): boolean {
     return this.#changed().some(({ hosts }) => hosts.has(host));
   }
 
-  problemsOf(host: SetupHost): string[] {
+  problemsOf(host: AnyHost): string[] {
     return [...(this.#problems.get(host) ?? [])];
   }
 
@@ -132,7 +132,7 @@ export class Plan {
     return entry;
   }
 
-  #noteProblem(host: SetupHost, path: string, error: unknown): void {
+  #noteProblem(host: AnyHost, path: string, error: unknown): void {
     const problem =
       error instanceof TenaxError
         ? error.message

@@ -1,13 +1,12 @@
-import type { Site } from "../../../hosts/setup/host-setup.ts";
-import { isInstalled, SETUPS } from "../../../hosts/setups.ts";
+import type { Site } from "../../../hosts/adapter.ts";
 import { TenaxError } from "../../../model/errors.ts";
-import { SETUP_HOSTS, type SetupHost, type SetupInput, type SetupReport } from "../../../model/setup.ts";
+import type { SetupInput, SetupReport } from "../../../model/setup.ts";
 import { diffOf } from "../../../providers/config-files/diff.ts";
 import { realPath } from "../../../providers/config-files/draft.ts";
 import { isOnPath } from "../../../providers/system/on-path.ts";
 import type { Engine } from "../../core/engine.ts";
 import { Plan, Receipt } from "./plan.ts";
-import { isAtHome, isSetUp, siteOf } from "./site.ts";
+import { isAtHome, isInstalled, isSetUp, loadSetups, type Setup, siteOf } from "./site.ts";
 
 /** Hosts put keys into these files later. */
 const PRIVATE = 0o600;
@@ -19,28 +18,26 @@ function siteFor(engine: Engine, { scope }: SetupInput): Site {
 }
 
 /** Leaves a file of instructions to a host that shares it and stays set up. */
-function planRemoval(plan: Plan, site: Site, hosts: readonly SetupHost[]): void {
-  const staying = SETUP_HOSTS.filter((host) => !hosts.includes(host)).map((host) => SETUPS[host].parts(site));
+function planRemoval(plan: Plan, site: Site, removed: readonly Setup[], staying: readonly Setup[]): void {
   const needed = staying
+    .map(({ parts }) => parts(site))
     .filter(isSetUp)
     .flatMap((parts) => parts.flatMap(({ add, path }) => (add ? realPath(path) : [])));
-  for (const host of hosts) {
-    for (const part of SETUPS[host].parts(site))
-      if (!needed.includes(realPath(part.path))) plan.edit(host, part, "remove");
+  for (const { host, parts } of removed) {
+    for (const part of parts(site)) if (!needed.includes(realPath(part.path))) plan.edit(host, part, "remove");
   }
 }
 
-export function planSetup(plan: Plan, site: Site, host: SetupHost): void {
-  const isBundled = SETUPS[host].bundle?.(site) !== undefined;
-  for (const part of SETUPS[host].parts(site)) {
+export function planSetup(plan: Plan, site: Site, { host, parts, bundle }: Setup): void {
+  const isBundled = bundle?.(site) !== undefined;
+  for (const part of parts(site)) {
     if (!isBundled) plan.edit(host, part, "add");
     // Its hooks would fire twice. A project's files also serve people who lack the plugin, and so they stay.
     else if (site.scope === "user" && part.commands) plan.edit(host, part, "remove");
   }
 }
 
-function notesOn(engine: Engine, site: Site, host: SetupHost): string[] {
-  const { bundle, parts, obstacles, approvals } = SETUPS[host];
+function notesOn(engine: Engine, site: Site, { bundle, parts, obstacles, approvals }: Setup): string[] {
   const bundled = bundle?.(site);
   if (parts(site).length === 0) return ["It has no settings for one project. Set it up at user scope."];
   const notes = [...(obstacles?.(site) ?? []), ...(approvals?.(site) ?? [])];
@@ -57,9 +54,9 @@ function notesOn(engine: Engine, site: Site, host: SetupHost): string[] {
 
 async function reportOf(
   plan: Plan,
-  hosts: readonly SetupHost[],
+  setups: readonly Setup[],
   { scope, dryRun = false }: SetupInput,
-  notesOf: (host: SetupHost) => string[],
+  notesOf: (setup: Setup) => string[],
 ): Promise<SetupReport> {
   const files = plan.drafts.map(async (draft) => ({
     path: draft.path,
@@ -69,11 +66,11 @@ async function reportOf(
   return {
     scope,
     dryRun,
-    hosts: hosts.map((host) => ({
-      host,
-      changed: plan.changes(host),
-      notes: notesOf(host),
-      problems: plan.problemsOf(host),
+    hosts: setups.map((setup) => ({
+      host: setup.host,
+      changed: plan.changes(setup.host),
+      notes: notesOf(setup),
+      problems: plan.problemsOf(setup.host),
     })),
     files: await Promise.all(files),
   };
@@ -81,23 +78,29 @@ async function reportOf(
 
 export async function setUp(engine: Engine, input: SetupInput): Promise<SetupReport> {
   const [site, receipt] = [siteFor(engine, input), new Receipt(engine.config.home)];
-  const hosts = SETUP_HOSTS.filter((host) => input.hosts?.includes(host) ?? isInstalled(host, site.env));
+  const chosen = (await loadSetups()).filter(({ host }) => input.hosts?.includes(host) ?? isInstalled(host, site.env));
   const plan = new Plan(receipt);
-  for (const host of hosts) planSetup(plan, site, host);
+  for (const setup of chosen) planSetup(plan, site, setup);
   if (!input.dryRun) {
     // First, so that a run that dies half-way can still be taken back.
     for (const draft of plan.drafts) receipt.noteAdding(draft);
     receipt.save();
     plan.save(site.scope === "user" ? PRIVATE : undefined);
   }
-  return reportOf(plan, hosts, input, (host) => notesOn(engine, site, host));
+  return reportOf(plan, chosen, input, (setup) => notesOn(engine, site, setup));
 }
 
 export async function removeSetup(engine: Engine, input: SetupInput): Promise<SetupReport> {
   const [site, receipt] = [siteFor(engine, input), new Receipt(engine.config.home)];
-  const hosts = SETUP_HOSTS.filter((host) => input.hosts?.includes(host) ?? true);
+  const setups = await loadSetups();
+  const chosen = setups.filter(({ host }) => input.hosts?.includes(host) ?? true);
   const plan = new Plan(receipt);
-  planRemoval(plan, site, hosts);
+  planRemoval(
+    plan,
+    site,
+    chosen,
+    setups.filter((setup) => !chosen.includes(setup)),
+  );
   if (!input.dryRun) {
     plan.save(undefined);
     const paths = plan.drafts.map(({ path }) => path);
@@ -105,14 +108,14 @@ export async function removeSetup(engine: Engine, input: SetupInput): Promise<Se
     receipt.removeEmptyFolders(paths);
     receipt.save();
   }
-  const notesOf = (host: SetupHost): string[] => {
-    const bundled = SETUPS[host].bundle?.(site);
+  const notesOf = ({ host, parts, bundle }: Setup): string[] => {
+    const bundled = bundle?.(site);
     if (bundled) return [`It still has ${bundled}, which you uninstall in the host itself.`];
-    const isLeft = !input.dryRun && plan.problemsOf(host).length === 0 && isSetUp(SETUPS[host].parts(site));
+    const isLeft = !input.dryRun && plan.problemsOf(host).length === 0 && isSetUp(parts(site));
     return isLeft ? ["It still has an entry for Tenax that set-up did not write."] : [];
   };
-  const concerned = hosts.filter(
-    (host) => plan.changes(host) || plan.problemsOf(host).length + notesOf(host).length > 0,
+  const concerned = chosen.filter(
+    (setup) => plan.changes(setup.host) || plan.problemsOf(setup.host).length + notesOf(setup).length > 0,
   );
   return reportOf(plan, concerned, input, notesOf);
 }

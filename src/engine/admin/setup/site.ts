@@ -1,11 +1,29 @@
+// Where hosts are set up, and what is there already.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { HostSetup, Part, Site } from "../../../hosts/adapter.ts";
+import { ADAPTERS } from "../../../hosts/registry.ts";
 import { tenaxCommand } from "../../../hosts/setup/command.ts";
-import type { Part, Site } from "../../../hosts/setup/host-setup.ts";
+import { ALL_HOSTS, type AnyHost } from "../../../model/conversation.ts";
 import type { Scope } from "../../../model/setup.ts";
 import { Draft, realPath } from "../../../providers/config-files/draft.ts";
 import { findRepository } from "../../../providers/git/repository.ts";
-import { userHome } from "../../../providers/system/environment.ts";
+import { type Environment, userHome } from "../../../providers/system/environment.ts";
+import { isOnPath } from "../../../providers/system/on-path.ts";
 import type { Engine } from "../../core/engine.ts";
+
+export interface Setup extends HostSetup {
+  host: AnyHost;
+}
+
+export function loadSetups(): Promise<Setup[]> {
+  return Promise.all(ALL_HOSTS.map(async (host) => ({ host, ...(await ADAPTERS[host].setup()) })));
+}
+
+export function isInstalled(host: AnyHost, env: Environment): boolean {
+  const { folder, program } = ADAPTERS[host];
+  return existsSync(folder(env)) || isOnPath(program, env);
+}
 
 export function siteOf({ config: { env, home, modelDir }, cwd }: Engine, scope: Scope): Site {
   const variables = {
@@ -22,7 +40,7 @@ export function siteOf({ config: { env, home, modelDir }, cwd }: Engine, scope: 
   };
 }
 
-/** There a project's files are the user's own. */
+/** In the user's home folder, project scope would edit the user's own files. */
 export function isAtHome({ project, env }: Site): boolean {
   return realPath(project) === realPath(userHome(env));
 }

@@ -1,6 +1,6 @@
 // Runs an agent on an issue until the project's checks pass or the attempts run out.
 import picomatch from "picomatch";
-import { runAgent, type Work } from "../../../hosts/work.ts";
+import { runAgent, type Work } from "../../../hosts/headless.ts";
 import type { Failure, IssueRun } from "../../../model/dispatch.ts";
 import type { Issue } from "../../../providers/git/github.ts";
 import type { Worktree } from "../../../providers/git/worktree.ts";

@@ -1,7 +1,6 @@
 // All that a dispatch works with, checked before anything changes.
 import { join } from "node:path";
-import { programOf } from "../../../hosts/host-cli.ts";
-import { WORKERS } from "../../../hosts/work.ts";
+import { programOf, reportsDollars } from "../../../hosts/headless.ts";
 import type { HostName } from "../../../model/conversation.ts";
 import type { DispatchBoardInput } from "../../../model/dispatch.ts";
 import type { Column, DispatchSettings } from "../../../model/dispatch-settings.ts";
@@ -56,12 +55,12 @@ export function settingsFor({ config }: Engine, input: DispatchBoardInput): Sett
   };
 }
 
-function checkAgent({ config: { env } }: Engine, { agent, command, maxBudget, prices }: Settings): void {
+async function checkAgent({ config: { env } }: Engine, { agent, command, maxBudget, prices }: Settings): Promise<void> {
   if (!isOnPath(command, env))
     throw misconfigured(
       `${command} was not found. Install it, or give its path as "command" in the dispatch settings.`,
     );
-  if (maxBudget && !prices && !WORKERS[agent].reportsDollars)
+  if (maxBudget && !prices && !(await reportsDollars(agent)))
     throw misconfigured(`${agent} counts only tokens, so a spending limit needs "prices" in the dispatch settings.`);
 }
 
@@ -86,7 +85,7 @@ export async function openDispatcher(
   const scopes = await gh.scopes();
   if (settings.board && scopes && !scopes.includes("project"))
     throw new TenaxError("forbidden", "gh's token may not move cards. Run `gh auth refresh --scopes project`.");
-  checkAgent(caller, settings);
+  await checkAgent(caller, settings);
   const clone = await findClone(caller, settings);
   if ((await modeOf(caller, clone.path)) === "off")
     throw new TenaxError("forbidden", `A rule has Tenax off in ${clone.path}. See \`tenax rules list\`.`);

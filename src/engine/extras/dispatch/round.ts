@@ -1,5 +1,5 @@
 // One round over a project board: triages new issues, and runs those that are ready.
-import { askHost } from "../../../hosts/host-cli.ts";
+import { askHost } from "../../../hosts/headless.ts";
 import type { BoardRound, BoardStep, DispatchBoardInput } from "../../../model/dispatch.ts";
 import { messageOf, TenaxError } from "../../../model/errors.ts";
 import type { Board, Card } from "../../../providers/git/board.ts";

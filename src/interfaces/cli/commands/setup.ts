@@ -1,6 +1,7 @@
 import type { Option } from "commander";
+import { ALL_HOSTS } from "../../../model/conversation.ts";
 import { TenaxError } from "../../../model/errors.ts";
-import { type Rules, SETUP_HOSTS, type SetupReport } from "../../../model/setup.ts";
+import type { Rules, SetupReport } from "../../../model/setup.ts";
 import type { Input, Tenax } from "../../../operations/library.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
 import { flag, listed, named } from "../options.ts";
@@ -82,7 +83,7 @@ export const setupCommands: CommandSpec[] = [
       flag("-y, --yes", "do not ask first"),
       flag("--remove", "take them out again"),
       flag("--dry-run", "with --remove, only show the changes"),
-      named("hosts", listed("--host <list>", `only these: ${SETUP_HOSTS.join(", ")}`)),
+      named("hosts", listed("--host <list>", `only these: ${ALL_HOSTS.join(", ")}`)),
       flag("--scope <scope>", "user (the default), or project for the current project's files"),
     ],
     examples: [

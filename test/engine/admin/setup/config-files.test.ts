@@ -2,8 +2,9 @@ import { parse as parseToml } from "@decimalturn/toml-patch";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { describe, expect, test } from "vitest";
+import { setup as geminiSetup } from "../../../../src/hosts/gemini/setup.ts";
+import { ADAPTERS } from "../../../../src/hosts/registry.ts";
 import { shellLine, wordsOf } from "../../../../src/hosts/setup/command.ts";
-import { SETUPS } from "../../../../src/hosts/setups.ts";
 import { JsonFile } from "../../../../src/providers/config-files/json.ts";
 import { putBlock, removeBlock } from "../../../../src/providers/config-files/text.ts";
 import { putTable, removeTable } from "../../../../src/providers/config-files/toml.ts";
@@ -71,7 +72,7 @@ describe("JSON", () => {
     command: ["/n/node", "/t/tenax.cjs"],
     variables: {},
   };
-  const parts = SETUPS.gemini.parts(site).slice(0, 2);
+  const parts = geminiSetup.parts(site).slice(0, 2);
 
   test("adding twice is adding once, and removing gives the same text back", () => {
     const roundTrip = fc.property(settings, (text) => {
@@ -207,10 +208,10 @@ describe("commands", () => {
     );
   });
 
-  test("on Windows, Codex and Gemini get PowerShell's call operator, and Claude Code no shell", () => {
+  test("on Windows, Codex and Gemini get PowerShell's call operator, and Claude Code no shell", async () => {
     const command = ["C:\\Program Files\\node.exe", "C:\\O'Neil\\tenax.cjs"];
-    const handlerOf = (host: string) => {
-      const [hooks] = SETUPS[host].parts({
+    const handlerOf = async (host: string) => {
+      const [hooks] = (await ADAPTERS[host].setup()).parts({
         scope: "user",
         env: {},
         platform: "win32",
@@ -226,8 +227,11 @@ describe("commands", () => {
       return handler;
     };
     const call = "& 'C:\\Program Files\\node.exe' 'C:\\O''Neil\\tenax.cjs' hook";
-    expect(handlerOf("codex").command).toBe(`${call} codex`);
-    expect(handlerOf("gemini").command).toBe(`${call} gemini; exit 0`);
-    expect(handlerOf("claude-code")).toMatchObject({ command: command[0], args: [command[1], "hook", "claude-code"] });
+    expect((await handlerOf("codex")).command).toBe(`${call} codex`);
+    expect((await handlerOf("gemini")).command).toBe(`${call} gemini; exit 0`);
+    expect(await handlerOf("claude-code")).toMatchObject({
+      command: command[0],
+      args: [command[1], "hook", "claude-code"],
+    });
   });
 });

@@ -14,11 +14,11 @@ import { parse as parseToml } from "@decimalturn/toml-patch";
 import { describe, expect, test } from "vitest";
 import { BIN, ROOT } from "../../../../scripts/sandbox.ts";
 import { INSTRUCTIONS } from "../../../../src/hosts/setup/instructions.ts";
-import { SETUP_HOSTS } from "../../../../src/model/setup.ts";
+import { ALL_HOSTS } from "../../../../src/model/conversation.ts";
 import { FAKE_TOKEN, git, open } from "../../../support/helpers.ts";
 import { folderOf, machine } from "./support.ts";
 
-const hosts = [...SETUP_HOSTS];
+const hosts = [...ALL_HOSTS];
 const theirHook = { hooks: [{ type: "command", command: "notify-send tenax" }] };
 const LIVED_IN = {
   ".claude/settings.json": `\ufeff{\r\n\t// mine\r\n\t"hooks": { "Stop": [${JSON.stringify(theirHook)}] },\r\n}`,

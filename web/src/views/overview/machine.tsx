@@ -1,8 +1,9 @@
 // What only this machine knows: its agents' hooks, and its LLM's cost.
 import type { ReactNode } from "react";
+import { HOST_TABLE } from "../../../../src/model/conversation.ts";
 import type { Output } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
-import { counted, formatCount, HOST_NAMES } from "../../ui/format.ts";
+import { counted, formatCount } from "../../ui/format.ts";
 import { Age, Badge, type Tone, WithCode } from "../../ui/labels.tsx";
 import { Card, Facts } from "../../ui/layout.tsx";
 import { Await } from "../../ui/states.tsx";
@@ -34,7 +35,7 @@ function HostRow({ host, status, hasHooks, firedAt, event, lastCapture, problems
   return (
     <li className="overview-host">
       <div className="row">
-        <strong className="grow">{HOST_NAMES[host]}</strong>
+        <strong className="grow">{HOST_TABLE[host].title}</strong>
         <Badge tone={tone}>{state}</Badge>
       </div>
       {!hasHooks && <p className="muted">It has no hooks, and saves through MCP.</p>}

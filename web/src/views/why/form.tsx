@@ -1,9 +1,9 @@
 import { type ReactNode, useRef } from "react";
-import { HOSTS, type HostName } from "../../../../src/model/conversation.ts";
+import { HOST_TABLE, HOSTS, type HostName } from "../../../../src/model/conversation.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { useDraft } from "../../ui/draft.ts";
-import { formatCount, HOST_NAMES } from "../../ui/format.ts";
+import { formatCount } from "../../ui/format.ts";
 import { useKeys } from "../../ui/keys.ts";
 import { Card } from "../../ui/layout.tsx";
 
@@ -83,7 +83,7 @@ export function PromptForm({ usualBudget }: { usualBudget: number | undefined })
           <select value={host} onChange={({ target }) => setParams({ host: target.value }, { replace: true })}>
             {HOSTS.map((each) => (
               <option key={each} value={each}>
-                {HOST_NAMES[each]}
+                {HOST_TABLE[each].title}
               </option>
             ))}
           </select>

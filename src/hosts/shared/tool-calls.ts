@@ -1,11 +1,16 @@
-// Messages and tool calls as transcript events. The four hosts' tools differ in little but their names.
-import type { Edit, Message, TranscriptEvent } from "../model/conversation.ts";
-import { errorIn, hidesExitCode, reportsError } from "../text/commands.ts";
-import { withoutMachineText } from "../text/machine-text.ts";
-import { type Fields, recordsOf, stringOf, textsOf } from "../util/json.ts";
+// Turns messages and tool calls into transcript events. Hosts' tools differ in little but their names.
+import type { Edit, Message, TranscriptEvent } from "../../model/conversation.ts";
+import { errorIn, hidesExitCode, reportsError } from "../../text/commands.ts";
+import { withoutMachineText } from "../../text/machine-text.ts";
+import { type Fields, fieldsOf, recordsOf, stringOf, textsOf } from "../../util/json.ts";
+
+/** "edit" replaces text in one file, or writes it. "patch" takes the format that starts with `*** Begin Patch`. */
+export type ToolKind = "shell" | "edit" | "patch" | "todos";
 
 export interface ToolCall {
   name: string;
+  /** Undefined for a tool that Tenax does not follow. */
+  kind: ToolKind | undefined;
   input: Fields;
 }
 
@@ -14,17 +19,19 @@ export interface ToolResult {
   output: string;
 }
 
-const SHELLS = ["bash", "powershell", "shell", "exec_command", "shell_command", "run_shell_command"];
-const EDITORS = ["edit", "multiedit", "write", "notebookedit", "replace", "write_file"];
-const PATCHERS = ["apply_patch", "patch"];
-const PLANNERS = ["todowrite", "update_plan", "write_todos"];
 const FEW_LINES = 3;
 
-export function isShell(name: string): boolean {
-  return SHELLS.includes(name.toLowerCase());
+/** Takes a host's tools by their names in lower case, and returns a function that decodes a call of one. */
+export function toolCalls(kinds: Record<string, ToolKind>): (name: unknown, input: unknown) => ToolCall {
+  const known = new Map(Object.entries(kinds));
+  return (name, input) => ({
+    name: stringOf(name),
+    kind: known.get(stringOf(name).toLowerCase()),
+    input: fieldsOf(input),
+  });
 }
 
-export function said(role: Message["role"], content: unknown, ref?: string): TranscriptEvent[] {
+export function messageEvents(role: Message["role"], content: unknown, ref?: string): TranscriptEvent[] {
   const text = textsOf(content).map(withoutMachineText).filter(Boolean).join("\n\n");
   return text ? [{ kind: "message", role, content: text, ref }] : [];
 }
@@ -71,23 +78,22 @@ function openTodos({ todos, plan }: Fields): TranscriptEvent {
   };
 }
 
-/** A call of another tool than the shell that failed was only mistyped, and is no event. */
-export function eventsOf({ name, input }: ToolCall, { failed, output }: ToolResult): TranscriptEvent[] {
-  const tool = name.toLowerCase();
-  if (isShell(tool)) {
+/** Only the shell's failures are events. Another tool fails because the call was malformed. */
+export function eventsOf({ kind, input }: ToolCall, { failed, output }: ToolResult): TranscriptEvent[] {
+  if (kind === "shell") {
     const command = commandOf(input);
     const passed = !failed && !(hidesExitCode(command) && reportsError(output));
     return command ? [{ kind: "command", command, passed, ...(!passed && { error: errorIn(output) }) }] : [];
   }
   if (failed) return [];
-  if (EDITORS.includes(tool)) return editByReplacing(input);
-  if (PATCHERS.includes(tool)) return editsByPatch(stringOf(input.command ?? input.patchText ?? input.input));
-  return PLANNERS.includes(tool) ? [openTodos(input)] : [];
+  if (kind === "edit") return editByReplacing(input);
+  if (kind === "patch") return editsByPatch(stringOf(input.command ?? input.patchText ?? input.input));
+  return kind === "todos" ? [openTodos(input)] : [];
 }
 
-/** The reason is the user's own word, and makes sense only beside what they turned down. */
-export function rejected({ name, input }: ToolCall, reason: string, ref: string): TranscriptEvent[] {
-  const what = isShell(name) ? `\`${commandOf(input).split("\n", 1)[0]}\`` : name;
-  const answer = said("user", reason, ref);
-  return answer.length > 0 ? [...said("assistant", `Proposed: ${what}`, `${ref}:proposal`), ...answer] : [];
+/** A call that the user refused. Their reason is kept as their message, after a line that says what they refused. */
+export function rejected({ name, kind, input }: ToolCall, reason: string, ref: string): TranscriptEvent[] {
+  const what = kind === "shell" ? `\`${commandOf(input).split("\n", 1)[0]}\`` : name;
+  const answer = messageEvents("user", reason, ref);
+  return answer.length > 0 ? [...messageEvents("assistant", `Proposed: ${what}`, `${ref}:proposal`), ...answer] : [];
 }

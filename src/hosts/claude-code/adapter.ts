@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { HookEventType } from "../../model/conversation.ts";
+import { type Environment, userHome } from "../../providers/system/environment.ts";
+import { filesBelow } from "../../providers/system/folders.ts";
+import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
+import type { HostAdapter } from "../adapter.ts";
+import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
+import { eventsOf, toolCalls } from "../shared/tool-calls.ts";
+
+export const claudeFolder = (env: Environment): string => env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude");
+
+export const callOf = toolCalls({
+  bash: "shell",
+  powershell: "shell",
+  edit: "edit",
+  multiedit: "edit",
+  write: "edit",
+  notebookedit: "edit",
+  todowrite: "todos",
+});
+
+function toolSucceeded({ tool_name, tool_input, tool_response }: Fields): HookEventType | undefined {
+  const [call, { stdout, stderr, interrupted }] = [callOf(tool_name, tool_input), fieldsOf(tool_response)];
+  if (interrupted || call.input.run_in_background) return undefined;
+  const output = `${stringOf(stdout)}\n${stringOf(stderr)}`;
+  return { type: "tool", events: eventsOf(call, { failed: false, output }) };
+}
+
+function toolFailed({ tool_name, tool_input, error, is_interrupt }: Fields): HookEventType | undefined {
+  if (is_interrupt) return undefined;
+  return { type: "tool", events: eventsOf(callOf(tool_name, tool_input), { failed: true, output: stringOf(error) }) };
+}
+
+/** AGENTS.md is read only in a project that has no CLAUDE.md. */
+function instructionFiles(env: Environment, folders: string[], transcript: string | null): string[] {
+  const claude = claudeFolder(env);
+  const names = ["CLAUDE.md", "CLAUDE.local.md", join(".claude", "CLAUDE.md")];
+  const own = folders.flatMap((folder) => names.map((name) => join(folder, name))).filter(existsSync);
+  const isInProject = (path: string): boolean => dirname(path) !== claude;
+  return [
+    join(claude, "CLAUDE.md"),
+    ...(own.some(isInProject) ? own : folders.map((folder) => join(folder, "AGENTS.md"))),
+    ...[claude, ...folders.map((folder) => join(folder, ".claude"))].flatMap((folder) =>
+      filesBelow(join(folder, "rules"), 0, /\.md$/),
+    ),
+    // Claude Code's built-in memory of the project.
+    ...(transcript ? [join(dirname(transcript), "memory", "MEMORY.md")] : []),
+  ];
+}
+
+export const claudeCode = {
+  program: "claude",
+  folder: claudeFolder,
+  hooks: {
+    ...claudeProtocol({ ...SESSION_EVENTS, PostToolUse: toolSucceeded, PostToolUseFailure: toolFailed }),
+    maxBytes: 10_000,
+  },
+  instructionFiles,
+  setup: async () => (await import("./setup.ts")).setup,
+  transcripts: async () => (await import("./transcript.ts")).transcripts,
+  headless: async () => (await import("./headless.ts")).headless,
+} satisfies HostAdapter;

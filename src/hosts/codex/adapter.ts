@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import type { HookEventType } from "../../model/conversation.ts";
+import { type Environment, userHome } from "../../providers/system/environment.ts";
+import { reportsError } from "../../text/commands.ts";
+import { type Fields, stringOf } from "../../util/json.ts";
+import type { HostAdapter } from "../adapter.ts";
+import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
+import { eventsOf, toolCalls } from "../shared/tool-calls.ts";
+
+export const codexFolder = (env: Environment): string => env.CODEX_HOME || join(userHome(env), ".codex");
+
+/** Hooks call the shell "Bash". Its name in a rollout depends on the client's version. */
+export const callOf = toolCalls({
+  bash: "shell",
+  shell: "shell",
+  shell_command: "shell",
+  exec_command: "shell",
+  apply_patch: "patch",
+  update_plan: "todos",
+});
+
+async function toolUsed(payload: Fields): Promise<HookEventType> {
+  const [call, output] = [callOf(payload.tool_name, payload.tool_input), stringOf(payload.tool_response)];
+  if (call.kind !== "shell")
+    return { type: "tool", events: eventsOf(call, { failed: /^Exit code: [1-9]/.test(output), output }) };
+  const { eventsOfCall } = await import("./transcript.ts");
+  const recorded = await eventsOfCall(stringOf(payload.transcript_path), stringOf(payload.tool_use_id));
+  // Without the exit code the output may still show a failure, but never that the command passed.
+  return { type: "tool", events: recorded ?? (reportsError(output) ? eventsOf(call, { failed: true, output }) : []) };
+}
+
+export const codex = {
+  program: "codex",
+  folder: codexFolder,
+  hooks: { ...claudeProtocol({ ...SESSION_EVENTS, PostToolUse: toolUsed }), maxBytes: 10_000 },
+  instructionFiles: (env, folders) =>
+    [codexFolder(env), ...folders].flatMap((folder) => [join(folder, "AGENTS.md"), join(folder, "AGENTS.override.md")]),
+  setup: async () => (await import("./setup.ts")).setup,
+  transcripts: async () => (await import("./transcript.ts")).transcripts,
+  headless: async () => (await import("./headless.ts")).headless,
+} satisfies HostAdapter;

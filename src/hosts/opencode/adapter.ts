@@ -1,0 +1,49 @@
+// OpenCode has no command hooks. Its events come from Tenax's plugin, in integrations/opencode.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { HookEventType } from "../../model/conversation.ts";
+import { type Environment, userHome } from "../../providers/system/environment.ts";
+import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
+import type { HostAdapter } from "../adapter.ts";
+import { claudeFolder } from "../claude-code/adapter.ts";
+import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
+import { eventsOf, toolCalls } from "../shared/tool-calls.ts";
+
+export const opencodeFolder = (env: Environment): string =>
+  join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "opencode");
+
+export const callOf = toolCalls({
+  bash: "shell",
+  edit: "edit",
+  multiedit: "edit",
+  write: "edit",
+  patch: "patch",
+  apply_patch: "patch",
+  todowrite: "todos",
+});
+
+function toolUsed({ tool_name, tool_input, tool_response }: Fields): HookEventType {
+  const { output, exit } = fieldsOf(tool_response);
+  const result = { failed: Boolean(exit), output: stringOf(output) };
+  return { type: "tool", events: eventsOf(callOf(tool_name, tool_input), result) };
+}
+
+/** CLAUDE.md is read only where there is no AGENTS.md. */
+function instructionFiles(env: Environment, folders: string[]): string[] {
+  const firstOf = (...choices: string[][]): string[] => choices.find((paths) => paths.some(existsSync)) ?? [];
+  const named = (name: string): string[] => folders.map((folder) => join(folder, name));
+  return [
+    ...firstOf([join(opencodeFolder(env), "AGENTS.md")], [join(claudeFolder(env), "CLAUDE.md")]),
+    ...firstOf(named("AGENTS.md"), named("CLAUDE.md")),
+  ];
+}
+
+export const opencode = {
+  program: "opencode",
+  folder: opencodeFolder,
+  hooks: { ...claudeProtocol({ ...SESSION_EVENTS, PostToolUse: toolUsed }), maxBytes: 200_000 },
+  instructionFiles,
+  setup: async () => (await import("./setup.ts")).setup,
+  transcripts: async () => (await import("./transcript.ts")).transcripts,
+  headless: async () => (await import("./headless.ts")).headless,
+} satisfies HostAdapter;
