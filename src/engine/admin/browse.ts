@@ -14,7 +14,7 @@ import { forReading } from "../core/namespaces.ts";
 import { type HeldMemory, present } from "../core/records.ts";
 import { filterOf, referenceTimeOf } from "../search/filter.ts";
 import type { Found } from "../search/found.ts";
-import { ORDERS } from "../search/list.ts";
+import { loadRanked, ORDERS, ranksFrom } from "../search/list.ts";
 import { RELEVANCE_FLOOR } from "../search/recall.ts";
 import { find } from "../search/search.ts";
 
@@ -152,18 +152,9 @@ async function listed(
 ): Promise<Slice> {
   const known = await knownTotal(engine, namespaces, filter);
   const most = known === undefined ? Math.max(offset + limit, LIMITS.results) : offset + limit;
-  const lists = namespaces.map(async (namespace) => {
-    const ranks = await engine.store.read(namespace.id).memories.first(filter, sort, most + 1);
-    return ranks.map((rank) => ({ namespace, rank }));
-  });
-  const all = (await Promise.all(lists)).flat().sort((a, b) => ORDERS[sort](a.rank, b.rank));
-  const held: HeldMemory[] = [];
-  for (const namespace of namespaces) {
-    const ids = all.slice(offset, offset + limit).flatMap((each) => (each.namespace === namespace ? each.rank.id : []));
-    for (const memory of await engine.store.read(namespace.id).memories.byIds(ids)) held.push({ namespace, memory });
-  }
+  const all = await ranksFrom(engine, namespaces, filter, sort, most + 1);
   return {
-    held: held.sort((a, b) => ORDERS[sort](a.memory, b.memory)),
+    held: await loadRanked(engine, all.slice(offset, offset + limit), sort),
     total: known ?? Math.min(all.length, most),
     isTotalCut: known === undefined && all.length > most,
   };

@@ -1,7 +1,6 @@
 // Capture that is due waits in the local state. Any process may do it, and a lease keeps two off one conversation.
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../../model/errors.ts";
-import { isRunning } from "../../providers/system/lock.ts";
 import type { Conversation } from "../../store/local/conversations.ts";
 import { toIso } from "../../text/dates.ts";
 import { redact } from "../../text/redact.ts";
@@ -11,34 +10,34 @@ import { destinationOf } from "../core/team.ts";
 import { addUp, type Captured, type CaptureOptions, capture } from "./capture.ts";
 import { sendOutbox } from "./outbox.ts";
 
-const LEASE_MS = 5 * 60_000;
 const RETRY = { firstMs: 5000, most: 8 };
 const POLL_MS = 20;
 
-function isLeased({ clock }: Engine, { worker, leasedUntil }: Conversation): boolean {
-  return worker !== null && (leasedUntil ?? "") > clock().toISOString() && isRunning(worker);
-}
+type RunOptions = Partial<CaptureOptions> & { fromStart?: boolean };
 
-/** Undefined when another worker has it. A failure is noted for `doctor`, tried again later, and thrown. */
+/** Undefined when another worker has it. */
 export async function captureLeased(
   engine: Engine,
-  seen: Conversation,
-  options: Partial<CaptureOptions> & { fromStart?: boolean } = {},
+  { id, host, key }: Conversation,
+  options: RunOptions = {},
 ): Promise<Captured | undefined> {
+  const { conversations, leases } = await engine.localState();
+  return leases.tryHolding(`capture ${id}`, async () => {
+    // Read again, since the last holder may have moved its watermark.
+    const job = await conversations.byKey(host, key);
+    return job && runCapture(engine, job, options);
+  });
+}
+
+/** A failure is noted for `doctor`, tried again later, and thrown. */
+async function runCapture(engine: Engine, job: Conversation, options: RunOptions): Promise<Captured> {
   const { conversations, activity } = await engine.localState();
   const later = (milliseconds: number): string => toIso(engine.clock().getTime() + milliseconds);
-  const job = isLeased(engine, seen) ? undefined : await conversations.lease(seen, process.pid, later(LEASE_MS));
-  if (!job) return undefined;
-  let held = job;
-  const onBatch = async (): Promise<void> => {
-    held = (await conversations.lease(held, process.pid, later(LEASE_MS))) ?? held;
-    await options.onBatch?.();
-  };
   try {
     const occasion = job.live ? (job.dueAt && job.occasion) || "look" : "end";
     const progress = options.fromStart ? null : job.progress;
-    const captured = await capture(engine, { ...job, progress }, { ...options, occasion, onBatch });
-    await conversations.release(job, 0, null);
+    const captured = await capture(engine, { ...job, progress }, { ...options, occasion });
+    await conversations.finishRun(job, 0, null);
     const { turns, added: memories } = captured;
     await activity.noteHost(job.host, {
       error: null,
@@ -47,7 +46,7 @@ export async function captureLeased(
     return captured;
   } catch (error) {
     // Past the last retry nothing is lost either: the watermark stays, and the next hook asks again.
-    await conversations.release(
+    await conversations.finishRun(
       job,
       job.failures + 1,
       job.failures < RETRY.most ? later(RETRY.firstMs * 3 ** job.failures) : null,
@@ -71,13 +70,16 @@ export async function workQueue(engine: Engine, signal?: AbortSignal): Promise<C
   const total = { conversations: 0, turns: 0, added: 0, memories: [] };
   const onBatch = async (): Promise<void> => signal?.throwIfAborted();
   if (!(await isPaused(engine))) await sendOutbox(engine);
+  // Those that failed, or that another worker has.
+  const passedOver = new Set<number>();
   while (!signal?.aborted) {
-    const next = (await due(engine)).find((conversation) => !isLeased(engine, conversation));
+    const next = (await due(engine)).find(({ id }) => !passedOver.has(id));
     if (!next || (await isPaused(engine))) break;
     const captured = await captureLeased(engine, next, { onBatch }).catch((error) =>
       engine.notify(`Capture failed: ${messageOf(error)}`),
     );
     if (captured) addUp(total, captured);
+    else passedOver.add(next.id);
     total.conversations += Number(Boolean(captured?.turns));
   }
   return total;

@@ -2,6 +2,7 @@ import type { ListInput, MemoryOrder, MemoryPage } from "../../model/list.ts";
 import { newestFirst } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import type { MemoryFilter, MemoryRank } from "../../store/store.ts";
+import { grouped } from "../../util/collections.ts";
 import type { Engine } from "../core/engine.ts";
 import { forReading } from "../core/namespaces.ts";
 import { type HeldMemory, present } from "../core/records.ts";
@@ -14,30 +15,51 @@ export const ORDERS: Record<MemoryOrder, (a: MemoryRank, b: MemoryRank) => numbe
   confidence: (a, b) => b.confidence - a.confidence || newestFirst(a, b),
 };
 
+interface Ranked {
+  namespace: Namespace;
+  rank: MemoryRank;
+}
+
 interface Paging {
   order: MemoryOrder;
   limit: number;
   offset: number;
 }
 
-/** One page of several namespaces' memories, as if they were one list. */
-export async function pageFrom(
+/** The first memories of several namespaces, as if they were one list: up to `most` of each. */
+export async function ranksFrom(
   { store }: Engine,
+  namespaces: readonly Namespace[],
+  filter: MemoryFilter,
+  order: MemoryOrder,
+  most: number,
+): Promise<Ranked[]> {
+  const lists = namespaces.map(async (namespace) =>
+    (await store.read(namespace.id).memories.first(filter, order, most)).map((rank) => ({ namespace, rank })),
+  );
+  return (await Promise.all(lists)).flat().sort((a, b) => ORDERS[order](a.rank, b.rank));
+}
+
+export async function loadRanked(
+  { store }: Engine,
+  page: readonly Ranked[],
+  order: MemoryOrder,
+): Promise<HeldMemory[]> {
+  const held: HeldMemory[] = [];
+  for (const [namespace, ids] of grouped(page.map(({ namespace, rank }) => [namespace, rank.id])))
+    for (const memory of await store.read(namespace.id).memories.byIds(ids)) held.push({ namespace, memory });
+  return held.sort((a, b) => ORDERS[order](a.memory, b.memory));
+}
+
+/** One page of that list. */
+export async function pageFrom(
+  engine: Engine,
   namespaces: readonly Namespace[],
   filter: MemoryFilter,
   { order, limit, offset }: Paging,
 ): Promise<HeldMemory[]> {
-  const readers = namespaces.map((namespace) => ({ namespace, memories: store.read(namespace.id).memories }));
-  const ranks = await Promise.all(readers.map(({ memories }) => memories.first(filter, order, offset + limit)));
-  const page = ranks
-    .flat()
-    .sort(ORDERS[order])
-    .slice(offset, offset + limit);
-  const held: HeldMemory[] = [];
-  for (const { namespace, memories } of readers) {
-    for (const memory of await memories.byIds(page.map(({ id }) => id))) held.push({ namespace, memory });
-  }
-  return held.sort((a, b) => ORDERS[order](a.memory, b.memory));
+  const ranks = await ranksFrom(engine, namespaces, filter, order, offset + limit);
+  return loadRanked(engine, ranks.slice(offset, offset + limit), order);
 }
 
 /** The same with the total, which takes a pass over all that match. */

@@ -1,53 +1,36 @@
-// Starting and stopping the daemon, and asking how it is.
-import { spawn } from "node:child_process";
-import { tmpdir } from "node:os";
-import { setTimeout } from "node:timers/promises";
 import type { Config } from "../../providers/config.ts";
-import { programPath } from "../../providers/system/assets.ts";
+import { launch, pollFor } from "../../providers/system/background.ts";
 import { isLocked } from "../../providers/system/lock.ts";
 import { within } from "../../util/async.ts";
 import { dial, reach } from "./client.ts";
 import { addressIn, type DaemonStatus } from "./protocol.ts";
 
 const PATIENCE_MS = 3000;
-const POLL_MS = 25;
 /**
  * A small young generation and a heap that grows slowly keep a process that lives for days from holding memory that
  * it does not use. Prompts come too seldom for their code to leave the interpreter by itself.
  */
 const NODE_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=25", "--always-sparkplug"];
 
-/** Does not wait. Of several that are started at once, one stays. */
-export function startDaemon({ home, modelDir, env }: Config): void {
-  const { TENAX_NAMESPACE, ...inherited } = env;
-  spawn(process.execPath, [...NODE_FLAGS, programPath(), "daemon", "run"], {
-    // Not the project's folder, which Windows would refuse to delete while the daemon is in it.
-    cwd: tmpdir(),
-    env: { ...inherited, TENAX_HOME: home, TENAX_MODEL_DIR: modelDir },
-    detached: true,
-    stdio: "ignore",
-    windowsHide: true,
-  })
+/** Does not wait. */
+export function startDaemon(config: Config): void {
+  const { TENAX_NAMESPACE, ...env } = config.env;
+  launch({ ...config, env }, ["daemon", "run"], { nodeFlags: NODE_FLAGS })
     .on("error", () => {})
     .unref();
 }
 
-async function until(holds: () => boolean | Promise<boolean>, patienceMs: number): Promise<boolean> {
-  for (const deadline = Date.now() + patienceMs; !(await holds()); await setTimeout(POLL_MS))
-    if (Date.now() > deadline) return false;
-  return true;
-}
-
 /** Starts one unless one is there, and says whether it answers. */
-export function ensureDaemon(config: Config, patienceMs = PATIENCE_MS): Promise<boolean> {
+export async function ensureDaemon(config: Config, patienceMs = PATIENCE_MS): Promise<boolean> {
   let started = false;
-  return until(async () => {
+  const answers = await pollFor(async () => {
     const line = await reach(config.home, config.env);
     if (typeof line !== "string") line.hangUp();
     if (line === "absent" && !started) startDaemon(config);
     started ||= line === "absent";
     return line !== "absent";
   }, patienceMs);
+  return answers === true;
 }
 
 export async function daemonStatus(home: string): Promise<DaemonStatus> {
@@ -67,7 +50,7 @@ export async function stopDaemon(home: string): Promise<boolean> {
   const isGone = (): boolean => !isLocked(home);
   let pid: number | undefined;
   // One that is just starting holds the lock before it has an address.
-  const hasStopped = await until(async () => {
+  const hasStopped = await pollFor(async () => {
     const line = isGone() ? "absent" : await dial(home);
     if (line === "busy") pid = addressIn(home)?.pid;
     if (typeof line !== "string") {
@@ -79,7 +62,7 @@ export async function stopDaemon(home: string): Promise<boolean> {
   }, PATIENCE_MS);
   if (!hasStopped && pid) {
     process.kill(pid, "SIGKILL");
-    await until(isGone, PATIENCE_MS);
+    await pollFor(isGone, PATIENCE_MS);
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // The server that `tenax ui` starts. It ends by itself: when idle, when outdated, or once its announcement is gone.
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
+import { pollFor } from "../../providers/system/background.ts";
 import { releaseLock, takeLock } from "../../providers/system/lock.ts";
 import { log as logToFile } from "../../providers/system/log.ts";
 import { stopSignal } from "../../util/signals.ts";
@@ -14,7 +15,7 @@ import { signOutAll } from "../http/sign-ins.ts";
 import { LOCK, type UiOptions, USUAL_PORT } from "./control.ts";
 
 const POLL_MS = 500;
-const LOCK_TRIES = 5;
+const LOCK_WAIT_MS = 125;
 
 /** Upkeep is the daemon's, so that looking changes nothing. */
 const listenOn = (port: number, log: Log): Promise<RunningServer> =>
@@ -62,9 +63,7 @@ async function serveWhileWanted(home: string, { port, idleMinutes }: UiOptions):
 /** Of several that are started at once, one stays. */
 export async function serveInBackground(home: string, options: UiOptions): Promise<void> {
   makeFolder(home);
-  // Whoever asks whether it is held holds it for a moment.
-  for (let tries = 0; tries < LOCK_TRIES; tries++, await setTimeout(Math.random() * 50)) {
-    const lock = takeLock(home, LOCK);
-    if (lock) return serveWhileWanted(home, options).finally(() => releaseLock(lock));
-  }
+  // `isLocked` takes the lock for a moment, so one failure does not mean that another server runs.
+  const lock = await pollFor(() => takeLock(home, LOCK), LOCK_WAIT_MS);
+  if (lock) await serveWhileWanted(home, options).finally(() => releaseLock(lock));
 }

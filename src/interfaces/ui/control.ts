@@ -1,7 +1,3 @@
-// Finds, starts and stops the dashboard's server, and opens it in a browser.
-import { spawn } from "node:child_process";
-import { tmpdir } from "node:os";
-import { setTimeout } from "node:timers/promises";
 import * as z from "zod/mini";
 import { serverFor } from "../../engine/core/team.ts";
 import { TenaxError } from "../../model/errors.ts";
@@ -9,7 +5,7 @@ import * as field from "../../model/fields.ts";
 import { openEngine } from "../../operations/invoke.ts";
 import type { Config } from "../../providers/config.ts";
 import { baseOf } from "../../providers/server/client.ts";
-import { programPath } from "../../providers/system/assets.ts";
+import { launch, pollFor } from "../../providers/system/background.ts";
 import { openInBrowser } from "../../providers/system/browser.ts";
 import { isLocked } from "../../providers/system/lock.ts";
 import { identityOf } from "../daemon/protocol.ts";
@@ -21,7 +17,6 @@ export const USUAL_PORT = 7438;
 /** Held by the server that `tenax ui` started. */
 export const LOCK = "dashboard/server.lock";
 const PAGE = "open.html";
-const POLL_MS = 50;
 /** A large store may be migrated first. */
 const START_MS = 120_000;
 const STOP_MS = 15_000;
@@ -51,15 +46,14 @@ export async function teamDashboard({ servers }: Config): Promise<string | undef
 /** Says whether one was running. A `tenax serve` is its starter's to stop. */
 export async function stopOwnServer(home: string): Promise<boolean> {
   const wasRunning = isLocked(home, LOCK);
-  for (const deadline = Date.now() + STOP_MS; isLocked(home, LOCK); await setTimeout(POLL_MS)) {
+  const hasStopped = await pollFor(() => {
+    if (!isLocked(home, LOCK)) return true;
     // Each time, since one that is just starting has not announced itself yet.
     for (const { pid, isOwn } of announcements(home)) if (isOwn) withdraw(home, pid);
-    if (Date.now() > deadline)
-      throw new TenaxError(
-        "invalid_state",
-        "The dashboard's server is busy, and stops once it is done. Try again then.",
-      );
-  }
+    return false;
+  }, STOP_MS);
+  if (!hasStopped)
+    throw new TenaxError("invalid_state", "The dashboard's server is busy, and stops once it is done. Try again then.");
   return wasRunning;
 }
 
@@ -74,46 +68,38 @@ async function findServer(config: Config, options: UiOptions): Promise<Announcem
   return undefined;
 }
 
-function launch({ home, modelDir, env }: Config, { port, idleMinutes }: UiOptions) {
+function startServer(config: Config, { port, idleMinutes }: UiOptions) {
   const flags = ["--idle-minutes", String(idleMinutes), ...(port === undefined ? [] : ["--port", String(port)])];
-  const child = spawn(process.execPath, [programPath(), "ui", "--background", ...flags], {
-    // Not the project's folder, which Windows would refuse to delete while the server is in it.
-    cwd: tmpdir(),
-    env: { ...env, TENAX_HOME: home, TENAX_MODEL_DIR: modelDir },
-    detached: true,
-    stdio: ["ignore", "ignore", "pipe"],
-    windowsHide: true,
-  });
+  const child = launch(config, ["ui", "--background", ...flags], { stderr: "pipe" });
   const state = { said: "", exitCode: undefined as number | undefined };
-  child.stderr.setEncoding("utf8").on("data", (text) => (state.said += text));
+  child.stderr?.setEncoding("utf8").on("data", (text) => (state.said += text));
   child.on("error", ({ message }) => Object.assign(state, { said: message, exitCode: 1 }));
   child.on("close", (code) => (state.exitCode ??= code ?? 1));
   const letGo = (): void => {
-    child.stderr.destroy();
+    child.stderr?.destroy();
     child.unref();
   };
   return { state, letGo };
 }
 
 export async function ensureServer(config: Config, options: UiOptions): Promise<Announcement & { started: boolean }> {
-  let launched: ReturnType<typeof launch> | undefined;
-  try {
-    for (const deadline = Date.now() + START_MS; Date.now() < deadline; await setTimeout(POLL_MS)) {
-      const server = await findServer(config, options);
-      if (server) return { ...server, started: launched !== undefined };
-      if (launched?.state.exitCode) {
-        const why = launched.state.said.replace(/^tenax: /gm, "").trim();
-        throw new TenaxError("invalid_state", `The dashboard's server did not start. ${why}`);
-      }
-      if (announcements(config.home).some((other) => other.isOwn && !suits(other, config, options)))
-        await stopOwnServer(config.home);
-      // While the lock is held, another is on its way up or down.
-      if ((!launched || launched.state.exitCode === 0) && !isLocked(config.home, LOCK))
-        launched = launch(config, options);
+  let launched: ReturnType<typeof startServer> | undefined;
+  const findOrStart = async (): Promise<Announcement | undefined> => {
+    const found = await findServer(config, options);
+    if (found) return found;
+    if (launched?.state.exitCode) {
+      const why = launched.state.said.replace(/^tenax: /gm, "").trim();
+      throw new TenaxError("invalid_state", `The dashboard's server did not start. ${why}`);
     }
-  } finally {
-    launched?.letGo();
-  }
+    if (announcements(config.home).some((other) => other.isOwn && !suits(other, config, options)))
+      await stopOwnServer(config.home);
+    // While the lock is held, another is on its way up or down.
+    if ((!launched || launched.state.exitCode === 0) && !isLocked(config.home, LOCK))
+      launched = startServer(config, options);
+    return undefined;
+  };
+  const server = await pollFor(findOrStart, START_MS).finally(() => launched?.letGo());
+  if (server) return { ...server, started: launched !== undefined };
   throw new TenaxError(
     "invalid_state",
     "The dashboard's server does not answer. Run `tenax ui --stop`, and try again.",

@@ -100,6 +100,6 @@ export const overviewOperations = {
     permission: "read",
     input: SelectionInput,
     output: Census,
-    run: onDemand(() => import("../../engine/admin/status.ts"), "census"),
+    run: onDemand(() => import("../../engine/admin/overview.ts"), "census"),
   }),
 };

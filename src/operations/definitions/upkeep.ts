@@ -68,7 +68,7 @@ export const upkeepOperations = {
     permission: "read",
     input: NoInput,
     output: Status,
-    run: onDemand(() => import("../../engine/admin/status.ts"), "status"),
+    run: onDemand(() => import("../../engine/admin/overview.ts"), "status"),
   }),
   doctor: operation({
     summary: "Check the store, the model, git and the agents' hooks, and say what is reduced or broken.",

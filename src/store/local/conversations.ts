@@ -3,6 +3,7 @@ import { type Kysely, sql } from "kysely";
 import type { InjectionState, Occasion, Progress } from "../../model/capture.ts";
 import type { ConversationKey, HostName, Step } from "../../model/conversation.ts";
 
+/** `worker` and `leased_until` are no longer used. */
 export const CONVERSATION_SCHEMA = [
   `create table conversations (
     id integer primary key, host text not null, key text not null, cwd text not null, namespace text, transcript text,
@@ -39,9 +40,6 @@ export interface Conversation extends ConversationKey {
   /** Rises with each request for capture, so that one made during a run is not lost. */
   ticket: number;
   failures: number;
-  /** The process that is capturing it. */
-  worker: number | null;
-  leasedUntil: string | null;
 }
 
 type Row = Omit<Conversation, "live" | "given" | "progress"> & {
@@ -147,18 +145,10 @@ export class Conversations {
     return (await this.#rows().where("dueAt", "is not", null).orderBy("dueAt").execute()).map(toConversation);
   }
 
-  /** Takes or renews the lease. Undefined when someone else has taken it since `seen` was read. */
-  async lease(seen: Conversation, worker: number, leasedUntil: string): Promise<Conversation | undefined> {
-    const update = this.#update(seen.id)
-      .set({ worker, leasedUntil })
-      .where("leasedUntil", "is", sql.val(seen.leasedUntil));
-    return (await update.returningAll().execute()).map(toConversation)[0];
-  }
-
   /** With `retryAt` the run failed. A request that came in meanwhile stays queued either way. */
-  async release({ id, ticket }: Conversation, failures: number, retryAt: string | null): Promise<void> {
+  async finishRun({ id, ticket }: Conversation, failures: number, retryAt: string | null): Promise<void> {
     await this.#update(id).set({ dueAt: retryAt }).where("ticket", "=", ticket).execute();
-    await this.#update(id).set({ worker: null, leasedUntil: null, failures }).execute();
+    await this.#update(id).set({ failures }).execute();
   }
 
   /** What the hooks have seen. It stands in for a transcript that lags or is missing. */

@@ -1,6 +1,7 @@
 // What waits for the LLM. A row outlives its work: it holds a session's watermark, or that a conflict was judged.
 import { type Kysely, sql } from "kysely";
 
+/** `holder` and `held_until` are no longer used. */
 export const LLM_JOBS_SCHEMA = [
   `create table llm_jobs (
     namespace_id text not null, subject text not null, purpose text not null, position integer not null default 0,
@@ -28,12 +29,10 @@ export interface Job extends JobKey {
   notBefore: string;
   /** In a row. */
   failures: number;
-  /** At 0 it is parked, until there is a reason to hope. */
+  /** At 0 it is parked, until there is more to read or the model answers another job. */
   tries: number;
   /** How often it was woken because the model answered something else. */
   revivals: number;
-  holder: string | null;
-  heldUntil: string;
 }
 
 export interface Progress {
@@ -73,50 +72,40 @@ export class LlmJobs {
       .execute();
   }
 
+  #due(now: string, evenResting: boolean) {
+    const waiting = this.#db.selectFrom("llmJobs").selectAll().where(isWaiting());
+    return evenResting ? waiting : waiting.where("notBefore", "<=", now).where("tries", ">", 0);
+  }
+
   /** Today's work comes before a backfill's, and a job that fails blocks no other. */
   due(now: string, evenResting: boolean): Promise<JobKey[]> {
-    const free = this.#db
-      .selectFrom("llmJobs")
-      .select(["namespaceId", "subject", "purpose"])
-      .where(isWaiting())
-      .where("heldUntil", "<=", now)
-      .orderBy("failures")
-      .orderBy("requestedAt", "desc");
-    return (evenResting ? free : free.where("notBefore", "<=", now).where("tries", ">", 0)).execute();
+    return this.#due(now, evenResting).orderBy("failures").orderBy("requestedAt", "desc").execute();
   }
 
-  /** One statement, so only one process gets it. The hold runs out by itself if that process dies. */
-  claim(
-    key: JobKey,
-    hold: Pick<Job, "holder" | "heldUntil">,
-    now: string,
-    evenResting: boolean,
-  ): Promise<Job | undefined> {
-    const free = this.#row(key).set(hold).where(isWaiting()).where("heldUntil", "<=", now).returningAll();
-    return (evenResting ? free : free.where("notBefore", "<=", now).where("tries", ">", 0)).executeTakeFirst();
+  /** The job as it is now, if it is still due. */
+  ifDue({ namespaceId, subject }: JobKey, now: string, evenResting: boolean): Promise<Job | undefined> {
+    return this.#due(now, evenResting)
+      .where((row) => row.and({ namespaceId, subject }))
+      .executeTakeFirst();
   }
 
-  #row({ namespaceId, subject }: JobKey) {
-    return this.#db.updateTable("llmJobs").where("namespaceId", "=", namespaceId).where("subject", "=", subject);
-  }
-
-  #released(job: Job) {
-    return this.#row(job).where("holder", "=", job.holder).set({ holder: null, heldUntil: "" });
-  }
-
-  async release(job: Job): Promise<void> {
-    await this.#released(job).execute();
+  /** Changes nothing if another process has moved the job on, as it may once a lease has run out. */
+  #update({ namespaceId, subject, position, requests }: Job) {
+    return this.#db
+      .updateTable("llmJobs")
+      .where((row) => row.and({ namespaceId, subject, position }))
+      .where("requests", ">=", requests);
   }
 
   /** A request that came while the job ran stays. */
   async advance(job: Job, { position, finished, notBefore = job.notBefore }: Progress): Promise<void> {
     const requests = sql<number>`requests - ${finished ? job.requests : 0}`;
-    await this.#released(job).set({ position, requests, notBefore, failures: 0, revivals: 0, tries: TRIES }).execute();
+    await this.#update(job).set({ position, requests, notBefore, failures: 0, revivals: 0, tries: TRIES }).execute();
   }
 
   async fail(job: Job): Promise<void> {
-    await this.#released(job)
-      .set({ failures: job.failures + 1, tries: Math.max(0, job.tries - 1) })
+    await this.#update(job)
+      .set({ failures: job.failures + 1, tries: Math.max(0, job.tries - 1), revivals: job.revivals })
       .execute();
   }
 
@@ -126,7 +115,6 @@ export class LlmJobs {
       .set({ tries: 1, revivals: sql<number>`revivals + 1` })
       .where(isWaiting())
       .where("tries", "=", 0)
-      .where("holder", "is", null)
       .execute();
   }
 

@@ -5,13 +5,14 @@ import { TenaxError } from "../../model/errors.ts";
 import { ACTIVITY_SCHEMA, Activity } from "./activity.ts";
 import { CONVERSATION_SCHEMA, Conversations } from "./conversations.ts";
 import type { LocalStateEraser } from "./eraser.ts";
+import { LEASE_SCHEMA, Leases } from "./leases.ts";
 import { NOTES_SCHEMA, Notes } from "./notes.ts";
 import { OUTBOX_SCHEMA, Outbox } from "./outbox.ts";
 import { SPENDING_SCHEMA, Spending } from "./spending.ts";
 
 /** Append only, as the store's migrations are. */
 const MIGRATIONS = [
-  [...CONVERSATION_SCHEMA, ...ACTIVITY_SCHEMA, ...SPENDING_SCHEMA, ...NOTES_SCHEMA, ...OUTBOX_SCHEMA],
+  [...CONVERSATION_SCHEMA, ...ACTIVITY_SCHEMA, ...SPENDING_SCHEMA, ...NOTES_SCHEMA, ...LEASE_SCHEMA, ...OUTBOX_SCHEMA],
 ];
 
 export interface LocalState {
@@ -19,6 +20,7 @@ export interface LocalState {
   readonly activity: Activity;
   readonly spending: Spending;
   readonly notes: Notes;
+  readonly leases: Leases;
   readonly outbox: Outbox;
   eraser(): Promise<LocalStateEraser>;
   /** Reads all of the file, and starts a new one if it is corrupt. */
@@ -58,6 +60,7 @@ export function localStateOver(db: Untyped, verify: LocalState["verify"]): Local
     activity: new Activity(db as never),
     spending: new Spending(db as never),
     notes: new Notes(db as never),
+    leases: new Leases(db as never),
     outbox: new Outbox(db as never),
     eraser: async () => new (await import("./eraser.ts")).LocalStateEraser(db as never),
     verify,

@@ -16,7 +16,6 @@ export const NOTES_SCHEMA = [
   `create table note_removals (
     namespace text not null, mark text not null, memory text not null, archived integer not null,
     primary key (namespace, mark))`,
-  "create table note_leases (namespace text primary key, holder text not null, pid integer not null, until integer not null)",
 ];
 
 export interface NoteRoot {
@@ -40,12 +39,6 @@ export interface Removal {
   archived: 0 | 1;
 }
 
-export interface Lease {
-  holder: string;
-  pid: number;
-  until: number;
-}
-
 type Scoped<Row> = Row & { namespace: string };
 
 interface Tables {
@@ -53,7 +46,6 @@ interface Tables {
   noteFiles: Scoped<{ file: string; stamp: string }>;
   noteLines: Scoped<NoteLine & { id?: number }>;
   noteRemovals: Scoped<Removal>;
-  noteLeases: Scoped<Lease>;
 }
 
 export class Notes {
@@ -136,22 +128,5 @@ export class NoteLedger {
   async putRemoval(removal: Removal): Promise<void> {
     const row = { ...this.#scope, ...removal };
     await this.#db.replaceInto("noteRemovals").values(row).execute();
-  }
-
-  /** Takes or renews the lease, unless another holder's is still in force. */
-  claim(lease: Lease, isInForce: (other: Lease) => boolean): Promise<boolean> {
-    return this.#db.transaction().execute(async (db) => {
-      const leases = db.selectFrom("noteLeases").selectAll();
-      const other = await leases.where((row) => row.and(this.#scope)).executeTakeFirst();
-      if (other && other.holder !== lease.holder && isInForce(other)) return false;
-      const row = { ...this.#scope, ...lease };
-      await db.replaceInto("noteLeases").values(row).execute();
-      return true;
-    });
-  }
-
-  async release(holder: string): Promise<void> {
-    const leases = this.#db.deleteFrom("noteLeases");
-    await leases.where((row) => row.and({ ...this.#scope, holder })).execute();
   }
 }

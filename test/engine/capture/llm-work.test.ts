@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { runLlmWork } from "../../../src/engine/capture/curation/queue.ts";
 import { queueCuration } from "../../../src/engine/capture/record.ts";
 import { forWriting } from "../../../src/engine/core/namespaces.ts";
@@ -70,15 +70,21 @@ test("a session has one job at a time, and turns that come meanwhile are not los
   ]);
 });
 
-test("the job of a process that died is taken over", async () => {
-  const { say, work, wait, engine } = await withLlm();
+test.each(["died", "hangs"])("the job of a process that %s is taken over", async (fate) => {
+  const { say, work, engine } = await withLlm();
   await say(SAID);
-  const { jobs } = (await engine.localState()).spending;
-  const now = engine.clock().toISOString();
-  await jobs.claim((await jobs.due(now, false))[0], { holder: "gone", heldUntil: "2026-03-02T09:05" }, now, false);
-  expect((await work()).calls).toBe(0);
-  wait(HOUR);
-  expect((await work()).calls).toBe(1);
+  const { spending, leases } = await engine.localState();
+  const [{ namespaceId, subject }] = await spending.jobs.due(engine.clock().toISOString(), false);
+  onTestFinished(() => void vi.restoreAllMocks());
+  await leases.tryHolding(`llm ${namespaceId} ${subject}`, async () => {
+    expect((await work()).calls).toBe(0);
+    if (fate === "hangs") vi.spyOn(Date, "now").mockReturnValue(Date.now() + 1000 * HOUR);
+    else
+      vi.spyOn(process, "kill").mockImplementation(() => {
+        throw Object.assign(new Error("No such process"), { code: "ESRCH" });
+      });
+    expect((await work()).calls).toBe(1);
+  });
 });
 
 test("JSON that is always cut short is tried three times, all counted", async () => {

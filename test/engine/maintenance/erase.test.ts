@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { openEngine } from "../../../src/engine/core/open.ts";
+import { openEngine } from "../../../src/operations/invoke.ts";
 import { filesWithCanary, SECRET, WORD } from "../../support/canary.ts";
 import { contentsOf, hashingEmbedder, open, temporaryFolder } from "../../support/helpers.ts";
 import { freshDatabaseUrl } from "../../support/postgres.ts";

@@ -1,6 +1,5 @@
 // Runs the jobs that wait for the LLM.
 
-import { newId } from "../../../model/ids.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { LlmSettings } from "../../../model/llm.ts";
 import type { Job, JobKey } from "../../../store/local/llm-jobs.ts";
@@ -14,8 +13,6 @@ import type { Step } from "./steps.ts";
 
 const SWEEP = "llm-conflicts";
 const SWEEP_SECONDS = 300;
-/** What a step may take besides its call. */
-const HOLD_MARGIN_SECONDS = 120;
 /** A step that fails although the model answered others this often in between is itself the cause. */
 const MOST_REVIVALS = 2;
 
@@ -53,19 +50,19 @@ async function stepOf(work: Work, job: Job): Promise<Step> {
   return { progress: step.progress };
 }
 
-/** Takes the job step by step, unless another process has it. */
+/** Takes the job step by step, under its lease. */
 async function runJob(work: Work, key: JobKey): Promise<Setback | undefined> {
-  const { engine, settings, ignoreCooldown = false } = work;
+  const { engine, ignoreCooldown = false } = work;
   const { jobs } = (await engine.localState()).spending;
   while (!work.signal?.aborted) {
-    const hold = { holder: newId(), heldUntil: secondsFromNow(engine, settings.timeoutSeconds + HOLD_MARGIN_SECONDS) };
-    const job = await jobs.claim(key, hold, engine.clock().toISOString(), ignoreCooldown);
+    const job = await jobs.ifDue(key, engine.clock().toISOString(), ignoreCooldown);
     if (!job) return undefined;
     const { progress, setback } = await stepOf(work, job).catch(async (error) => {
       await jobs.fail(job);
       throw error;
     });
-    await (setback === "failed" ? jobs.fail(job) : setback ? jobs.release(job) : jobs.advance(job, progress));
+    if (setback === "failed") await jobs.fail(job);
+    if (!setback) await jobs.advance(job, progress);
     if (setback || progress.finished) return setback;
   }
   return "held";
@@ -83,11 +80,11 @@ export async function runLlmWork(engine: Engine, options: WorkOptions = {}): Pro
   const counts = { calls: 0, actions: 0 };
   if (!settings || !(await mayWork(engine, settings, ignoreCooldown))) return counts;
   await queueConflicts(engine, ignoreCooldown);
-  const { jobs } = (await engine.localState()).spending;
-  for (const key of await jobs.due(engine.clock().toISOString(), ignoreCooldown)) {
-    const [setback] = await orSkip(engine, "job", async () => [
-      await runJob({ ...options, engine, settings, counts }, key),
-    ]);
+  const { spending, leases } = await engine.localState();
+  for (const key of await spending.jobs.due(engine.clock().toISOString(), ignoreCooldown)) {
+    const run = (): Promise<Setback | undefined> => runJob({ ...options, engine, settings, counts }, key);
+    const lease = `llm ${key.namespaceId} ${key.subject}`;
+    const [setback] = await orSkip(engine, "job", async () => [await leases.tryHolding(lease, run)]);
     if (setback) break;
   }
   return counts;

@@ -3,13 +3,12 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TenaxError } from "../../../model/errors.ts";
-import { fingerprint, newId } from "../../../model/ids.ts";
+import { fingerprint } from "../../../model/ids.ts";
 import type { Memory } from "../../../model/memory.ts";
 import { NOTES, type NoteLine, type NotesSync, type SyncNotesInput } from "../../../model/notes.ts";
 import { isMarkdown, isWithin, type Scan } from "../../../providers/files/notes.ts";
 import { absolute } from "../../../providers/system/folders.ts";
-import { isRunning } from "../../../providers/system/lock.ts";
-import type { Lease, NoteFile, NoteLedger } from "../../../store/local/notes.ts";
+import type { NoteFile } from "../../../store/local/notes.ts";
 import { isPaused } from "../../core/automation.ts";
 import type { Engine } from "../../core/engine.ts";
 import { target } from "../../core/namespaces.ts";
@@ -17,29 +16,9 @@ import { apply } from "./apply.ts";
 import { allNoted } from "./memories.ts";
 import { changedFiles, destinationOf, type Job, type Revision, scanRoot, survey } from "./survey.ts";
 
-/** A dead holder is noticed at once. This is for one whose process id was given to another program. */
-const LEASE_MS = 60_000;
 const RETRY_MS = 40;
 /** Some file systems count time in steps this long, so a second save within one may leave the stamp as it was. */
 const COARSEST_TICK_MS = 2000;
-
-const isInForce = ({ pid, until }: Lease): boolean => until > Date.now() && isRunning(pid);
-
-/** One sync at a time for each namespace on this machine, whichever process runs it. */
-async function underLease<Result>(ledger: NoteLedger, work: () => Promise<Result>): Promise<Result> {
-  const holder = newId();
-  const claim = (): Promise<boolean> =>
-    ledger.claim({ holder, pid: process.pid, until: Date.now() + LEASE_MS }, isInForce);
-  while (!(await claim())) await sleep(RETRY_MS);
-  // A renewal that fails has several more tries before the lease runs out.
-  const renewal = setInterval(() => claim().catch(() => false), LEASE_MS / 6);
-  try {
-    return await work();
-  } finally {
-    clearInterval(renewal);
-    await ledger.release(holder);
-  }
-}
 
 /** For each wording that came from a note, its memory: the active one, else the last to change. */
 function byMark(memories: Memory[]): Map<string, Memory> {
@@ -110,6 +89,15 @@ async function syncRoot(job: Job): Promise<Partial<NotesSync>> {
   return { ...seenIn(found), ...counts };
 }
 
+/** One sync at a time for each namespace on this machine, whichever process runs it. */
+async function syncInTurn(job: Job): Promise<Partial<NotesSync>> {
+  const { leases } = await job.engine.localState();
+  for (; ; await sleep(RETRY_MS)) {
+    const outcome = await leases.tryHolding(`notes ${job.namespace.id}`, () => syncRoot(job));
+    if (outcome) return outcome;
+  }
+}
+
 export async function syncNotes(caller: Engine, { path, namespace: name }: SyncNotesInput): Promise<NotesSync> {
   const given = absolute(path, caller.cwd);
   const root = existsSync(given) ? realpathSync.native(given) : given;
@@ -126,8 +114,7 @@ export async function syncNotes(caller: Engine, { path, namespace: name }: SyncN
     return { namespace: (await target(engine, name)).name, state: stats ? "paused" : "missing", ...nothing };
   }
   const namespace = await destinationOf(engine, name);
-  const ledger = (await engine.localState()).notes.of(namespace.id);
-  const job = { engine, namespace, ledger, root };
-  const outcome = (await atRest(job)) ?? (await underLease(ledger, () => syncRoot(job)));
+  const job = { engine, namespace, ledger: (await engine.localState()).notes.of(namespace.id), root };
+  const outcome = (await atRest(job)) ?? (await syncInTurn(job));
   return { namespace: namespace.name, state: "synced", ...nothing, ...outcome };
 }
