@@ -12,12 +12,12 @@ import { inTurn } from "../util/async.ts";
 import type { Operation } from "./operation.ts";
 import type { OperationName } from "./table.ts";
 
-/** These find records, and are stored only once they have found one. */
+/** These fields refer to records. They are not redacted, since one is stored only if it names an existing record. */
 const REFERENCES = ["id", "by", "source", "target", "parent", "path", "supersedes"];
 
 const MOST_CONVERSATIONS = 1000;
 
-// What a role needs for each operation. Which namespaces a caller reaches is the engine's and the store's matter.
+// What a role needs for each operation. The engine and the store decide which namespaces a caller reaches.
 
 // biome-ignore format: one line for each ability
 const WRITES: Partial<Record<Ability, OperationName[]>> = {
@@ -26,7 +26,7 @@ const WRITES: Partial<Record<Ability, OperationName[]>> = {
   edit: ["resolveConflict", "settleReview", "undo", "unrelate", "addAlias", "forgetMany", "changeMany", "publish", "clearHandoff"],
 };
 
-/** Any write that is not listed takes the most. */
+/** A write that is not listed needs "manage", the highest ability. */
 export function abilityFor(name: OperationName, { permission }: Operation): Ability {
   if (permission === "read") return "read";
   return (Object.keys(WRITES) as Ability[]).find((ability) => WRITES[ability]?.includes(name)) ?? "manage";
@@ -65,7 +65,7 @@ async function permitEdits(engine: Engine, name: OperationName, input: Edits): P
   }
 }
 
-/** For each open store, the latest ingested conversations from which something was removed. */
+/** For each open store, the redactors of the latest ingested conversations that held a secret. */
 const redactors = new WeakMap<object, Map<string, Redactor>>();
 
 /** What was removed from one turn is removed from the later ones too, also from those of a later call. */
@@ -86,7 +86,7 @@ async function withoutRepeats(
   return { ...input, turns: clean };
 }
 
-/** The one write path's redaction: no handler that writes ever sees a secret, in any field. */
+/** Redacts every field of a write's input, so that no handler that writes ever sees a secret. */
 async function redacted(input: Record<string, unknown>): Promise<object> {
   const { namespace } = input;
   // Redacted, two such names would become one namespace.
@@ -100,7 +100,7 @@ async function redacted(input: Record<string, unknown>): Promise<object> {
 async function run(opened: Engine, name: OperationName, operation: Operation, given: unknown): Promise<unknown> {
   permit(opened, name, operation);
   const parsed = parse(operation.input, given ?? {}) as Record<string, unknown>;
-  // What an agent writes in a folder joins what its hooks captured there.
+  // Outside a repository, an agent's write goes to the project that its hooks made for the folder.
   const caller = parsed.agent && !opened.workspace ? opened.with({ workspace: "existing" }) : opened;
   const input = operation.permission === "write" ? await redacted(await withoutRepeats(caller, name, parsed)) : parsed;
   const team = operation.local ? undefined : await teamOf(caller, parsed.namespace as string | undefined);

@@ -1,7 +1,7 @@
 // What a store holds beside the namespaces: tokens, and what several servers must agree on.
 import type { Token } from "../model/access.ts";
 
-/** Whose eyes a store is seen through. What they may not see does not exist for any read, count or search. */
+/** The caller that a store's view is for. What they may not see is left out of every read, count and search. */
 export interface Viewer {
   principal: string;
   /** Counts as an owner of every namespace, but not as the author of what is private. */
@@ -10,7 +10,7 @@ export interface Viewer {
   agent?: string;
   seesSystem: boolean;
   /** The transaction of each write marks this receipt as applied, and fails if another attempt has taken it over. */
-  receipt?: Held;
+  receipt?: HeldReceipt;
 }
 
 export interface Tokens {
@@ -39,7 +39,7 @@ export interface Receipt {
 /** In place of an answer that may not be kept. */
 export const WITHHELD = "null";
 
-export type Held = Pick<Receipt, "principal" | "key" | "attempt">;
+export type HeldReceipt = Pick<Receipt, "principal" | "key" | "attempt">;
 export type Claim = Omit<Receipt, "applied" | "result">;
 
 export interface Receipts {
@@ -47,17 +47,17 @@ export interface Receipts {
   claim(claim: Claim): Promise<Receipt | undefined>;
   /** Takes over from a server that never finished. False when the receipt has changed since it was read. */
   takeOver(abandoned: Receipt, claim: Claim): Promise<boolean>;
-  renew(held: Held, at: string): Promise<void>;
-  complete(held: Held, result: string): Promise<void>;
+  renew(held: HeldReceipt, at: string): Promise<void>;
+  complete(held: HeldReceipt, result: string): Promise<void>;
   /** Frees the key of a request that failed, unless a write of it was committed. */
-  release(held: Held): Promise<void>;
+  release(held: HeldReceipt): Promise<void>;
   prune(before: string): Promise<void>;
 }
 
 export interface Accounts {
   readonly tokens: Tokens;
   readonly receipts: Receipts;
-  /** Whether anyone but the local user has ever been let in. */
+  /** Whether anyone but the local user has ever been given access. */
   isShared(): Promise<boolean>;
   /** True for exactly one of all who ask once the job is due. It is then due again at `next`. */
   claimJob(name: string, now: string, next: string): Promise<boolean>;

@@ -9,7 +9,7 @@ export interface Sought {
   fingerprints: readonly string[];
 }
 
-/** Asks only what every format has. */
+/** Whether a backup holds any of them. It uses only the columns that every format has. */
 export function copyHolds(path: string, { namespace, ids, fingerprints }: Sought): boolean {
   const copy = attach({ backup: immutable(path) }, true);
   const has = (rows: string, ...values: string[]): boolean =>

@@ -1,4 +1,4 @@
-// Erasing records for good, and the tombstones that keep them from coming back. What goes is the engine's choice;
+// Erasing records for good, and the tombstones that keep them from coming back. The engine chooses the records;
 // nothing here keeps a revision.
 import { fingerprint } from "../model/ids.ts";
 import type { Link } from "../model/link.ts";
@@ -56,7 +56,7 @@ export interface Wiping {
 type Kind = "memory" | "talk" | "id";
 
 export interface Tombstone {
-  /** A hash of the namespace's owner and name, which hold in another store and once it is created again. */
+  /** A hash of the namespace's owner and name, which stay the same in another store or after it is created again. */
   place: string;
   hash: string;
   kind: Kind;

@@ -1,4 +1,4 @@
-// The readers and writers for bulk transfer, review and usage statistics. It shows everything, whoever the viewer is.
+// The readers and writers for bulk transfer, review and usage statistics.
 import type { Change, ChangeReason, RecordType } from "../model/change.ts";
 import type { RecordKind, Records } from "../model/records.ts";
 import type { Load, StoredSession } from "../model/session.ts";
@@ -27,9 +27,11 @@ export interface BulkWriter extends BulkReader {
   logAdded(recordType: RecordType, recordIds: readonly string[], reason: ChangeReason): Promise<void>;
 }
 
-/** What may need a person's eye. Each is read from an index of its own, the latest first, and gives memories' ids. */
+/** The memories that may need review. Each list of ids is read from an index of its own, the latest first. */
 export interface ReviewReader {
-  /** The changes since then by which Tenax or its model retired a memory that is still retired, and was not reviewed. */
+  /**
+   * The changes since then by which Tenax or its model retired a memory that is still retired, and was not reviewed.
+   */
   supersessions(since: string, limit: number): Promise<Change[]>;
   /** Active, and said by feedback to be wrong since their last review. */
   corrected(limit: number, among?: readonly string[]): Promise<string[]>;

@@ -62,7 +62,7 @@ async function completionsOf(
   for (const namespace of namespaces) {
     const { index } = store.read(namespace.id);
     for (const partition of new Set(partitions)) {
-      // One letter begins too much to be worth reading.
+      // A one-letter prefix matches too many terms to be worth reading.
       const begun = start.length > 1 ? await index.postingsFrom(partition, start, SAMPLE) : [];
       for (const [place, postings] of [begun, ...(await index.postings(partition, stems, SAMPLE))].entries())
         lookups[place]?.push(...postings.map((posting) => ({ namespace, key: keyOf(posting) })));
@@ -117,7 +117,7 @@ async function matchesWhileTyping(
   const hasFit = [...fits.values()].some(Boolean);
   const isMatch = (each: Found): boolean =>
     Boolean(fits.get(each)) ||
-    // With the right words in hand, one that has only some of them must be near in meaning too.
+    // If some memory has all the words, one that has only some must pass the hybrid relevance floor too.
     ((mode === "hybrid" || !hasFit) && each.relevance >= RELEVANCE_FLOOR[mode]) ||
     (!hasFit && Boolean(each.scored?.match.keyword));
   const matches = found.filter(isMatch).sort((a, b) => (fits.get(b) as number) - (fits.get(a) as number));

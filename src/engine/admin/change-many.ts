@@ -60,7 +60,7 @@ export async function changeMany(engine: Engine, input: ChangeManyInput): Promis
   const namespaces = new Map(held.map(({ namespace }) => [namespace.id, namespace]));
   const results = await inTurn(namespaces.values(), (namespace) => {
     const ids = [...new Set(held.flatMap((each) => (each.namespace.id === namespace.id ? each.memory.id : [])))];
-    // A project that the caller may only read must not cost them the undo of the others.
+    // A read-only project in the selection must not fail the call, or the caller could not undo the rest.
     return changeIn(engine, namespace, ids, edit).catch((error): ChangeManyResult => {
       const reason = refusal(error, "forbidden");
       return { changed: [], refused: ids.map((id) => ({ id, reason })), writes: [] };

@@ -33,7 +33,7 @@ async function checkQueue(engine: Engine): Promise<Check[]> {
   return overdue.length > 0 ? [{ name: "capture", status: "reduced", detail }] : [];
 }
 
-/** What keeps memory from reaching the agents, or coming from them. */
+/** The problems that stop injection or capture. */
 export async function checkAgents(engine: Engine): Promise<Check[]> {
   return (
     await Promise.all(

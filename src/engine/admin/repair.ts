@@ -32,7 +32,7 @@ async function describe({ store }: Engine, { namespaceId, detail }: Fault): Prom
   return `${detail} (in ${quote((await store.catalogue.byId(namespaceId))?.name ?? namespaceId)})`;
 }
 
-/** Those with the same way out are told together. */
+/** Faults with the same remedy are reported together. */
 export async function report(engine: Engine, faults: Fault[]): Promise<string> {
   const sentences: string[] = [];
   for (const advice of new Set(faults.map(adviceFor))) {

@@ -125,7 +125,7 @@ export async function checkStale(engine: Engine, { before, ...selection }: Check
 
 type Marks = Partial<Pick<StoredMemory, "files" | "fileMarks" | "commit">>;
 
-/** Vouches for the code as it is now: follows a renamed file, and lets go of a deleted one. */
+/** Confirms the memory against the code as it is now: follows a renamed file, and drops a deleted one. */
 async function freshMarks(engine: Engine, { namespace, memory }: HeldMemory): Promise<Marks> {
   const worktree = await worktreeOf(engine, namespace);
   const stale = await (await staleCheck(engine, namespace))(memory);

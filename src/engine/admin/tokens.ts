@@ -60,7 +60,7 @@ export async function createToken(engine: Engine, input: CreateTokenInput): Prom
   return { token, ...record };
 }
 
-/** A token with a scope knows only of those that reach no further, and so cannot revoke a wider one. */
+/** A scoped token sees only tokens within its own scope, and so cannot revoke a wider one. */
 export async function listTokens(engine: Engine): Promise<TokenList> {
   const { namespaces: scope } = engine.rights;
   const tokens = await engine.store.accounts.tokens.all(isFullAdmin(engine) ? undefined : engine.principal);

@@ -24,7 +24,9 @@ export async function activeSessionsHere(
   );
 }
 
-/** The session that a save or a read by the agent is part of. With two at work here, a guess could credit the wrong one. */
+/**
+ * The session that a save or a read by the agent is part of. With two at work here, a guess could credit the wrong one.
+ */
 export async function sessionAtWork(
   engine: Engine,
   reader: NamespaceReader,
@@ -33,7 +35,7 @@ export async function sessionAtWork(
   const abandonedBefore = toIso(engine.clock().getTime() - ORPHANED_AFTER_HOURS * 3_600_000);
   return (agent) => {
     const own = active.filter((session) => !agent || session.agent === agent);
-    // One that was never ended would otherwise stand in the way of every later one.
+    // Sessions that were never ended are left out once they are old, or they would make every later one ambiguous.
     const live = own.length > 1 ? own.filter((each) => (each.trace?.seenAt ?? each.startedAt) > abandonedBefore) : own;
     return live.length === 1 ? live[0] : undefined;
   };

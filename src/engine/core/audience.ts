@@ -11,7 +11,7 @@ export function isAboutAuthor({ category, content }: Pick<StoredMemory, "categor
 }
 
 /** Drawn from a conversation, and never saved on purpose. */
-export function isCaptured({ origin, session, sources }: StoredMemory): boolean {
+function isCaptured({ origin, session, sources }: StoredMemory): boolean {
   return session !== null && origin !== "imported" && [{ origin }, ...sources].every((each) => each.origin !== "saved");
 }
 
@@ -29,12 +29,12 @@ export function addressed(memory: StoredMemory, { state }: Namespace): StoredMem
   return state.isShared && isPersonalByDefault(memory) ? { ...memory, visibility: "personal" } : memory;
 }
 
-/** Only then may one fold into the other or retire it: otherwise someone would lose a fact, or learn of one. */
+/** Two memories may merge or supersede only if the same people see both. Otherwise a fact is lost or leaked. */
 export function haveOneAudience(a: StoredMemory, b: StoredMemory): boolean {
   if (isItem(a) || isItem(b) || a.visibility !== b.visibility) return false;
   if (a.principal !== b.principal)
     return a.visibility !== "private" && a.visibility !== "personal" && !isAboutAuthor(a) && !isAboutAuthor(b);
-  // What is private to a sub-agent is not so to another. What capture found is the person's, whichever host it was in.
+  // Each sub-agent has its own private memories. Captured ones belong to the person, whichever host they came from.
   return a.visibility !== "private" || a.agent === b.agent || (a.origin === "said" && b.origin === "said");
 }
 

@@ -16,7 +16,7 @@ async function currentPause(engine: Engine): Promise<Pause | undefined> {
   return pauseAt(await (await engine.localState()).activity.pauses(), engine.clock().toISOString());
 }
 
-/** While this holds, nothing may happen that the user did not type. */
+/** During a pause Tenax runs only explicit commands: no hooks, capture or upkeep. */
 export async function isPaused(engine: Engine): Promise<boolean> {
   return (await currentPause(engine)) !== undefined;
 }

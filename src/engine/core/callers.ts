@@ -1,7 +1,7 @@
 // Who is calling: an engine narrowed to their rights.
 import { type CallContext, type Identity, type Narrowing, narrowedFurther } from "../../model/access.ts";
 import { TenaxError } from "../../model/errors.ts";
-import type { Held } from "../../store/accounts.ts";
+import type { HeldReceipt } from "../../store/accounts.ts";
 import type { Engine } from "./engine.ts";
 
 export function narrowed(engine: Engine, narrowing: Narrowing): Engine {
@@ -12,7 +12,12 @@ export function narrowed(engine: Engine, narrowing: Narrowing): Engine {
 }
 
 /** For a caller on the network, who gets nothing of this machine: no folder, no local state and no model's CLI. */
-export function engineFor(server: Engine, identity: Identity, context: CallContext = {}, receipt?: Held): Engine {
+export function engineFor(
+  server: Engine,
+  identity: Identity,
+  context: CallContext = {},
+  receipt?: HeldReceipt,
+): Engine {
   const { principal, readOnly, ...rights } = identity;
   const { namespace, worktree = null, branch = null, defaultBranch = null, hurried, narrowing = {} } = context;
   const engine = server.with({
@@ -31,7 +36,7 @@ export function isOperator({ rights }: Pick<Engine, "rights">): boolean {
   return rights.admin && !rights.isSubAgent && rights.roles.length === 0;
 }
 
-/** These operations reach every row, so a caller from whom some are hidden may not use them. */
+/** For operations that reach every row, which a caller with a restricted view must not use. */
 export function requireOperator(engine: Pick<Engine, "rights">): void {
   if (isOperator(engine)) return;
   throw new TenaxError("forbidden", "That reaches the whole store, so it is not for a role or a sub-agent.");

@@ -1,11 +1,11 @@
-// Every way from a caller's text to the model. Nothing of a sealed project reaches a remote one.
+// All of a caller's text is embedded through here, so that nothing of a sealed project reaches a remote model.
 import type { Namespace } from "../../model/namespace.ts";
 import type { Embedding } from "../../store/search-index.ts";
 import type { Engine } from "./engine.ts";
 import { locateProject } from "./locate.ts";
 import { isSealed, modeOf } from "./rules.ts";
 
-/** The rules go by the folders of its owner, whoever is calling. */
+/** The rules are checked against the folders of the namespace's owner, whoever is calling. */
 export async function isKeptFromModel(engine: Engine, namespace: Namespace | undefined): Promise<boolean> {
   if (!namespace || !engine.embeddings.embedder?.remote) return false;
   return isSealed(engine.with({ principal: namespace.owner }), namespace);
@@ -18,7 +18,7 @@ async function worksInSealedFolder(engine: Engine): Promise<boolean> {
   return isKeptFromModel(engine, (await locateProject(engine, false))?.namespace);
 }
 
-/** For texts that are redacted already. One that cannot have its vector just now goes without. */
+/** For texts that are redacted already. A text that cannot be embedded just now gets no vector. */
 export async function embedIn(
   engine: Engine,
   namespace: Namespace | undefined,

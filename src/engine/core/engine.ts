@@ -2,7 +2,7 @@ import type { Rights } from "../../model/access.ts";
 import type { Author } from "../../model/change.ts";
 import type { Config } from "../../providers/config.ts";
 import type { Repository } from "../../providers/git/repository.ts";
-import type { Held } from "../../store/accounts.ts";
+import type { HeldReceipt } from "../../store/accounts.ts";
 import type { LocalState } from "../../store/local/local-state.ts";
 import type { QueryBuffer } from "../../store/query-buffer.ts";
 import type { Place, Store } from "../../store/store.ts";
@@ -38,7 +38,7 @@ export interface RequestContext {
   /** Set for a caller on the network: where they say that they work. It stands in for all that `cwd` would tell. */
   readonly remote?: Place & {
     defaultBranch: string | null;
-    receipt?: Held;
+    receipt?: HeldReceipt;
     /** This machine's own settings, to report on, for a caller on this machine. */
     homeConfig?: Config;
   };
@@ -86,7 +86,7 @@ export function engineOf(services: Services, request: RequestContext): Engine {
   };
 }
 
-/** A token or a context that names an agent decides, whatever the request says. */
+/** The agent that the caller's token or context names overrides the one in the input. */
 export function agentOf({ rights }: Pick<Engine, "rights">, given: string | null | undefined): string | null {
   return rights.agent ?? given ?? null;
 }

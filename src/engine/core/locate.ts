@@ -112,7 +112,7 @@ function* namesFor(path: string): Generator<string> {
   for (let number = 2; ; number++) yield `${qualified}-${number}`;
 }
 
-/** Takes over a namespace of the same name that has no folder yet, as `--project NAME` makes them. */
+/** Reuses a namespace of the same name that has no folder yet, such as one made by `--project NAME`. */
 export async function firstFreeName(engine: Engine, checkout: UnboundCheckout, known: Checkout[]): Promise<Location> {
   for (const name of namesFor(checkout.path)) {
     const [namespace] = await engine.store.catalogue.named(engine.principal, [name]);

@@ -26,7 +26,7 @@ function hasJoined({ principal, rights }: Engine, { name, state }: Namespace): b
   return !state.invited?.includes(principal) || Boolean(rights.namespaces?.includes(name));
 }
 
-/** The caller's own keep their names. Another's keeps its name while that name leads to it. */
+/** The caller's own keep their names. Another person's keeps its bare name while that resolves to it. */
 async function named(engine: Engine): Promise<{ stored: Reached; name: string }[]> {
   const { store, principal, rights } = engine;
   const all = (await store.catalogue.reachable(principal, rights.admin)).filter(
@@ -38,7 +38,7 @@ async function named(engine: Engine): Promise<{ stored: Reached; name: string }[
     if (stored.owner === principal) return true;
     const rivals = (byName.get(stored.name) ?? []).filter((other) => other !== stored);
     if (hasJoined(engine, stored)) return !rivals.some((other) => hasJoined(engine, other));
-    // A write to the bare name would miss it, which matters only to one who may write.
+    // A write to the bare name would go elsewhere, so a caller who may write is shown the qualified name.
     return stored.access === "read" && rivals.length === 0;
   };
   return all.map((stored) => ({ stored, name: keepsName(stored) ? stored.name : qualified(stored) }));
@@ -48,7 +48,7 @@ export async function reachable(engine: Engine): Promise<Reached[]> {
   return (await named(engine)).map(({ stored, name }) => ({ ...stored, name }));
 }
 
-/** The caller's own of that name comes first, then one that they joined. Only a read goes on to one that they have not. */
+/** The caller's own of that name comes first, then one that they joined. Only a read falls back to one not joined. */
 export async function reachByName(engine: Engine, reference: string, toWrite = false): Promise<Reached | undefined> {
   const [own] = await engine.store.catalogue.named(engine.principal, [reference]);
   if (own && isInScope(engine, own)) return { ...own, access: "own" };

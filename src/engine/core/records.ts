@@ -1,4 +1,4 @@
-// Every way from an id to a record. What the caller may not read is reported as not there.
+// Finds records by id. One that the caller may not read is reported as not found.
 import { isAble } from "../../model/access.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import { canonicalId, isUri, memoryUri, parseMemoryUri } from "../../model/ids.ts";
@@ -82,7 +82,7 @@ export function isOwnMemory({ principal, rights }: Engine, memory: StoredMemory)
   return memory.principal === principal && (!rights.agent || memory.agent === rights.agent);
 }
 
-/** By the caller's role. Whether they may write to its namespace is the store's matter. */
+/** Checks only the caller's role. The store checks whether they may write to the namespace. */
 export function mayEdit(engine: Engine, memory: StoredMemory): boolean {
   return isAble(engine.rights, "edit") || (isAble(engine.rights, "editOwn") && isOwnMemory(engine, memory));
 }

@@ -45,7 +45,7 @@ async function splitOff(engine: Engine, project: Namespace, clones: Clone[]): Pr
   const { now } = clones[0] as Clone;
   const { path, remote, mark } = now;
   const known = await engine.store.catalogue.checkouts(engine.principal);
-  // Another process may have been quicker.
+  // Another process may have done this already.
   if (known.some((checkout) => checkout.mark === mark && checkout.namespaceId !== project.id)) return;
   const relative = known.find(
     (other) => remote !== null && other.remote === remote && other.namespaceId !== project.id,
@@ -81,7 +81,7 @@ export async function followRemotes(engine: Engine, project: Namespace, known: C
   const current = clones.map(({ now }) => now);
   if (clones.every(({ before, now }) => before.remote === now.remote)) return;
 
-  // Only former clones of each other can part: `project add` may have joined unrelated repositories on purpose.
+  // Only former clones of each other are split: `project add` may have joined unrelated repositories on purpose.
   for (const [upstream, family] of grouped(clones.map((clone) => [upstreamOf(clone.before, recorded), clone]))) {
     const founder = founderOf(project, family) as Clone;
     const parts = grouped(family.map((clone) => [upstreamOf(clone.now, current), clone]));

@@ -6,7 +6,7 @@ import { normaliseRemote, remotesOf, repositoryAround } from "../../providers/gi
 import { absolute, foldersUpFrom } from "../../providers/system/folders.ts";
 import type { Engine } from "./engine.ts";
 
-interface Whereabouts {
+interface FolderIdentity {
   paths: string[];
   remotes: string[];
 }
@@ -24,10 +24,10 @@ type Placed = Pick<Rule, "path" | "remote">;
 async function matching<Item extends Placed>(
   items: readonly Item[],
   home: string,
-  { paths, remotes }: Whereabouts,
+  { paths, remotes }: FolderIdentity,
 ): Promise<Item[]> {
   const { default: picomatch } = await import("picomatch");
-  // A folder's own name may hold brackets, so a pattern is also taken letter for letter.
+  // A folder's own name may hold brackets, so a pattern is also matched literally.
   const covers = (pattern: string, names: string[]): boolean =>
     names.some((name) => name === pattern || picomatch.isMatch(name, pattern, { dot: true, nocase: true }));
   const folders = paths.flatMap((path) => [...foldersUpFrom(path)]).map(slashed);
@@ -56,7 +56,7 @@ export async function modeOf(engine: Engine, folder: string): Promise<ProjectMod
   return holding.some(({ mode }) => mode === "off") ? "off" : holding.length > 0 ? "sealed" : "on";
 }
 
-/** The namespaces, with those that a rule covers marked as sealed. One that is off keeps what it has to itself too. */
+/** The namespaces, with those that a rule covers marked as sealed. An "off" rule seals them too. */
 export async function underRules<Each extends Namespace>(engine: Engine, namespaces: Each[]): Promise<Each[]> {
   const { rules, home } = engine.config;
   if (rules.length === 0) return namespaces;

@@ -1,4 +1,4 @@
-// Whether the caller's folder keeps its memory on a team's server, and the way there.
+// Whether the caller's folder keeps its memory on a team's server, and the client for that server.
 
 import type { CallContext, ServerSettings } from "../../model/access.ts";
 import { GLOBAL } from "../../model/namespace.ts";

@@ -1,4 +1,4 @@
-// The one way to the model: past the seal, the pause and the cap, and back through a schema.
+// Every LLM call goes through here, after the checks for sealed projects, pause and the daily budget.
 import * as z from "zod/mini";
 import type { Author } from "../../model/change.ts";
 import { messageOf, quote } from "../../model/errors.ts";
@@ -15,7 +15,7 @@ import { noteCapSpent, today } from "./status.ts";
 
 /** With room for a model that reasons before it answers. */
 const MAX_OUTPUT_TOKENS = 4000;
-/** On the high side, since it guards a cap. */
+/** An overestimate, since it is checked against the daily budget. */
 const BYTES_PER_TOKEN = 3;
 const LOGGED_BYTES = 300;
 
@@ -28,8 +28,8 @@ export interface Task<Schema extends z.ZodMiniType> {
   answer: Schema;
 }
 
-/** The model at work on one namespace. */
-export interface Sitting {
+/** What a series of LLM calls on one namespace shares. */
+export interface LlmContext {
   engine: Engine;
   settings: LlmSettings;
   namespace: Namespace;
@@ -37,8 +37,8 @@ export interface Sitting {
   counts: { calls: number; actions: number };
 }
 
-/** It was "held" when it is no fault of the model that there is no answer. */
-export type Setback = "failed" | "held";
+/** Why there is no answer: the model "failed", or the call was "held" back and is no fault of the model. */
+export type NoAnswer = "failed" | "held";
 export type Action = Pick<LlmAction, "action" | "record" | "reason">;
 
 const estimate = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
@@ -58,7 +58,7 @@ export async function maySee(engine: Engine, settings: LlmSettings, { id }: Name
   return namespace !== undefined && !(isRemote(settings) && (await isSealed(engine, namespace)));
 }
 
-async function replyTo({ engine, settings, signal }: Sitting, question: Omit<Question, "signal">): Promise<Reply> {
+async function replyTo({ engine, settings, signal }: LlmContext, question: Omit<Question, "signal">): Promise<Reply> {
   const timeout = AbortSignal.timeout(settings.timeoutSeconds * 1000);
   const timed = { ...question, signal: AbortSignal.any(signal ? [signal, timeout] : [timeout]) };
   const { provider } = settings;
@@ -91,11 +91,11 @@ async function answerIn<Schema extends z.ZodMiniType>(
 
 /** Makes at most one call. */
 export async function ask<Schema extends z.ZodMiniType>(
-  sitting: Sitting,
+  context: LlmContext,
   task: Task<Schema>,
   data: object,
-): Promise<{ answer: z.output<Schema> } | Setback> {
-  const { engine, settings, namespace, signal } = sitting;
+): Promise<{ answer: z.output<Schema> } | NoAnswer> {
+  const { engine, settings, namespace, signal } = context;
   if (signal?.aborted || (await isPaused(engine)) || !(await maySee(engine, settings, namespace))) return "held";
   const { purpose } = task;
   const { $schema, ...schema } = z.toJSONSchema(task.answer);
@@ -110,13 +110,13 @@ export async function ask<Schema extends z.ZodMiniType>(
     return "held";
   }
 
-  sitting.counts.calls++;
-  const reply = await replyTo(sitting, { purpose, instructions, prompt, schema, maxOutputTokens: MAX_OUTPUT_TOKENS });
-  // Nobody knows what a call that was cut off cost, so all that was booked for it stands.
+  context.counts.calls++;
+  const reply = await replyTo(context, { purpose, instructions, prompt, schema, maxOutputTokens: MAX_OUTPUT_TOKENS });
+  // The cost of an interrupted call is unknown, so the whole reservation is charged.
   if (signal?.aborted) return "held";
   const result = await answerIn(reply, task.answer);
   const error = "error" in result ? await logLine(result.error) : null;
-  // Some servers count nothing, and say so with a zero.
+  // Some servers do not count tokens, and report zero.
   const used =
     "text" in reply
       ? { inputTokens: reply.inputTokens || most.inputTokens, outputTokens: reply.outputTokens || estimate(reply.text) }
@@ -131,12 +131,12 @@ export async function ask<Schema extends z.ZodMiniType>(
 }
 
 /** The change log names the model as the agent. */
-export function modelAsAuthor({ engine, settings }: Sitting): Author {
+export function modelAsAuthor({ engine, settings }: LlmContext): Author {
   return authorOf(engine, `llm:${modelLabel(settings)}`);
 }
 
-export async function logAction(sitting: Sitting, purpose: Purpose, taken: Action): Promise<void> {
-  const { engine, settings, namespace, counts } = sitting;
+export async function logAction(context: LlmContext, purpose: Purpose, taken: Action): Promise<void> {
+  const { engine, settings, namespace, counts } = context;
   if (!["left", "refused", "skipped"].includes(taken.action)) counts.actions++;
   await (await engine.localState()).spending.noteAction(namespace.id, {
     ...taken,

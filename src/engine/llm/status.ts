@@ -8,7 +8,7 @@ import type { Engine } from "../core/engine.ts";
 
 /** After so many failures in a row, one try in this many minutes. */
 const BACKOFF_MINUTES = [1, 5, 15, 60, 60, 360];
-/** One failure is usually a passing one. */
+/** A single failure is usually transient. */
 const FAILURES_WORTH_TELLING = 2;
 
 /** Named after the cap, so that a higher one takes effect at once. */

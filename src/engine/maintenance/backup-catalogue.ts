@@ -54,7 +54,7 @@ export async function knownBackups(home: Home): Promise<KnownBackup[]> {
     .sort((a, b) => a.createdAt.localeCompare(b.createdAt));
 }
 
-/** By its real path, so that a link to the home does not get past. */
+/** Compares real paths, so that a symbolic link to the home is caught too. */
 export function refuseOwnFile({ config: { home } }: Engine, path: string): void {
   const [folder, ownFolder] = [dirname(path), home].map((each) => existsSync(each) && realpathSync.native(each));
   if (folder && folder === ownFolder && OWN_FILE.test(basename(path)))

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { isPaused } from "../../engine/core/automation.ts";
 import { forWriting } from "../../engine/core/namespaces.ts";
 import type { OpenOptions } from "../../engine/core/open.ts";
-import { ask, type Sitting } from "../../engine/llm/ask.ts";
+import { ask, type LlmContext } from "../../engine/llm/ask.ts";
 import type { LlmSettings } from "../../model/llm.ts";
 import { openEngine } from "../../operations/invoke.ts";
 import type { Config } from "../../providers/config.ts";
@@ -42,27 +42,29 @@ export interface Examiner {
 }
 
 async function verdictOn(
-  sitting: Sitting,
+  context: LlmContext,
   { expected, accepts, ...shown }: Exam,
 ): Promise<boolean | "failed" | "held"> {
-  const answered = await ask(sitting, ANSWERING, shown);
+  const answered = await ask(context, ANSWERING, shown);
   if (typeof answered === "string") return answered;
   const given = answered.answer.answer;
   if (accepts) return accepts(given);
-  const judged = await ask(sitting, JUDGING, { question: shown.question, expected, given });
+  const judged = await ask(context, JUDGING, { question: shown.question, expected, given });
   return typeof judged === "string" ? judged : judged.answer.correct;
 }
 
-/** Of the user's home it opens only the local state, which holds the cap, the pause and the account of what was spent. */
+/**
+ * Of the user's home it opens only the local state, which holds the cap, the pause and the account of what was spent.
+ */
 export async function openExaminer(config: Config, settings: LlmSettings, scratch: OpenOptions): Promise<Examiner> {
   const opened = await openEngine({ ...scratch, embedder: "none" }, { localStateOf: config });
   const engine = opened.with({ config });
   const namespace = await forWriting(opened, "answers");
-  const sitting = { engine, settings, namespace, signal: scratch.signal, counts: { calls: 0, actions: 0 } };
+  const context = { engine, settings, namespace, signal: scratch.signal, counts: { calls: 0, actions: 0 } };
   let failures = 0;
   const examiner: Examiner = {
     async examine(exam) {
-      const verdict = await verdictOn(sitting, exam);
+      const verdict = await verdictOn(context, exam);
       failures = verdict === "failed" ? failures + 1 : 0;
       if (failures >= FAILURES_IN_A_ROW) examiner.stoppedBy = "failures";
       if (verdict === "held") examiner.stoppedBy = (await isPaused(engine)) ? "pause" : "cap";

@@ -24,7 +24,7 @@ const MOST_USES = 2 ** 31 - 1;
 const LEFT_OUT = "_leftOut";
 const Metadata = lazy(field.metadata);
 
-export function parsed(value: unknown): unknown {
+function parsed(value: unknown): unknown {
   try {
     return typeof value === "string" ? JSON.parse(value) : value;
   } catch {
@@ -83,7 +83,7 @@ function bytesOf(entries: Row): number {
 }
 
 /** Past our limit the largest entries give way, and their names stay. */
-export function fitted(metadata: Row): Row {
+function fitted(metadata: Row): Row {
   if (bytesOf(metadata) <= LIMITS.metadataBytes) return metadata;
   const sized = Object.entries(metadata).map(([key, value]) => ({ key, value, bytes: bytesOf({ [key]: value }) }));
   let room = LIMITS.metadataBytes - 2 * LIMITS.nameBytes * 4;

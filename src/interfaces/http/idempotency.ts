@@ -7,7 +7,7 @@ import { IDEMPOTENCY_HEADER } from "../../model/routes.ts";
 import { Refusal } from "../../operations/http/errors.ts";
 import type { Caller } from "../../operations/http/request.ts";
 import type { OperationName } from "../../operations/table.ts";
-import { type Claim, type Held, type Receipt, WITHHELD } from "../../store/accounts.ts";
+import { type Claim, type HeldReceipt, type Receipt, WITHHELD } from "../../store/accounts.ts";
 
 /** A server renews its claim while it works, so one that is older than this belongs to a dead server. */
 export const LEASE_MS = 5000;
@@ -28,7 +28,7 @@ export interface KeyedWrite {
   input: object;
 }
 
-type Run = (receipt: Held) => Promise<unknown>;
+type Run = (receipt: HeldReceipt) => Promise<unknown>;
 
 /** With the caller's rights, so that a narrower token cannot fetch a wider one's answer. */
 function fingerprintOf({ caller: { identity, context }, name, input }: KeyedWrite): string {

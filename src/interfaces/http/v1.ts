@@ -7,7 +7,7 @@ import { hasBody, IDEMPOTENCY_HEADER, plainRoute, type Route, routesOf } from ".
 import { bodyOf, type Native } from "../../operations/http/request.ts";
 import { invoke } from "../../operations/invoke.ts";
 import type { Operation } from "../../operations/operation.ts";
-import type { Held } from "../../store/accounts.ts";
+import type { HeldReceipt } from "../../store/accounts.ts";
 import { within } from "../../util/async.ts";
 import { Idempotency } from "./idempotency.ts";
 import { fieldsOf, type JsonSchema, jsonSchemaOf, servedOperations } from "./openapi.ts";
@@ -62,7 +62,7 @@ export function operationRoutes(server: Engine): Hono<Native> {
       app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
         const [{ caller }, input] = [c.var, await readInput(c)];
         const key = operation.permission === "write" ? c.req.header(IDEMPOTENCY_HEADER) : undefined;
-        const run = (receipt?: Held): Promise<unknown> =>
+        const run = (receipt?: HeldReceipt): Promise<unknown> =>
           invoke(engineFor(server, caller.identity, caller.context, receipt), name, input);
         return c.json(
           (await (key === undefined ? run() : idempotency.once({ key, caller, name, input }, run))) as object,

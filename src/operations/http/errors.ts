@@ -18,7 +18,7 @@ const STATUSES: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   closed: 503,
 };
 
-/** An error for which HTTP has more to say than its code does. */
+/** An error that needs a more specific HTTP answer than its code gives. */
 export class Refusal extends TenaxError {
   readonly status: ContentfulStatusCode;
   readonly headers: Record<string, string>;
@@ -35,7 +35,7 @@ export function statusOf(error: unknown): ContentfulStatusCode {
   return error instanceof TenaxError ? (STATUSES[error.code] ?? 400) : 500;
 }
 
-/** The server's own troubles name its files and its database, and an unforeseen error may quote anything. */
+/** Not shown to clients: a server error may name its files or database, and an unexpected one may quote anything. */
 export function publicMessageOf(error: unknown): string {
   if (!(error instanceof TenaxError)) return "The server failed unexpectedly. Its log says where.";
   if (statusOf(error) < 500) return error.message;

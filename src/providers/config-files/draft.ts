@@ -26,11 +26,11 @@ const WHOLE_FILE = "file";
  * What was there but empty before Tenax added to it (the file, or a JSON object or list), with the spacing that it
  * held. Nothing in the file tells these from what Tenax made itself, which goes when it is empty again.
  */
-export type Vacancies = Record<string, string>;
+export type EmptyContainers = Record<string, string>;
 
 export interface Editable {
   readonly path: string;
-  readonly vacancies: Vacancies;
+  readonly vacancies: EmptyContainers;
   text: string;
 }
 
@@ -57,13 +57,13 @@ function bytesOf(path: string): Buffer | undefined {
 
 export class Draft implements Editable {
   readonly path: string;
-  readonly vacancies: Vacancies;
+  readonly vacancies: EmptyContainers;
   /** Undefined when there is no such file. */
   readonly original: string | undefined;
   text: string;
   readonly #bom: string;
 
-  constructor(path: string, vacancies: Vacancies = {}) {
+  constructor(path: string, vacancies: EmptyContainers = {}) {
     const bytes = bytesOf(path);
     this.path = path;
     this.original = bytes && decodeUtf8(bytes, path);

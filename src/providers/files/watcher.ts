@@ -8,7 +8,7 @@ import { identityOf, isIgnored, isMarkdown } from "./notes.ts";
 
 /** One save is several events, and chokidar drops those within 50 ms of another. */
 const GATHER_MS = 80;
-/** No event tells of the end of a pause, of a disk that is back, or of a change on a network drive. */
+/** Polling covers what raises no event: the end of a pause, a remounted disk, a change on a network drive. */
 const LOOK_ANYWAY_MS = 3000;
 
 export interface WatchOptions {

@@ -38,7 +38,9 @@ export function sweepPartials(folder: string): void {
   }
 }
 
-/** Lends the work an empty, private file in the folder. Whatever is still under that name afterwards is deleted. */
+/**
+ * Runs the work on a temporary, private file in the folder. Whatever is still under that name afterwards is deleted.
+ */
 export async function withPartial<T>(folder: string, work: (partial: string) => Promise<T>): Promise<T> {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   sweepPartials(folder);

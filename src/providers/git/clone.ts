@@ -94,7 +94,7 @@ export async function claimLease(clone: Clone, name: string, ours: RemoteLease, 
     await swap(clone, name, seen ?? "", commit);
   } catch (error) {
     if ((await remoteRefs(clone, REFS + name)).get(REFS + name) === seen) throw error;
-    // Someone else was quicker.
+    // Another machine changed the ref first.
     return claimLease(clone, name, ours, now);
   }
   return { wasTakenOver: seen !== undefined, release: () => swap(clone, name, commit, "") };

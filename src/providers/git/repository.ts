@@ -18,7 +18,7 @@ export interface Repository {
   /** The folder with its configuration. */
   gitDir: string;
   branch: string | null;
-  /** The branch that its remote starts people on, where the clone knows it. */
+  /** The remote's default branch, if the clone knows it. */
   defaultBranch: string | null;
 }
 
@@ -98,7 +98,9 @@ export async function remotesOf(path: string): Promise<string[]> {
   return [...listed.matchAll(/^\S+\t(.+) \(fetch\)/gm)].map(([, url = ""]) => normaliseRemote(url, path));
 }
 
-/** The remote as the repository's own configuration spells it. Git may differ, since it follows includes and rewrites. */
+/**
+ * The remote as the repository's own configuration spells it. Git may differ, since it follows includes and rewrites.
+ */
 export function configuredRemote({ gitDir, path }: Repository): string | null {
   const urls = new Map<string, string>();
   let remote: string | undefined;

@@ -39,7 +39,7 @@ export class Worktree {
         await succeeds(this.#git("merge", "--abort"));
   }
 
-  /** Commits whatever is not. Call it only when nothing else is at work in the folder. */
+  /** Commits all uncommitted changes. Call it only when nothing else is at work in the folder. */
   async commit(message: string): Promise<void> {
     if (findRepository(this.folder)?.mark !== this.#clone.mark)
       throw new TenaxError("invalid_state", `${this.folder} is no worktree of ${this.#clone.path}. Move it away.`);

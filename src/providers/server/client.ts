@@ -15,8 +15,8 @@ const DEADLINE_MS = 1000;
 
 const PASSING: ErrorCode[] = ["store_unavailable", "store_locked", "rate_limited", "closed"];
 
-/** A failure that may be over by the next attempt. */
-export class Setback extends TenaxError {
+/** A failure that is worth retrying. */
+export class TransientFailure extends TenaxError {
   readonly retryAfterMs: number;
 
   constructor(code: ErrorCode, message: string, retryAfterMs = 0, options?: ErrorOptions) {
@@ -48,12 +48,16 @@ function resultOf(origin: string, { statusCode: status = 0, headers }: IncomingM
   if (typeof body?.code === "string" && typeof body.error === "string") {
     if (body.code === "internal") throw new Error(`${origin}: ${body.error}`);
     const code = body.code as ErrorCode;
-    throw PASSING.includes(code) ? new Setback(code, body.error, retryAfterMs) : new TenaxError(code, body.error);
+    throw PASSING.includes(code)
+      ? new TransientFailure(code, body.error, retryAfterMs)
+      : new TenaxError(code, body.error);
   }
   // From here on it is not Tenax that answers, but a proxy or some other program.
   if (status === 413) throw new TenaxError("limit_exceeded", `The request is too large for a proxy at ${origin}.`);
-  if (status === 429) throw new Setback("rate_limited", `${origin} has too many requests. Try later.`, retryAfterMs);
-  if (status >= 500) throw new Setback("store_unavailable", `${origin} answered ${status}. Try later.`, retryAfterMs);
+  if (status === 429)
+    throw new TransientFailure("rate_limited", `${origin} has too many requests. Try later.`, retryAfterMs);
+  if (status >= 500)
+    throw new TransientFailure("store_unavailable", `${origin} answered ${status}. Try later.`, retryAfterMs);
   const fault = headers.location
     ? `redirects to ${quote(headers.location)}, and a token is never sent on`
     : `answered ${status}, but not as a Tenax server does`;
@@ -89,7 +93,7 @@ class Line {
       .catch((cause: NodeJS.ErrnoException) => {
         request.destroy();
         const message = `${origin} cannot be reached (${cause.code ?? cause.message}). Check that the server is running.`;
-        throw new Setback("store_unavailable", message, 0, { cause });
+        throw new TransientFailure("store_unavailable", message, 0, { cause });
       })
       .finally(() => clearTimeout(timer));
     return resultOf(origin, response, json);
@@ -105,7 +109,7 @@ export interface ServerOptions {
   token?: string;
   /** For each attempt. Default: 60,000. */
   timeoutMs?: number;
-  /** Further attempts after a failure that may pass. Default: 4, over about three seconds. */
+  /** Further attempts after a transient failure. Default: 4, over about three seconds. */
   retries?: number;
 }
 
@@ -142,7 +146,7 @@ function bodyOf(input: unknown): string {
 export function serverClient({ url, token, timeoutMs = 60_000, retries = 4 }: ServerOptions): ServerClient {
   const [base, authorization] = [baseOf(url), authorizationOf(token)];
   const line = new Line(base);
-  // Loaded at the first setback, so that a hook pays nothing for it while the server is well.
+  // Loaded at the first transient failure, so that a hook pays nothing for it while the server is healthy.
   let recovery: Promise<Recovery> | undefined;
 
   return {
@@ -162,7 +166,7 @@ export function serverClient({ url, token, timeoutMs = 60_000, retries = 4 }: Se
       if (recovery) return (await recovery)(attempt, context.hurried);
       const first = attempt();
       return first.catch(async (error) => {
-        if (!(error instanceof Setback)) throw error;
+        if (!(error instanceof TransientFailure)) throw error;
         recovery ??= import("./recovery.ts").then(({ recoveryFor }) => recoveryFor(base.origin, retries));
         const made = [first];
         return (await recovery)(() => made.pop() ?? attempt(), context.hurried);

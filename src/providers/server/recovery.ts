@@ -1,7 +1,7 @@
 // Retries, and a circuit breaker around them.
 import { BrokenCircuitError, ConsecutiveBreaker, circuitBreaker, DelegateBackoff, handleType, retry } from "cockatiel";
 import { TenaxError } from "../../model/errors.ts";
-import { Setback } from "./client.ts";
+import { TransientFailure } from "./client.ts";
 
 const FIRST_DELAY_MS = 200;
 const LONGEST_DELAY_MS = 5000;
@@ -12,17 +12,17 @@ export type Recovery = (attempt: () => Promise<object>, onlyOnce?: boolean) => P
 
 function delayBefore(attempt: number, failure: unknown): number {
   const jittered = FIRST_DELAY_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 2);
-  return Math.min(Math.max(jittered, failure instanceof Setback ? failure.retryAfterMs : 0), LONGEST_DELAY_MS);
+  return Math.min(Math.max(jittered, failure instanceof TransientFailure ? failure.retryAfterMs : 0), LONGEST_DELAY_MS);
 }
 
 export function recoveryFor(origin: string, retries: number): Recovery {
-  const isWorthWaiting = handleType(Setback, ({ retryAfterMs }) => retryAfterMs <= LONGEST_DELAY_MS);
+  const isWorthWaiting = handleType(TransientFailure, ({ retryAfterMs }) => retryAfterMs <= LONGEST_DELAY_MS);
   const retrying = retry(isWorthWaiting, {
     maxAttempts: retries,
     backoff: new DelegateBackoff(({ attempt, result }) => delayBefore(attempt, "error" in result && result.error)),
   });
-  // It counts calls and not attempts, so it never cuts off a write whose fate is still unknown.
-  const isOutage = handleType(Setback, ({ code }) => code === "store_unavailable");
+  // It counts calls and not attempts, so it never cuts off a write whose outcome is still unknown.
+  const isOutage = handleType(TransientFailure, ({ code }) => code === "store_unavailable");
   const breaker = circuitBreaker(isOutage, {
     breaker: new ConsecutiveBreaker(FAILURES_TO_OPEN),
     halfOpenAfter: OPEN_MS,

@@ -6,7 +6,7 @@ const LONGEST_MESSAGE = 500;
 
 export const logFile = (home: string): string => join(home, "tenax.log");
 
-/** For what has no terminal to complain to. It never throws, and is never given a user's text. */
+/** The log of processes that have no terminal. It never throws, and is never given a user's text. */
 export function log(home: string, source: string, message: string): void {
   try {
     const path = logFile(home);
@@ -15,7 +15,7 @@ export function log(home: string, source: string, message: string): void {
     const line = `${source}: ${message}`.slice(0, LONGEST_MESSAGE).replace(/\s+/g, " ");
     appendFileSync(path, `${new Date().toISOString()} ${line}\n`, { mode: 0o600 });
   } catch {
-    // There is nowhere else to say so.
+    // A failure to log cannot be reported anywhere.
   }
 }
 

@@ -14,7 +14,7 @@ export const ACTIVITY_SCHEMA = [
 ];
 
 const INJECTIONS_KEPT = 200;
-/** Skips are kept as chores are: the last time of each name. */
+/** Skipped items share the table of chores, which holds the latest time for each name. */
 const SKIPPED = "skipped:";
 
 interface Tables {
@@ -73,7 +73,7 @@ export class Activity {
     return rows.map(({ name, doneAt }) => ({ description: name.slice(SKIPPED.length), at: doneAt }));
   }
 
-  /** All that there have been, since what was said during one is never captured. */
+  /** Every past pause is kept, since what was said during one is never captured. */
   pauses(): Promise<Pause[]> {
     return this.#db.selectFrom("pauses").selectAll().execute();
   }

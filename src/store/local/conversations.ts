@@ -1,4 +1,4 @@
-// Each host conversation: what it was given, how far it was captured, and whether capture is due.
+// Each host conversation: what was injected, how far it was captured, and whether capture is due.
 import { type Kysely, sql } from "kysely";
 import type { InjectionState, Occasion, Progress } from "../../model/capture.ts";
 import type { ConversationKey, HostName, Step } from "../../model/conversation.ts";
@@ -132,7 +132,7 @@ export class Conversations {
       .execute();
   }
 
-  /** A mere look never takes the place of a request that is waiting. */
+  /** A "look" never replaces a request that is already queued. */
   async queue(id: number, occasion: Occasion, dueAt: string): Promise<void> {
     const isOver = occasion === "end" || occasion === "silence";
     await this.#update(id)

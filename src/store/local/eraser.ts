@@ -102,7 +102,7 @@ export class LocalStateEraser {
     }
   }
 
-  /** A model gives its reasons in its own words, so there is no telling which of them repeat a text. */
+  /** An LLM's logged reasons may paraphrase the purged text, so all of them are removed. */
   async blankReasons(namespaceId: string): Promise<void> {
     await sql`update llm_actions set reason = ${PURGED} where namespace_id = ${namespaceId}`.execute(this.#db);
   }

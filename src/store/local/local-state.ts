@@ -48,7 +48,7 @@ async function migrate(db: Untyped): Promise<void> {
 
 export async function prepareLocalState(db: Untyped): Promise<void> {
   if ((await versionOf(db)) < MIGRATIONS.length) await migrate(db);
-  // A power cut may cost the last few notes. That only makes Tenax read a transcript's end again.
+  // A power cut may lose the last few writes. That only makes Tenax read a transcript's end again.
   await sql`pragma synchronous = normal`.execute(db);
   // A hook never closes the local state, and the next one has to read all of the log that it left.
   await sql`pragma wal_autocheckpoint = 100`.execute(db);

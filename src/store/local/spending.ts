@@ -50,7 +50,9 @@ export class Spending {
     return spentOn(this.#db, day);
   }
 
-  /** Books the most that a call may cost before it is made, so neither a crash nor a second process passes the cap. */
+  /**
+   * Reserves the most that a call may cost before it is made, so neither a crash nor a second process passes the cap.
+   */
   reserve(call: Call, cap: number): Promise<number | undefined> {
     return this.#db.transaction().execute(async (db) => {
       if ((await spentOn(db, call.day)) + call.inputTokens + call.outputTokens > cap) return undefined;

@@ -18,7 +18,7 @@ import type { Database } from "../sql/dialect.ts";
 
 /** How long a connection may be silent, beyond the wait for a lock, before it counts as lost. */
 const SILENCE_MS = 20_000;
-/** After this the database takes the locks of a server that has hung or lost its network. */
+/** After this the database releases the locks of a server that has hung or lost its network. */
 const ABANDONED_AFTER_MS = 60_000;
 /** A migration or a repair takes as long as its tables are large. */
 const MAY_BE_SLOW = /^\s*(?:create |alter |\/\* slow \*\/)/;
@@ -38,12 +38,12 @@ const CAUSES: [state: RegExp, code: ErrorCode, advice: string][] = [
 ];
 
 /** Undefined when the server never answered. */
-export function stateOf(error: unknown): string | undefined {
+function stateOf(error: unknown): string | undefined {
   const { severity, code } = error as { severity?: string; code?: string };
   return severity ? code : undefined;
 }
 
-/** Words the failures that a user can do something about. Any other is a bug, and passes through. */
+/** Explains the failures that a user can fix. Any other is a bug, and passes through. */
 function explain(cause: unknown, location: string): unknown {
   // When several addresses of a host refuse, the error has only a code.
   const reason = messageOf(cause) || (cause as NodeJS.ErrnoException).code;

@@ -13,7 +13,7 @@ const DEFAULT_POOL_SIZE = 10;
 
 /** An unescaped password that holds one of `/?#` would be read, and then shown, as the host or the database. */
 const WELL_FORMED = /^postgres(?:ql)?:\/\/[^/?#]*(?:[/?][^@#]*)?$/;
-/** The first with iterative scans. */
+/** The first version of pgvector with iterative scans. */
 const OLDEST_PGVECTOR = "0.8";
 /** For a new connection, or for a turn on one of the pool's. */
 const CONNECT_TIMEOUT_MS = 5000;
@@ -107,7 +107,8 @@ export function poolFor(url: string, size: number): pg.Pool {
     allowExitOnIdle: true,
     types,
   });
-  // Unheard, these events end the process. The pool drops the connection, and a query that was on it fails by itself.
+  // Without a listener, these events end the process. The pool drops the connection, and a query that was on it fails
+  // by itself.
   return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
 }
 

@@ -11,7 +11,7 @@ const WIDTHS = [128, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4000];
 const MOST_DIMENSIONS = 16_000;
 /** Up to this many numbers, some 5,000 vectors of the default model, comparing them all is about as quick as HNSW. */
 const SCANNED_NUMBERS = 2_000_000;
-/** pgvector allows no more than the most. */
+/** The upper bound is pgvector's limit. */
 const SEARCH_BREADTH = { least: 200, most: 1000 };
 
 const indexed = (width: number): string => `cast(subvector(embedding, 1, ${width}) as halfvec(${width}))`;

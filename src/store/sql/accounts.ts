@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { LOCAL_PRINCIPAL, type Token } from "../../model/access.ts";
-import type { Accounts, Held, Receipts, Tokens } from "../accounts.ts";
+import type { Accounts, HeldReceipt, Receipts, Tokens } from "../accounts.ts";
 import type { Database } from "./dialect.ts";
 import type { Tables } from "./tables.ts";
 
@@ -30,11 +30,11 @@ function tokensIn(db: Database): Tokens {
   };
 }
 
-const updateReceipt = (db: Database, { principal, key, attempt }: Held) =>
+const updateReceipt = (db: Database, { principal, key, attempt }: HeldReceipt) =>
   db.updateTable("receipts").where((eb) => eb.and({ principal, key, attempt }));
 
 /** False when another attempt has taken the request over. */
-export async function markApplied(transaction: Database, held: Held): Promise<boolean> {
+export async function markApplied(transaction: Database, held: HeldReceipt): Promise<boolean> {
   return (await updateReceipt(transaction, held).set({ applied: 1 }).returning("key").execute()).length > 0;
 }
 

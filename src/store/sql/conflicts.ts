@@ -20,7 +20,7 @@ export class SqlConflicts extends Repository implements ConflictReader {
       .select(["id", "older", "newer", "ground", "resolution", "createdAt", "resolvedAt", status().as("status")])
       .where("namespaceId", "=", this.scope.namespaceId);
     const rows = viewed(this.scope, all, seesConflict, "conflicts");
-    // Said apart, so that the index of unresolved conflicts serves.
+    // A separate condition, so that the partial index of unresolved conflicts is used.
     const narrowed = wanted === "open" ? rows.where("resolution", "is", null) : rows;
     return wanted ? narrowed.where(status(), "=", wanted) : rows;
   }

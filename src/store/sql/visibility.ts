@@ -76,7 +76,7 @@ export function namesNothingHidden(
   };
 }
 
-/** A purged record is no longer there to hide its changes, so the purge's own row does. */
+/** A purged record has no row to decide who sees its changes, so the purge's own change decides. */
 export function survivesPurge({ namespaceId, viewer }: Viewed, table: string): Condition {
   return sql`not exists (select 1 from changes as purges
     where purges.namespace_id = ${namespaceId} and purges.record_id = ${sql.ref(`${table}.recordId`)}

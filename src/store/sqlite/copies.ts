@@ -10,13 +10,13 @@ import { corruptStore, explain } from "./errors.ts";
 
 const BUSY_TIMEOUT_MS = 2000;
 
-export const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
 export function scalarOf<Value>(connection: Connection, query: string): Value {
   return Object.values(connection.prepare(query).all()[0] ?? {})[0] as Value;
 }
 
-/** Lends a connection on which each file has the given name. */
+/** Runs the work on a connection to which each file is attached under the given name. */
 export function withAttached<T>(
   files: Record<string, string>,
   readOnly: boolean,
@@ -62,7 +62,7 @@ export function copyInto(path: string, empty: string): void {
   withAttached({ store: path }, true, (connection) => connection.exec(`vacuum store into ${literal(empty)}`));
 }
 
-export function unwritable(backup: string, cause: unknown): TenaxError {
+function unwritable(backup: string, cause: unknown): TenaxError {
   const advice = "Check that the disk has room and that you may write to the folder.";
   return new TenaxError("store_unavailable", `Cannot write the backup ${backup} (${messageOf(cause)}). ${advice}`, {
     cause,

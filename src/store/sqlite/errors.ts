@@ -25,7 +25,7 @@ export function corruptStore(path: string, reason: string, cause?: unknown): Ten
 
 export const inodeOf = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
 
-/** The check throws once the path leads to another file. SQLite would go on writing to the old one, for nobody. */
+/** The check throws once the path leads to another file. SQLite would go on writing to the replaced file. */
 export function fileGuard(path: string): () => void {
   let opened = existsSync(path) ? inodeOf(path) : undefined;
   return () => {
@@ -37,7 +37,7 @@ export function fileGuard(path: string): () => void {
   };
 }
 
-/** Words the failures that a user can do something about. Any other is a bug, and passes through. */
+/** Explains the failures that a user can fix. Any other is a bug, and passes through. */
 export function explain(cause: unknown, path: string): unknown {
   const reason = messageOf(cause);
   if (isBusy(cause)) {

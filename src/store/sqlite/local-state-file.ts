@@ -1,4 +1,4 @@
-// Opens the journal. It holds no memory, so a corrupt one is set aside and a new one is started.
+// Opens the local state's file. It holds no memory, so a corrupt one is set aside and a new one is started.
 import { existsSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
 import { sql } from "kysely";
@@ -12,7 +12,7 @@ import { connect, connectInMemory } from "./open.ts";
 
 export interface LocalStateOptions {
   lockTimeoutMs?: number;
-  /** When false, a missing journal is kept in memory. */
+  /** When false, local state that has no file yet is kept in memory. */
   creates?: boolean;
   notify?(message: string): void;
 }

@@ -17,7 +17,7 @@ export interface Purges {
 }
 
 /**
- * A tombstone that the backup has too says nothing, since its text was then saved again on purpose. The log settles
+ * A tombstone that the backup has too proves nothing, since its text was then saved again on purpose. The log settles
  * that case, and small talk, which has no tombstone. A memory without one was an archived twin of one that stays.
  */
 function queryFor(table: Table): string {

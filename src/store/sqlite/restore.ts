@@ -87,7 +87,7 @@ function lockAlone(path: string): Connection | undefined {
     connection.exec(`pragma busy_timeout = ${CLOSING_MS}`);
     connection.exec("pragma locking_mode = exclusive; begin exclusive; commit; pragma wal_checkpoint(truncate)");
   } catch (error) {
-    // Any other failure is the damage.
+    // Any other failure comes from the damaged file itself.
     if (isBusy(error)) {
       connection.close();
       throw inUse(path);
@@ -171,7 +171,7 @@ async function copyTables(db: Database): Promise<void> {
   }
 }
 
-/** Tells whoever follows a log, under a number that neither store has used. */
+/** Logs the restore for readers of the change log, under a number that neither store has used. */
 async function logRestore(db: Database, { at, principal, agent }: Author): Promise<void> {
   const last = (schema: string) =>
     sql`coalesce((select max(number) from ${sql.raw(schema)}.changes where namespace_id = id), 0)`;
@@ -211,7 +211,7 @@ export async function refill(
   }
 }
 
-// What a restore must not take back. A token or grant that was revoked stays so, as do a seal and a purge.
+// What a restore must not undo. A token or grant that was revoked stays so, as do a seal and a purge.
 
 const CARRIED = {
   purges: "insert or ignore into staged.tombstones select * from live.tombstones",

@@ -84,7 +84,7 @@ export class SignSketch {
   readonly #tablesStart: number;
   readonly #rowStart: number;
 
-  /** A model's vectors crowd to one side, so signs tell most when they are taken from the middle of the crowd. */
+  /** Embeddings are not centred on the origin, so the signs are taken after subtracting their mean. */
   constructor(centre: Float32Array) {
     this.#centre = centre;
     this.#width = rowBytes(centre.length) - HEADER_BYTES;

@@ -18,7 +18,7 @@ function destinationOf(engine: Engine, { path, force }: BackupInput): string {
   refuseOwnFile(engine, to);
   if (existsSync(to) && !force)
     throw new TenaxError("invalid_state", `${to} is there already. Name another file, or add --force to replace it.`);
-  // SQLite would take these for the new file's own, and spoil it with them.
+  // SQLite would apply these leftover logs to the new file, and corrupt it.
   const log = [`${to}-wal`, `${to}-journal`].find((each) => existsSync(each));
   if (log) throw new TenaxError("invalid_state", `${log} belongs to a database of that name. Name another file.`);
   return to;

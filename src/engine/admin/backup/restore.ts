@@ -1,5 +1,5 @@
 // Restores a backup, and purges again whatever was purged after it was made. A private copy of it is migrated and
-// brought level, and then takes the store's place.
+// purged, and then takes the store's place.
 
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -79,7 +79,7 @@ export async function findPurged(
   return found.filter((doomed) => sizeOf(doomed) > 0);
 }
 
-/** Says how many records that took. */
+/** Returns how many records were purged. */
 async function purgeAgain(backup: Store, found: Doomed[], author: Author): Promise<number> {
   const sweep = (namespace: Namespace, aim: Omit<Aim, "mayPurge">, elsewhere?: Findings): Promise<Findings> =>
     backup.write(namespace.id, author, (writer) =>
@@ -131,7 +131,7 @@ async function forgetNotes({ config, notify }: RestoreContext): Promise<void> {
   await localState.notes.reset().finally(() => localState.close());
 }
 
-/** Gives the backup what must not go back in time, and says how many of its records had been purged. */
+/** Carries revocations, seals and purges over to the backup, and returns how many of its records were purged. */
 async function bringLevel(context: RestoreContext, live: string, staged: string): Promise<number> {
   const [backup, author] = [await openSqliteStore(staged), authorOf(context)];
   try {
@@ -189,7 +189,8 @@ export async function restoreBackup(context: RestoreContext, input: RestoreBacku
   const preview = { path, dryRun: input.dryRun ?? false, backup, replaced, kept: null, purged: 0 };
   if (input.dryRun) return preview;
 
-  // Before, in case of a kill, and after, in case of a sync in between. Local state that is damaged too must not stop it.
+  // Before, in case of a kill, and after, in case of a sync in between. Local state that is damaged too must not stop
+  // it.
   const resetLocalState = () => forgetNotes(context).catch((error) => context.notify(error.message));
   await resetLocalState();
   const outcome = await withPartial(home, async (staged) => {

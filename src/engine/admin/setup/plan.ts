@@ -6,7 +6,7 @@ import * as z from "zod/mini";
 import type { Part } from "../../../hosts/adapter.ts";
 import type { AnyHost } from "../../../model/conversation.ts";
 import { messageOf, TenaxError } from "../../../model/errors.ts";
-import { Draft, realPath, type Vacancies } from "../../../providers/config-files/draft.ts";
+import { Draft, type EmptyContainers, realPath } from "../../../providers/config-files/draft.ts";
 import { settingsIn } from "../../../providers/config-files/json.ts";
 
 const Stored = z.object({
@@ -18,7 +18,7 @@ const Stored = z.object({
 /** What `setup --remove` cannot tell from the files themselves. It holds none of their text. */
 export class Receipt {
   readonly #path: string;
-  readonly #vacancies: Map<string, Vacancies>;
+  readonly #vacancies: Map<string, EmptyContainers>;
   readonly #folders: Set<string>;
 
   /** Without a readable one, removal still works, and takes out all that it leaves empty. */
@@ -29,7 +29,7 @@ export class Receipt {
     this.#folders = new Set(data?.folders);
   }
 
-  vacanciesOf(path: string): Vacancies | undefined {
+  vacanciesOf(path: string): EmptyContainers | undefined {
     return this.#vacancies.get(realPath(path));
   }
 

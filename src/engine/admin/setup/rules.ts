@@ -1,4 +1,4 @@
-// Edits the rules in config.jsonc. What they cover is decided in engine/projects/rules.ts.
+// Edits the rules in config.jsonc. What they cover is decided in engine/core/rules.ts.
 import * as z from "zod/mini";
 import { quote, TenaxError } from "../../../model/errors.ts";
 import { Rule } from "../../../model/namespace.ts";

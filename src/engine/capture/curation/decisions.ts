@@ -13,7 +13,7 @@ import { isWhollyRedacted } from "../../../text/redact.ts";
 import { overlap, terms } from "../../../text/terms.ts";
 import { addressed, haveOneAudience } from "../../core/audience.ts";
 import { embedIn } from "../../core/embed.ts";
-import { type Action, modelAsAuthor, type Sitting } from "../../llm/ask.ts";
+import { type Action, type LlmContext, modelAsAuthor } from "../../llm/ask.ts";
 import type { LlmDecision } from "../../llm/tasks.ts";
 import { appraised, memoryFrom } from "../../write/enrich.ts";
 import { keysByVector, neighboursOf } from "../../write/neighbours.ts";
@@ -67,7 +67,7 @@ async function isVouchedFor({ changes }: NamespaceReader, memory: StoredMemory):
   );
 }
 
-export async function defaultBranchOf({ engine, namespace }: Sitting): Promise<string | null> {
+export async function defaultBranchOf({ engine, namespace }: LlmContext): Promise<string | null> {
   const checkouts = await engine.store.catalogue.checkouts(engine.principal);
   const own = checkouts.find(({ namespaceId, path }) => namespaceId === namespace.id && existsSync(path));
   return (own && findRepository(own.path)?.defaultBranch) ?? null;
@@ -183,13 +183,13 @@ async function commit(writer: NamespaceWriter, proposal: Proposal, now: Date): P
 }
 
 async function memoryOf(
-  sitting: Sitting,
+  context: LlmContext,
   content: string,
   category: string,
   turn: Turn,
   shown?: StoredMemory,
 ): Promise<StoredMemory> {
-  const { engine, namespace } = sitting;
+  const { engine, namespace } = context;
   const reader = engine.store.read(namespace.id);
   const session = await reader.sessions.byId(turn.session);
   const provenance = { origin: "inferred", agent: session?.agent, session: turn.session, sourceTurn: turn.id } as const;
@@ -198,8 +198,8 @@ async function memoryOf(
   return appraised({ ...addressed(bare, namespace), ...place }, await reader.entities.aliases());
 }
 
-export async function carryOut(sitting: Sitting, excerpt: Excerpt, decision: LlmDecision): Promise<Action> {
-  const { engine, namespace } = sitting;
+export async function carryOut(context: LlmContext, excerpt: Excerpt, decision: LlmDecision): Promise<Action> {
+  const { engine, namespace } = context;
   const { action, content } = decision;
   const turn = excerpt.turns.get(decision.turn ?? "");
   const shown = action === "add" ? undefined : excerpt.memories.get(decision.memory ?? "");
@@ -213,13 +213,13 @@ export async function carryOut(sitting: Sitting, excerpt: Excerpt, decision: Llm
     return refusal("A preference or rule must be in the user's own words.", shown);
   if (repeatsPaste(content, category, turn)) return refusal("It comes from text that the user only pasted.", shown);
 
-  const memory = await memoryOf(sitting, content, category, turn, shown);
+  const memory = await memoryOf(context, content, category, turn, shown);
   const [embedding] = await embedIn(engine, namespace, [textToEmbed(memory)]);
   const nearKeys = await keysByVector(engine.store.read(namespace.id), embedding);
-  const proposal = { decision, memory, embedding, nearKeys, shown, defaultBranch: await defaultBranchOf(sitting) };
+  const proposal = { decision, memory, embedding, nearKeys, shown, defaultBranch: await defaultBranchOf(context) };
   const { conflict, ...taken } = await engine.store.write<Outcome>(
     namespace.id,
-    modelAsAuthor(sitting),
+    modelAsAuthor(context),
     async (writer) =>
       (await wasPurged(writer, namespace, memory, turn)) || (await wasForgotten(writer, memory, excerpt))
         ? refusal("It was forgotten or corrected.")

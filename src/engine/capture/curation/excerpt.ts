@@ -5,7 +5,7 @@ import type { Job } from "../../../store/local/llm-jobs.ts";
 import type { NamespaceReader } from "../../../store/store.ts";
 import { shorten } from "../../../text/shorten.ts";
 import { embedIn } from "../../core/embed.ts";
-import type { Sitting } from "../../llm/ask.ts";
+import type { LlmContext } from "../../llm/ask.ts";
 import { memoryFrom } from "../../write/enrich.ts";
 import { keysByVector, type Neighbour, neighboursOf } from "../../write/neighbours.ts";
 
@@ -64,7 +64,7 @@ export async function nextTurns(reader: NamespaceReader, job: Job): Promise<{ tu
 
 /** First what the rules took from these very turns, then the nearest of the rest. */
 async function relatedTo(
-  { engine, namespace }: Sitting,
+  { engine, namespace }: LlmContext,
   reader: NamespaceReader,
   turns: Turn[],
 ): Promise<StoredMemory[]> {
@@ -89,10 +89,10 @@ async function relatedTo(
 const numbered = <Item>(prefix: string, items: Item[]): Map<string, Item> =>
   new Map(items.map((item, index) => [`${prefix}${index + 1}`, item]));
 
-export async function excerptOf(sitting: Sitting, job: Job, batch: Turn[]): Promise<Excerpt> {
-  const reader = sitting.engine.store.read(sitting.namespace.id);
+export async function excerptOf(context: LlmContext, job: Job, batch: Turn[]): Promise<Excerpt> {
+  const reader = context.engine.store.read(context.namespace.id);
   const before = await reader.turns.from(job.subject, Math.max(0, job.position - EARLIER_TURNS), EARLIER_TURNS);
-  const [turns, memories] = [numbered("t", batch), numbered("m", await relatedTo(sitting, reader, batch))];
+  const [turns, memories] = [numbered("t", batch), numbered("m", await relatedTo(context, reader, batch))];
   const data = {
     memories: [...memories].map(([id, { category, at, content }]) => ({ id, category, at, content })),
     earlier: before

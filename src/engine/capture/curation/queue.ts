@@ -6,7 +6,7 @@ import type { Job, JobKey } from "../../../store/local/llm-jobs.ts";
 import { isPaused } from "../../core/automation.ts";
 import type { Engine } from "../../core/engine.ts";
 import { allNamespaces } from "../../core/namespaces.ts";
-import type { Setback, Sitting } from "../../llm/ask.ts";
+import type { LlmContext, NoAnswer } from "../../llm/ask.ts";
 import { isBackingOff, isCapSpent, secondsFromNow } from "../../llm/status.ts";
 import { orSkip } from "../skipped.ts";
 import type { Step } from "./steps.ts";
@@ -22,7 +22,7 @@ export interface WorkOptions {
   ignoreCooldown?: boolean;
 }
 
-type Work = Omit<Sitting, "namespace"> & WorkOptions;
+type Work = Omit<LlmContext, "namespace"> & WorkOptions;
 
 async function queueConflicts(engine: Engine, atOnce: boolean): Promise<void> {
   const { activity, spending } = await engine.localState();
@@ -39,31 +39,31 @@ async function stepOf(work: Work, job: Job): Promise<Step> {
   const namespace = await work.engine.store.catalogue.byId(job.namespaceId);
   if (!namespace || !(await maySee(work.engine, work.settings, namespace)))
     return { progress: { position: job.position, finished: true } };
-  const sitting = { ...work, namespace };
+  const context = { ...work, namespace };
   const step =
     job.purpose === "curation"
-      ? await (await import("./steps.ts")).curateNext(sitting, job)
-      : await (await import("./steps.ts")).arbitrate(sitting, job);
-  if (step.setback !== "failed" || job.revivals < MOST_REVIVALS) return step;
+      ? await (await import("./steps.ts")).curateNext(context, job)
+      : await (await import("./steps.ts")).arbitrate(context, job);
+  if (step.noAnswer !== "failed" || job.revivals < MOST_REVIVALS) return step;
   const reason = "The model keeps failing on this part alone.";
-  await logAction(sitting, job.purpose, { action: "skipped", record: job.subject, reason });
+  await logAction(context, job.purpose, { action: "skipped", record: job.subject, reason });
   return { progress: step.progress };
 }
 
 /** Takes the job step by step, under its lease. */
-async function runJob(work: Work, key: JobKey): Promise<Setback | undefined> {
+async function runJob(work: Work, key: JobKey): Promise<NoAnswer | undefined> {
   const { engine, ignoreCooldown = false } = work;
   const { jobs } = (await engine.localState()).spending;
   while (!work.signal?.aborted) {
     const job = await jobs.ifDue(key, engine.clock().toISOString(), ignoreCooldown);
     if (!job) return undefined;
-    const { progress, setback } = await stepOf(work, job).catch(async (error) => {
+    const { progress, noAnswer } = await stepOf(work, job).catch(async (error) => {
       await jobs.fail(job);
       throw error;
     });
-    if (setback === "failed") await jobs.fail(job);
-    if (!setback) await jobs.advance(job, progress);
-    if (setback || progress.finished) return setback;
+    if (noAnswer === "failed") await jobs.fail(job);
+    if (!noAnswer) await jobs.advance(job, progress);
+    if (noAnswer || progress.finished) return noAnswer;
   }
   return "held";
 }
@@ -74,7 +74,7 @@ async function mayWork(engine: Engine, settings: LlmSettings, ignoreCooldown: bo
 }
 
 /** Does all that is due, and stops at the model's first failure. When idle it only reads the local state. */
-export async function runLlmWork(engine: Engine, options: WorkOptions = {}): Promise<Sitting["counts"]> {
+export async function runLlmWork(engine: Engine, options: WorkOptions = {}): Promise<LlmContext["counts"]> {
   const settings = engine.config.llm;
   const { ignoreCooldown = false } = options;
   const counts = { calls: 0, actions: 0 };
@@ -82,10 +82,10 @@ export async function runLlmWork(engine: Engine, options: WorkOptions = {}): Pro
   await queueConflicts(engine, ignoreCooldown);
   const { spending, leases } = await engine.localState();
   for (const key of await spending.jobs.due(engine.clock().toISOString(), ignoreCooldown)) {
-    const run = (): Promise<Setback | undefined> => runJob({ ...options, engine, settings, counts }, key);
+    const run = (): Promise<NoAnswer | undefined> => runJob({ ...options, engine, settings, counts }, key);
     const lease = `llm ${key.namespaceId} ${key.subject}`;
-    const [setback] = await orSkip(engine, "job", async () => [await leases.tryHolding(lease, run)]);
-    if (setback) break;
+    const [noAnswer] = await orSkip(engine, "job", async () => [await leases.tryHolding(lease, run)]);
+    if (noAnswer) break;
   }
   return counts;
 }

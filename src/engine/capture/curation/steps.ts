@@ -2,7 +2,7 @@
 import type { StoredMemory } from "../../../model/memory.ts";
 import type { Job, Progress } from "../../../store/local/llm-jobs.ts";
 import type { NamespaceReader } from "../../../store/store.ts";
-import { type Action, ask, logAction, modelAsAuthor, type Setback, type Sitting } from "../../llm/ask.ts";
+import { type Action, ask, type LlmContext, logAction, modelAsAuthor, type NoAnswer } from "../../llm/ask.ts";
 import { secondsFromNow } from "../../llm/status.ts";
 import { CONFLICT, CURATION } from "../../llm/tasks.ts";
 import { settle, sidesOf } from "../../write/conflicts.ts";
@@ -16,21 +16,21 @@ const LONGEST_SIDE = 4000;
 /** `progress` is how far the job is if the step went well, or is given up. */
 export interface Step {
   progress: Progress;
-  setback?: Setback;
+  noAnswer?: NoAnswer;
 }
 
 /** Has the model read the session's next turns. Each turn is sent once, so the cost is linear. */
-export async function curateNext(sitting: Sitting, job: Job): Promise<Step> {
-  const { engine, settings, namespace } = sitting;
+export async function curateNext(context: LlmContext, job: Job): Promise<Step> {
+  const { engine, settings, namespace } = context;
   const { turns, isLast } = await nextTurns(engine.store.read(namespace.id), job);
   const progress = { position: (turns.at(-1)?.position ?? job.position - 1) + 1, finished: isLast };
   if (!turns.some(hasSignal)) return { progress };
 
-  const excerpt = await excerptOf(sitting, job, turns);
-  const reply = await ask(sitting, CURATION, excerpt.data);
-  if (typeof reply === "string") return { progress, setback: reply };
+  const excerpt = await excerptOf(context, job, turns);
+  const reply = await ask(context, CURATION, excerpt.data);
+  if (typeof reply === "string") return { progress, noAnswer: reply };
   for (const decision of reply.answer.decisions.slice(0, MOST_DECISIONS))
-    await logAction(sitting, "curation", await carryOut(sitting, excerpt, decision));
+    await logAction(context, "curation", await carryOut(context, excerpt, decision));
   return { progress: isLast ? { ...progress, notBefore: secondsFromNow(engine, settings.cooldownSeconds) } : progress };
 }
 
@@ -42,20 +42,20 @@ async function openSides(reader: NamespaceReader, id: string): Promise<[StoredMe
 }
 
 /** The model's verdict on an open conflict. */
-export async function arbitrate(sitting: Sitting, { subject: id }: Job): Promise<Step> {
-  const { engine, namespace } = sitting;
+export async function arbitrate(context: LlmContext, { subject: id }: Job): Promise<Step> {
+  const { engine, namespace } = context;
   const progress = { position: 0, finished: true };
   const shown = await openSides(engine.store.read(namespace.id), id);
   if (!shown || shown.some(({ content }) => content.length > LONGEST_SIDE)) return { progress };
   const [older, newer] = shown.map(({ content, category, at, origin }) => ({ content, category, at, origin }));
-  const reply = await ask(sitting, CONFLICT, { older, newer });
-  if (typeof reply === "string") return { progress, setback: reply };
+  const reply = await ask(context, CONFLICT, { older, newer });
+  if (typeof reply === "string") return { progress, noAnswer: reply };
 
   const { verdict, reason } = reply.answer;
-  const defaultBranch = await defaultBranchOf(sitting);
+  const defaultBranch = await defaultBranchOf(context);
   const taken = await engine.store.write<Omit<Action, "record">>(
     namespace.id,
-    modelAsAuthor(sitting),
+    modelAsAuthor(context),
     async (writer) => {
       if (verdict === "unsure") return { action: "left", reason };
       const sides = await openSides(writer, id);
@@ -68,6 +68,6 @@ export async function arbitrate(sitting: Sitting, { subject: id }: Job): Promise
       return { action: "resolved", reason: `${verdict}: ${reason}` };
     },
   );
-  await logAction(sitting, "conflict", { ...taken, record: id });
+  await logAction(context, "conflict", { ...taken, record: id });
   return { progress };
 }

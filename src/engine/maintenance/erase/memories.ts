@@ -1,4 +1,4 @@
-// Which memories go with those that were named, and what is cut from the ones that stay.
+// Finds the memories to purge along with the named ones, and removes the purged text from those that stay.
 import { isDeepStrictEqual } from "node:util";
 import { isItem, isSummary, type Source, type StoredMemory } from "../../../model/memory.ts";
 import { type Eraser, hashOf, type Versions } from "../../../store/erasure.ts";
@@ -14,7 +14,7 @@ export interface Aim {
   picks(memory: StoredMemory): boolean;
   /** Set when it picks just this one, which saves looking for it. */
   id?: string;
-  /** The session that is purged. Other memories lose what it told them. */
+  /** The session that is purged. Other memories lose the sources that came from it. */
   session?: string;
   /** No other memory is touched, and a text that one of them has is not purged. */
   sparesOthers?: boolean;
@@ -31,7 +31,7 @@ export interface Findings {
   kept: StoredMemory[];
 }
 
-/** Takes the doomed memories' text out of another. */
+/** Removes the purged memories' text from another memory. */
 class Censor {
   readonly hashes: Set<string>;
   readonly quotes: Quotes;
@@ -146,7 +146,9 @@ async function sparing(eraser: Eraser, doomed: Map<string, Versions>): Promise<F
   return { doomed: all, texts, spared, edits: [], kept: [] };
 }
 
-/** A memory with the same text goes too, and so does a summary of one that goes. Reads the namespace a page at a time. */
+/**
+ * A memory with the same text goes too, and so does a summary of one that goes. Reads the namespace a page at a time.
+ */
 export async function examine(writer: NamespaceWriter, eraser: Eraser, aim: Aim): Promise<Findings> {
   const doomed = new Map<string, Versions>();
   for await (const versions of aim.id ? await eraser.versionsOf([aim.id]) : each(eraser))

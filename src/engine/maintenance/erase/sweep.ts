@@ -43,7 +43,7 @@ export class Ledger {
   readonly ids = new Set<string>();
   readonly texts = new Set<string>();
   readonly hostSessions = new Set<string>();
-  /** The purged terms that no record has any more. They may say that a hidden one has the others, so they stay here. */
+  /** The purged terms that no record has any more. Never returned, since they could reveal a hidden record's terms. */
   readonly telltales = new Set<string>();
   readonly #fates = { deleted: 0, edited: 0, kept: 0 };
 
@@ -82,7 +82,7 @@ export function addTombstones(
   kind: Tombstone["kind"],
   texts: readonly string[],
 ): Promise<void> {
-  // Or no later conversation could say "yes".
+  // Small talk gets no tombstone, or no later conversation could store a "yes".
   const isFiller = (text: string): boolean => kind === "talk" && text.length <= LONGEST_SMALL_TALK && isSmallTalk(text);
   return tombstones.mark(
     namespace,
@@ -100,7 +100,7 @@ interface Sweep {
   found: Findings;
   /** The purged texts, whole or shortened. */
   quotes: Quotes;
-  /** The terms of all that has gone. */
+  /** The terms of all that was purged. */
   vocabulary: Set<string>;
   /** The sessions that the text was said in. */
   sessions: Set<string | null>;
@@ -200,7 +200,9 @@ async function removeSession(sweep: Sweep): Promise<void> {
   if (session.hostSession) ledger.hostSessions.add(session.hostSession);
 }
 
-/** A drafted handoff loses each line that echoes the text. From one in somebody's own words, only the quotation is cut. */
+/**
+ * A drafted handoff loses each line that echoes the text. From one in somebody's own words, only the quotation is cut.
+ */
 async function sweepSessions(sweep: Sweep, echoes: Quotes, betrays: (text: string) => boolean): Promise<void> {
   const { writer, eraser, namespace, aim, ledger, quotes, sessions } = sweep;
   const anyQuotes = new Quotes(sweep.found.texts.flatMap(withShortened));

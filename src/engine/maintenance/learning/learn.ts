@@ -11,7 +11,7 @@ import { type Features, WEIGHTS, weightedSum } from "../../search/score.ts";
 
 const NEEDED = 30;
 const MOST_QUERIES = 2000;
-/** Every third query is held back. */
+/** Every third query is held out for validation. */
 const HELD_BACK = 3;
 const WINNING_MARGIN = 0.02;
 const PENALTY = 0.01;
@@ -110,7 +110,7 @@ function meanReciprocalRank(groups: readonly Group[], weights: Features): number
   const reciprocals = groups.map(({ rows, relevant }) => {
     const scores = rows.map((row) => weightedSum(row, weights));
     const best = Math.max(...scores.filter((_, index) => relevant[index]));
-    // A tie counts against it, so that weights of nothing win nothing.
+    // A tie counts as a miss, so that all-zero weights do not score well.
     return 1 / (1 + scores.filter((score, index) => !relevant[index] && score >= best).length);
   });
   return reciprocals.reduce((sum, each) => sum + each, 0) / groups.length;
@@ -163,7 +163,7 @@ export async function learnIn(
       mode,
       groups.filter(({ relevant }) => relevant.includes(true) && relevant.includes(false)),
     );
-    // Weights that won stay when the queries that they won on have aged out of the log.
+    // Learned weights stay in use after the queries that they were fitted to have left the log.
     const kept = !reset && fit.fittedScore === null && namespace.state.weights?.[mode];
     return kept ? { ...fit, adopted: true, weights: kept } : fit;
   });

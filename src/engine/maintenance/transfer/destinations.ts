@@ -24,7 +24,7 @@ async function onceNamed({ engine }: Run, name: string): Promise<Namespace | und
   return all.find(({ owner, state }) => owner === engine.principal && state.formerNames?.includes(name));
 }
 
-/** In a dry run one that is missing is only imagined, and so holds nothing. */
+/** A dry run does not create a missing namespace, and treats it as empty. */
 export async function named(run: Run, given: string | undefined, id?: string): Promise<Namespace> {
   const { engine, input, now } = run;
   const { name, namespace } = await target(engine, given);

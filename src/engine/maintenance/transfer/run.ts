@@ -39,7 +39,7 @@ export interface ArrivalOf<Kind extends RecordKind> extends Label {
 }
 export type Arrival = { [Kind in RecordKind]: ArrivalOf<Kind> }[RecordKind];
 
-/** An input, as arrivals. A step gives none for a record that it has dealt with or reported itself. */
+/** An input, as records to store. A step gives none for a record that it has handled or reported itself. */
 export interface Feed {
   format: string;
   /** One for each step. It throws for a damaged input, so that is refused before anything is written. */

@@ -50,7 +50,7 @@ async function duplicatesAt(
   const [first, second] = model ? (await reader.index.vectors(model, keys)).values() : [];
   const cosine = first && second ? dot(first, second) : 0;
   const [decision] = decide(later, [{ memory: earlier, cosine, similarity: cosine }], null);
-  // Someone who restored one of the two wants both.
+  // If the user restored one of the two, they want both kept.
   const wasParted = async ({ id }: StoredMemory): Promise<boolean> =>
     (await reader.changes.of(id)).some(({ action }) => action === "restored");
   if (decision?.reason !== "restated" || (await wasParted(earlier)) || (await wasParted(later))) return undefined;

@@ -2,7 +2,7 @@ import type { Namespace } from "../../../model/namespace.ts";
 import { isWhollyRedacted } from "../../../text/redact.ts";
 import { shorten } from "../../../text/shorten.ts";
 import type { Engine } from "../../core/engine.ts";
-import { ask, logAction, modelAsAuthor, type Sitting } from "../../llm/ask.ts";
+import { ask, type LlmContext, logAction, modelAsAuthor } from "../../llm/ask.ts";
 import { isBackingOff } from "../../llm/status.ts";
 import { SUMMARY } from "../../llm/tasks.ts";
 import type { Cluster } from "./clusters.ts";
@@ -25,13 +25,13 @@ export async function writtenSummary(
 ): Promise<WrittenSummary | undefined> {
   const settings = engine.config.llm;
   if (!settings || (await isBackingOff(engine, settings))) return undefined;
-  const sitting: Sitting = { engine, settings, namespace, counts: { calls: 0, actions: 0 } };
-  const reply = await ask(sitting, SUMMARY, { memories: members.map(({ content }) => shorten(content, MEMBER_BYTES)) });
+  const context: LlmContext = { engine, settings, namespace, counts: { calls: 0, actions: 0 } };
+  const reply = await ask(context, SUMMARY, { memories: members.map(({ content }) => shorten(content, MEMBER_BYTES)) });
   if (typeof reply === "string" || isWhollyRedacted(reply.answer.summary)) return undefined;
   const reason = `It sums up ${members.length} related memories.`;
   return {
     content: `${title}: ${shorten(reply.answer.summary.trim(), SUMMARY_BYTES)}`,
-    agent: modelAsAuthor(sitting).agent,
-    log: (record) => logAction(sitting, "summary", { action: "summarised", record, reason }),
+    agent: modelAsAuthor(context).agent,
+    log: (record) => logAction(context, "summary", { action: "summarised", record, reason }),
   };
 }

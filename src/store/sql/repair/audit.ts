@@ -37,7 +37,9 @@ class Digest {
   }
 }
 
-/** One pass over the entries and one over the index. Looking each posting up would not find those that are left over. */
+/**
+ * One pass over the entries and one over the index. Looking each posting up would not find those that are left over.
+ */
 async function keywordFaults(db: Database, repair: RepairDialect): Promise<Fault[]> {
   const digests = new Map<string, Digest>();
   const digestOf = (group: string): Digest =>
@@ -129,7 +131,7 @@ export async function audit(dialect: Dialect, repair: RepairDialect): Promise<Fa
   const damage = (detail: string): Fault => ({ kind: "database", namespaceId: null, detail });
   try {
     return await repair.snapshot(async (db) => {
-      // What a damaged database answers says nothing about the indexes.
+      // The indexes cannot be checked against a damaged database.
       const problems = await repair.verify(db);
       return problems.length > 0 ? problems.map(damage) : indexFaults(db, dialect, repair);
     });
