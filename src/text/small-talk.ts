@@ -1,3 +1,4 @@
+import { asksInAnotherLanguage, sharesOfWords, withoutFiller } from "./content-words.ts";
 import { terms } from "./terms.ts";
 
 /** Words that steer a conversation without naming a subject. */
@@ -9,21 +10,28 @@ const STEERING = `
 `;
 let steering: ReadonlySet<string> | undefined;
 
-function subjectsOf(text: string): string[] {
+/** How many different words name a subject. Where words are not spaced, that is an estimate and may be a fraction. */
+function countSubjects(text: string): number {
   steering ??= new Set(terms(STEERING));
-  return terms(text.toLowerCase()).filter((term) => !steering?.has(term));
+  const content = withoutFiller(text).toLowerCase();
+  const shares = sharesOfWords(content);
+  const subjects = [...new Set(terms(content))].filter((term) => !steering?.has(term));
+  return subjects.reduce((sum, term) => sum + (shares.get(term) ?? 1), 0);
 }
 
 /** "Sounds good, go ahead": a message that only makes sense as a reply, and says nothing to look up. */
 export function isSmallTalk(text: string): boolean {
-  return subjectsOf(text).length === 0;
+  return countSubjects(text) === 0;
 }
 
 const FOLLOW_UP_WORDS = 6;
+/** With room for the rounding in an estimate. */
+const ONE_SUBJECT = 1.1;
 
 /** "And the tests?", "yes, commit it": too little to go by without the messages before it. */
 export function isFollowUp(text: string): boolean {
-  const subjects = new Set(subjectsOf(text)).size;
-  const asksOutright = /^(?:how|what|which|where|when|why|who)\b(?! about)/i.test(text);
-  return subjects === 0 || (subjects === 1 && !asksOutright && text.split(/\s+/).length <= FOLLOW_UP_WORDS);
+  const subjects = countSubjects(text);
+  if (subjects === 0) return true;
+  if (subjects > ONE_SUBJECT || text.split(/\s+/).length > FOLLOW_UP_WORDS) return false;
+  return !/^(?:how|what|which|where|when|why|who)\b(?! about)/i.test(text) && !asksInAnotherLanguage(text);
 }

@@ -22,7 +22,7 @@ const CONTRACTION = /(?:ca|wo|ai)?n't$|'(?:s|re|ve|ll|d|m)$/i;
 const CASE_CHANGE = /(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 const ACRONYM = /^[A-Z]{2,}$/;
 
-function isAscii(text: string): boolean {
+export function isAscii(text: string): boolean {
   return !/[\u0080-\uffff]/.test(text);
 }
 

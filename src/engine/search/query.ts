@@ -1,5 +1,6 @@
 import type { Namespace } from "../../model/namespace.ts";
 import type { Embedding } from "../../store/search-index.ts";
+import { sharesOfWords, withoutFunctionWords } from "../../text/content-words.ts";
 import { asksAssistant, asksHowMany, asksWhen } from "../../text/cues.ts";
 import { findDate, type Period } from "../../text/dates.ts";
 import { redact } from "../../text/redact.ts";
@@ -45,9 +46,18 @@ function inFirstPerson(text: string, names: ReadonlySet<string>): string {
   return text.replace(/([^\s.,;:!?"“”()'’]+)(['’]s\b)?/g, replaced).replace(/\bI (?=(?:I|my)\b)/g, "");
 }
 
+/** Two pieces of one word always stand together, and so are no sign of a phrase. */
+function phrasesOf(written: readonly string[], shares: ReadonlyMap<string, number>): string[] {
+  const words = written.reduce((sum, term) => sum + (shares.get(term) ?? 1), 0);
+  if (Math.round(words) <= 1) return written.length > 0 ? [` ${written.join(" ")} `] : [];
+  const pairs = written.slice(1).map((term, index) => [written[index] as string, term]);
+  return [...new Set(pairs.filter((pair) => !pair.every((term) => shares.has(term))).map(([a, b]) => ` ${a} ${b} `))];
+}
+
 export async function analyseQuery(text: string, knownSpeakers: readonly string[], now: Date): Promise<Query> {
   const date = await findDate(text, now);
-  const written = terms(text);
+  const content = withoutFunctionWords(text);
+  const [written, shares] = [terms(content), sharesOfWords(content)];
   const asked = new Set(written);
   const undated = date ? new Set(terms(date.rest)) : asked;
   const mentions = [...new Set(knownSpeakers)]
@@ -59,7 +69,6 @@ export async function analyseQuery(text: string, knownSpeakers: readonly string[
   const names = new Set(mentions.flatMap((name) => name.terms));
   // A query that is only a name also looks for the turns that mention it.
   const hasSubject = written.some((term) => !names.has(term));
-  const pairs = written.slice(1).map((term, index) => ` ${written[index]} ${term} `);
   const gist = date && undated.size > 0 ? date.rest : text;
   return {
     text: text.trim(),
@@ -68,10 +77,10 @@ export async function analyseQuery(text: string, knownSpeakers: readonly string[
     asked,
     terms: [...asked].map((term) => ({
       text: term,
-      emphasis: undated.has(term) ? 1 : DATE_TERM_WEIGHT,
+      emphasis: (shares.get(term) ?? 1) * (undated.has(term) ? 1 : DATE_TERM_WEIGHT),
       namesSpeaker: hasSubject && names.has(term),
     })),
-    phrases: [...new Set(written.length === 1 ? [` ${written[0]} `] : pairs)],
+    phrases: phrasesOf(written, shares),
     period: date?.period,
     speakers: mentions.map(({ speaker }) => speaker),
     asksWhen: asksWhen(text),
