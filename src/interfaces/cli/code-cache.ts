@@ -1,36 +1,52 @@
-// Runs a bundle from V8's code cache, which saves a third of a short command's time.
+// Loads the program's chunks from V8's code cache, which saves a third of a short command's time.
 // Node has this built in only from version 22, and does not keep the functions that a command compiled as it ran.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 import envPaths from "env-paths";
 
+// scripts/build-cli.mjs defines these two.
 declare const BUNDLE_HASH: string;
+/** The `Index` of chunks.js, as JSON. */
+declare const CHUNK_INDEX: string;
 
-/** V8 checks only the source's length, so the file starts with the bundles' hash. */
-function readCache(cacheFile: string): Buffer | undefined {
+/** Where each chunk starts and ends in a file, by name. */
+type Index = Record<string, [start: number, end: number]>;
+
+/** A cache file is the chunks' hash, a line with its `Index`, and the data. V8 checks only a source's length. */
+function readCache(cacheFile: string): Map<string, Buffer> {
   try {
-    const cache = readFileSync(cacheFile);
-    return cache.toString("latin1", 0, BUNDLE_HASH.length) === BUNDLE_HASH
-      ? cache.subarray(BUNDLE_HASH.length)
-      : undefined;
+    const file = readFileSync(cacheFile);
+    if (file.toString("latin1", 0, BUNDLE_HASH.length) !== BUNDLE_HASH) return new Map();
+    const dataStart = file.indexOf("\n") + 1;
+    const index: Index = JSON.parse(file.toString("latin1", BUNDLE_HASH.length, dataStart));
+    return new Map(
+      Object.entries(index).map(([name, [start, end]]) => [name, file.subarray(dataStart + start, dataStart + end)]),
+    );
   } catch {
-    return undefined;
+    return new Map();
   }
 }
 
-function writeCache(cacheFile: string, script: Script): void {
+function writeCache(cacheFile: string, cache: Map<string, Buffer>): void {
+  const index: Index = {};
+  let end = 0;
+  for (const [name, { length }] of cache) {
+    index[name] = [end, end + length];
+    end += length;
+  }
   try {
     mkdirSync(dirname(cacheFile), { recursive: true, mode: 0o700 });
     const partial = `${cacheFile}.${process.pid}`;
-    writeFileSync(partial, Buffer.concat([Buffer.from(BUNDLE_HASH), script.createCachedData()]), { flush: true });
+    const header = Buffer.from(`${BUNDLE_HASH}${JSON.stringify(index)}\n`);
+    writeFileSync(partial, Buffer.concat([header, ...cache.values()]), { flush: true });
     renameSync(partial, cacheFile);
   } catch {
     // Without a cache the next run is only slower.
   }
 }
 
-/** The bundles import these at their top, though a search uses none of them. Together they take 20 ms. */
+/** The chunks import these at their top, though a search uses none of them. Together they take 20 ms. */
 const SELDOM_USED = ["node:child_process", "node:crypto", "node:fs/promises", "node:module", "node:timers/promises"];
 
 function requireLazily(name: string): unknown {
@@ -39,16 +55,41 @@ function requireLazily(name: string): unknown {
   return Object.create(new Proxy({}, { get: (_, key) => require(name)[key] }));
 }
 
-/** Each `use` of a bundle compiles other functions, and so has a cache of its own. */
-export function runBundle<Exports>(name: "cli" | "search" | "hook" | "prompt", use: string): Exports {
-  const filename = join(__dirname, `${name}.cjs`);
+/** The file stays open, so that a process can still load its own version's chunks after the package is upgraded. */
+function openChunks(): (name: string) => string {
+  const [file, index] = [openSync(join(__dirname, "chunks.js"), "r"), JSON.parse(CHUNK_INDEX) as Index];
+  return (name) => {
+    const [start, end] = index[name] as Index[string];
+    const source = Buffer.allocUnsafe(end - start);
+    readSync(file, source, 0, source.length, start);
+    return source.toString("latin1");
+  };
+}
+
+/** Each `use` of an entry point compiles other functions, and so has a cache of its own. */
+export function runEntryPoint<Exports>(entryPoint: "cli" | "hook", use: string): Exports {
   const cacheFile = join(envPaths("tenax", { suffix: "" }).cache, "code", `${use}-${process.versions.modules}`);
-  const cachedData = readCache(cacheFile);
-  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
-  // A daemon may outlive its home, and must not create it again.
-  if ((!cachedData || script.cachedDataRejected) && use !== "daemon")
-    process.once("exit", (code) => code === 0 && writeCache(cacheFile, script));
-  const module = { exports: {} };
-  script.runInThisContext()(requireLazily, __dirname, module);
-  return module.exports as Exports;
+  const [sourceOf, cache] = [openChunks(), readCache(cacheFile)];
+  const [loaded, uncached] = [new Map<string, object>(), new Map<string, Script>()];
+
+  function load(specifier: string): unknown {
+    if (!specifier.startsWith("./")) return requireLazily(specifier);
+    const name = specifier.slice("./".length);
+    if (!loaded.has(name)) {
+      const [exports, cachedData] = [{}, cache.get(name)];
+      loaded.set(name, exports);
+      const script = new Script(sourceOf(name), { filename: `tenax:${name}`, cachedData });
+      if (!cachedData || script.cachedDataRejected) uncached.set(name, script);
+      script.runInThisContext()(load, exports, __dirname);
+    }
+    return loaded.get(name);
+  }
+
+  process.once("exit", (code) => {
+    // A daemon may outlive its home, and must not create it again.
+    if (code !== 0 || uncached.size === 0 || use === "daemon") return;
+    for (const [name, script] of uncached) cache.set(name, script.createCachedData());
+    writeCache(cacheFile, cache);
+  });
+  return load(`./${entryPoint}`) as Exports;
 }

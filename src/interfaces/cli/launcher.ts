@@ -6,8 +6,7 @@ const cached = (): typeof import("./code-cache.ts") => require("./code-cache.ts"
 
 if (word === "hook" && !["-h", "--help"].includes(host)) {
   const { runHook }: typeof import("../hooks/main.ts") = require("../hooks/main.ts");
-  const isPrompt = (event: string): boolean => event === "UserPromptSubmit" || event === "BeforeAgent";
-  void runHook(host, (event) => cached().runBundle<typeof Alone>(isPrompt(event) ? "prompt" : "hook", `hook-${event}`));
+  void runHook(host, (event) => cached().runEntryPoint<typeof Alone>("hook", `hook-${event}`));
 } else {
-  cached().runBundle(word === "search" ? "search" : "cli", /^[a-z]{1,20}$/.exec(word)?.[0] ?? "other");
+  cached().runEntryPoint("cli", /^[a-z]{1,20}$/.exec(word)?.[0] ?? "other");
 }

@@ -2,7 +2,6 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
-import spawn from "cross-spawn";
 import type { Environment } from "./environment.ts";
 
 const MOST_OUTPUT = 16 * 1024 * 1024;
@@ -48,6 +47,7 @@ export interface Exit {
 
 export async function runChild(program: string, args: string[], run: Run): Promise<Exit> {
   const { cwd, env, input, signal, shell, onOutput } = run;
+  const { default: spawn } = await import("cross-spawn");
   signal.throwIfAborted();
   const onWindows = process.platform === "win32";
   // Detached, it leads a process group, which can be ended whole.

@@ -62,7 +62,7 @@ test.runIf(process.platform !== "win32")(
   async () => {
     const { user, env, folder } = withClaude(join(temporaryFolder(), "Zoë 林 (dev) it's $HOME!"));
     const installed = join(folder, "lib");
-    for (const name of ["package.json", "dist/tenax.cjs", "dist/cli.cjs"])
+    for (const name of ["package.json", "dist/tenax.cjs", "dist/chunks.js"])
       cpSync(join(ROOT, name), join(installed, name));
     for (const name of ["node_modules", "dist/assets"]) symlinkSync(join(ROOT, name), join(installed, name));
     const script = join(installed, "dist/tenax.cjs");
