@@ -27,6 +27,7 @@ const NOT_BUNDLED = [
   "@streamparser/json",
   "hono",
   "lru-cache",
+  "onnxruntime-node",
   "pg",
   "prom-client",
   "rate-limiter-flexible",

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { BIN } from "../../scripts/sandbox.ts";
 import { GROUPS } from "../../src/interfaces/cli/program.ts";
@@ -231,6 +231,30 @@ it("prints a result that is larger than a pipe holds", async () => {
   const stdin = JSON.stringify(Array.from({ length: 30 }, (_, index) => `n${index} ${"é".repeat(20_000)}`));
   await json(["save"], { stdin });
   expect((await json(["list", "--limit", "30"])).memories).toHaveLength(30);
+});
+
+it.each([
+  [["search", "port"], ""],
+  [
+    ["hook", "claude-code"],
+    '{"hook_event_name":"UserPromptSubmit","session_id":"a","prompt":"staging listens on which port?"}',
+  ],
+])("loads nothing from node_modules for %j, which must start quickly", async (args, stdin) => {
+  const { tenax, folder } = sandbox();
+  await tenax(["save", "Staging listens on port 7001"]);
+  const witness = join(folder, "witness.cjs");
+  writeFileSync(witness, 'process.on("exit", () => console.error(Object.keys(require.cache).join("\\n")));');
+  const { stdout, stderr } = await tenax(args, {
+    stdin,
+    env: { NODE_OPTIONS: `--require ${JSON.stringify(witness)}` },
+  });
+  expect(stdout).toContain("7001");
+  expect(
+    stderr
+      .trim()
+      .split("\n")
+      .map((path) => basename(path)),
+  ).toEqual(["witness.cjs", "tenax.cjs"]);
 });
 
 it("has help with examples for every command, without opening a store", async () => {

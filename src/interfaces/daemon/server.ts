@@ -110,9 +110,6 @@ class Worker {
   }
 }
 
-/** A free lock must mean a free store, and before Node 24 a closed store's file stays open until the process ends. */
-let heldUntilExit: Connection | undefined;
-
 /** Undefined when another daemon is at work. */
 async function awaitLock(home: string): Promise<Connection | undefined> {
   for (const deadline = Date.now() + 2 * GRACE_MS; Date.now() < deadline; await setTimeout(50)) {
@@ -253,8 +250,9 @@ export async function runDaemon(): Promise<void> {
   const identity = identityOf(home);
   const onNotice = (message: string): void => log(home, "daemon", message);
   const engine = await openEngine({ env, onNotice, modelWaitMs: MODEL_WAIT_MS });
-  heldUntilExit = await awaitLock(home);
-  if (heldUntilExit) await new Daemon(engine, identity).serve().catch((error) => onNotice(messageOf(error)));
+  // Never released: a free lock must mean a free store, whose file stays open until the process ends.
+  const lock = await awaitLock(home);
+  if (lock) await new Daemon(engine, identity).serve().catch((error) => onNotice(messageOf(error)));
   await within(GRACE_MS / 2, engine.close());
   process.exit();
 }

@@ -6,12 +6,16 @@ import { type Connection, loadBinding } from "./sqlite.ts";
 
 const DAEMONS = "daemon.lock";
 
-/** Undefined when someone else has it. It is held for as long as the result is. */
+/** The garbage collector would close a connection that nothing refers to, and so release its lock. */
+const held = new Set<Connection>();
+
+/** Undefined when someone else has it. It is held until it is released or the process ends. */
 export function takeLock(folder: string, name = DAEMONS): Connection | undefined {
   const connection = new (loadBinding().DatabaseSync)(join(folder, name));
   try {
     // Not `prepare`: with the bundled binding, a statement would keep the file open after `close`.
     connection.exec("pragma journal_mode = memory; begin exclusive");
+    held.add(connection);
     return connection;
   } catch {
     connection.close();
@@ -20,6 +24,7 @@ export function takeLock(folder: string, name = DAEMONS): Connection | undefined
 }
 
 export function releaseLock(lock: Connection): void {
+  held.delete(lock);
   lock.close();
 }
 
