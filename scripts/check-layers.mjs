@@ -13,7 +13,7 @@ const LAYERS = new Map([
 const FENCES = [
   {
     inside: /^store\/sqlite\//,
-    from: /^(?:store\/sqlite\/|engine\/admin\/(?:backup\/|files\.ts$)|engine\/core\/open\.ts$)/,
+    from: /^(?:store\/sqlite\/|engine\/admin\/(?:backup\/|doctor\.ts$)|engine\/core\/open\.ts$)/,
   },
   { inside: /^store\/postgres\//, from: /^(?:store\/postgres\/|engine\/core\/open\.ts$)/ },
   { inside: /^(?:store\/sql\/|kysely$)/, from: /^store\// },

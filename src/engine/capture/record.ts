@@ -9,14 +9,13 @@ import { compareClaims, readClaims } from "../../text/claims/compare.ts";
 import { terms } from "../../text/terms.ts";
 import { inTurn } from "../../util/async.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
-import { forWriting, namespaceNamed } from "../core/namespaces.ts";
+import { allNamespaces, forWriting, namespaceNamed } from "../core/namespaces.ts";
 import { isSealed } from "../core/rules.ts";
 import { keepSession } from "../sessions/hosted.ts";
 import { retainedSince } from "../sessions/retention.ts";
 import { unpurgedRecording } from "../write/purged.ts";
 import { saveMany } from "../write/save.ts";
 import { ingest } from "./ingest.ts";
-import { isRepeatedRule } from "./repeated.ts";
 import { isItemFault, orSkip } from "./skipped.ts";
 
 const MOST_TERMS = 24;
@@ -24,7 +23,7 @@ const POSTINGS_PER_TERM = 100;
 const COMPARED = 5;
 
 /** The memories on a partition that say the same, in these words or in others. */
-export async function restatementsOf(
+async function restatementsOf(
   { index, memories }: NamespaceReader,
   content: string,
   partition: "current" | "retired",
@@ -63,6 +62,34 @@ export async function wasDiscarded(
   return false;
 }
 
+type Find = Recording["finds"][number];
+
+/** One transcript that was captured into two projects has still said it only once. */
+async function wasSaidAnotherTime(reader: NamespaceReader, memory: StoredMemory, find: Find): Promise<boolean> {
+  const ids = [memory, ...memory.sources].flatMap(({ origin, sourceTurn }) => (origin === "said" && sourceTurn) || []);
+  const turns = ids.length > 0 ? await reader.turns.byIds(ids) : [];
+  return turns.some(({ ref, at }) => ref !== find.ref || at !== find.at);
+}
+
+/**
+ * Whether it is a rule that the same person has stated in another project, which is not sealed. A captured rule starts
+ * in its project, and one that is repeated in another is taken to hold in all of them.
+ */
+async function isRepeatedRule(engine: Engine, here: Namespace, find: Find): Promise<boolean> {
+  if (find.origin !== "said") return false;
+  const { isPortable } = await import("../../text/extraction/scope.ts");
+  if (!isPortable(find)) return false;
+  for (const { id, name, sealed } of await allNamespaces(engine)) {
+    if (id === here.id || name === GLOBAL || sealed) continue;
+    const reader = engine.store.read(id);
+    for (const memory of await restatementsOf(reader, find.content, "current")) {
+      const isOwnRule = memory.principal === engine.principal && isPortable(memory);
+      if (isOwnRule && (await wasSaidAnotherTime(reader, memory, find))) return true;
+    }
+  }
+  return false;
+}
+
 /** Notes that a session has new turns for the LLM to read. */
 export async function queueCuration(engine: Engine, namespace: Namespace, sessionId: string): Promise<void> {
   if (!engine.config.llm) return;
@@ -72,7 +99,7 @@ export async function queueCuration(engine: Engine, namespace: Namespace, sessio
 
 type Traced = Draft & Required<Pick<Draft, "at" | "category">>;
 
-/** Whether this very telling is in the store already, or must stay out of it. */
+/** Whether this statement was captured before, or was discarded and must not come back. */
 async function isSettled(engine: Engine, namespace: Namespace | undefined, draft: Traced): Promise<boolean> {
   if (!namespace) return false;
   const reader = engine.store.read(namespace.id);

@@ -81,6 +81,6 @@ export const sessionOperations = {
     permission: "read",
     input: ComplianceInput,
     output: Compliance,
-    run: onDemand(() => import("../../engine/extras/compliance/report.ts"), "compliance"),
+    run: onDemand(() => import("../../engine/extras/compliance.ts"), "compliance"),
   }),
 };

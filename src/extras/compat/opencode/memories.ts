@@ -1,9 +1,12 @@
 // The OpenCode plugin's routes that list, search and edit memories.
+
 import type { Context } from "hono";
 import * as z from "zod/mini";
 import { quote, TenaxError, unless } from "../../../model/errors.ts";
 import * as field from "../../../model/fields.ts";
 import { LIMITS } from "../../../model/limits.ts";
+import type { TurnList } from "../../../model/list.ts";
+import type { Memory } from "../../../model/memory.ts";
 import { GLOBAL, type Selection } from "../../../model/namespace.ts";
 import type { Hit } from "../../../model/search.ts";
 import type { Tenax } from "../../../operations/client.ts";
@@ -21,11 +24,73 @@ import {
   question,
   type Routes,
   reading,
+  spelt,
   undeleted,
+  upTo,
   usually,
   withMemories,
 } from "../request.ts";
-import { memoryItem, namespaceOf, ORIGIN, originOf, pagingOf, promptItem } from "./shapes.ts";
+
+const ORIGIN = ["displayName", "userName", "userEmail", "projectPath", "projectName", "gitRepoUrl"] as const;
+
+/** A container's tag is its namespace's name, but a user's container is the caller's own "global". */
+function namespaceOf(tag: string): string {
+  return /^[^_]+_user_[0-9a-f]{16}$/.test(tag) ? GLOBAL : tag;
+}
+
+/** The fields of the origin are labels, kept in the metadata. */
+function originOf(namespace: string, metadata: field.Metadata = {}): object {
+  const given = ORIGIN.map((name) => [name, typeof metadata[name] === "string" ? metadata[name] : null]);
+  const origin = Object.fromEntries(given);
+  return { ...origin, displayName: origin.displayName ?? namespace, projectName: origin.projectName ?? namespace };
+}
+
+function memoryItem(memory: Memory): object {
+  const { id, content, category, tags, createdAt, updatedAt, metadata } = memory;
+  return {
+    type: "memory",
+    id,
+    content,
+    memoryType: category,
+    tags,
+    createdAt,
+    updatedAt,
+    metadata,
+    linkedPromptId: memory.sourceTurn,
+    isPinned: memory.pinned,
+    ...originOf(memory.namespace, metadata),
+  };
+}
+
+function promptItem({ id, session, content, at, memories }: TurnList["turns"][number]): object {
+  return {
+    type: "prompt",
+    id,
+    sessionId: session,
+    content,
+    createdAt: at,
+    projectPath: null,
+    linkedMemoryId: memories[0] ?? null,
+  };
+}
+
+interface Paging {
+  start: number;
+  end: number;
+  page(items: object[], total: number): object;
+}
+
+function pagingOf(c: Context): Paging {
+  const { page, pageSize } = query(c, {
+    page: usually(spelt(field.count(1, 1_000_000)), 1),
+    pageSize: usually(spelt(upTo(LIMITS.results)), 20),
+  });
+  return {
+    start: (page - 1) * pageSize,
+    end: page * pageSize,
+    page: (items, total) => ({ items, total, page, pageSize, totalPages: Math.ceil(total / pageSize) }),
+  };
+}
 
 /** A page needs a total, so each search ranks this many and pages through them. */
 const SEARCHED = 100;

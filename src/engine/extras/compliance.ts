@@ -1,10 +1,14 @@
-// Collects what agents did in a period, and assesses it against the memory protocol.
-import type { Namespace } from "../../../model/namespace.ts";
-import { type Load, ORPHANED_AFTER_HOURS } from "../../../model/session.ts";
-import type { SessionOutline, SessionSaves, StraySave } from "../../../store/readers.ts";
-import { inTurn } from "../../../util/async.ts";
-import { grouped } from "../../../util/collections.ts";
-import type { Engine } from "../../core/engine.ts";
+// The compliance report: collects what agents did in a period, and assesses it against the memory protocol.
+
+import type { Compliance, ComplianceFigures, ComplianceInput } from "../../model/compliance.ts";
+import { GLOBAL, type Namespace } from "../../model/namespace.ts";
+import { type Load, ORPHANED_AFTER_HOURS } from "../../model/session.ts";
+import type { SessionOutline, SessionSaves, StraySave } from "../../store/readers.ts";
+import { DAY_MS, toIso } from "../../text/dates.ts";
+import { inTurn } from "../../util/async.ts";
+import { grouped } from "../../util/collections.ts";
+import type { Engine } from "../core/engine.ts";
+import { forReading } from "../core/namespaces.ts";
 
 const MOST = { sessions: 20_000, events: 100_000 };
 const MINUTE_MS = 60_000;
@@ -19,14 +23,14 @@ interface Evidence {
   straySaves: StraySave[];
 }
 
-export interface Window {
+interface Window {
   since: string;
   /** What a session did may lie a little before its start. */
   actionsSince: string;
 }
 
 /** `global` holds what the project's sessions saved for every project. */
-export async function evidenceIn(
+async function evidenceIn(
   { store, principal }: Engine,
   project: Namespace,
   global: Namespace | undefined,
@@ -52,9 +56,9 @@ export async function evidenceIn(
 const LEAD_MS = 10 * MINUTE_MS;
 const STRETCH_MS = ORPHANED_AFTER_HOURS * 60 * MINUTE_MS;
 
-export type Outcome = "ended" | "endedByHost" | "transferred" | "orphaned" | "running" | "unobserved" | "empty";
+type Outcome = "ended" | "endedByHost" | "transferred" | "orphaned" | "running" | "unobserved" | "empty";
 
-export interface Verdict {
+interface Verdict {
   agent: string;
   outcome: Outcome;
   saved: number;
@@ -65,12 +69,12 @@ export interface Verdict {
 }
 
 /** A save or a load that belongs to no session. */
-export interface Stray {
+interface Stray {
   agent: string | null;
   kind: "save" | "load";
 }
 
-export interface Findings {
+interface Findings {
   verdicts: Verdict[];
   strays: Stray[];
 }
@@ -127,7 +131,7 @@ function pickUpOf({ id, endedAt, startedAt, pickedUpAt }: Dossier, lastOnBranch?
   return lastOnBranch && lastOnBranch.id !== id && lastOnBranch.startedAt >= leftAt ? "missed" : "waiting";
 }
 
-export function assess({ since, sessions, loads, saves, straySaves }: Evidence, now: Date, idleMs: number): Findings {
+function assess({ since, sessions, loads, saves, straySaves }: Evidence, now: Date, idleMs: number): Findings {
   const dossiers = sessions.map(
     (each): Dossier => ({ ...each, saved: 0, captured: 0, loaded: false, lastSignAt: each.seenAt ?? each.startedAt }),
   );
@@ -170,4 +174,128 @@ export function assess({ since, sessions, loads, saves, straySaves }: Evidence, 
     return { agent, outcome, saved, captured, loaded, ...handed };
   });
   return { verdicts, strays };
+}
+
+const OVER: Outcome[] = ["ended", "endedByHost", "transferred", "orphaned"];
+
+const ratio = (part: number, whole: number): number | null => (whole === 0 ? null : Number((part / whole).toFixed(1)));
+const percent = (part: number, whole: number): number | null => ratio(100 * part, whole);
+
+function median(values: readonly number[]): number | null {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = sorted.slice(Math.ceil(sorted.length / 2) - 1, Math.floor(sorted.length / 2) + 1);
+  return ratio(
+    middle.reduce((sum, value) => sum + value, 0),
+    middle.length,
+  );
+}
+
+function countOf({ verdicts }: Findings, wanted: Outcome): number {
+  return verdicts.filter(({ outcome }) => outcome === wanted).length;
+}
+
+function figuresOf(findings: Findings): ComplianceFigures {
+  const over = findings.verdicts.filter(({ outcome }) => OVER.includes(outcome));
+  const total = over.length;
+  const having = (outcome: Outcome): number => countOf(findings, outcome);
+  const stray = (wanted: "save" | "load"): number => findings.strays.filter(({ kind }) => kind === wanted).length;
+  const sumOf = (field: "saved" | "captured"): number => over.reduce((sum, verdict) => sum + verdict[field], 0);
+  const [saved, captured, transferred] = [sumOf("saved"), sumOf("captured"), having("transferred")];
+  const withoutSaves = over.filter((verdict) => verdict.saved + verdict.captured === 0).length;
+  const withLoad = over.filter(({ loaded }) => loaded).length;
+  const delays = over.flatMap(({ pickUp }) => (typeof pickUp === "number" ? pickUp : []));
+  const waiting = over.filter(({ pickUp }) => pickUp === "waiting").length;
+  return {
+    sessionCompliance: {
+      total,
+      ended: having("ended") + having("endedByHost"),
+      endedByHost: having("endedByHost"),
+      transferred,
+      orphaned: having("orphaned"),
+      running: having("running"),
+      compliancePct: percent(total - having("orphaned"), total),
+    },
+    memorySaveRate: {
+      totalMemories: saved + captured,
+      saved,
+      captured,
+      avgPerSession: ratio(saved + captured, total),
+      sessionsWithZeroSaves: withoutSaves,
+      zeroSavePct: percent(withoutSaves, total),
+      outsideSessions: stray("save"),
+    },
+    contextLoadRate: {
+      sessionsWithLoad: withLoad,
+      totalSessions: total,
+      loadPct: percent(withLoad, total),
+      outsideSessions: stray("load"),
+    },
+    transferSuccess: {
+      transferred,
+      pickedUp: delays.length,
+      waiting,
+      pickupPct: percent(delays.length, transferred - waiting),
+      medianPickupMinutes: median(delays),
+    },
+  };
+}
+
+function byAgent({ verdicts, strays }: Findings): Map<string, Findings> {
+  const groups = new Map<string, Findings>();
+  const groupOf = (agent: string): Findings =>
+    (groups.get(agent) ?? groups.set(agent, { verdicts: [], strays: [] }).get(agent)) as Findings;
+  for (const verdict of verdicts) groupOf(verdict.agent).verdicts.push(verdict);
+  for (const stray of strays) if (stray.agent) groupOf(stray.agent).strays.push(stray);
+  return groups;
+}
+
+/** The busiest first, without those that have nothing to show. */
+function rowsOf(groups: Iterable<readonly [string, Findings]>): [string, ComplianceFigures][] {
+  return [...groups]
+    .map(([name, findings]): [string, ComplianceFigures] => [name, figuresOf(findings)])
+    .filter(
+      ([, { sessionCompliance, memorySaveRate, contextLoadRate }]) =>
+        sessionCompliance.total +
+          sessionCompliance.running +
+          memorySaveRate.outsideSessions +
+          contextLoadRate.outsideSessions >
+        0,
+    )
+    .sort(
+      ([a, first], [b, second]) => second.sessionCompliance.total - first.sessionCompliance.total || (a < b ? -1 : 1),
+    );
+}
+
+export async function compliance(engine: Engine, { namespace, days, idleHours }: ComplianceInput): Promise<Compliance> {
+  await engine.queries.flush();
+  const { name, own, namespaces } = await forReading(engine, {
+    namespace,
+    allProjects: !namespace,
+    includeGlobal: true,
+  });
+  const global = namespaces.find((each) => each.name === GLOBAL);
+  const [now, idleMs] = [engine.clock(), idleHours * 3_600_000];
+  const start = now.getTime() - days * DAY_MS;
+  const window = { since: toIso(start), actionsSince: toIso(start - DAY_MS) };
+  const projects = await inTurn(
+    namespaces.filter((each) => !namespace || each === own),
+    async (project) => {
+      const evidence = await evidenceIn(engine, project, global, window);
+      return { project: project.name, since: evidence.since, findings: assess(evidence, now, idleMs) };
+    },
+  );
+  const all = {
+    verdicts: projects.flatMap(({ findings }) => findings.verdicts),
+    strays: projects.flatMap(({ findings }) => findings.strays),
+  };
+  const byProject = projects.map(({ project, findings }) => [project, findings] as const);
+  return {
+    windowDays: days,
+    project: namespace ? name : null,
+    ...figuresOf(all),
+    perAgent: rowsOf(byAgent(all)).map(([agent, figures]) => ({ agent, ...figures })),
+    perProject: rowsOf(byProject).map(([project, figures]) => ({ project, ...figures })),
+    leftOut: { unobserved: countOf(all, "unobserved"), empty: countOf(all, "empty") },
+    truncated: projects.flatMap(({ project, since }) => (since > window.since ? { project, since } : [])),
+  };
 }
