@@ -17,6 +17,9 @@ const FENCES = [
   },
   { inside: /^store\/postgres\//, from: /^(?:store\/postgres\/|engine\/core\/open\.ts$)/ },
   { inside: /^(?:store\/sql\/|kysely$)/, from: /^store\// },
+  // Side jobs call operations. Of the engine, those that are operations themselves get only the request and quoting.
+  { inside: /^(?:engine|store)\//, from: /^(?!extras\/compat\/|importers\/)/ },
+  { inside: /^engine\/(?!extras\/|core\/|search\/envelope\.ts$)/, from: /^(?!engine\/extras\/)/ },
   { inside: /^(?:ink|react)$/, from: /^interfaces\/tui\// },
   { inside: /^node:(?:fs|child_process|os|net|http)/, from: /^(?!text\/|model\/|util\/)/ },
 ];

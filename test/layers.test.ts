@@ -28,6 +28,9 @@ it.each([
   ["engine/search/a.ts", 'import type { B } from "../write/b.ts";', "may not import engine/write/b.ts"],
   ["store/sql/a.ts", 'export { b } from "../sqlite/b.ts";', "may not import store/sqlite/b.ts"],
   ["engine/core/a.ts", 'import { sql } from "kysely";', "may not import kysely"],
+  ["extras/compat/a.ts", 'import { b } from "../../engine/write/b.ts";', "may not import engine/write/b.ts"],
+  ["importers/a.ts", 'import { b } from "../store/b.ts";', "may not import store/b.ts"],
+  ["engine/extras/a.ts", 'import { b } from "../write/b.ts";', "may not import engine/write/b.ts"],
   ["other/a.ts", "", "is in no layer"],
   ["engine/other/a.ts", "", "is in no layer"],
 ])("the layer check refuses %s with %s", async (file, source, fault) => {

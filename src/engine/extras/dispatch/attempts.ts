@@ -2,12 +2,12 @@
 import picomatch from "picomatch";
 import { runAgent, type Work } from "../../../hosts/headless.ts";
 import type { Failure, IssueRun } from "../../../model/dispatch.ts";
-import type { Issue } from "../../../providers/git/github.ts";
-import type { Worktree } from "../../../providers/git/worktree.ts";
 import { runChild } from "../../../providers/system/child.ts";
 import { partsOfCommand } from "../../../text/commands.ts";
 import { oneLine, shorten } from "../../../text/shorten.ts";
 import type { Dispatcher } from "./dispatcher.ts";
+import type { Issue } from "./git/github.ts";
+import type { Worktree } from "./git/worktree.ts";
 import { accountOf, lessonsIn, memoryFor, remember } from "./memory.ts";
 import { clean, unlinked } from "./posts.ts";
 import { workPrompt } from "./prompts.ts";

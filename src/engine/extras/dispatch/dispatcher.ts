@@ -5,16 +5,16 @@ import type { HostName } from "../../../model/conversation.ts";
 import type { DispatchBoardInput } from "../../../model/dispatch.ts";
 import type { Column, DispatchSettings } from "../../../model/dispatch-settings.ts";
 import { TenaxError } from "../../../model/errors.ts";
-import { type Board, openBoard } from "../../../providers/git/board.ts";
-import { type Clone, cloneOf, succeeds } from "../../../providers/git/clone.ts";
-import { defaultBranchOf, Gh } from "../../../providers/git/github.ts";
 import { repositoryAround } from "../../../providers/git/repository.ts";
-import { Worktree } from "../../../providers/git/worktree.ts";
 import { settingsPath } from "../../../providers/system/environment.ts";
 import { absolute } from "../../../providers/system/folders.ts";
 import { isOnPath } from "../../../providers/system/on-path.ts";
 import type { Engine } from "../../core/engine.ts";
 import { modeOf } from "../../core/rules.ts";
+import { type Board, openBoard } from "./git/board.ts";
+import { type Clone, cloneOf, succeeds } from "./git/clone.ts";
+import { defaultBranchOf, Gh } from "./git/github.ts";
+import { Worktree } from "./git/worktree.ts";
 
 type Settings = DispatchSettings & { agent: HostName; retries: number; timeLimit: number; command: string };
 

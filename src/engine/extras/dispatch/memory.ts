@@ -4,13 +4,13 @@ import { TenaxError } from "../../../model/errors.ts";
 import type { Draft } from "../../../model/save.ts";
 import type { RecallInput } from "../../../model/search.ts";
 import type { EndSessionInput } from "../../../model/session.ts";
-import { type Issue, isPrivate } from "../../../providers/git/github.ts";
 import { errorIn } from "../../../text/commands.ts";
 import { storable } from "../../../text/machine-text.ts";
 import { isWhollyRedacted } from "../../../text/redact.ts";
 import { oneLine, shorten } from "../../../text/shorten.ts";
 import { framed, quoted } from "../../search/envelope.ts";
 import type { Dispatcher } from "./dispatcher.ts";
+import { type Issue, isPrivate } from "./git/github.ts";
 import { clean } from "./posts.ts";
 
 const QUERY_BYTES = 2000;

@@ -1,12 +1,12 @@
 // The comments and pull requests that dispatch writes, with secrets removed. Every text that comes in here has been
 // through `clean`.
 import type { Failure, IssueRun } from "../../../model/dispatch.ts";
-import type { Comment } from "../../../providers/git/github.ts";
 import { storable } from "../../../text/machine-text.ts";
 import { REDACTED, redact } from "../../../text/redact.ts";
 import { isSecretField } from "../../../text/secrets.ts";
 import { shorten } from "../../../text/shorten.ts";
 import type { Dispatcher } from "./dispatcher.ts";
+import type { Comment } from "./git/github.ts";
 
 /** A shorter value is more likely a word that the text has for other reasons. */
 const SHORTEST_SECRET = 8;

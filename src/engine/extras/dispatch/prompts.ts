@@ -1,10 +1,10 @@
 // What an agent is told. Everything that we did not write stands in a frame that it cannot close.
 import type { Failure } from "../../../model/dispatch.ts";
-import type { Issue } from "../../../providers/git/github.ts";
 import { storable } from "../../../text/machine-text.ts";
 import { shorten } from "../../../text/shorten.ts";
 import { framed, quoted } from "../../search/envelope.ts";
 import { branchOf, type Dispatcher } from "./dispatcher.ts";
+import type { Issue } from "./git/github.ts";
 import { isOurs, isTrusted } from "./posts.ts";
 
 const MOST = { comments: 20, commentBytes: 4000 };

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { messageOf } from "../../../model/errors.ts";
 import { newId } from "../../../model/ids.ts";
-import { claimLease } from "../../../providers/git/clone.ts";
 import { releaseLock, takeLock } from "../../../providers/system/lock.ts";
 import { type Dispatcher, nameOf } from "./dispatcher.ts";
+import { claimLease } from "./git/clone.ts";
 
 /** Past the time limit, for publishing and for clocks that differ. */
 const GRACE_MINUTES = 30;

@@ -2,16 +2,6 @@
 import { askHost } from "../../../hosts/headless.ts";
 import type { BoardRound, BoardStep, DispatchBoardInput } from "../../../model/dispatch.ts";
 import { messageOf, TenaxError } from "../../../model/errors.ts";
-import type { Board, Card } from "../../../providers/git/board.ts";
-import { leasedNames } from "../../../providers/git/clone.ts";
-import {
-  commentOn,
-  type Issue,
-  latestIssues,
-  mergePullRequest,
-  pullRequestOf,
-  readIssue,
-} from "../../../providers/git/github.ts";
 import { isLocked } from "../../../providers/system/lock.ts";
 import { ageInDays } from "../../../text/dates.ts";
 import { isPaused } from "../../core/automation.ts";
@@ -19,6 +9,9 @@ import type { Engine } from "../../core/engine.ts";
 import { target } from "../../core/namespaces.ts";
 import { isSealed, modeOf } from "../../core/rules.ts";
 import { branchOf, type Dispatcher, openDispatcher, settingsFor } from "./dispatcher.ts";
+import type { Board, Card } from "./git/board.ts";
+import { leasedNames } from "./git/clone.ts";
+import { commentOn, type Issue, latestIssues, mergePullRequest, pullRequestOf, readIssue } from "./git/github.ts";
 import { postableMemories } from "./memory.ts";
 import { clean, isOurs, isTrusted, triageComment } from "./posts.ts";
 import { TRIAGE_INSTRUCTIONS, triagePrompt } from "./prompts.ts";

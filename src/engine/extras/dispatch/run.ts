@@ -2,12 +2,12 @@
 import { createHash } from "node:crypto";
 import type { DispatchIssueInput, Failure, IssueRun } from "../../../model/dispatch.ts";
 import { messageOf, TenaxError } from "../../../model/errors.ts";
-import type { Card } from "../../../providers/git/board.ts";
-import { commentOn, type Issue, openPullRequest, pullRequestOf, readIssue } from "../../../providers/git/github.ts";
 import { oneLine, shorten } from "../../../text/shorten.ts";
 import type { Engine } from "../../core/engine.ts";
 import { allowedCommands, type Job, makeAttempts, noteFailure } from "./attempts.ts";
 import { branchOf, type Dispatcher, openDispatcher, worktreeOf } from "./dispatcher.ts";
+import type { Card } from "./git/board.ts";
+import { commentOn, type Issue, openPullRequest, pullRequestOf, readIssue } from "./git/github.ts";
 import { accountOf, closeSession, memoryFor, openSession, remember } from "./memory.ts";
 import { clean, failureComment, holdsSecret, pullRequestBody, unlinked, updateComment } from "./posts.ts";
 import { textOf, workPrompt } from "./prompts.ts";

@@ -1,9 +1,9 @@
 // Issues, comments and pull requests, through the `gh` program.
 import * as z from "zod/mini";
-import { TenaxError } from "../../model/errors.ts";
-import { oneLine, shorten } from "../../text/shorten.ts";
-import { type Exit, runProgram } from "../system/child.ts";
-import type { Environment } from "../system/environment.ts";
+import { TenaxError } from "../../../../model/errors.ts";
+import { type Exit, runProgram } from "../../../../providers/system/child.ts";
+import type { Environment } from "../../../../providers/system/environment.ts";
+import { oneLine, shorten } from "../../../../text/shorten.ts";
 
 const TIMEOUT_MS = 120_000;
 /** See `gh help exit-codes`. */

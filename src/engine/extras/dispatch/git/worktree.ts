@@ -2,9 +2,9 @@
 import { existsSync, rmSync } from "node:fs";
 import { devNull } from "node:os";
 import { resolve } from "node:path";
-import { TenaxError } from "../../model/errors.ts";
+import { TenaxError } from "../../../../model/errors.ts";
+import { findRepository } from "../../../../providers/git/repository.ts";
 import { type Clone, fetchRef, type Git, succeeds } from "./clone.ts";
-import { findRepository } from "./repository.ts";
 
 export class Worktree {
   readonly folder: string;

@@ -1,6 +1,6 @@
 // A GitHub project as a board of columns. `gh project item-list` would fetch every field of every card at each poll.
-import type { BoardSettings, Column } from "../../model/dispatch-settings.ts";
-import { quote, TenaxError } from "../../model/errors.ts";
+import type { BoardSettings, Column } from "../../../../model/dispatch-settings.ts";
+import { quote, TenaxError } from "../../../../model/errors.ts";
 import type { Gh } from "./github.ts";
 
 const LAYOUT = `query BoardLayout($owner: String!, $number: Int!, $field: String!) {

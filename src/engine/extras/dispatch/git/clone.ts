@@ -1,9 +1,9 @@
 // A clone of a repository, and leases that are held as refs on its remote.
-import { TenaxError } from "../../model/errors.ts";
-import { oneLine, shorten } from "../../text/shorten.ts";
-import { runProgram } from "../system/child.ts";
-import type { Environment } from "../system/environment.ts";
-import { normaliseRemote, type Repository, withoutRepository } from "./repository.ts";
+import { TenaxError } from "../../../../model/errors.ts";
+import { normaliseRemote, type Repository, withoutRepository } from "../../../../providers/git/repository.ts";
+import { runProgram } from "../../../../providers/system/child.ts";
+import type { Environment } from "../../../../providers/system/environment.ts";
+import { oneLine, shorten } from "../../../../text/shorten.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 const REFS = "refs/tenax/leases/";
