@@ -41,6 +41,11 @@ export function fold(text: string): string {
   return withoutAccents(text).toLowerCase();
 }
 
+/** The runs of letters and digits, as they are written. */
+export function wordsIn(text: string): string[] {
+  return text.match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
 export function stemOf(word: string): string {
   const lower = word.toLowerCase().slice(0, MAX_TERM_LENGTH);
   return /^[a-z]+$/.test(lower) ? stem(BASE_FORMS.get(lower) ?? lower) : lower.toWellFormed();

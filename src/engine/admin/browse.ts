@@ -6,7 +6,7 @@ import type { Namespace } from "../../model/namespace.ts";
 import { keyOf, type Partition } from "../../store/search-index.ts";
 import type { MemoryFilter } from "../../store/store.ts";
 import { STOP_WORDS } from "../../text/english.ts";
-import { fold, stemOf, terms } from "../../text/terms.ts";
+import { fold, stemOf, terms, wordsIn } from "../../text/terms.ts";
 import { inTurn } from "../../util/async.ts";
 import { grouped } from "../../util/collections.ts";
 import type { Engine } from "../core/engine.ts";
@@ -25,12 +25,7 @@ const MOST_COMPLETIONS = 8;
 const LONGEST_ENDING = 7;
 const SHORTEST_STEM = 3;
 
-const WORD = /[\p{L}\p{N}]+/gu;
 const MOST_MATCHES = 100;
-
-// Finishes a half-typed word from the words that memories hold. The index has only their stems.
-
-const wordsIn = (text: string): string[] => text.match(WORD) ?? [];
 
 function partitionsOf(statuses: readonly MemoryStatus[]): Partition[] {
   return statuses.map((status) => (status === "active" ? "current" : "retired"));
@@ -50,7 +45,10 @@ function stemsWithin(start: string): string[] {
   return [...new Set([stemOf(start), ...stems, ...stems.map(stemOf)])];
 }
 
-/** The words that begin with `start`, which is folded: itself if it is one, then the most common. */
+/**
+ * The words that begin with `start`, which is folded: itself if it is one, then the most common. They are read from the
+ * memories, since the index has only stems.
+ */
 async function completionsOf(
   { store }: Engine,
   namespaces: readonly Namespace[],
