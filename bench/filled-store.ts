@@ -2,13 +2,13 @@
 
 import { authorOf } from "../src/engine/core/engine.ts";
 import { createNamespace } from "../src/engine/core/namespaces.ts";
-import { openEngine } from "../src/engine/core/open.ts";
 import { appraised, memoryFrom } from "../src/engine/write/enrich.ts";
 import { retire } from "../src/engine/write/revise.ts";
 import type { OpenOptions } from "../src/index.ts";
 import { HOSTS } from "../src/model/conversation.ts";
 import { newId } from "../src/model/ids.ts";
 import { CATEGORIES, EMOTIONS, type StoredMemory } from "../src/model/memory.ts";
+import { openEngine } from "../src/operations/invoke.ts";
 import { DEFAULT_MODEL } from "../src/providers/models/embedding/default-model.ts";
 import { toUnitLength } from "../src/providers/models/embedding/embedder.ts";
 import type { NamespaceWriter } from "../src/store/store.ts";

@@ -6,9 +6,9 @@ import { runLlmWork } from "../src/engine/capture/curation/queue.ts";
 import { ingest } from "../src/engine/capture/ingest.ts";
 import { queueCuration } from "../src/engine/capture/record.ts";
 import { forWriting } from "../src/engine/core/namespaces.ts";
-import { openEngine } from "../src/engine/core/open.ts";
 import { HOSTS } from "../src/model/conversation.ts";
 import type { LlmUsage } from "../src/model/llm.ts";
+import { openEngine } from "../src/operations/invoke.ts";
 import { type Machine, startMachine, writeFiles } from "./support/machine.ts";
 
 const FACT = "Invoices are stored in PostgreSQL.";

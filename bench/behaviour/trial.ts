@@ -1,11 +1,10 @@
 // One scenario, for one host under one condition.
 
 import { siteOf } from "../../src/engine/admin/setup/site.ts";
-import { openEngine } from "../../src/engine/core/open.ts";
 import { runAgent, type Work } from "../../src/hosts/work.ts";
 import type { HostName } from "../../src/model/conversation.ts";
 import { tenaxOver } from "../../src/operations/client.ts";
-import { invoke } from "../../src/operations/invoke.ts";
+import { invoke, openEngine } from "../../src/operations/invoke.ts";
 import { packageVersion } from "../../src/providers/system/assets.ts";
 import { type ConditionName, has, install } from "./conditions.ts";
 import { type Observed, observe } from "./observe.ts";

@@ -1,7 +1,7 @@
 // How much of the true nearest ten the store's vector search gives, by whatever shortcuts it takes.
 import { forReading } from "../../src/engine/core/namespaces.ts";
-import { openEngine } from "../../src/engine/core/open.ts";
 import type { OpenOptions } from "../../src/index.ts";
+import { openEngine } from "../../src/operations/invoke.ts";
 import { dot, toUnitLength } from "../../src/providers/models/embedding/embedder.ts";
 import { indicesOfLargest } from "../../src/util/collections.ts";
 import { NAMESPACE } from "./fill-tenax.ts";

@@ -2,11 +2,11 @@
 import { query } from "../../scripts/postgres.ts";
 import { authorOf } from "../../src/engine/core/engine.ts";
 import { createNamespace } from "../../src/engine/core/namespaces.ts";
-import { openEngine } from "../../src/engine/core/open.ts";
 import { appraised, memoryFrom } from "../../src/engine/write/enrich.ts";
 import type { OpenOptions } from "../../src/index.ts";
 import { newId } from "../../src/model/ids.ts";
 import type { StoredMemory } from "../../src/model/memory.ts";
+import { openEngine } from "../../src/operations/invoke.ts";
 import { DEFAULT_MODEL } from "../../src/providers/models/embedding/default-model.ts";
 import type { NamespaceWriter } from "../../src/store/store.ts";
 import { DIMENSIONS, type Note, readNotes } from "./notes.ts";

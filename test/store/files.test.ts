@@ -105,7 +105,7 @@ it("opens again after its folder was copied and another process wrote to it", as
   expect((await again.doctor()).healthy).toBe(true);
 });
 
-describe("a corrupt journal", () => {
+describe("corrupt local state", () => {
   it.each([
     ["its header", 0],
     ["its schema", 100],

@@ -67,7 +67,7 @@ describe("browse", () => {
 });
 
 describe("inspectMemory", () => {
-  it("gives the source, chain, edits, links and conflicts, and is no use", async () => {
+  it("gives the source, chain, edits, links and conflicts, and does not count as a use", async () => {
     const { tenax, save } = await shop();
     const said = `${"Some talk. ".repeat(200)}Staging uses port 7002 now. ${"More talk. ".repeat(200)}`;
     await tenax.ingest({ session: "s", turns: [{ speaker: "user", content: said }] });

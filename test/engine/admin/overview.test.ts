@@ -84,7 +84,7 @@ it("keeps no purged category among its counts", async () => {
   expect(everythingIn(tenax.home)).not.toContain("zanzibar");
 });
 
-it("tells the latest activity of all projects, without turns", async () => {
+it("reports the latest activity of all projects, without turns", async () => {
   let now = Date.parse("2026-03-01T10:00:00Z");
   const tenax = await open({ clock: () => new Date(now++) });
   const { id } = await tenax.save({ namespace: "shop", content: "Redis holds the cache", agent: "codex" });
@@ -112,7 +112,7 @@ it("gives growth in a bounded number of periods, and loses no memory to a strang
   expect([whole.length, whole.at(-1)]).toEqual([120, { day: "2026-03-01", added: 14, total: 15 }]);
 });
 
-it("tells this machine's health to its own user, and to nobody else", async () => {
+it("reports this machine's health to its own user, and to nobody else", async () => {
   const { env } = sandbox();
   mkdirSync(env.TENAX_HOME, { recursive: true });
   writeFileSync(join(env.TENAX_HOME, "config.jsonc"), JSON.stringify({ llm: { provider: "codex", dailyTokens: 500 } }));

@@ -267,7 +267,7 @@ describe("a run", () => {
   });
 });
 
-describe("the loop", () => {
+describe("a board's rounds", () => {
   it("pages the board, merges what is approved and runs what is ready", async () => {
     const { memory, github, turns } = await machine({ merge: "squash" });
     for (let issue = 1; issue <= 120; issue++)
