@@ -97,9 +97,16 @@ async function redacted(input: Record<string, unknown>): Promise<object> {
   return { ...(await redactDeep(input)), ...Object.fromEntries(references) };
 }
 
-async function run(opened: Engine, name: OperationName, operation: Operation, given: unknown): Promise<unknown> {
+async function run(
+  opened: Engine,
+  name: OperationName,
+  operation: Operation,
+  given: unknown,
+  validatesReads: boolean,
+): Promise<unknown> {
   permit(opened, name, operation);
-  const parsed = parse(operation.input, given ?? {}) as Record<string, unknown>;
+  const validates = validatesReads || operation.permission === "write";
+  const parsed = (validates ? parse(operation.input, given ?? {}) : given) as Record<string, unknown>;
   // Outside a repository, an agent's write goes to the project that its hooks made for the folder.
   const caller = parsed.agent && !opened.workspace ? opened.with({ workspace: "existing" }) : opened;
   const input = operation.permission === "write" ? await redacted(await withoutRepeats(caller, name, parsed)) : parsed;
@@ -110,11 +117,17 @@ async function run(opened: Engine, name: OperationName, operation: Operation, gi
   return operation.run(engine, input);
 }
 
-/** It takes the table as an argument, so that a hook's bundle need not hold every operation. */
-export function dispatcherFor(table: Partial<Record<OperationName, Operation>>): Invoke<OperationName> {
+/**
+ * A hook without the daemon passes a smaller table, and turns `validatesReads` off. Its reads' inputs are made by the
+ * engine and checked by the compiler, and building a process's first schema would take a twentieth of its time.
+ */
+export function dispatcherFor(
+  table: Partial<Record<OperationName, Operation>>,
+  { validatesReads = true } = {},
+): Invoke<OperationName> {
   return async (engine, name, input) => {
     const operation = Object.hasOwn(table, name) ? table[name] : undefined;
     if (!operation) throw new TenaxError("invalid_input", `There is no operation ${quote(String(name))}.`);
-    return run(engine, name, operation, input);
+    return run(engine, name, operation, input, validatesReads);
   };
 }

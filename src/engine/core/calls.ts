@@ -33,5 +33,8 @@ export interface Calls extends HookCalls {
 }
 
 export type CallName = keyof Calls;
-export type CallInput<Name extends CallName> = z.input<Calls[Name]["input"]>;
+/** A hook's input may not be parsed, so it must spell out the schema's defaults. */
+export type CallInput<Name extends CallName> = Name extends keyof HookCalls
+  ? z.output<Calls[Name]["input"]>
+  : z.input<Calls[Name]["input"]>;
 export type CallOutput<Name extends CallName> = z.output<Calls[Name]["output"]>;

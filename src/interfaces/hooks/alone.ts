@@ -17,14 +17,13 @@ export async function answerAlone(
   onNotice: (message: string) => void,
 ): Promise<void> {
   const options = { embedder: "none", cwd: request.cwd, lockTimeoutMs: LOCK_TIMEOUT_MS, onNotice } as const;
-  const engine = await openEngineWith(dispatcherFor(hookTable), options, { upgrade: "only-if-small" }).catch(
-    async (error) => {
-      // The store is due for a migration, for which the daemon has time.
-      const config = error.code === "invalid_state" && mayStart ? await loadConfig({}, process.env) : undefined;
-      if (config?.daemon) (await import("../daemon/control.ts")).startDaemon(config);
-      throw error;
-    },
-  );
+  const invoke = dispatcherFor(hookTable, { validatesReads: false });
+  const engine = await openEngineWith(invoke, options, { upgrade: "only-if-small" }).catch(async (error) => {
+    // The store is due for a migration, for which the daemon has time.
+    const config = error.code === "invalid_state" && mayStart ? await loadConfig({}, process.env) : undefined;
+    if (config?.daemon) (await import("../daemon/control.ts")).startDaemon(config);
+    throw error;
+  });
   engine.config.tuning.queryLog.mode = "off";
   const { output, queued } = await respond(engine, request);
   print(output);

@@ -14,7 +14,7 @@ import { type Issue, isPrivate } from "./git/github.ts";
 import { clean } from "./posts.ts";
 
 const QUERY_BYTES = 2000;
-const MOST = { earlier: 12, lessons: 5, related: 5, lessonBytes: 600 };
+const MOST = { earlier: 12, recalled: 8, lessons: 5, related: 5, lessonBytes: 600 };
 const LESSON = /^[ \t>*-]*Learned:\**[ \t]*(.+)$/gim;
 
 const tagOf = ({ settings }: Dispatcher, issue: number): string => `${settings.repo.toLowerCase()}#${issue}`;
@@ -24,7 +24,15 @@ async function recallFor(dispatcher: Dispatcher, { title, body }: Issue, asked: 
   const exclude = [...(asked.exclude ?? [])];
   const results = [];
   for (const query of [title, body].map((text) => shorten(storable(text), QUERY_BYTES)).filter((text) => text.trim())) {
-    const input = { ...asked, query, only: "memories", budget: 1000, exclude } as const;
+    const input = {
+      limit: MOST.recalled,
+      ...asked,
+      query,
+      only: "memories",
+      budget: 1000,
+      checkFiles: true,
+      exclude,
+    } as const;
     const result = await dispatcher.engine.call("recall", input);
     exclude.push(...result.hits.map(({ id }) => id));
     results.push(result);
