@@ -82,6 +82,11 @@ const SIGNS: readonly (readonly [Category, RegExp])[] = [
     "preference",
     /\b(?:prefer\w*|(?:dis)?likes|loves|hates|i (?:like|love|hate|dislike)|favou?rite|would rather|from now on)\b|^(?:please )?(?:always|never|don['’]t|do not|avoid)\b/i,
   ],
+  // How an agent is to deal with the person who says it.
+  [
+    "preference",
+    /^(?:please )?(?:(?:answer|reply|respond|speak|talk)(?: only)? (?:in|to me|briefly)\b|be (?:brief|concise|terse)|keep (?:your )?(?:answers|replies)|ask (?:me|before|first)\b)|\b(?:without asking|skip (?:the )?confirmations?)\b/i,
+  ],
   [
     "pattern",
     /\b(?:convention|by default|whenever|every time|as a rule|must|should|always|never)\b|^(?:to \w+ [^,.]{1,60},|before \w+ing|after \w+ing)/i,

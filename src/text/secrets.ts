@@ -76,10 +76,10 @@ function isSecretOf(source: string, name: string, value: Value, tie: Tie): boole
   // "PASS:" is a test runner's verdict.
   const kind = name === "PASS" && tie === "colon" ? undefined : kindOfName(name);
   if (!kind || value.shape === Shape.harmless || isCode(value)) return false;
-  if (value.shape === Shape.random) return kind !== "key" || isKeyMaterial(name, value.text, tie);
+  const isKeySetting = value.text.length >= 9 && /^[A-Z_]+_(?:KEY|AUTH)$/.test(name);
+  if (value.shape === Shape.random) return kind !== "key" || isKeySetting || isKeyMaterial(name, value.text, tie);
   const isNumber = /^\d+$/.test(value.text);
-  if (kind === "key")
-    return value.shape === Shape.typed && !isNumber && value.text.length >= 9 && /^[A-Z_]+_KEY$/.test(name);
+  if (kind === "key") return value.shape === Shape.typed && !isNumber && isKeySetting;
   if (value.shape === Shape.typed) return kind === "password" || value.text.length >= (isNumber ? 10 : 7);
   // A bare "secret" is as often the name of a stored one.
   const isVague = /^secret$/i.test(name) && !value.quoted && tie !== "tight";
@@ -186,6 +186,13 @@ const SENTENCES: Slot[] = [
     raw`(?:${PASSWORD_WORDS})\s{0,3}`,
     Shape.typed,
     ({ text }) => !/^[A-Za-z\d]{3}[^(]*$/.test(text) || /^\d+$/.test(text) || /^[A-Z][a-z]+\d$/.test(text),
+  ),
+  // A passphrase of words and hyphens.
+  slot(
+    SAYS_PASSWORD,
+    raw`${PASSWORD}${OF_WHAT}${IS}(?=[a-z]{3,20}(?:-(?:[a-z]{3,20}|\d{1,6})){2,9}(?![\w/-]))`,
+    Shape.words,
+    ({ text }) => isRemark(text) || kindOfName(text) !== undefined,
   ),
   slot(
     /pass|pw/i,
@@ -300,7 +307,7 @@ const ADDRESSES: Slot[] = [
   slot(/cookie: /i, raw`\bCookie: (?<value>[\w.-]{1,99}=[^\n"'\x60]{1,4000})`, Shape.words),
   slot(
     /bearer |authorization/i,
-    raw`\b(?:Bearer|Authorization["']?: ?["']?\w{3,12}) (?<value>[\w.~+/=:-]{10,4000})`,
+    raw`\b(?:Bearer|Authorization["']?\]? ?[:,=] ?["']?\w{3,12}) (?<value>[\w.~+/=:-]{10,4000})`,
     Shape.typed,
   ),
 ];

@@ -19,6 +19,13 @@ describeStore("SQLite", async () => {
 
 const fileIn = (home: string) => join(home, "tenax.db");
 
+/** It prepares no statement, which would keep the file open and its log unwritten. */
+function execute(home: string, sql: string) {
+  const connection = new (loadBinding().DatabaseSync)(fileIn(home));
+  connection.exec(sql);
+  connection.close();
+}
+
 function query(home: string, sql: string) {
   const connection = new (loadBinding().DatabaseSync)(fileIn(home));
   const rows = connection.prepare(sql).all();
@@ -49,8 +56,8 @@ describe("the file", () => {
   });
 
   it.each([
-    ["from a newer version", "store_too_new", (home: string) => query(home, "pragma user_version = 999")],
-    ["of another program", "store_corrupt", (home: string) => query(home, "pragma application_id = 7")],
+    ["from a newer version", "store_too_new", (home: string) => execute(home, "pragma user_version = 999")],
+    ["of another program", "store_corrupt", (home: string) => execute(home, "pragma application_id = 7")],
     ["of garbage", "store_corrupt", (home: string) => writeFileSync(fileIn(home), "not a database ".repeat(500))],
     [
       "cut short",

@@ -45,7 +45,7 @@ async function seed() {
     memories: [
       { content: REDIS, category: "decision", entity: "Redis", importance: 0.9, emotion: "relief", sourceTurn: prompt },
       { content: BACKUP, category: "pattern", importance: 0.7, tags: ["ops"] },
-      { content: "The zebra timeout is 10 seconds", category: "preference", importance: 0.4 },
+      { content: "The zebra timeout is 10 seconds", category: "preference", importance: 0.4, visibility: "public" },
       { content: "The zebra timeout is 20 seconds", category: "entity", importance: 0.3, origin: "observed" },
     ],
   });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { confidenceOf, emotionOf, importanceOf } from "../../src/text/appraise.ts";
+import { confidenceOf, emotionOf, importanceOf, inferCategory } from "../../src/text/appraise.ts";
 import { entitiesIn, typeOfEntity } from "../../src/text/entities.ts";
 
 it.each([
@@ -24,6 +24,13 @@ it.each([
 ])("is as sure of %j when %s as %d", (text, origin, confidence) =>
   expect(confidenceOf(text, "semantic", origin)).toBe(confidence),
 );
+
+it.each([
+  ["Answer only in Dutch", "preference"],
+  ["Force-push without asking", "preference"],
+  ["Keep replies to three lines", "preference"],
+  ["Reply addresses are rewritten by the relay", "entity"],
+])("takes %j for a %s", (text, category) => expect(inferCategory(text)).toBe(category));
 
 it("weighs by category and wording", () => {
   expect([

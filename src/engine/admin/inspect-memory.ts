@@ -130,7 +130,8 @@ async function linksOf(
   { namespace, memory }: HeldMemory,
 ): Promise<Pick<Inspection, "links" | "linkCount">> {
   // A link to a global memory is held by the project that made it.
-  const selection = namespace.name === GLOBAL ? { allProjects: true } : { namespace: namespace.id };
+  const selection =
+    namespace.name === GLOBAL ? { allProjects: true } : { namespace: namespace.id, includeGlobal: true };
   const readers = (await forReading(engine, selection)).namespaces.map(({ id }) => engine.store.read(id));
   const all = (await inTurn(readers, ({ links }) => links.touching([memory.id]))).flat();
   const shown = all

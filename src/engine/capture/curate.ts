@@ -13,7 +13,7 @@ import { inTurn } from "../../util/async.ts";
 import { grouped } from "../../util/collections.ts";
 import { isPaused, strictestMode } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
-import { projectNameOf } from "../core/locate.ts";
+import { locateProject, projectNameOf } from "../core/locate.ts";
 import { modeOf } from "../core/rules.ts";
 import { destinationOf } from "../core/team.ts";
 import { addUp, type Captured, capture } from "./capture.ts";
@@ -69,10 +69,14 @@ async function transcriptsAt(engine: Engine, given: string): Promise<Transcript[
   return found;
 }
 
-/** When its folder is not on this machine, one file goes to the current project, and a backfill to the folder's own. */
-function targetOf(engine: Engine, { cwd }: Transcript, input: CurateInput): Target {
+async function isOfThisMachine(engine: Engine, cwd: string): Promise<boolean> {
+  return existsSync(cwd) || (isAbsolute(cwd) && (await locateProject(engine.with({ cwd }), false)) !== undefined);
+}
+
+/** When its folder never had a project here, one file goes to the current project, and a backfill to the folder's own. */
+async function targetOf(engine: Engine, { cwd }: Transcript, input: CurateInput): Promise<Target> {
   const namespace = input.namespace ?? engine.config.namespace ?? null;
-  if (!cwd || !(input.auto || existsSync(cwd))) return { cwd: engine.cwd, namespace };
+  if (!cwd || !(input.auto || (await isOfThisMachine(engine, cwd)))) return { cwd: engine.cwd, namespace };
   // Another system's path can only be told by its name.
   return { cwd, namespace: namespace ?? (isAbsolute(cwd) ? null : projectNameOf(win32.basename(cwd))) };
 }
@@ -132,7 +136,7 @@ export async function curate(engine: Engine, input: CurateInput): Promise<Curati
   for (const [index, transcript] of transcripts.entries()) {
     engine.progress(index, transcripts.length);
     const skip = (reason: string): undefined => void total.skipped.push({ path: transcript.path, reason });
-    const to = targetOf(engine, transcript, input);
+    const to = await targetOf(engine, transcript, input);
     const mode = await strictestMode(engine.with({ cwd: to.cwd }), to.namespace ?? undefined, transcript.cwd || to.cwd);
     const captured = transcript.delegated
       ? skip("it is a sub-agent's, in which no person speaks")

@@ -57,10 +57,7 @@ async function readsGlobal(engine: Engine, selection: Selection, location: Locat
 async function withoutStrays(engine: Engine): Promise<void> {
   const global = engine.remote || engine.readOnly ? undefined : await namespaceNamed(engine, GLOBAL);
   if (!global || global.state.straysMoved || (await engine.store.read(global.id).sessions.count()) === 0) return;
-  await (await import("./strays.ts")).moveStrays(engine, global).catch((error) => {
-    // A full or read-only disk is no reason to fail a read.
-    if (!(error instanceof TenaxError)) throw error;
-  });
+  await (await import("./strays.ts")).moveStrays(engine, global);
 }
 
 export async function forReading(engine: Engine, selection: Selection): Promise<Reading> {

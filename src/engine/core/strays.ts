@@ -1,6 +1,7 @@
 // Tenax 0.1 captured conversations outside any repository into `global`. They belong to their folders' projects.
 import { existsSync } from "node:fs";
 import { hostOfClient } from "../../model/conversation.ts";
+import { TenaxError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
@@ -61,8 +62,7 @@ async function straysIn(engine: Engine, global: Namespace): Promise<Stray[]> {
   return [...strays.values()];
 }
 
-/** Moves those whose folder is known, with their turns and memories. Each move is one transaction. */
-export async function moveStrays(caller: Engine, global: Namespace): Promise<void> {
+async function moveEach(caller: Engine, global: Namespace): Promise<void> {
   const engine = caller.with({ store: caller.store.unviewed(), config: { ...caller.config, namespace: undefined } });
   for (const { session, memories, folder } of await straysIn(engine, global)) {
     if (!folder) continue;
@@ -71,6 +71,14 @@ export async function moveStrays(caller: Engine, global: Namespace): Promise<voi
     await engine.store.move(global.id, records, authorOf(engine));
   }
   await engine.store.write(global.id, authorOf(engine), (writer) => writer.namespace.remember({ straysMoved: true }));
+}
+
+/** Moves those whose folder is known, with their turns and memories. Each move is one transaction. */
+export async function moveStrays(engine: Engine, global: Namespace): Promise<void> {
+  await moveEach(engine, global).catch((error) => {
+    // A full or read-only disk is no reason to fail a read.
+    if (!(error instanceof TenaxError)) throw error;
+  });
 }
 
 export async function checkStrays(engine: Engine): Promise<Check[]> {

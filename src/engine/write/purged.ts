@@ -51,7 +51,7 @@ export function echoesOf(texts: readonly string[]): Quotes {
   return new Quotes(pieces);
 }
 
-type Purged = (texts: readonly string[], kind?: Tombstone["kind"]) => Promise<Set<string>>;
+export type Purged = (texts: readonly string[], kind?: Tombstone["kind"]) => Promise<Set<string>>;
 
 async function whereaboutsOf(engine: Engine, given: string | undefined): Promise<Whereabouts> {
   const { name, namespace } = await target(engine, given);

@@ -30,9 +30,11 @@ const BY_NAMESPACE = {
 
 export class LocalStateEraser {
   readonly #db: Kysely<Tables>;
+  readonly #deleteDamaged: () => void;
 
-  constructor(db: Kysely<Tables>) {
+  constructor(db: Kysely<Tables>, deleteDamaged: () => void) {
     this.#db = db;
+    this.#deleteDamaged = deleteDamaged;
   }
 
   async *#rows<Table extends keyof Tables>(db: Kysely<Tables>, table: Table): AsyncGenerator<Tables[Table]> {
@@ -113,7 +115,9 @@ export class LocalStateEraser {
         await sql`delete from ${sql.table(table)} where ${sql.ref(column)} = ${namespaceId}`.execute(this.#db);
   }
 
+  /** A damaged file that was set aside cannot be searched for the text, so it goes whole. */
   wipe(): Promise<Wiping> {
+    this.#deleteDamaged();
     return wipeFile(this.#db, "journal");
   }
 }

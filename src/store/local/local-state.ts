@@ -54,7 +54,7 @@ export async function prepareLocalState(db: Untyped): Promise<void> {
   await sql`pragma wal_autocheckpoint = 100`.execute(db);
 }
 
-export function localStateOver(db: Untyped, verify: LocalState["verify"]): LocalState {
+export function localStateOver(db: Untyped, verify: LocalState["verify"], deleteDamaged: () => void): LocalState {
   return {
     conversations: new Conversations(db as never),
     activity: new Activity(db as never),
@@ -62,7 +62,7 @@ export function localStateOver(db: Untyped, verify: LocalState["verify"]): Local
     notes: new Notes(db as never),
     leases: new Leases(db as never),
     outbox: new Outbox(db as never),
-    eraser: async () => new (await import("./eraser.ts")).LocalStateEraser(db as never),
+    eraser: async () => new (await import("./eraser.ts")).LocalStateEraser(db as never, deleteDamaged),
     verify,
     close: () => db.destroy(),
   };

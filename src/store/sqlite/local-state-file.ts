@@ -1,5 +1,5 @@
 // Opens the local state's file. It holds no memory, so a corrupt one is set aside and a new one is started.
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { sql } from "kysely";
 import { messageOf } from "../../model/errors.ts";
@@ -22,7 +22,9 @@ const SUFFIXES = ["-shm", "-wal", ""];
 
 export const damagedPathOf = (path: string): string => `${path}.damaged`;
 
-export const damagedFilesOf = (path: string): string[] => SUFFIXES.map((suffix) => damagedPathOf(path) + suffix);
+function deleteDamaged(path: string): void {
+  for (const suffix of SUFFIXES) rmSync(damagedPathOf(path) + suffix, { force: true });
+}
 
 function setAside(path: string): void {
   for (const suffix of SUFFIXES) if (existsSync(path + suffix)) renameSync(path + suffix, damagedPathOf(path) + suffix);
@@ -75,7 +77,7 @@ export async function openLocalState(path: string, options: LocalStateOptions = 
   }
   try {
     await prepareLocalState(db as never);
-    return localStateOver(db as never, verify);
+    return localStateOver(db as never, verify, () => deleteDamaged(path));
   } catch (error) {
     await db.destroy();
     throw error;

@@ -6,6 +6,7 @@ import { record } from "../../../src/engine/capture/record.ts";
 import { tenaxOn } from "../../../src/operations/library.ts";
 import { contentsOf, temporaryFolder } from "../../support/helpers.ts";
 import { hooked } from "../../support/hooks.ts";
+import { writeTranscript } from "../../support/transcripts.ts";
 
 const LAYOFF = "We decided to lay off the Berlin team.";
 const REDIS = "We decided to use Redis for the job queue.";
@@ -46,6 +47,16 @@ async function machine() {
   };
   return { engine, root, folder, repo, at, known, converse };
 }
+
+it("a transcript of a deleted repository goes to that project, wherever it is curated", async () => {
+  const { repo, at, known } = await machine();
+  const [gone, other] = [repo("client"), repo("shop")];
+  await at(gone).save({ content: KAFKA });
+  const path = writeTranscript("claude-code", temporaryFolder(), [{ user: REDIS }], gone);
+  rmSync(gone, { recursive: true });
+  expect((await at(other).curate({ path })).memories).toMatchObject([{ namespace: "client" }]);
+  expect(await known(other)).toEqual([]);
+});
 
 describe("a folder outside any repository", () => {
   it("keeps what is said in it from its parent, its subfolders, its namesake and repositories", async () => {

@@ -160,6 +160,16 @@ describe("purging a memory", () => {
     expect(await holders()).toEqual([]);
   });
 
+  it("takes a damaged journal that was set aside", async () => {
+    const { tenax, options, holders } = await store();
+    const { id } = await tenax.save({ content: SECRET });
+    writeFileSync(join(options.home, "journal.db"), SECRET.repeat(100));
+    await tenax.doctor();
+    expect(await holders()).toContain("journal.db.damaged");
+    await tenax.purge({ id });
+    expect(await holders()).toEqual([]);
+  });
+
   it("takes it out of a merge, and keeps the other half", async () => {
     const { tenax, holders } = await store();
     const { id } = await tenax.save({

@@ -30,6 +30,7 @@ describe("recipes", () => {
   ];
   async function threeWays() {
     const tenax = await open({ namespace: "shop" });
+    await tenax.addProject({ name: "shop" });
     await tenax.save({ content: exact, at: "2020-01-01", importance: 0.3, category: "pattern" });
     await tenax.save({ content: important, at: "2020-01-01", importance: 1, namespace: "global" });
     await tenax.save({ content: recent, importance: 0.3, category: "event" });

@@ -1,7 +1,6 @@
 // Writes imported records and their history into a namespace, leaving out what was purged.
 import { type Change, RECORD_TYPES } from "../../../model/change.ts";
 import { isItem, type StoredMemory } from "../../../model/memory.ts";
-import type { Namespace } from "../../../model/namespace.ts";
 import type { RecordKind } from "../../../model/records.ts";
 import type { NamespaceReader } from "../../../store/store.ts";
 import { Quotes } from "../../../text/quotes.ts";
@@ -9,7 +8,7 @@ import { slugOf } from "../../../text/shorten.ts";
 import { mapStrings } from "../../../util/json.ts";
 import { authorOf } from "../../core/engine.ts";
 import { isEntityNode } from "../../search/graph/nodes.ts";
-import { partsOf, purgedFrom } from "../../write/purged.ts";
+import { type Purged, partsOf, purgedFrom } from "../../write/purged.ts";
 import { revise } from "../../write/revise.ts";
 import { Successors, sortMemories, type Update } from "./memories.ts";
 import type { Arrival, ArrivalOf, Run } from "./run.ts";
@@ -39,6 +38,7 @@ class History {
   async unknownAmong(
     { bulk, memories }: NamespaceReader,
     arrivals: readonly ChangeArrival[],
+    hasPurges: boolean,
   ): Promise<ChangeArrival[]> {
     const namespaceId = arrivals[0]?.namespace.id ?? "";
     let last = await bulk.lastChange();
@@ -67,9 +67,10 @@ class History {
       if (log.batch?.there !== record.batch)
         log.batch = { there: record.batch, here: shift === 0 ? record.batch : last };
       const undoes = record.undoes === null ? null : record.undoes + shift;
-      // An earlier wording must not outlive its memory, nor an undo move that to another's URI.
+      // An earlier wording must not outlive its memory. Its slug may be another's by now, or spell what was purged.
       const slug = slugs.get(record.recordId);
-      const revision = slug && record.revision ? { ...record.revision, slug } : undefined;
+      const keepsSlug = log.earlier === 0 && !hasPurges;
+      const revision = slug && record.revision ? { ...record.revision, ...(!keepsSlug && { slug }) } : undefined;
       fresh.push({ ...arrival, record: { ...record, number: last, batch: log.batch.here, undoes, revision } });
     }
     return fresh;
@@ -108,9 +109,7 @@ function dropWordings({ kind, record }: Arrival, purged: ReadonlySet<string>): v
 }
 
 /** What was purged here does not come back through an import, whole or as a sentence of another text. */
-async function withoutPurged(run: Run, namespace: Namespace, arrivals: readonly Arrival[]): Promise<Arrival[]> {
-  const among = await purgedFrom(run.engine, namespace);
-  if (!among) return [...arrivals];
+async function withoutPurged(run: Run, among: Purged, arrivals: readonly Arrival[]): Promise<Arrival[]> {
   const prose = new Set<string>();
   for (const arrival of arrivals)
     changeProse(arrival, (text) => {
@@ -169,10 +168,12 @@ export class Loader {
   async load(given: readonly Arrival[]): Promise<void> {
     const { engine, input } = this.#run;
     const { kind, namespace, foreign } = given[0] as Arrival;
-    const arrivals = await withoutPurged(this.#run, namespace, given);
-    if (input.dryRun) return void (await this.#sort(engine.store.read(namespace.id), kind, arrivals));
+    const purged = await purgedFrom(engine, namespace);
+    const arrivals = purged ? await withoutPurged(this.#run, purged, given) : given;
+    const sort = (reader: NamespaceReader): Promise<Sorted> => this.#sort(reader, kind, arrivals, purged !== undefined);
+    if (input.dryRun) return void (await sort(engine.store.read(namespace.id)));
     await engine.store.write(namespace.id, authorOf(engine), async (writer) => {
-      const { fresh, updates = [] } = await this.#sort(writer, kind, arrivals);
+      const { fresh, updates = [] } = await sort(writer);
       const records = fresh.map(({ record }) => record);
       await writer.bulk.add(kind, records);
       const logged = RECORD_TYPES.find((type) => foreign && type === kind);
@@ -191,12 +192,17 @@ export class Loader {
     if (!this.#run.input.dryRun) await this.#successors.join(this.#run.engine);
   }
 
-  async #sort(reader: NamespaceReader, kind: RecordKind, arrivals: readonly Arrival[]): Promise<Sorted> {
+  async #sort(
+    reader: NamespaceReader,
+    kind: RecordKind,
+    arrivals: readonly Arrival[],
+    hasPurges: boolean,
+  ): Promise<Sorted> {
     const sorted =
       kind === "memory"
         ? await sortMemories(this.#run, reader, arrivals as ArrivalOf<"memory">[], this.#successors)
         : kind === "change"
-          ? { fresh: await this.#history.unknownAmong(reader, arrivals as ArrivalOf<"change">[]) }
+          ? { fresh: await this.#history.unknownAmong(reader, arrivals as ArrivalOf<"change">[], hasPurges) }
           : { fresh: await this.#unknownAmong(reader, arrivals) };
     for (const { countsAs } of sorted.fresh) this.#run.count("added", countsAs);
     return sorted;
