@@ -1,6 +1,6 @@
 import { attach, immutable } from "../providers/system/sqlite.ts";
 
-export interface Sought {
+export interface SoughtRecords {
   /** A whole namespace. */
   namespace?: { id: string; owner: string; name: string };
   /** Of memories, turns and sessions. */
@@ -10,7 +10,7 @@ export interface Sought {
 }
 
 /** Whether a backup holds any of them. It uses only the columns that every format has. */
-export function copyHolds(path: string, { namespace, ids, fingerprints }: Sought): boolean {
+export function copyHolds(path: string, { namespace, ids, fingerprints }: SoughtRecords): boolean {
   const copy = attach({ backup: immutable(path) }, true);
   const has = (rows: string, ...values: string[]): boolean =>
     copy.prepare(`select 1 from ${rows} limit 1`).all(...values).length > 0;

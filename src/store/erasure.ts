@@ -63,7 +63,7 @@ export interface Tombstone {
 }
 
 /** It need not exist. With an id, its stored name counts rather than the caller's name for it. */
-export interface Whereabouts {
+export interface NamespaceAddress {
   owner: string;
   name: string;
   id?: string;
@@ -71,19 +71,19 @@ export interface Whereabouts {
 
 export interface Tombstones {
   /** Those of the texts that were purged from the namespace; with a kind, only as that. */
-  purgedAmong(namespace: Whereabouts, texts: readonly string[], kind?: Tombstone["kind"]): Promise<Set<string>>;
+  purgedAmong(namespace: NamespaceAddress, texts: readonly string[], kind?: Tombstone["kind"]): Promise<Set<string>>;
   /** Whether anything was ever purged from the namespace. */
-  existIn(namespace: Whereabouts): Promise<boolean>;
+  existIn(namespace: NamespaceAddress): Promise<boolean>;
   /** Rises with each purge or compaction, in any namespace. */
   generation(): Promise<number>;
-  mark(namespace: Whereabouts, kind: Tombstone["kind"], texts: readonly string[]): Promise<void>;
+  mark(namespace: NamespaceAddress, kind: Tombstone["kind"], texts: readonly string[]): Promise<void>;
   /** In order of place, hash and kind. */
   page(after: Tombstone | undefined, limit: number): Promise<Tombstone[]>;
   /** Says how many were new. */
   add(rows: readonly Tombstone[]): Promise<number>;
 }
 
-export function placeOf({ owner, name }: Whereabouts): string {
+export function placeOf({ owner, name }: NamespaceAddress): string {
   return fingerprint(JSON.stringify([owner, name]));
 }
 

@@ -32,7 +32,7 @@ function safeguardOf(memory: StoredMemory, replacesAnother: boolean): Safeguard 
   return isVouchedFor(memory) ? "vouched" : replacesAnother ? "replaces" : null;
 }
 
-/** What has faded stays so, and the first such day can be found by halving. */
+/** Fading is monotonic, so binary search finds the first day on which it has faded. */
 function fadingTime(memory: StoredMemory, from: number, tuning: Tuning): number | undefined {
   const isFadedOn = (day: number): boolean => hasFaded(memory, new Date(from + day * DAY_MS), tuning);
   let [alive, faded] = [-1, HORIZON_DAYS];

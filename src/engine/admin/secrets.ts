@@ -39,7 +39,7 @@ async function redactEverywhere(engine: Engine): Promise<Omit<Check, "name">> {
   await engine.queries.flush();
   const { records, warnings } = await redactStore(engine.store, author, scrubber);
   await engine.embeddings.caches.catchUp();
-  // A model gives its reasons in its own words.
+  // An LLM's logged reasons may paraphrase a secret.
   for (const { id } of records > 0 ? await engine.store.catalogue.all() : [])
     await (await localStateEraser(engine))?.blankReasons(id);
   warnings.push(...(await redactMachine(engine, scrubber)));

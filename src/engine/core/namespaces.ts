@@ -1,4 +1,4 @@
-// Every way from a caller's words to a namespace. Nothing else in the engine looks one up.
+// Resolves the namespaces that a call reads or writes. Nothing else in the engine looks one up.
 import { LOCAL_PRINCIPAL } from "../../model/access.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import { newNamespaceId } from "../../model/ids.ts";
@@ -15,7 +15,7 @@ export async function allNamespaces(engine: Engine): Promise<Reached[]> {
   return underRules(engine, await reachable(engine));
 }
 
-/** For maintenance: all that the caller may write to, or for the store's own work every one that there is. */
+/** The namespaces to maintain: those that the caller may write to, or all of them if the store has no viewer. */
 export async function maintainedNamespaces(engine: Engine): Promise<Namespace[]> {
   if (!engine.store.viewer) return engine.store.catalogue.all();
   return (await reachable(engine)).filter(({ access }) => access !== "read");

@@ -5,7 +5,7 @@ import type { FindPurgedInput, FoundPurged } from "../../model/erase.ts";
 import { isSummary, type StoredMemory } from "../../model/memory.ts";
 import { GLOBAL } from "../../model/namespace.ts";
 import type { StoredSession } from "../../model/session.ts";
-import type { Tombstone, Versions, Whereabouts } from "../../store/erasure.ts";
+import type { NamespaceAddress, Tombstone, Versions } from "../../store/erasure.ts";
 import { PURGED, Quotes } from "../../text/quotes.ts";
 import { oneLine, sentencesOf, shorten, tiersOf } from "../../text/shorten.ts";
 import { inTurn } from "../../util/async.ts";
@@ -53,13 +53,16 @@ export function echoesOf(texts: readonly string[]): Quotes {
 
 export type Purged = (texts: readonly string[], kind?: Tombstone["kind"]) => Promise<Set<string>>;
 
-async function whereaboutsOf(engine: Engine, given: string | undefined): Promise<Whereabouts> {
+async function addressOf(engine: Engine, given: string | undefined): Promise<NamespaceAddress> {
   const { name, namespace } = await target(engine, given);
   return namespace ?? { owner: engine.principal, name };
 }
 
 /** Undefined when nothing was ever purged there. A global memory is said in projects, and is kept out of them too. */
-export async function purgedFrom({ store, principal }: Engine, namespace: Whereabouts): Promise<Purged | undefined> {
+export async function purgedFrom(
+  { store, principal }: Engine,
+  namespace: NamespaceAddress,
+): Promise<Purged | undefined> {
   const { tombstones } = store;
   const global = { owner: principal, name: GLOBAL };
   if (!(await tombstones.existIn(namespace)) && !(await tombstones.existIn(global))) return undefined;
@@ -86,7 +89,7 @@ async function screen<Said extends { content: string }>(purged: Purged, said: re
 
 export async function unpurgedTurns<Said extends { content: string }>(
   engine: Engine,
-  namespace: Whereabouts,
+  namespace: NamespaceAddress,
   turns: Said[],
 ): Promise<Said[]> {
   const purged = await purgedFrom(engine, namespace);
@@ -95,7 +98,7 @@ export async function unpurgedTurns<Said extends { content: string }>(
 
 /** Before capture follows them, so that the text does not reach the local state either. */
 export async function unpurgedSteps(engine: Engine, namespace: string | undefined, steps: Step[]): Promise<Step[]> {
-  const purged = steps.length > 0 && (await purgedFrom(engine, await whereaboutsOf(engine, namespace)));
+  const purged = steps.length > 0 && (await purgedFrom(engine, await addressOf(engine, namespace)));
   if (!purged) return steps;
   return (
     await inTurn<Step, Step[]>(steps, async (step) => (step.kind === "message" ? screen(purged, [step]) : [step]))
@@ -120,7 +123,7 @@ export function handoffWithout(handoff: Recording["handoff"], drops: (line: stri
 
 export async function unpurgedRecording(
   engine: Engine,
-  namespace: Whereabouts,
+  namespace: NamespaceAddress,
   recording: Recording,
 ): Promise<Recording> {
   const purged = await purgedFrom(engine, namespace);
@@ -150,7 +153,7 @@ export async function unpurgedRecording(
 
 /** It confirms a guess at a purged text, so it is for those who could find that out by writing. */
 export async function findPurged(engine: Engine, { namespace: given, texts }: FindPurgedInput): Promise<FoundPurged> {
-  const namespace = await whereaboutsOf(engine, given);
+  const namespace = await addressOf(engine, given);
   const { store } = engine;
   const purged = await (store.viewer && namespace.id
     ? store.write(namespace.id, authorOf(engine), ({ tombstones }) => tombstones.purgedAmong(namespace, texts))

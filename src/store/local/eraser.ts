@@ -8,7 +8,7 @@ import type { Wiping } from "../erasure.ts";
 import { PAGE, paged } from "../sql/rows.ts";
 import { wipeFile } from "../wipe-file.ts";
 
-export interface Followed {
+export interface ConversationState {
   key: string;
   given: InjectionState | null;
   progress: Progress | null;
@@ -56,7 +56,7 @@ export class LocalStateEraser {
 
   /** In one transaction, so that it overwrites nothing that a hook or capture has written since it was read. */
   rewriteConversations(
-    edit: (followed: Followed) => Followed,
+    edit: (followed: ConversationState) => ConversationState,
     drops: (key: string, step: Step) => boolean,
   ): Promise<void> {
     return this.#db.transaction().execute(async (db) => {

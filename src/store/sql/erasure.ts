@@ -1,18 +1,18 @@
 // Tombstones, and the count of purges by which other processes know to drop their caches.
 import { sql } from "kysely";
 import type { NamespaceState } from "../../model/namespace.ts";
-import { type Erasure, hashOf, placeOf, type Tombstones, type Whereabouts } from "../erasure.ts";
+import { type Erasure, hashOf, type NamespaceAddress, placeOf, type Tombstones } from "../erasure.ts";
 import type { Database, Dialect } from "./dialect.ts";
 import type { EntryCache } from "./entry-cache.ts";
 
 const ROWS_PER_INSERT = 1000;
 
-async function storedPlaceOf(db: Database, namespace: Whereabouts): Promise<string> {
+async function storedPlaceOf(db: Database, namespace: NamespaceAddress): Promise<string> {
   const stored = db.selectFrom("namespaces").select(["owner", "name"]);
   return placeOf((namespace.id && (await stored.where("id", "=", namespace.id).executeTakeFirst())) || namespace);
 }
 
-async function everyPlaceOf(db: Database, namespace: Whereabouts): Promise<string[]> {
+async function everyPlaceOf(db: Database, namespace: NamespaceAddress): Promise<string[]> {
   const stored = db.selectFrom("namespaces").select(["owner", "name", "state"]);
   const row = await stored.where("id", "=", namespace.id ?? "").executeTakeFirst();
   if (!row) return [placeOf(namespace)];
@@ -32,7 +32,7 @@ export async function carryTombstones(db: Database, namespaceId: string, name: s
 export function tombstonesIn(db: Database, dialect: Dialect): Tombstones {
   const rows = () => db.selectFrom("tombstones");
   /** Undefined when it has no tombstones. */
-  const placeInUse = async (namespace: Whereabouts): Promise<string | undefined> => {
+  const placeInUse = async (namespace: NamespaceAddress): Promise<string | undefined> => {
     const place = await storedPlaceOf(db, namespace);
     return (await rows().select("place").where("place", "=", place).limit(1).executeTakeFirst())?.place;
   };

@@ -27,8 +27,8 @@ import type { NamespaceWriter, Store } from "../../../store/store.ts";
 import { requireOperator } from "../../core/callers.ts";
 import { authorOf, type Engine } from "../../core/engine.ts";
 import { backupFolder } from "../../maintenance/backup-catalogue.ts";
-import type { Aim, Findings } from "../../maintenance/erase/memories.ts";
-import { Ledger, sweepNamespace } from "../../maintenance/erase/sweep.ts";
+import type { Findings, PurgeTarget } from "../../maintenance/erase/memories.ts";
+import { PurgeProgress, sweepNamespace } from "../../maintenance/erase/sweep.ts";
 import { proseOf } from "../../write/purged.ts";
 
 export interface Doomed {
@@ -81,9 +81,9 @@ export async function findPurged(
 
 /** Returns how many records were purged. */
 async function purgeAgain(backup: Store, found: Doomed[], author: Author): Promise<number> {
-  const sweep = (namespace: Namespace, aim: Omit<Aim, "mayPurge">, elsewhere?: Findings): Promise<Findings> =>
+  const sweep = (namespace: Namespace, aim: Omit<PurgeTarget, "mayPurge">, elsewhere?: Findings): Promise<Findings> =>
     backup.write(namespace.id, author, (writer) =>
-      sweepNamespace(writer, namespace, { ...aim, mayPurge: () => true }, new Ledger(), elsewhere),
+      sweepNamespace(writer, namespace, { ...aim, mayPurge: () => true }, new PurgeProgress(), elsewhere),
     );
   for (const { namespace, isAlive, memories, turns, sessions } of found) {
     const aim = { picks: ({ id }: { id: string }) => memories.has(id) };

@@ -4,7 +4,7 @@ import type { Progress, SessionState, Visit } from "../../../model/capture.ts";
 import type { Traces } from "../../../model/erase.ts";
 import { localStatePath } from "../../../providers/system/environment.ts";
 import { dropLogLines } from "../../../providers/system/log.ts";
-import type { Followed, LocalStateEraser } from "../../../store/local/eraser.ts";
+import type { ConversationState, LocalStateEraser } from "../../../store/local/eraser.ts";
 import { Quotes } from "../../../text/quotes.ts";
 import { terms } from "../../../text/terms.ts";
 import { stringsIn } from "../../../util/json.ts";
@@ -12,11 +12,11 @@ import { emptySessionState } from "../../capture/session-state.ts";
 import type { Engine } from "../../core/engine.ts";
 import { echoesOf, handoffWithout, isDistinctive } from "../../write/purged.ts";
 
-export interface Remains extends Traces {
+export interface LocalTraces extends Traces {
   /** The names of the namespaces that were purged from, or with `isWhole` purged. */
   names: string[];
   isWhole: boolean;
-  telltales?: ReadonlySet<string>;
+  vanishedTerms?: ReadonlySet<string>;
 }
 
 /** Undefined on a machine that has no local state. */
@@ -39,17 +39,17 @@ function emptied({ watermark, hasTranscript }: Progress): Progress {
   return { watermark, hasTranscript, trail: emptySessionState(), recent: [] };
 }
 
-export async function clearMachine(engine: Engine, remains: Remains): Promise<void> {
-  const { names, isWhole, texts, hostSessions, telltales } = remains;
+export async function clearMachine(engine: Engine, remains: LocalTraces): Promise<void> {
+  const { names, isWhole, texts, hostSessions, vanishedTerms } = remains;
   const ids = new Set(remains.ids);
   const [echoes, short] = [echoesOf(texts), new Quotes(texts.filter((text) => !isDistinctive(text)))];
   const quotes = (text: string): boolean =>
     echoes.areIn(text) || short.foundIn(text).some(({ standsAlone }) => standsAlone);
   const holds = (value: unknown): boolean => stringsIn(value).some(quotes);
-  /** For what is only read by someone who looks for a fault, a word is reason enough. */
-  const betrays = (text: string): boolean => quotes(text) || terms(text).some((term) => telltales?.has(term));
+  /** Diagnostic text is cheap to lose, so one purged term is enough to remove it. */
+  const mayReveal = (text: string): boolean => quotes(text) || terms(text).some((term) => vanishedTerms?.has(term));
   // A failure's message does not say which namespace it is about.
-  const mayTell = (message: string): boolean => isWhole || betrays(message);
+  const mayTell = (message: string): boolean => isWhole || mayReveal(message);
   dropLogLines(engine.config.home, mayTell);
   const eraser = await localStateEraser(engine);
   if (!eraser) return;
@@ -64,14 +64,14 @@ export async function clearMachine(engine: Engine, remains: Remains): Promise<vo
     trail: stateWithout(visit.trail, holds),
     recent: visit.recent.filter(({ content }) => !holds(content)),
   });
-  const censored = ({ key, given, progress }: Followed): Followed => {
+  const censored = ({ key, given, progress }: ConversationState): ConversationState => {
     if (gone.has(key)) return { key, given: null, progress: progress && emptied(progress) };
     return { key, given, progress: progress && { ...cleared(progress), left: progress.left?.map(cleared) } };
   };
   await eraser.rewriteConversations(censored, (key, step) => gone.has(key) || holds(step));
   await eraser.removeInjections(
     ({ key, namespace, text, memories }) =>
-      gone.has(key) || names.includes(namespace) || memories.some(({ id }) => ids.has(id)) || betrays(text),
+      gone.has(key) || names.includes(namespace) || memories.some(({ id }) => ids.has(id)) || mayReveal(text),
   );
   await eraser.rewriteOutbox((recording) => {
     if (gone.has(recording.key) || (isWhole && names.includes(recording.namespace ?? ""))) return undefined;

@@ -10,7 +10,7 @@ import { inPages } from "../../../util/async.ts";
 import { mapStrings, stringsIn } from "../../../util/json.ts";
 import { echoesOf, isDistinctive, textsOf, versionsIn, wordingsOf } from "../../write/purged.ts";
 
-export interface Aim {
+export interface PurgeTarget {
   picks(memory: StoredMemory): boolean;
   /** Set when it picks just this one, which saves looking for it. */
   id?: string;
@@ -149,7 +149,7 @@ async function sparing(eraser: Eraser, doomed: Map<string, Versions>): Promise<F
 /**
  * A memory with the same text goes too, and so does a summary of one that goes. Reads the namespace a page at a time.
  */
-export async function examine(writer: NamespaceWriter, eraser: Eraser, aim: Aim): Promise<Findings> {
+export async function examine(writer: NamespaceWriter, eraser: Eraser, aim: PurgeTarget): Promise<Findings> {
   const doomed = new Map<string, Versions>();
   for await (const versions of aim.id ? await eraser.versionsOf([aim.id]) : each(eraser))
     if (aim.picks(versions.memory) && aim.mayPurge(versions.memory)) doomed.set(versions.memory.id, versions);

@@ -8,7 +8,7 @@ import { canonicalId, fingerprint } from "../../../model/ids.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import { isItem, MEMORY_STATUSES } from "../../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../../model/namespace.ts";
-import { copyHolds, type Sought } from "../../../store/copy-contents.ts";
+import { copyHolds, type SoughtRecords } from "../../../store/copy-contents.ts";
 import type { Wiping } from "../../../store/erasure.ts";
 import type { NamespaceWriter } from "../../../store/store.ts";
 import { sendOutbox } from "../../capture/outbox.ts";
@@ -21,9 +21,9 @@ import type { Team } from "../../core/team.ts";
 import { wordingsOf } from "../../write/purged.ts";
 import { knownBackups } from "../backup-catalogue.ts";
 import { clearMachine, localStateEraser } from "./local-state.ts";
-import { type Aim, examine, type Findings } from "./memories.ts";
+import { examine, type Findings, type PurgeTarget } from "./memories.ts";
 import { concernsMachine, removeNamespace, tombstoneEverything } from "./namespace.ts";
-import { Ledger, sweepNamespace } from "./sweep.ts";
+import { PurgeProgress, sweepNamespace } from "./sweep.ts";
 
 const SERVER_BACKUPS = "Any backup of the server still holds the text. Ask its operator.";
 
@@ -34,7 +34,7 @@ export async function isExport(path: string): Promise<boolean> {
   return buffer.toString() === "{";
 }
 
-async function exportHolds(path: string, { namespace, ids }: Sought): Promise<boolean> {
+async function exportHolds(path: string, { namespace, ids }: SoughtRecords): Promise<boolean> {
   const sought = new Set(namespace ? [namespace.id] : ids);
   const input = createReadStream(path);
   try {
@@ -68,11 +68,11 @@ async function backupsHolding(
   return { backups, warnings };
 }
 
-type Choice = { home: Reached } & Omit<Aim, "mayPurge">;
+type Choice = { home: Reached } & Omit<PurgeTarget, "mayPurge">;
 
 /** An owner purges whatever they can see in their namespace, and anyone else what they wrote. */
 const mayPurgeIn =
-  ({ principal }: Engine, { access }: Reached): Aim["mayPurge"] =>
+  ({ principal }: Engine, { access }: Reached): PurgeTarget["mayPurge"] =>
   (record) =>
     access === "own" || record.principal === principal;
 
@@ -135,7 +135,12 @@ async function attempt<Result>(
   }
 }
 
-async function noteCopies(engine: Engine, others: Reached[], { doomed }: Findings, ledger: Ledger): Promise<void> {
+async function noteCopies(
+  engine: Engine,
+  others: Reached[],
+  { doomed }: Findings,
+  ledger: PurgeProgress,
+): Promise<void> {
   const wordings = [...new Set(doomed.flatMap(wordingsOf))].slice(0, MOST_NAMED);
   for (const { id, name } of others)
     for (const wording of wordings)
@@ -143,14 +148,17 @@ async function noteCopies(engine: Engine, others: Reached[], { doomed }: Finding
         if (!ledger.ids.has(copy.id)) ledger.note(name, copy, "kept");
 }
 
-/** Returns the namespaces that it went through. The record's own comes last, so a purge that is cut short can be repeated. */
+/**
+ * Returns the namespaces that it went through. The record's own comes last, so a purge that is cut short can be
+ * repeated.
+ */
 async function purgeRecords(
   engine: Engine,
   { home, ...choice }: Choice,
-  ledger: Ledger,
+  ledger: PurgeProgress,
   dryRun: boolean,
 ): Promise<Reached[]> {
-  const sweep = (namespace: Reached, aim: Omit<Aim, "mayPurge">, elsewhere?: Findings): Promise<Findings> =>
+  const sweep = (namespace: Reached, aim: Omit<PurgeTarget, "mayPurge">, elsewhere?: Findings): Promise<Findings> =>
     attempt(engine, namespace, dryRun, (writer) =>
       sweepNamespace(writer, namespace, { ...aim, mayPurge: mayPurgeIn(engine, namespace) }, ledger, elsewhere),
     );
@@ -178,7 +186,7 @@ async function purgeRecords(
 async function purgeCapturedInGlobal(
   engine: Engine,
   home: Reached,
-  ledger: Ledger,
+  ledger: PurgeProgress,
   dryRun: boolean,
 ): Promise<Reached[]> {
   const global = (await allNamespaces(engine)).find(({ name, owner }) => name === GLOBAL && owner === engine.principal);
@@ -189,12 +197,12 @@ async function purgeCapturedInGlobal(
       if (origin !== "saved" && session && (await engine.store.read(home.id).sessions.byId(session))) ids.add(id);
   }
   if (ids.size === 0) return [];
-  const aim: Aim = { picks: ({ id }) => ids.has(id), sparesOthers: true, mayPurge: mayPurgeIn(engine, global) };
+  const aim: PurgeTarget = { picks: ({ id }) => ids.has(id), sparesOthers: true, mayPurge: mayPurgeIn(engine, global) };
   await attempt(engine, global, dryRun, (writer) => sweepNamespace(writer, global, aim, ledger));
   return [global];
 }
 
-async function surveyNamespace({ store }: Engine, { id, name }: Namespace, ledger: Ledger): Promise<void> {
+async function surveyNamespace({ store }: Engine, { id, name }: Namespace, ledger: PurgeProgress): Promise<void> {
   const { memories, turns, sessions, links, conflicts } = store.read(id);
   for (const memory of await memories.page({}, "", MOST_NAMED)) ledger.note(name, memory, "deleted");
   // A client's local state knows the project of all but the conversations that have only just begun.
@@ -209,13 +217,13 @@ async function surveyNamespace({ store }: Engine, { id, name }: Namespace, ledge
   });
 }
 
-async function clearUp(engine: Engine, swept: Reached[], ledger: Ledger): Promise<void> {
+async function clearUp(engine: Engine, swept: Reached[], ledger: PurgeProgress): Promise<void> {
   await engine.embeddings.caches.catchUp();
   const eraser = await localStateEraser(engine);
   for (const { id } of swept) await eraser?.blankReasons(id);
   const names = swept.filter((namespace) => concernsMachine(engine, namespace)).map(({ name }) => name);
   if (names.length > 0)
-    await clearMachine(engine, { ...ledger.traces, telltales: ledger.telltales, names, isWhole: false });
+    await clearMachine(engine, { ...ledger.traces, vanishedTerms: ledger.vanishedTerms, names, isWhole: false });
 }
 
 function together(wipings: (Wiping | undefined)[]): Wiping {
@@ -241,7 +249,7 @@ function requireOneTarget({ id, session, archived, everything, namespace }: Purg
 export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> {
   requireOneTarget(input);
   const { dryRun = false, everything } = input;
-  const ledger = new Ledger();
+  const ledger = new PurgeProgress();
   const choice = everything ? undefined : await choose(engine, input);
   const home = choice?.home ?? (await existingNamespace(engine, input.namespace));
   if (choice) {
@@ -273,17 +281,17 @@ export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> 
   };
 }
 
-/** The server purges its store. The local state is here, and only a dry run says what to look for in it. */
+/** The server purges its store. The local state is cleared here, by the traces that a dry run reports. */
 export async function purgeOnServer(engine: Engine, team: Team, input: PurgeInput): Promise<Purged> {
   if (input.dryRun) return team.call("purge", input);
-  // What waits to be sent would otherwise arrive after the purge.
+  // Queued recordings would otherwise reach the server after the purge.
   if (await localStateEraser(engine)) await sendOutbox(engine, true);
   const { traces, namespace } = await team.call<Required<Purged>>("purge", { ...input, dryRun: true });
   const isWhole = Boolean(input.everything);
   const names = [namespace, ...(isWhole && input.namespace ? [input.namespace] : [])];
   const clear = (): Promise<void> => clearMachine(engine, { ...traces, names, isWhole });
   const result = await team.call<Purged>("purge", input).catch(async (error) => {
-    // Its answer may be all that was lost, and then there is no asking again.
+    // The purge may have succeeded with only its answer lost, and then the traces cannot be asked for again.
     await clear();
     throw error;
   });

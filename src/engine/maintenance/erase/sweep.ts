@@ -26,7 +26,7 @@ import {
   wordingsOf,
 } from "../../write/purged.ts";
 import { turnsAround } from "./exchanges.ts";
-import { type Aim, examine, type Findings } from "./memories.ts";
+import { examine, type Findings, type PurgeTarget } from "./memories.ts";
 
 const LONGEST_SMALL_TALK = 80;
 const PREVIEW_BYTES = 160;
@@ -34,7 +34,7 @@ const PREVIEW_BYTES = 160;
 type Named = Purged["memories"][number];
 
 /** What a purge has done so far, across namespaces. */
-export class Ledger {
+export class PurgeProgress {
   readonly deleted: Purged["deleted"] = { memories: 0, turns: 0, sessions: 0, links: 0, conflicts: 0 };
   readonly edited: Purged["edited"] = { memories: 0, sessions: 0, links: 0 };
   readonly named: Named[] = [];
@@ -44,7 +44,7 @@ export class Ledger {
   readonly texts = new Set<string>();
   readonly hostSessions = new Set<string>();
   /** The purged terms that no record has any more. Never returned, since they could reveal a hidden record's terms. */
-  readonly telltales = new Set<string>();
+  readonly vanishedTerms = new Set<string>();
   readonly #fates = { deleted: 0, edited: 0, kept: 0 };
 
   note(namespace: string, memory: StoredMemory, fate: Named["fate"]): void {
@@ -95,8 +95,8 @@ interface Sweep {
   writer: NamespaceWriter;
   eraser: Eraser;
   namespace: Namespace;
-  aim: Aim;
-  ledger: Ledger;
+  aim: PurgeTarget;
+  ledger: PurgeProgress;
   found: Findings;
   /** The purged texts, whole or shortened. */
   quotes: Quotes;
@@ -171,20 +171,20 @@ async function sweepTurns(sweep: Sweep): Promise<void> {
 }
 
 /** The terms that went out of the index with the purge. Whatever still has one of them got it from there. */
-async function telltalesOf({ writer, eraser, vocabulary }: Sweep): Promise<Set<string>> {
-  const telltales = new Set(vocabulary);
+async function vanishedTermsOf({ writer, eraser, vocabulary }: Sweep): Promise<Set<string>> {
+  const vanishedTerms = new Set(vocabulary);
   // Handoffs are indexed too, and have yet to be swept.
   const handoffs = new Set<number>();
   for await (const page of eraser.sessions())
     for (const { key } of await writer.index.entriesOf(page.map(({ id }) => id))) handoffs.add(key);
   for (const partition of PARTITIONS) {
-    for (const page of inPages([...telltales])) {
+    for (const page of inPages([...vanishedTerms])) {
       const postings = await writer.index.postings(partition, page, partition === "turns" ? handoffs.size + 1 : 1);
       for (const [index, term] of page.entries())
-        if (postings[index]?.some((posting) => !handoffs.has(keyOf(posting)))) telltales.delete(term);
+        if (postings[index]?.some((posting) => !handoffs.has(keyOf(posting)))) vanishedTerms.delete(term);
     }
   }
-  return telltales;
+  return vanishedTerms;
 }
 
 async function removeSession(sweep: Sweep): Promise<void> {
@@ -203,13 +203,13 @@ async function removeSession(sweep: Sweep): Promise<void> {
 /**
  * A drafted handoff loses each line that echoes the text. From one in somebody's own words, only the quotation is cut.
  */
-async function sweepSessions(sweep: Sweep, echoes: Quotes, betrays: (text: string) => boolean): Promise<void> {
+async function sweepSessions(sweep: Sweep, echoes: Quotes, mayReveal: (text: string) => boolean): Promise<void> {
   const { writer, eraser, namespace, aim, ledger, quotes, sessions } = sweep;
   const anyQuotes = new Quotes(sweep.found.texts.flatMap(withShortened));
   const censored = (session: StoredSession): StoredSession => {
     const { id, parent, trace } = session;
     const wasThere = sessions.has(id) || sessions.has(parent);
-    const drops = (line: string): boolean => echoes.areIn(line) || (wasThere && betrays(line));
+    const drops = (line: string): boolean => echoes.areIn(line) || (wasThere && mayReveal(line));
     const cut = (text: string | null): string | null =>
       text &&
       (wasThere ? anyQuotes.cutFrom(quotes.cutFrom(text), ({ standsAlone }) => standsAlone) : quotes.cutFrom(text));
@@ -262,8 +262,8 @@ async function sweepGraph(
 export async function sweepNamespace(
   writer: NamespaceWriter,
   namespace: Namespace,
-  aim: Aim,
-  ledger: Ledger,
+  aim: PurgeTarget,
+  ledger: PurgeProgress,
   elsewhere?: Findings,
 ): Promise<Findings> {
   const eraser = await writer.eraser();
@@ -291,24 +291,24 @@ export async function sweepNamespace(
     for (const { id, parent } of page) if (parent === aim.session) sweep.sessions.add(id);
   await removeSession(sweep);
 
-  const telltales = await telltalesOf(sweep);
-  const betrays = (text: string): boolean => terms(text).some((term) => telltales.has(term));
+  const vanishedTerms = await vanishedTermsOf(sweep);
+  const mayReveal = (text: string): boolean => terms(text).some((term) => vanishedTerms.has(term));
   const texts = [...found.texts, ...sweep.said];
   const echoes = echoesOf(texts);
-  await sweepSessions(sweep, echoes, betrays);
+  await sweepSessions(sweep, echoes, mayReveal);
   const names = new Set(versions.flatMap(({ entities }) => entities).map((name) => terms(name).join(" ")));
   const isOrphan = (name: string): boolean => {
     const own = terms(name);
-    const wasNamed = names.has(own.join(" ")) || own.every((term) => telltales.has(term));
-    return !elsewhere && wasNamed && betrays(name);
+    const wasNamed = names.has(own.join(" ")) || own.every((term) => vanishedTerms.has(term));
+    return !elsewhere && wasNamed && mayReveal(name);
   };
   await sweepGraph(sweep, isOrphan);
   await eraser.removeQueries(
     (query, candidates) =>
-      candidates.some((id) => ledger.ids.has(id) || ids.has(id)) || echoes.areIn(query) || betrays(query),
+      candidates.some((id) => ledger.ids.has(id) || ids.has(id)) || echoes.areIn(query) || mayReveal(query),
   );
   await eraser.voidCopies();
   for (const text of texts) ledger.texts.add(text);
-  if (!elsewhere) for (const term of telltales) ledger.telltales.add(term);
+  if (!elsewhere) for (const term of vanishedTerms) ledger.vanishedTerms.add(term);
   return found;
 }

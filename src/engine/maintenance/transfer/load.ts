@@ -122,7 +122,7 @@ async function withoutPurged(run: Run, among: Purged, arrivals: readonly Arrival
     if (namesOf(arrival).some((name) => purged.has(name))) return run.skip(arrival, "It was purged.");
     dropWordings(arrival, purged);
     changeProse(arrival, (text) => quotes.cutFrom(text, ({ standsAlone }) => standsAlone));
-    // An edited memory's slug has the words of an earlier text, which no hash can tell of.
+    // An edited memory's slug has the words of an earlier text, which no tombstone's hash would match.
     const { kind, record } = arrival;
     if (kind === "memory" && !isItem(record) && !record.slug.startsWith(slugOf(record.content)))
       record.slug = slugOf(record.content);
