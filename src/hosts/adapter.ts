@@ -23,7 +23,8 @@ export interface HostAdapter {
 // Hooks
 
 /** The paths are as the host sent them, and are validated afterwards. */
-export type DecodedEvent = HookEventType & { name: string; key: string; cwd: string; transcript: string };
+export type DecodedEvent = HookEventType &
+  Pick<HookEvent, "name" | "key" | "subagent" | "cwd"> & { transcript: string };
 
 export interface HookAnswer {
   /** For the model. */

@@ -12,7 +12,7 @@ import { parseFields } from "../util/json.ts";
 import type { HookProtocol } from "./adapter.ts";
 import { ADAPTERS } from "./registry.ts";
 
-const SESSION_KEY = /^[ -~]{1,200}$/;
+const HOST_ID = /^[ -~]{1,200}$/;
 const MAX_INSTRUCTION_FILES = 40;
 /** `@docs/style.md` includes another file. */
 const IMPORT = /(?<=^|\s)@([\w~./\\-]+\.md)\b/g;
@@ -29,9 +29,14 @@ export async function decodeEvent(hostName: string, json: string, ownCwd: string
   if (!host) throw new TenaxError("invalid_input", `The host must be one of: ${HOSTS.join(", ")}.`);
   const event = await protocolOf(host).decode(parseFields(json) ?? {});
   if (!event) return undefined;
-  if (!SESSION_KEY.test(event.key))
-    throw new TenaxError("invalid_input", "The session's id must be 1 to 200 printable ASCII characters.");
-  return { ...event, host, cwd: validPath(event.cwd) ?? ownCwd, transcript: validPath(event.transcript) };
+  if (![event.key, event.subagent ?? event.key].every((id) => HOST_ID.test(id)))
+    throw new TenaxError(
+      "invalid_input",
+      "The id of a session or sub-agent must be 1 to 200 printable ASCII characters.",
+    );
+  // In a sub-agent the path may be that of its own transcript, whose "user" is the parent agent.
+  const transcript = event.subagent ? null : validPath(event.transcript);
+  return { ...event, host, cwd: validPath(event.cwd) ?? ownCwd, transcript };
 }
 
 /** The text of the instruction files that the host gives its model. */

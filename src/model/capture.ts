@@ -17,21 +17,34 @@ export const PROFILE_TAG = "profile";
  */
 export type Occasion = "look" | "stop" | "end" | "silence";
 
+/** What the hooks have put into one model's context window. */
+export interface Given {
+  memories: string[];
+  /** The cases that were given when a command failed. */
+  fixes: string[];
+  /** The files whose memories were given. */
+  coveredFiles?: string[];
+  /** Without the start block. */
+  tokens: number;
+}
+
 /** What the hooks have put into a conversation. */
-export interface InjectionState {
+export interface InjectionState extends Given {
   /** Tenax's own id for the session. */
   session?: string;
   /** A folder of the project that the person last spoke in, once they have left the first. */
   folder?: string;
   /** A folder of each project that they have spoken in and left. */
   visited?: string[];
-  memories: string[];
-  /** The cases that were given when a command failed. */
-  fixes: string[];
-  tokens: number;
+  /** The latest sub-agents, each of which has a context window of its own. */
+  subagents?: (Given & { id: string })[];
+  /** The sub-agent that is running, in a host whose events do not say so. */
+  delegatedTo?: string;
   /** The files in play, the latest last. */
   files: string[];
   contextDue: boolean;
+  /** The start block that is due follows a compaction, and so leads with the session's own state. */
+  ownStateDue?: boolean;
   /** When it last had the context, and whose handoff that had. */
   loaded?: Pick<Load, "at" | "handoff">;
   compacted: boolean;
@@ -52,18 +65,42 @@ export interface Failure {
   earlier: string[];
 }
 
+/** A message of the user's, and what the agent has done since. */
+export interface Exchange {
+  /** Undefined for a mere follow-up, such as "yes". */
+  text?: string;
+  /** The request that such a follow-up lets the agent go ahead with. */
+  agreedTo?: string;
+  acted?: boolean;
+  /** The gist of the agent's latest message, its full size, and the open items of its checklist. */
+  reply?: string;
+  replyBytes?: number;
+  unchecked?: string[];
+}
+
 /** What a conversation has come to, in bounded space. */
 export interface SessionState {
   startedAt?: string;
   seenAt?: string;
   goal?: string;
-  /** The latest request, and whether the agent has spoken last since. */
-  request?: string;
+  /** The exchange that is under way, and whether the agent has the last word in it. */
+  exchange?: Exchange;
   answered?: boolean;
+  /** Of the latest finished exchange that was work. */
+  request?: string;
   reply?: string;
+  unchecked?: string[];
+  /** The work before that, and what was said after it. */
+  earlier?: { request?: string; reply?: string }[];
+  asides?: string[];
+  /** What the user typed, to be given back after a compaction. */
+  instructions?: string[];
+  /** Hashes of the user's latest messages, by which capture knows which hook events it has seen in the transcript. */
+  heard?: string[];
   files: string[];
   failures: Failure[];
   todos: string[];
+  tasks?: { id: string; subject: string; isOpen: boolean }[];
   commands: string[];
 }
 

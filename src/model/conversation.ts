@@ -52,6 +52,8 @@ export type TranscriptEvent =
   | ({ kind: "edit" } & Edit)
   /** The agent's own list of what it still has to do. */
   | { kind: "todos"; open: string[] }
+  /** A change to one task, for a host whose agent keeps that list item by item. */
+  | { kind: "task"; id: string; subject?: string; isOpen?: boolean }
   | { kind: "compaction" };
 
 /** `folder` is where the agent was at the time, if the transcript says. */
@@ -76,7 +78,12 @@ export interface ConversationKey {
 export type HookEventType =
   | { type: "start" }
   | { type: "prompt"; text: string }
-  | { type: "tool"; events: TranscriptEvent[] }
+  /** `reads` are what may be files that the call showed, absolute or relative to the agent's folder. */
+  | { type: "tool"; events: TranscriptEvent[]; reads: string[] }
+  /** A sub-agent is about to start. `call` is the tool input that starts it, for a host whose answer replaces that. */
+  | { type: "subagent"; call?: Record<string, unknown> }
+  /** Only from a host that gives its sub-agents no id. The tool calls between the two events are the sub-agent's. */
+  | { type: "subagent-end" }
   | { type: "stop"; reply: string }
   | { type: "compacting" }
   | { type: "compacted" }
@@ -86,6 +93,8 @@ export type HookEvent = ConversationKey &
   HookEventType & {
     /** The host's name for the event. */
     name: string;
+    /** Set for an event inside a sub-agent: the host's id for that. The key is still the parent's. */
+    subagent?: string;
     cwd: string;
     transcript: string | null;
   };

@@ -5,7 +5,7 @@ import { dirname, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Transcript } from "../../hosts/adapter.ts";
 import { readTranscript } from "../../hosts/transcripts.ts";
-import type { Curation, Occasion, Progress, Recording, SessionState, Visit } from "../../model/capture.ts";
+import type { Curation, Occasion, Progress, Recording, Visit } from "../../model/capture.ts";
 import type { Message, Step } from "../../model/conversation.ts";
 import { fingerprint } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -21,19 +21,11 @@ import { afterCompaction, withRedacted } from "../sessions/injection-state.ts";
 import { unpurgedSteps } from "../write/purged.ts";
 import { type ExtractionResult, extractFrom } from "./candidates.ts";
 import { cleanSteps } from "./clean.ts";
+import { handoffOf } from "./handoff.ts";
 import { deliver } from "./outbox.ts";
-import { emptySessionState, follow, handoffOf } from "./session-state.ts";
+import { emptySessionState, withHookSteps } from "./session-state.ts";
 
 const MOST_REMEMBERED = 50;
-
-/** The hooks are ahead of a transcript that lags, and have also seen what sub-agents changed. */
-function toppedUp(state: SessionState, spooled: readonly Step[]): SessionState {
-  const ahead = structuredClone(state);
-  for (const step of spooled) follow(ahead, step);
-  // The transcript may have the answer to a prompt of which the hooks saw no more.
-  const answered = ahead.answered || (state.answered && state.request === ahead.request);
-  return { ...ahead, answered, commands: state.commands };
-}
 
 const refOf = ({ role, content }: Message): string => fingerprint(`${role} ${content}`);
 
@@ -228,7 +220,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
         await cleanSteps(engine, run.steps, progress.folder ?? agentFolder, redactor),
       );
       const found = extractFrom(progress, await unpurgedSteps(engine, namespace, clean));
-      await store(progress, found, toppedUp(progress.trail, stepsIn(await spooledRuns(), progress)));
+      await store(progress, found, withHookSteps(progress.trail, stepsIn(await spooledRuns(), progress)));
     }
     if (redactor.hasLearned && !dryRun)
       await conversations.changeInjectionState(id, (given) => withRedacted(given, redactor.hashes));
@@ -250,7 +242,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
   }
   if (!standsIn) enter(last);
   for (const visit of visits()) {
-    const state = toppedUp(visit.trail, standsIn ? [] : stepsIn(ahead, visit));
+    const state = withHookSteps(visit.trail, standsIn ? [] : stepsIn(ahead, visit));
     if (isSettled) visit.trail = { ...state, failures: visit.trail.failures };
     if (isSettled && occasion === "end") visit.recent = [];
     await store(visit, { turns: [], finds: [] }, state);

@@ -54,6 +54,8 @@ export async function cleanSteps(
       }
       case "todos":
         return [{ ...step, open: await inTurn(step.open.slice(0, MOST_TODOS), line) }];
+      case "task":
+        return [{ ...step, id: await line(step.id), subject: step.subject && (await line(step.subject)) }];
       default:
         return [step];
     }

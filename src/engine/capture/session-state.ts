@@ -1,7 +1,7 @@
 // Reduces a conversation's steps to its state: the goal, the files, open failures and their fixes.
 import type { Failure, SessionState } from "../../model/capture.ts";
-import type { Command, Edit, Step } from "../../model/conversation.ts";
-import { FILES_CHANGED } from "../../model/session.ts";
+import type { Command, Edit, Message, Step } from "../../model/conversation.ts";
+import { fingerprint } from "../../model/ids.ts";
 import {
   diagnosisIn,
   folderOfCommand,
@@ -13,17 +13,19 @@ import {
 import { confirmsFix } from "../../text/extraction/confirmation.ts";
 import { typedProse } from "../../text/extraction/prose.ts";
 import { oneLine, sentencesOf, shorten } from "../../text/shorten.ts";
-import { isFollowUp } from "../../text/small-talk.ts";
+import { isFollowUp, isSmallTalk } from "../../text/small-talk.ts";
 import { terms } from "../../text/terms.ts";
 import { withLatest } from "../sessions/injection-state.ts";
+import { noteAction, noteReply, noteUserMessage } from "./handoff.ts";
 
 const MOST_FAILURES = 5;
 /** With more done than this, nobody can tell what the fix was. */
 const MOST_REMEDIES = 4;
 const ADDED_BYTES = 120;
 const MOST_COMMANDS = 60;
-const REQUEST_BYTES = 400;
-const REPLY_BYTES = 700;
+const MAX_TASKS = 50;
+const MAX_HEARD = 8;
+const INSTRUCTION_BYTES = { first: 1000, later: 400, all: 2000 };
 
 // Failing commands, and what fixed them. A fix counts once the command passes, or the user says that it worked.
 
@@ -150,25 +152,41 @@ export function emptySessionState(): SessionState {
   return { files: [], failures: [], todos: [], commands: [] };
 }
 
+/** Past the limit, a message goes sooner the longer and older it is: people state constraints in few words. */
+function noteInstruction(state: SessionState, prose: string): void {
+  const { instructions = [] } = state;
+  const text = shorten(oneLine(prose), instructions.length === 0 ? INSTRUCTION_BYTES.first : INSTRUCTION_BYTES.later);
+  const [first = text, ...later] = instructions;
+  const kept = text === first ? later : [...later.filter((each) => each !== text), text];
+  while (Buffer.byteLength(kept.join("")) > INSTRUCTION_BYTES.all) {
+    const costs = kept.map((each, index) => Buffer.byteLength(each) * Math.sqrt(kept.length - 1 - index));
+    kept.splice(costs.indexOf(Math.max(...costs)), 1);
+  }
+  state.instructions = [first, ...kept];
+}
+
 function hear(state: SessionState, content: string): Case[] {
+  state.heard = [...(state.heard ?? []), fingerprint(content)].slice(-MAX_HEARD);
   const prose = typedProse(content);
   const confirms = confirmsFix(prose);
   const cases = confirms ? confirmFix(state) : [];
   // Good news often comes with the next request.
   const rest = confirms ? sentencesOf(prose).filter((sentence) => !confirmsFix(sentence)) : [prose];
-  if (rest.every(isFollowUp)) return cases;
-  noteRequest(state, prose);
-  state.request = shorten(oneLine(prose), REQUEST_BYTES);
-  state.goal ??= state.request;
-  state.answered = false;
+  if (!rest.every(isSmallTalk)) noteInstruction(state, prose);
+  const isRequest = !rest.every(isFollowUp);
+  if (isRequest) noteRequest(state, prose);
+  noteUserMessage(state, isRequest ? prose : undefined);
   return cases;
 }
 
-/** A long answer keeps its start, and the question that it ends on. */
-function gistOf(reply: string): string {
-  const last = sentencesOf(reply).at(-1) ?? "";
-  const start = shorten(oneLine(reply), REPLY_BYTES);
-  return last.endsWith("?") && !start.endsWith(last) ? `${start} ${shorten(last, REQUEST_BYTES)}` : start;
+function noteTask(state: SessionState, { id, subject, isOpen }: Step & { kind: "task" }): void {
+  const { tasks = [] } = state;
+  const known = tasks.find((task) => task.id === id);
+  if (known) Object.assign(known, { subject: subject ?? known.subject, isOpen: isOpen ?? known.isOpen });
+  else if (subject) {
+    const kept = tasks.length < MAX_TASKS ? tasks : tasks.filter((task) => task.isOpen);
+    state.tasks = [...kept, { id, subject, isOpen: isOpen ?? true }].slice(-MAX_TASKS);
+  }
 }
 
 /** Changes the session state, and returns the cases that this step proves. */
@@ -176,41 +194,33 @@ export function follow(state: SessionState, step: Step): Case[] {
   state.startedAt ??= step.at;
   if (step.at > (state.seenAt ?? "")) state.seenAt = step.at;
   if (step.kind === "todos") state.todos = step.open;
+  if (step.kind === "task") noteTask(state, step);
   if (step.kind === "message" && step.role === "user") return hear(state, step.content);
-  if (step.kind === "message" && step.role === "assistant")
-    Object.assign(state, { reply: gistOf(step.content), answered: true });
+  if (step.kind === "message" && step.role === "assistant") noteReply(state, step.content);
   if (step.kind === "edit") {
+    noteAction(state);
     noteEdit(state, step);
     state.files = withLatest(state.files, [step.path]);
   }
   if (step.kind !== "command") return [];
   const kinds = partsOfCommand(step.command).flatMap((part) => (isLookup(part) ? [] : kindOfCommand(part)));
+  if (kinds.length > 0) noteAction(state);
   for (const kind of step.passed ? kinds : [])
     if (kind !== state.commands.at(-1)) state.commands = [...state.commands, kind].slice(-MOST_COMMANDS);
   return noteCommand(state, step);
 }
 
-export interface DraftedHandoff {
-  intent: string | null;
-  summary: string | null;
-  workingState: string | null;
-}
-
-/** A session in which nothing was asked or changed leaves none, so that it does not hide the one before. */
-export function handoffOf({ goal, request, answered, reply, files, failures, todos }: SessionState): DraftedHandoff {
-  if (!goal && files.length === 0) return { intent: null, summary: null, workingState: null };
-  const lines = (all: (string | false | undefined)[]): string | null => all.filter(Boolean).join("\n") || null;
-  return {
-    intent: goal ?? null,
-    summary: lines([
-      answered && request !== goal && `Last request: ${request}`,
-      reply && `Last result: ${reply}`,
-      files.length > 0 && FILES_CHANGED + files.join(", "),
-    ]),
-    workingState: lines([
-      !answered && request && `Not answered yet: ${request}`,
-      ...failures.map(({ command, error }) => `Still failing: \`${command}\`${error && ` (${error})`}`),
-      ...todos.map((todo) => `To do: ${todo}`),
-    ]),
-  };
+/** Adds the steps that the hooks saw. They are ahead of a transcript that lags, and include sub-agents' work. */
+export function withHookSteps(state: SessionState, steps: readonly Step[]): SessionState {
+  const ahead = structuredClone(state);
+  const isPrompt = (step: Step): step is Step & Message => step.kind === "message" && step.role === "user";
+  const lastHeard = steps.findLastIndex((step) => isPrompt(step) && state.heard?.includes(fingerprint(step.content)));
+  for (const [index, step] of steps.entries()) {
+    // The transcript has the exchanges up to that prompt, and following them twice would put them out of order.
+    if (index > lastHeard || step.kind === "task") follow(ahead, step);
+    else if (step.kind === "edit") ahead.files = withLatest(ahead.files, [step.path]);
+  }
+  // Not every host's hooks report the reply, which the transcript may have.
+  const answered = ahead.answered || (state.answered && !steps.slice(lastHeard + 1).some(isPrompt));
+  return { ...ahead, answered, commands: state.commands };
 }

@@ -1,18 +1,19 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { HookEventType } from "../../model/conversation.ts";
+import type { HookEventType, TranscriptEvent } from "../../model/conversation.ts";
 import { type Environment, userHome } from "../../providers/system/environment.ts";
 import { filesBelow } from "../../providers/system/folders.ts";
 import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
 import type { HostAdapter } from "../adapter.ts";
 import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
-import { eventsOf, toolCalls } from "../shared/tool-calls.ts";
+import { type ToolCall, toolCalls, toolEvent } from "../shared/tool-calls.ts";
 
 export const claudeFolder = (env: Environment): string => env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude");
 
 export const callOf = toolCalls({
   bash: "shell",
   powershell: "shell",
+  read: "read",
   edit: "edit",
   multiedit: "edit",
   write: "edit",
@@ -20,16 +21,29 @@ export const callOf = toolCalls({
   todowrite: "todos",
 });
 
+/** The task list's tools. `response` is the structured result, which holds a new task's id. */
+export function taskEvents({ name, input }: ToolCall, response: unknown): TranscriptEvent[] {
+  const id = stringOf(
+    name === "TaskCreate" ? fieldsOf(fieldsOf(response).task).id : name === "TaskUpdate" && input.taskId,
+  );
+  const isOpen = input.status === undefined ? undefined : input.status === "pending" || input.status === "in_progress";
+  return id ? [{ kind: "task", id, subject: stringOf(input.subject) || undefined, isOpen }] : [];
+}
+
+/** A command that was moved to the background, by the agent, the user or its time limit, has no outcome yet. */
+export function isUnfinished({ input }: ToolCall, response: unknown): boolean {
+  return Boolean(input.run_in_background || fieldsOf(response).backgroundTaskId);
+}
+
 function toolSucceeded({ tool_name, tool_input, tool_response }: Fields): HookEventType | undefined {
   const [call, { stdout, stderr, interrupted }] = [callOf(tool_name, tool_input), fieldsOf(tool_response)];
-  if (interrupted || call.input.run_in_background) return undefined;
-  const output = `${stringOf(stdout)}\n${stringOf(stderr)}`;
-  return { type: "tool", events: eventsOf(call, { failed: false, output }) };
+  if (interrupted || isUnfinished(call, tool_response)) return undefined;
+  if (!call.kind) return { type: "tool", events: taskEvents(call, tool_response), reads: [] };
+  return toolEvent(call, { failed: false, output: `${stringOf(stdout)}\n${stringOf(stderr)}` });
 }
 
 function toolFailed({ tool_name, tool_input, error, is_interrupt }: Fields): HookEventType | undefined {
-  if (is_interrupt) return undefined;
-  return { type: "tool", events: eventsOf(callOf(tool_name, tool_input), { failed: true, output: stringOf(error) }) };
+  return is_interrupt ? undefined : toolEvent(callOf(tool_name, tool_input), { failed: true, output: stringOf(error) });
 }
 
 /** AGENTS.md is read only in a project that has no CLAUDE.md. */

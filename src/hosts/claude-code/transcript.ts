@@ -5,7 +5,7 @@ import { type Fields, fieldsOf, recordsOf, stringOf, textsOf } from "../../util/
 import type { TranscriptReader } from "../adapter.ts";
 import { eventsOf, messageEvents, rejected, type ToolCall } from "../shared/tool-calls.ts";
 import { describeRows, OpenCalls, type RowFormat, type RowParser, readRows } from "../shared/transcript-files.ts";
-import { callOf, claudeFolder } from "./adapter.ts";
+import { callOf, claudeFolder, isUnfinished, taskEvents } from "./adapter.ts";
 
 const REFUSAL = /^The user doesn't want to (?:proceed|take this action)/;
 const REASON = /(?:reason for the rejection|the user said):\s*(.+)/s;
@@ -33,7 +33,8 @@ function outcomeOf(call: ToolCall, result: Fields, row: Fields): TranscriptEvent
   if (/^exit_?plan_?mode$/i.test(call.name))
     return messageEvents("plan", fieldsOf(row.toolUseResult).plan ?? call.input.plan, ref);
   if (call.name === "AskUserQuestion") return answersIn(row, ref);
-  return call.input.run_in_background ? [] : eventsOf(call, { failed: false, output });
+  if (!call.kind) return taskEvents(call, row.toolUseResult);
+  return isUnfinished(call, row.toolUseResult) ? [] : eventsOf(call, { failed: false, output });
 }
 
 function isSynthetic(row: Fields): boolean {

@@ -5,7 +5,7 @@ import { reportsError } from "../../text/commands.ts";
 import { type Fields, stringOf } from "../../util/json.ts";
 import type { HostAdapter } from "../adapter.ts";
 import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
-import { eventsOf, toolCalls } from "../shared/tool-calls.ts";
+import { eventsOf, readsOf, toolCalls, toolEvent } from "../shared/tool-calls.ts";
 
 export const codexFolder = (env: Environment): string => env.CODEX_HOME || join(userHome(env), ".codex");
 
@@ -21,12 +21,12 @@ export const callOf = toolCalls({
 
 async function toolUsed(payload: Fields): Promise<HookEventType> {
   const [call, output] = [callOf(payload.tool_name, payload.tool_input), stringOf(payload.tool_response)];
-  if (call.kind !== "shell")
-    return { type: "tool", events: eventsOf(call, { failed: /^Exit code: [1-9]/.test(output), output }) };
-  const { eventsOfCall } = await import("./transcript.ts");
-  const recorded = await eventsOfCall(stringOf(payload.transcript_path), stringOf(payload.tool_use_id));
+  if (call.kind !== "shell") return toolEvent(call, { failed: /^Exit code: [1-9]/.test(output), output });
+  const { recordOfCall } = await import("./transcript.ts");
+  const recorded = await recordOfCall(stringOf(payload.transcript_path), stringOf(payload.tool_use_id));
   // Without the exit code the output may still show a failure, but never that the command passed.
-  return { type: "tool", events: recorded ?? (reportsError(output) ? eventsOf(call, { failed: true, output }) : []) };
+  const events = recorded?.events ?? (reportsError(output) ? eventsOf(call, { failed: true, output }) : []);
+  return { type: "tool", events, reads: readsOf({ ...call, input: { ...call.input, workdir: recorded?.folder } }) };
 }
 
 export const codex = {

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { TranscriptEvent } from "../../model/conversation.ts";
 import { filesBelow } from "../../providers/system/folders.ts";
 import { type Fields, fieldsOf, parseFields, stringOf, textsOf } from "../../util/json.ts";
@@ -92,12 +93,17 @@ const rows: RowFormat = {
   },
 };
 
-/** Codex's hook gives no exit code. The rollout has it, in one of its last rows. */
-export async function eventsOfCall(path: string, callId: string): Promise<TranscriptEvent[] | undefined> {
+/** Codex's hook gives neither a command's exit code nor its folder. The rollout has both, in one of its last rows. */
+export async function recordOfCall(
+  path: string,
+  callId: string,
+): Promise<{ events: TranscriptEvent[]; folder: string } | undefined> {
   if (!existsSync(path)) return undefined;
   for await (const { fields } of rowsOf(path, Math.max(0, statSync(path).size - RECENT_BYTES))) {
     const { type, item } = fieldsOf(fields.payload);
-    if (type === "item_completed" && fieldsOf(item).id === callId) return eventsOfItem(fieldsOf(item));
+    if (type !== "item_completed" || fieldsOf(item).id !== callId) continue;
+    const cwd = stringOf(fieldsOf(item).cwd);
+    return { events: eventsOfItem(fieldsOf(item)), folder: cwd.startsWith("file:///") ? fileURLToPath(cwd) : cwd };
   }
   return undefined;
 }

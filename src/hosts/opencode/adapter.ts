@@ -7,13 +7,14 @@ import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
 import type { HostAdapter } from "../adapter.ts";
 import { claudeFolder } from "../claude-code/adapter.ts";
 import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
-import { eventsOf, toolCalls } from "../shared/tool-calls.ts";
+import { toolCalls, toolEvent } from "../shared/tool-calls.ts";
 
 export const opencodeFolder = (env: Environment): string =>
   join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "opencode");
 
 export const callOf = toolCalls({
   bash: "shell",
+  read: "read",
   edit: "edit",
   multiedit: "edit",
   write: "edit",
@@ -24,8 +25,7 @@ export const callOf = toolCalls({
 
 function toolUsed({ tool_name, tool_input, tool_response }: Fields): HookEventType {
   const { output, exit } = fieldsOf(tool_response);
-  const result = { failed: Boolean(exit), output: stringOf(output) };
-  return { type: "tool", events: eventsOf(callOf(tool_name, tool_input), result) };
+  return toolEvent(callOf(tool_name, tool_input), { failed: Boolean(exit), output: stringOf(output) });
 }
 
 /** CLAUDE.md is read only where there is no AGENTS.md. */

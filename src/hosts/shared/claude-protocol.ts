@@ -21,6 +21,7 @@ export const SESSION_EVENTS: EventDecoders = {
   SessionStart: ({ source }) => ({ type: source === "compact" ? "compacted" : "start" }),
   UserPromptSubmit: decodePrompt,
   Stop: ({ last_assistant_message }) => ({ type: "stop", reply: stringOf(last_assistant_message) }),
+  SubagentStart: () => ({ type: "subagent" }),
   PreCompact: () => ({ type: "compacting" }),
   SessionEnd: () => ({ type: "end" }),
 };
@@ -32,9 +33,8 @@ export function claudeProtocol(decoders: EventDecoders): Pick<HookProtocol, "dec
       if (!name || !key)
         throw new TenaxError("invalid_input", "The input is not a JSON object with hook_event_name and session_id.");
       const event = Object.hasOwn(decoders, name) ? await decoders[name]?.(payload) : undefined;
-      return (
-        event && { ...event, name, key, cwd: stringOf(payload.cwd), transcript: stringOf(payload.transcript_path) }
-      );
+      const [cwd, transcript] = [stringOf(payload.cwd), stringOf(payload.transcript_path)];
+      return event && { ...event, name, key, subagent: stringOf(payload.agent_id) || undefined, cwd, transcript };
     },
 
     // Codex drops an answer that has any key but these.

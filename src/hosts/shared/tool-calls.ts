@@ -1,11 +1,12 @@
 // Turns messages and tool calls into transcript events. Hosts' tools differ in little but their names.
-import type { Edit, Message, TranscriptEvent } from "../../model/conversation.ts";
+import { isAbsolute, join } from "node:path";
+import type { Edit, HookEventType, Message, TranscriptEvent } from "../../model/conversation.ts";
 import { errorIn, hidesExitCode, reportsError } from "../../text/commands.ts";
 import { withoutMachineText } from "../../text/machine-text.ts";
 import { type Fields, fieldsOf, recordsOf, stringOf, textsOf } from "../../util/json.ts";
 
 /** "edit" replaces text in one file, or writes it. "patch" takes the format that starts with `*** Begin Patch`. */
-export type ToolKind = "shell" | "edit" | "patch" | "todos";
+export type ToolKind = "shell" | "read" | "edit" | "patch" | "todos";
 
 export interface ToolCall {
   name: string;
@@ -62,8 +63,10 @@ function editsByPatch(patch: string): TranscriptEvent[] {
   return files.map((file) => editByDiff(file.split("\n", 1)[0]?.trim() ?? "", file));
 }
 
+const pathIn = (input: Fields): string => stringOf(input.file_path ?? input.filePath ?? input.notebook_path);
+
 function editByReplacing(input: Fields): TranscriptEvent[] {
-  const path = stringOf(input.file_path ?? input.filePath ?? input.notebook_path);
+  const path = pathIn(input);
   const before = new Set(stringOf(input.old_string ?? input.oldString).split("\n"));
   const after = stringOf(input.new_string ?? input.newString).split("\n");
   const added = after.filter((line) => !before.has(line));
@@ -89,6 +92,39 @@ export function eventsOf({ kind, input }: ToolCall, { failed, output }: ToolResu
   if (kind === "edit") return editByReplacing(input);
   if (kind === "patch") return editsByPatch(stringOf(input.command ?? input.patchText ?? input.input));
   return kind === "todos" ? [openTodos(input)] : [];
+}
+
+/** Programs that show the files which they are given, or edit them in place. */
+const SHOWS_FILES = /^(?:cat|bat|nl|head|tail|less|more|sed|awk|perl|grep|rg|jq|type|gc|get-content|select-string)$/i;
+const SHELL_TOKEN = /(?:"[^"]*"|'[^']*'|\\ |[^\s"'|&;<>()])+|[|&;\n()]/g;
+const SCANNED_CHARACTERS = 4000;
+
+/** The arguments of such programs. Flags' values and patterns are among them, and are dropped later as no files. */
+function shownByCommand(command: string): string[] {
+  const simple: string[][] = [[]];
+  // What follows the start of a here-document is data.
+  for (const token of command.slice(0, SCANNED_CHARACTERS).split("<<", 1)[0]?.match(SHELL_TOKEN) ?? []) {
+    if (/^[|&;\n()]$/.test(token)) simple.push([]);
+    else simple.at(-1)?.push(token.replace(/"([^"]*)"|'([^']*)'|\\( )/g, "$1$2$3"));
+  }
+  let folder = "";
+  const located = (path: string): string => (isAbsolute(path) ? path : join(folder, path));
+  return simple.flatMap(([program = "", ...words]) => {
+    if (program === "cd") folder = located(words[0] ?? "");
+    return SHOWS_FILES.test(program) ? words.filter((word) => !word.startsWith("-")).map(located) : [];
+  });
+}
+
+/** What may be files that the call showed. */
+export function readsOf({ kind, input }: ToolCall): string[] {
+  if (kind !== "shell") return kind === "read" ? [pathIn(input)] : [];
+  const folder = stringOf(input.workdir ?? input.dir_path);
+  return shownByCommand(commandOf(input)).map((path) => (isAbsolute(path) ? path : join(folder, path)));
+}
+
+/** A finished call, as a hook reports it. */
+export function toolEvent(call: ToolCall, result: ToolResult): HookEventType {
+  return { type: "tool", events: eventsOf(call, result), reads: readsOf(call) };
 }
 
 /** A call that the user refused. Their reason is kept as their message, after a line that says what they refused. */

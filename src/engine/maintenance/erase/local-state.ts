@@ -1,6 +1,6 @@
 // What this machine keeps beside the store: the local state, the log, and this process's caches.
 import { existsSync } from "node:fs";
-import type { Progress, SessionState, Visit } from "../../../model/capture.ts";
+import type { Progress, Visit } from "../../../model/capture.ts";
 import type { Traces } from "../../../model/erase.ts";
 import { localStatePath } from "../../../providers/system/environment.ts";
 import { dropLogLines } from "../../../providers/system/log.ts";
@@ -24,14 +24,14 @@ export async function localStateEraser(engine: Engine): Promise<LocalStateEraser
   return existsSync(localStatePath(engine.config.home)) ? (await engine.localState()).eraser() : undefined;
 }
 
-function stateWithout(state: SessionState, holds: (value: unknown) => boolean): SessionState {
-  const left = <Item>(items: Item[]): Item[] => items.filter((item) => !holds(item));
-  const [goal, request, reply] = [state.goal, state.request, state.reply].map((text) =>
-    holds(text) ? undefined : text,
-  );
-  const { files, failures, todos, commands } = state;
-  const lists = { files: left(files), failures: left(failures), todos: left(todos), commands: left(commands) };
-  return { ...state, goal, request, reply, ...lists };
+/** Drops each text and each item of a list that holds purged words, whichever field it is in. */
+function stateWithout<State extends object>(state: State, holds: (value: unknown) => boolean): State {
+  const left = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.filter((item) => !holds(item));
+    if (typeof value === "object" && value !== null) return stateWithout(value, holds);
+    return holds(value) ? undefined : value;
+  };
+  return Object.fromEntries(Object.entries(state).map(([name, value]) => [name, left(value)])) as State;
 }
 
 /** Only how far it was read stays, so that none of its text comes back. */
