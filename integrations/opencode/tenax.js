@@ -8,7 +8,7 @@ const TENAX = ["tenax"];
 const HOOK_LIMIT_MS = 5000;
 /** The first search may have to fetch the model. */
 const TOOL_LIMIT_MS = 60_000;
-const ACTING_TOOLS = new Set(["bash", "edit", "multiedit", "write", "patch", "apply_patch"]);
+const FOLLOWED_TOOLS = new Set(["bash", "read", "edit", "multiedit", "write", "patch", "apply_patch"]);
 
 const MEMORY_TOOL = {
   description:
@@ -125,16 +125,35 @@ class Session {
   }
 }
 
+/** A sub-agent is a session of its own in OpenCode. To Tenax its events are the parent session's, with its id. */
+class Subagent {
+  isNew;
+  #id;
+  #parent;
+
+  constructor(id, parent, isNew) {
+    this.#id = id;
+    this.#parent = parent;
+    this.isNew = isNew;
+  }
+
+  send(event, fields = {}) {
+    return this.#parent.send(event, { agent_id: this.#id, ...fields });
+  }
+}
+
 export const Tenax = async ({ client, directory }) => {
   if (process.env.TENAX_HOOKS === "off") return {};
-  /** Promises of sessions, by id. A sub-agent's resolves to nothing. */
+  /** Promises of sessions and sub-agents, by id. */
   const sessions = new Map();
+  const mainSession = async (promise) => ((await promise) instanceof Session ? promise : undefined);
 
   async function lookUp(id) {
     const ask = async (method) => (await client.session[method]({ path: { id } })).data;
     const asked = Promise.all([ask("get"), ask("messages")]);
     const [info, earlier] = await within(HOOK_LIMIT_MS, asked).catch(() => []);
-    return info?.parentID ? undefined : new Session(id, directory, startsFor(earlier));
+    if (!info?.parentID) return new Session(id, directory, startsFor(earlier));
+    return new Subagent(id, await sessionFor(info.parentID), !earlier?.length);
   }
 
   function sessionFor(id) {
@@ -145,7 +164,11 @@ export const Tenax = async ({ client, directory }) => {
   const hooks = neverThrowing({
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const session = await sessionFor(sessionID);
-      if (!session) return;
+      if (session instanceof Subagent) {
+        if (session.isNew) addPart(message, parts, await session.send("SubagentStart"));
+        session.isNew = false;
+        return;
+      }
       const typed = typedParts(parts);
       const prompt = typed.map((part) => part.text).join("\n");
       const context = (await session.startIfOwed()) || session.unstored;
@@ -155,8 +178,8 @@ export const Tenax = async ({ client, directory }) => {
     },
 
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
-      if (!ACTING_TOOLS.has(tool)) return;
-      const text = await (await sessionFor(sessionID))?.send("PostToolUse", {
+      if (!FOLLOWED_TOOLS.has(tool)) return;
+      const text = await (await sessionFor(sessionID)).send("PostToolUse", {
         tool_name: tool,
         tool_use_id: callID,
         tool_input: args,
@@ -166,7 +189,7 @@ export const Tenax = async ({ client, directory }) => {
     },
 
     "experimental.session.compacting": async ({ sessionID }) => {
-      const session = await sessionFor(sessionID);
+      const session = await mainSession(sessionFor(sessionID));
       if (!session) return;
       session.compactingSince = Date.now();
       await session.send("PreCompact");
@@ -175,7 +198,7 @@ export const Tenax = async ({ client, directory }) => {
     // After an automatic compaction OpenCode goes on with no prompt, so the context joins each request instead.
     "experimental.chat.messages.transform": async (_, { messages }) => {
       const last = messages.findLast(({ info }) => info.role === "user");
-      const session = await sessions.get(last?.info.sessionID);
+      const session = await mainSession(sessions.get(last?.info.sessionID));
       if (!session) return;
       // The event that tells of a compaction is not awaited, and may come after this request.
       if (messages.findLast(isSummary)?.info.time.created >= session.compactingSince) session.compacted();
@@ -191,14 +214,14 @@ export const Tenax = async ({ client, directory }) => {
     },
 
     event: async ({ event: { type, properties } }) => {
-      if (type === "session.compacted") (await sessions.get(properties.sessionID))?.compacted();
-      if (type === "session.idle") await (await sessions.get(properties.sessionID))?.send("Stop");
+      if (type === "session.compacted") (await mainSession(sessions.get(properties.sessionID)))?.compacted();
+      if (type === "session.idle") await (await mainSession(sessions.get(properties.sessionID)))?.send("Stop");
     },
 
     dispose: async () => {
       const open = [...sessions.values()];
       sessions.clear();
-      await Promise.all(open.map(async (session) => (await session)?.send("SessionEnd")));
+      await Promise.all(open.map(async (session) => (await mainSession(session))?.send("SessionEnd")));
     },
   });
 

@@ -79,7 +79,7 @@ export type HookEventType =
   | { type: "start" }
   | { type: "prompt"; text: string }
   /** `reads` are what may be files that the call showed, absolute or relative to the agent's folder. */
-  | { type: "tool"; events: TranscriptEvent[]; reads: string[] }
+  | { type: "tool"; events: TranscriptEvent[]; reads?: string[] }
   /** A sub-agent is about to start. `call` is the tool input that starts it, for a host whose answer replaces that. */
   | { type: "subagent"; call?: Record<string, unknown> }
   /** Only from a host that gives its sub-agents no id. The tool calls between the two events are the sub-agent's. */

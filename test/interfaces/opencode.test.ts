@@ -92,7 +92,7 @@ describe("the OpenCode plugin", () => {
     expect(await prompt("new", "Größe “fix” $(it)")).toEqual([
       { id: "prt_2tenax", sessionID: "new", messageID: "msg_1", type: "text", text, synthetic: true },
     ]);
-    expect(await useTool("new", "read")).toBe("It broke");
+    expect(await useTool("new", "glob")).toBe("It broke");
     expect(await useTool("new", "bash")).toBe("It broke\n\n<PostToolUse>");
     expect(await prompt("new")).toMatchObject([{ text: "<UserPromptSubmit>" }]);
     // OpenCode does not wait for this one.
@@ -112,15 +112,17 @@ describe("the OpenCode plugin", () => {
     });
   });
 
-  it("tells a resumed session from a new one, and sends nothing for a sub-agent's", async () => {
-    const { hooks, names, emit, prompt, useTool } = await plugin();
+  it("tells a resumed session from a new one, and sends a sub-agent's start and tools as its parent's", async () => {
+    const { hooks, events, names, emit, prompt, useTool } = await plugin();
+    expect(await prompt("sub")).toMatchObject([{ text: "<SubagentStart>" }]);
     expect(await prompt("sub")).toEqual([]);
-    await useTool("sub", "bash");
+    expect(await useTool("sub", "read")).toBe("It broke\n\n<PostToolUse>");
     await hooks["experimental.session.compacting"]({ sessionID: "sub" });
     await emit("session.idle", "sub");
     await prompt("old");
     await hooks.dispose();
-    expect(names()).toEqual(["resume", "UserPromptSubmit", "SessionEnd"]);
+    expect(names()).toEqual(["SubagentStart", "PostToolUse", "resume", "UserPromptSubmit", "SessionEnd", "SessionEnd"]);
+    for (const event of events().slice(0, 2)) expect(event).toMatchObject({ session_id: "main", agent_id: "sub" });
   });
 
   it("gives the context again after a compaction, even before its event comes", async () => {

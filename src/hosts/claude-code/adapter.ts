@@ -38,7 +38,7 @@ export function isUnfinished({ input }: ToolCall, response: unknown): boolean {
 function toolSucceeded({ tool_name, tool_input, tool_response }: Fields): HookEventType | undefined {
   const [call, { stdout, stderr, interrupted }] = [callOf(tool_name, tool_input), fieldsOf(tool_response)];
   if (interrupted || isUnfinished(call, tool_response)) return undefined;
-  if (!call.kind) return { type: "tool", events: taskEvents(call, tool_response), reads: [] };
+  if (!call.kind) return { type: "tool", events: taskEvents(call, tool_response) };
   return toolEvent(call, { failed: false, output: `${stringOf(stdout)}\n${stringOf(stderr)}` });
 }
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { settingsIn } from "../../providers/config-files/json.ts";
 import { userHome } from "../../providers/system/environment.ts";
-import { fieldsOf } from "../../util/json.ts";
+import { fieldsOf, recordsOf, stringOf } from "../../util/json.ts";
 import type { HostSetup, Site } from "../adapter.ts";
 import { shellLine } from "../setup/command.ts";
-import { type HookGroup, type Hooks, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
+import { type HookGroup, type Hooks, hooksPart, isOutdated, TIMEOUT_SECONDS } from "../setup/hooks.ts";
 import { fileInUse, instructionParts } from "../setup/instructions.ts";
 import { serverEntry, serverPart } from "../setup/server.ts";
 import { claudeFolder } from "./adapter.ts";
@@ -20,8 +20,13 @@ function hooksFor({ command, platform, scope }: Site): Hooks {
   return {
     SessionStart: always,
     UserPromptSubmit: always,
-    PostToolUse: { matcher: "Bash|Edit|Write|MultiEdit|NotebookEdit", ...always },
-    PostToolUseFailure: { matcher: "Bash", ...always },
+    PostToolUse: {
+      matcher: "Bash|PowerShell|Read|Edit|Write|MultiEdit|NotebookEdit|TaskUpdate",
+      formerMatchers: ["Bash|Edit|Write|MultiEdit|NotebookEdit"],
+      ...always,
+    },
+    PostToolUseFailure: { matcher: "Bash|PowerShell", formerMatchers: ["Bash"], ...always },
+    SubagentStart: always,
     Stop: always,
     PreCompact: always,
     SessionEnd: always,
@@ -32,6 +37,23 @@ function hooksFor({ command, platform, scope }: Site): Hooks {
 function settingsFiles({ scope, env, project }: Site): string[] {
   const ofProject = ["settings.json", "settings.local.json"].map((name) => join(project, ".claude", name));
   return [join(claudeFolder(env), "settings.json"), ...(scope === "project" ? ofProject : [])];
+}
+
+function enabledPlugin(site: Site): string | undefined {
+  const switches = settingsFiles(site).flatMap((path) => Object.entries(fieldsOf(settingsIn(path).enabledPlugins)));
+  return [...new Map(switches)].find(([name, isOn]) => name.startsWith("tenax@") && isOn === true)?.[0];
+}
+
+/** Claude Code runs its own copy of a plugin, which an upgrade of Tenax does not change. */
+function outdatedPlugin(site: Site): string[] {
+  const name = enabledPlugin(site);
+  const { plugins } = settingsIn(join(claudeFolder(site.env), "plugins", "installed_plugins.json"));
+  const copies = recordsOf(name && fieldsOf(plugins)[name]).map(({ installPath }) => stringOf(installPath));
+  return copies.some((folder) => isOutdated(join(folder, "hooks", "hooks.json"), hooksFor(site)))
+    ? [
+        `The plugin's hooks are out of date. Run \`claude plugin uninstall ${name}\`, then \`claude plugin install ${name}\`.`,
+      ]
+    : [];
 }
 
 export const setup: HostSetup = {
@@ -50,14 +72,15 @@ export const setup: HostSetup = {
     ];
   },
   bundle(site) {
-    const switches = settingsFiles(site).flatMap((path) => Object.entries(fieldsOf(settingsIn(path).enabledPlugins)));
-    const enabled = [...new Map(switches)].find(([name, isOn]) => name.startsWith("tenax@") && isOn === true);
-    return enabled && `the plugin ${enabled[0]}`;
+    const plugin = enabledPlugin(site);
+    return plugin && `the plugin ${plugin}`;
   },
-  obstacles: (site) =>
-    settingsFiles(site)
+  obstacles: (site) => [
+    ...settingsFiles(site)
       .filter((path) => settingsIn(path).disableAllHooks === true)
       .map((path) => `All hooks are switched off. Take "disableAllHooks" out of ${path}.`),
+    ...outdatedPlugin(site),
+  ],
   approvals: ({ scope }) =>
     scope === "project" ? ["Claude Code will ask whether to trust this folder and its tenax server."] : [],
 };

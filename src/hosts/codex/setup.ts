@@ -49,6 +49,7 @@ function hooksFor({ command, platform }: Site): Hooks {
     SessionStart: always,
     UserPromptSubmit: always,
     PostToolUse: { matcher: "Bash|apply_patch", ...always },
+    SubagentStart: always,
     Stop: always,
     PreCompact: always,
     SessionEnd: within(SESSION_END_MAX_SECONDS),

@@ -6,10 +6,10 @@ import { userHome } from "../../providers/system/environment.ts";
 import { fieldsOf } from "../../util/json.ts";
 import type { HostSetup, Site } from "../adapter.ts";
 import { shellLine } from "../setup/command.ts";
-import { ALWAYS_SUCCEED, type HookGroup, type Hooks, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
+import { ALWAYS_SUCCEED, type HookGroup, type Hooks, hooksPart, isOutdated, TIMEOUT_SECONDS } from "../setup/hooks.ts";
 import { instructionParts } from "../setup/instructions.ts";
 import { serverEntry, serverPart } from "../setup/server.ts";
-import { geminiFolder } from "./adapter.ts";
+import { DELEGATING_TOOL, geminiFolder } from "./adapter.ts";
 
 const NAME = "tenax";
 
@@ -22,7 +22,12 @@ function hooksFor({ command, platform }: Site): Hooks {
   return {
     SessionStart: always,
     BeforeAgent: always,
-    AfterTool: { matcher: "run_shell_command|replace|write_file", ...always },
+    BeforeTool: { matcher: DELEGATING_TOOL, ...always },
+    AfterTool: {
+      matcher: `run_shell_command|read_file|replace|write_file|${DELEGATING_TOOL}`,
+      formerMatchers: ["run_shell_command|replace|write_file"],
+      ...always,
+    },
     AfterAgent: always,
     // The automatic kind fires before every call to the model.
     PreCompress: { matcher: "manual", ...always },
@@ -43,6 +48,14 @@ function isExtensionOn({ scope, env, project }: Site): boolean {
   return existsSync(join(extensions, NAME)) && !applying.at(-1)?.startsWith("!");
 }
 
+/** Gemini CLI runs its own copy of an extension, which an upgrade of Tenax does not change. */
+function outdatedExtension(site: Site): string[] {
+  const hooks = join(geminiFolder(site.env), "extensions", NAME, "hooks", "hooks.json");
+  return isExtensionOn(site) && isOutdated(hooks, hooksFor(site))
+    ? [`The extension's hooks are out of date. Run \`gemini extensions uninstall ${NAME}\`, and install it again.`]
+    : [];
+}
+
 export const setup: HostSetup = {
   parts: (site) => [
     hooksPart(settingsFile(site), "gemini", site, hooksFor(site)),
@@ -50,13 +63,15 @@ export const setup: HostSetup = {
     ...instructionParts(join(site.scope === "user" ? geminiFolder(site.env) : site.project, "GEMINI.md")),
   ],
   bundle: (site) => (isExtensionOn(site) ? `the extension ${NAME}` : undefined),
-  obstacles: (site) =>
-    [...new Set([settingsFile({ ...site, scope: "user" }), settingsFile(site)])].flatMap((path) => {
+  obstacles: (site) => [
+    ...[...new Set([settingsFile({ ...site, scope: "user" }), settingsFile(site)])].flatMap((path) => {
       const { enabled, disabled } = fieldsOf(settingsIn(path).hooksConfig);
       if (enabled === false) return `All hooks are switched off. Set "hooksConfig.enabled" to true in ${path}.`;
       return stringsOf(disabled).includes(NAME)
         ? `Tenax's hooks are switched off. Type /hooks enable ${NAME} in Gemini CLI.`
         : [];
     }),
+    ...outdatedExtension(site),
+  ],
   approvals: () => ["Gemini CLI runs hooks and MCP servers only in folders that you trust."],
 };

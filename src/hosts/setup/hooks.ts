@@ -1,8 +1,8 @@
 // Command hooks, which Claude Code, Codex and Gemini CLI keep in one shape.
 import type { HostName } from "../../model/conversation.ts";
 import { type Editable, itemsOf, stringsOf } from "../../providers/config-files/draft.ts";
-import { JsonFile } from "../../providers/config-files/json.ts";
-import { type Fields, fieldsOf } from "../../util/json.ts";
+import { JsonFile, settingsIn } from "../../providers/config-files/json.ts";
+import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
 import type { Part, Site } from "../adapter.ts";
 import { isWrittenAt, wordsOf } from "./command.ts";
 
@@ -13,6 +13,8 @@ export const ALWAYS_SUCCEED = "; exit 0";
 
 export interface HookGroup {
   matcher?: string;
+  /** Those that earlier releases wrote. Set-up replaces them, and keeps any other as the user's choice. */
+  formerMatchers?: string[];
   hooks: [Fields];
 }
 
@@ -46,6 +48,15 @@ export function hooksIn(json: JsonFile, host: HostName): FoundHook[] {
   );
 }
 
+/** Whether an installed copy of a plugin's hooks.json lacks an event, or has a matcher of an earlier release. */
+export function isOutdated(path: string, wanted: Hooks): boolean {
+  const { hooks } = settingsIn(path);
+  if (!hooks) return false;
+  return Object.entries(wanted).some(([event, { matcher }]) =>
+    itemsOf(fieldsOf(hooks)[event]).every((group) => fieldsOf(group).matcher !== matcher),
+  );
+}
+
 export function hooksPart(path: string, host: HostName, { scope }: Site, wanted: Hooks): Part {
   const pathOf = ({ event, groupIndex, handlerIndex }: FoundHook): (string | number)[] => [
     ...["hooks", event, groupIndex],
@@ -55,12 +66,19 @@ export function hooksPart(path: string, host: HostName, { scope }: Site, wanted:
 
   const add = (file: Editable): void => {
     const json = new JsonFile(file);
-    const found = hooksIn(json, host);
-    for (const [event, group] of Object.entries(wanted)) {
-      const present = found.filter((hook) => hook.event === event);
+    for (const [event, { formerMatchers = [], ...group }] of Object.entries(wanted)) {
+      const installed = (): FoundHook[] => hooksIn(json, host).filter((hook) => hook.event === event);
+      const hasFormerMatcher = (hook: FoundHook): boolean =>
+        isOurs(hook) && formerMatchers.includes(stringOf(hook.group.matcher));
+      for (const hook of installed().filter(hasFormerMatcher).reverse()) {
+        // A group that the user has added handlers to keeps its matcher, and Tenax's gets a group of its own.
+        if (itemsOf(hook.group.hooks).length > 1) json.remove(pathOf(hook));
+        else json.set(["hooks", event, hook.groupIndex, "matcher"], group.matcher);
+      }
+      const present = installed();
       // Last, because Codex knows a trusted hook by its position.
       if (present.length === 0) json.append(["hooks", event], group);
-      // Only the command is kept current: a matcher or timeout that the user changed stays.
+      // A timeout that the user changed stays.
       for (const hook of present.filter(isOurs)) {
         const { command, args } = group.hooks[0];
         json.set([...pathOf(hook), "command"], command);

@@ -73,6 +73,40 @@ test.each([
   expect(await summary()).toMatch(expected);
 });
 
+test.each([
+  ["claude-code", ".claude/settings.json", "SubagentStart", "PostToolUse", "Bash|Edit|Write|MultiEdit|NotebookEdit"],
+  ["codex", ".codex/hooks.json", "SubagentStart", "PostToolUse", "Bash|apply_patch"],
+  ["gemini", ".gemini/settings.json", "BeforeTool", "AfterTool", "run_shell_command|replace|write_file"],
+])(
+  "the first release's hooks for %s are reported, and brought up to date",
+  async (host, name, added, event, matcher) => {
+    const { tenax, user, summary } = await examined();
+    await tenax.setUp({ hosts: [host] });
+    const [current, old] = [user.json(name), user.json(name)];
+    delete old.hooks[added];
+    old.hooks[event][0].matcher = matcher;
+    user.write(name, old);
+    expect(await summary()).toContain(`out of date. Run \`tenax setup --apply --host ${host}\``);
+    await tenax.setUp({ hosts: [host] });
+    expect(user.json(name)).toEqual(current);
+    expect(await summary()).not.toContain("out of date");
+  },
+);
+
+test("an update changes neither a matcher that the user chose, nor that of their own handler", async () => {
+  const { tenax, user } = await examined();
+  await tenax.setUp({ hosts: ["claude-code"] });
+  const settings = user.json(".claude/settings.json");
+  const [[ours], theirs] = [structuredClone(settings.hooks.PostToolUseFailure), { type: "command", command: "beep" }];
+  settings.hooks.PostToolUse[0].matcher = "Bash";
+  settings.hooks.PostToolUseFailure = [{ matcher: "Bash", hooks: [...ours.hooks, theirs] }];
+  user.write(".claude/settings.json", settings);
+  await tenax.setUp({ hosts: ["claude-code"] });
+  const { hooks } = user.json(".claude/settings.json");
+  expect(hooks.PostToolUse).toEqual(settings.hooks.PostToolUse);
+  expect(hooks.PostToolUseFailure).toEqual([{ matcher: "Bash", hooks: [theirs] }, ours]);
+});
+
 test("a malformed file of a host that was never set up is no error", async () => {
   expect(await (await examined({ ".cursor/mcp.json": "{" })).summary()).toMatch(/^cursor reduced: .*not valid JSON/);
 });
@@ -80,12 +114,12 @@ test("a malformed file of a host that was never set up is no error", async () =>
 test("Codex's hooks count as trusted only with the hash of what they are now", async () => {
   const { tenax, user, summary } = await examined();
   await tenax.setUp({ hosts: ["codex"] });
-  expect(await summary()).toContain("the 6 of Tenax");
+  expect(await summary()).toContain("the 7 of Tenax");
   const { command } = user.json(".codex/hooks.json").hooks.Stop[0].hooks[0];
   const definition = { event_name: "stop", hooks: [{ async: false, command, timeout: 5, type: "command" }] };
   const hash = createHash("sha256").update(JSON.stringify(definition)).digest("hex");
   const trust = (event: string) =>
     `[hooks.state.'${join(user.root, ".codex/hooks.json")}:${event}:0:0']\ntrusted_hash = "sha256:${hash}"\n`;
   user.write(".codex/config.toml", user.read(".codex/config.toml") + trust("stop") + trust("session_start"));
-  expect(await summary()).toContain("the 5 of Tenax");
+  expect(await summary()).toContain("the 6 of Tenax");
 });
