@@ -58,7 +58,7 @@ function textOf(value: unknown): string {
   return text.length > LONGEST ? "" : text.normalize("NFKC").replace(/\s+/g, " ").trim();
 }
 
-/** The order that a date shows by itself: "either" for 01/02/2026, and undefined where none is needed. */
+/** The day and month order that a date implies: "either" for 01/02/2026, and undefined where none is needed. */
 function orderOf(text: string): Order | "either" | undefined {
   const [first = 0, second = 0] = YEAR_LAST.exec(text)?.slice(1, 3).map(Number) ?? [];
   if (first === second || Math.min(first, second) < 1 || Math.min(first, second) > 12) return undefined;

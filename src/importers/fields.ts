@@ -90,7 +90,7 @@ export function fieldNamed(header: string): Field | undefined {
 
 export interface Sorted {
   known: Partial<Record<Field, unknown>>;
-  /** What no field takes, by the name that it had. */
+  /** The values that match no field, under their original names. */
   rest: [string, unknown][];
   /** The names of the fields whose values did not fit. Those are in `rest`. */
   unfit: string[];

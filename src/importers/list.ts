@@ -18,7 +18,7 @@ export type Entries = () => AsyncIterable<Entry>;
 
 const MOST_NOTICES = 20;
 
-/** An id such as 7 or note-7 is in other files too, and must not make one's memory pass for another's. */
+/** An id such as 7 or note-7 occurs in other files too, and must not make their memories look like the same one. */
 const isLocal = (id: unknown): id is string => typeof id === "string" && !/[\da-f]{12}|[\da-z]{20}/i.test(id);
 
 const sortedValue = (value: unknown): Sorted =>
@@ -29,7 +29,7 @@ export function listSource(format: string, path: string, entries: Entries, optio
   const told = new Set<string>();
   let replacements: Set<unknown> | undefined;
 
-  /** One more pass, for what a record cannot say by itself. Most files need none. */
+  /** An extra pass, for facts that depend on other records. Most files need none. */
   async function survey(): Promise<Set<unknown>> {
     const named = new Set<unknown>();
     for await (const { value } of entries()) {

@@ -30,7 +30,7 @@ export function isAble({ roles }: { roles: readonly Role[] }, ability: Ability):
 export interface Rights {
   /** Makes tokens, and counts as an owner of every project. */
   admin: boolean;
-  /** The caller has what all of these have. With none, everything. */
+  /** The caller has the abilities that all of these roles share. With no role, every ability. */
   roles: Role[];
   /** The agent that all of the caller's writes are credited to. */
   agent?: string;
@@ -42,7 +42,7 @@ export interface Rights {
   isAtHome?: boolean;
 }
 
-/** What a token, or the lack of one, makes of a caller. */
+/** A caller's identity and rights, from its token or from having none. */
 export interface Identity extends Rights {
   principal: string;
   readOnly: boolean;
@@ -66,7 +66,7 @@ export function narrowedFurther(outer: Narrowing, inner: Narrowing): Narrowing {
   };
 }
 
-/** What a client says of itself beside a call. None of it can widen its rights, and no path in it is ever opened. */
+/** The context that a client sends with a call. None of it can widen its rights, and no path in it is ever opened. */
 export const CallContext = lazy(() => {
   const label = z.optional(z.nullable(field.text(LIMITS.pathBytes)));
   return z.strictObject({
@@ -101,7 +101,7 @@ export const NamespaceView = lazy(() =>
     /** A sealed one cannot be shared. */
     sealed: z.boolean(),
     grants: z.array(Grant),
-    /** Says so when it hides a shared one of the same name. */
+    /** Present when it hides a shared namespace of the same name. */
     notice: z.optional(z.string()),
     createdAt: z.string(),
     updatedAt: z.string(),
@@ -156,7 +156,7 @@ export const Joined = lazy(() =>
     owner: z.string(),
     /** How many memories came along from the caller's own namespace of that name. */
     moved: z.number(),
-    /** The name that this one has now. It keeps its conversations and its history. */
+    /** The new name of the caller's own namespace, which keeps its conversations and its history. */
     setAside: z.nullable(z.string()),
   }),
 );

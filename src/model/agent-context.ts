@@ -1,4 +1,4 @@
-// What a context is made with, and what it leaves in a memory.
+// An agent context's options, and the provenance that it stores in a memory.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import { ROLES, type Role } from "./access.ts";

@@ -108,7 +108,7 @@ export type ChangeManyInput = z.output<typeof ChangeManyInput>;
 
 export const ChangeManyResult = lazy(() =>
   z.object({
-    /** Without those that were so already. */
+    /** Not counting those that were already in that state. */
     changed: z.array(z.string()),
     refused: z.array(z.object({ id: z.string(), reason: z.string() })),
     /** Given to `undo`, each takes back exactly what was done in that namespace. */

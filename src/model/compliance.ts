@@ -24,7 +24,7 @@ const figures = () => ({
     /** Those that are over: ended, transferred or orphaned. Every rate is of these. */
     total: z.number(),
     ended: z.number(),
-    /** Of `ended`, those that the host's hook ended without a word from the agent. */
+    /** Of `ended`, those that the host's hook ended, and not the agent itself. */
     endedByHost: z.number(),
     transferred: z.number(),
     orphaned: z.number(),

@@ -10,7 +10,7 @@ export const EMBEDDING_PROVIDERS = ["ollama", "openai", "llama.cpp", "openai-com
 export type EmbeddingProvider = (typeof EMBEDDING_PROVIDERS)[number];
 
 export const EmbeddingSettings = lazy(() => {
-  // These become parts of an address.
+  // These become parts of a URL.
   const label = z.optional(z.string().check(z.regex(/^[\w.:-]+$/, "must hold only letters, digits and - _ . :")));
   return z.strictObject({
     model: z.optional(field.name()),
@@ -35,7 +35,7 @@ const countFields = () => ({
   hits: z.number(),
   misses: z.number(),
   hitRate: z.number(),
-  /** Entries that made room for others, or expired. */
+  /** Entries that were evicted or expired. */
   evictions: z.number(),
   entries: z.number(),
   bytes: z.number(),

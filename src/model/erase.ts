@@ -37,7 +37,7 @@ export const PurgeInput = lazy(() =>
 );
 export type PurgeInput = z.output<typeof PurgeInput>;
 
-/** What a machine needs to find the text in its local state. */
+/** What a client needs in order to remove the purged text from its local state. */
 export const Traces = lazy(() =>
   z.object({ ids: z.array(z.string()), texts: z.array(z.string()), hostSessions: z.array(z.string()) }),
 );
@@ -47,7 +47,7 @@ export const Purged = lazy(() =>
   z.object({
     dryRun: z.boolean(),
     namespace: z.string(),
-    /** What is deleted, of what the caller can see. */
+    /** Counts of the deleted records that the caller can see. */
     deleted: z.object({
       memories: z.number(),
       turns: z.number(),
@@ -55,7 +55,7 @@ export const Purged = lazy(() =>
       links: z.number(),
       conflicts: z.number(),
     }),
-    /** What stays, with the text taken out. */
+    /** Counts of the records that stay, with the purged text cut out. */
     edited: z.object({ memories: z.number(), sessions: z.number(), links: z.number() }),
     memories: z.array(
       z.object({

@@ -16,7 +16,7 @@ export type ErrorCode =
   | "store_unavailable"
   | "closed";
 
-/** A failure that the caller can act on. Its message names the cause and the way out. */
+/** A failure that the caller can act on. Its message names the cause and the fix. */
 export class TenaxError extends Error {
   override readonly name = "TenaxError";
   readonly code: ErrorCode;

@@ -125,7 +125,7 @@ export function namespace(): z.ZodMiniOptional<z.ZodMiniString<string>> {
   return optional('A project\'s name, or "global". Default: the current project, else "global"', name());
 }
 
-/** How a caller says what its model has before it already. */
+/** The fields by which a caller names what is already in its model's context. */
 export function alreadyKnown() {
   return {
     exclude: optional("The ids of memories to leave out", list(name(), LIMITS.bulkItems)),

@@ -1,4 +1,4 @@
-// What every reader of another tool's data turns it into. A `key` is the id that a record had there.
+// The common form that every importer converts records to. A `key` is a record's id in its source.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import { RESOLUTIONS } from "./change.ts";
@@ -59,7 +59,10 @@ const linkEnd = () =>
 export const Incoming = lazy(() =>
   z.discriminatedUnion("kind", [
     record("namespace", {
-      /** Its UUID there, which a new namespace keeps. One that has this id already is meant, whatever its name. */
+      /**
+       * Its UUID in the source, which a new namespace keeps. An existing namespace with this id is used, whatever its
+       * name.
+       */
       id: optional(z.guid()),
       description: prose(),
       stack: optional(field.names()),

@@ -30,7 +30,7 @@ export type FeedbackInput = z.output<typeof FeedbackInput>;
 export const FeedbackResult = lazy(() =>
   z.object({
     id: z.string(),
-    /** False when the same was said of this occasion before. */
+    /** False when the same feedback was already given for this occasion. */
     applied: z.boolean(),
     importance: z.number(),
   }),
@@ -100,7 +100,7 @@ export const Learned = lazy(() =>
         /** Mean reciprocal rank on the held-back queries; null when there are too few. */
         defaultScore: z.nullable(z.number()),
         fittedScore: z.nullable(z.number()),
-        /** Those now in use. */
+        /** The weights now in use. */
         weights: z.record(z.string(), z.number()),
       }),
     ),

@@ -73,7 +73,7 @@ export type TimelineInput = z.output<typeof TimelineInput>;
 
 export const Timeline = lazy(() =>
   z.object({
-    /** Oldest first; by hotness, the hottest stand nearest the anchor. */
+    /** Oldest first. When sorted by hotness, the hottest are nearest to the anchor. */
     memories: z.array(Memory),
     anchor: z.nullable(z.string()),
     total: z.number(),
@@ -106,7 +106,7 @@ export const FetchedMemories = lazy(() =>
     memories: z.array(
       z.extend(Memory, {
         namespaceId: z.string(),
-        /** From 1 down to 0: where it stands on its forgetting curve. */
+        /** Its retention on the forgetting curve, from 1 down to 0. */
         retention: z.number(),
       }),
     ),

@@ -1,4 +1,4 @@
-// The settings of the optional LLM, and the account of what it cost and did.
+// The settings of the optional LLM, and the log of its cost and actions.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import { HEADLESS_HOSTS, type HeadlessHost } from "./conversation.ts";

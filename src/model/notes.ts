@@ -26,7 +26,7 @@ export const NotesSync = lazy(() =>
     superseded: z.number(),
     archived: z.number(),
     restored: z.number(),
-    /** Why a file or folder was passed over. Its memories stay as they are. */
+    /** Why a file or folder was skipped. Its memories stay as they are. */
     problems: z.array(z.string()),
   }),
 );
@@ -34,7 +34,7 @@ export type NotesSync = z.output<typeof NotesSync>;
 
 export type NoteCounts = Pick<NotesSync, "added" | "superseded" | "archived" | "restored">;
 
-/** What is remembered of one statement of a file. */
+/** The sync state of one statement in a file. */
 export interface NoteLine {
   file: string;
   /** The fingerprint of its text with its context. */

@@ -80,7 +80,7 @@ export const MachineHealth = lazy(() =>
     machine: z.nullable(
       z.object({
         hosts: z.array(HostHealth),
-        /** What holds all of them up. */
+        /** Problems that affect every host. */
         problems: z.array(z.string()),
         /** With totals by day, for 30 days. */
         llm: z.pick(LlmUsage, { model: true, today: true, waiting: true, trouble: true, totals: true }),

@@ -1,4 +1,4 @@
-// Checks a value from outside against a schema, and words the first fault for the person who sent it.
+// Validates outside input against a schema, and turns the first issue into a message for its sender.
 import type * as z from "zod/mini";
 import { quote, TenaxError } from "./errors.ts";
 import { PAST_LIMIT } from "./fields.ts";

@@ -54,7 +54,7 @@ export type ReindexInput = z.output<typeof ReindexInput>;
 export const Reindexing = lazy(() =>
   z.object({
     mended: z.array(z.string()),
-    /** What is still wrong, each with its way out. */
+    /** The remaining faults, each with how to fix it. */
     remaining: z.array(z.string()),
     model: z.nullable(z.string()),
     vectors: z.object({ filled: z.number(), pending: z.number(), dropped: z.number() }),
@@ -116,7 +116,7 @@ export type DoctorInput = z.output<typeof DoctorInput>;
 export const Check = lazy(() =>
   z.object({
     name: z.string(),
-    /** "reduced" works, with less than it could have. */
+    /** "reduced" means that it works, but not at full quality. */
     status: z.enum(["ok", "reduced", "error"]),
     detail: z.string(),
   }),

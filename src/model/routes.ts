@@ -65,5 +65,5 @@ export function contextHeader(context: CallContext): string {
   return JSON.stringify(context).replace(/[^ -~]/g, escaped);
 }
 
-/** Of `tenax ui`'s one-time link. They are the server's own, and no operations. */
+/** The routes of `tenax ui`'s one-time sign-in link. They belong to the server, and are not operations. */
 export const SIGN_IN_ROUTES = { signIn: "/v1/sign-in", proof: "/v1/sign-in/proof", signOut: "/v1/sign-out" } as const;

@@ -9,7 +9,7 @@ const content = () => field.text(LIMITS.memoryBytes);
 
 const withDefault = (about: string, fallback: string): string => `${about}. Default: ${fallback}`;
 
-/** An edit leaves a field as it is, so it describes them without their defaults. */
+/** For an update, where an absent field stays as it is: the descriptions leave the defaults out. */
 export const editableFields = (describe = withDefault) => ({
   abstract: field.optional(describe("A summary of about 100 tokens (L0)", "derived"), content()),
   overview: field.optional(describe("A summary of about 500 tokens (L1)", "derived"), content()),

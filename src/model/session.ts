@@ -76,7 +76,7 @@ export interface Trace {
   seenAt: string;
   /** The kinds of command that passed in it, in order, such as "pnpm test". */
   commands: string[];
-  /** True while its summary is capture's own, and nobody's words are lost by writing it again. */
+  /** True while its summary is one that capture drafted, which can be rewritten without losing anyone's words. */
   drafted: boolean;
 }
 
@@ -95,7 +95,7 @@ export const HANDOFF_STATES = ["open", "taken", "cleared"] as const;
 
 export type StoredSession = Omit<Session, "namespace"> & {
   trace: Trace | null;
-  /** Null when Tenax was not there to see: it was imported, or read from a transcript afterwards. */
+  /** Null when Tenax did not observe the session: it was imported, or read from a transcript afterwards. */
   ending: Ending | null;
   /** Null when nobody wrote down anything that is left to do. */
   handoffState: (typeof HANDOFF_STATES)[number] | null;
@@ -111,7 +111,7 @@ const WARNING = /\b(?:do not|don['’]t|never|must|until|not yet|todo)\b/i;
 
 export const warns = (text: string | null): boolean => WARNING.test(text ?? "");
 
-/** Whether its handoff is in someone's own words. One that Tenax made only repeats turns or memories. */
+/** Whether a person or an agent wrote its handoff. A generated one only repeats turns or memories. */
 export function isWritten({ status, trace, summary, workingState }: StoredSession): boolean {
   if (status === "active" || trace?.drafted) return false;
   return Boolean(workingState || (summary && !AUTO_SUMMARY.test(summary)));
@@ -236,9 +236,9 @@ export const SessionChain = lazy(() =>
     /** Null for a conversation that was stored without one. */
     session: z.nullable(Session),
     hasTranscript: z.boolean(),
-    /** The nearest of those that it continues, the oldest first. */
+    /** Its nearest ancestors in the chain of handoffs, the oldest first. */
     before: z.array(Session),
-    /** The latest of those that picked it up, the oldest first. */
+    /** The latest sessions that continued from it, the oldest first. */
     after: z.array(Session),
   }),
 );

@@ -43,7 +43,7 @@ export const ImportReport = lazy(() =>
   z.object({
     format: z.string(),
     dryRun: z.boolean(),
-    /** Those that the records went to. */
+    /** The namespaces that the records were imported into. */
     namespaces: z.array(z.string()),
     /** For each kind of record. */
     counts: z.record(

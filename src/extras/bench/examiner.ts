@@ -36,7 +36,7 @@ export interface Exam {
 export interface Examiner {
   /** Undefined where the LLM gave no verdict. */
   examine(exam: Exam): Promise<boolean | undefined>;
-  /** Why it asks no more. */
+  /** Why it stopped calling the LLM. */
   stoppedBy?: "cap" | "pause" | "failures";
   close(): Promise<void>;
 }

@@ -73,7 +73,7 @@ async function run(
   let [done, position] = [0, 0];
   const step = async (): Promise<void> => {
     onProgress(++done, steps);
-    // SQLite never yields to the event loop, where Ctrl-C is heard.
+    // SQLite calls never yield to the event loop, which is where Ctrl-C is handled.
     await setImmediate(undefined, { signal });
   };
   const memory = await openMemory(options);

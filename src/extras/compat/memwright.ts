@@ -56,7 +56,7 @@ function sourceOf({ source }: Hit): string {
   return source === "vector" || source === "graph" ? source : "tag";
 }
 
-/** Many people have one of this name, and a grant on another's must not draw the caller's memories into it. */
+/** Many people have a namespace of this name. A grant on another person's must not send the caller's memories there. */
 async function ownDefault(tenax: Tenax): Promise<string> {
   const { namespaces } = await tenax.listNamespaces();
   const { principal } = await tenax.whoAmI();

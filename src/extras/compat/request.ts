@@ -134,7 +134,7 @@ export async function withMemories(tenax: Tenax, hits: readonly Hit[]): Promise<
   });
 }
 
-/** For the predecessors that really deleted: what they would no longer have is not found. */
+/** For predecessors that delete for good: an archived memory is reported as not found. */
 export async function undeleted(tenax: Tenax, id: string, shownAs = id): Promise<Fetched> {
   const [memory] = await fetched(tenax, [{ id }]);
   if (memory && memory.status !== "archived") return memory;

@@ -1,4 +1,4 @@
-// Lives through the sample's four months in the real engine, so that all that the dashboard shows was really derived.
+// Replays the sample's four months through the real engine, so that everything in the dashboard is really derived.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { workQueue } from "../../engine/capture/queue.ts";
@@ -24,7 +24,7 @@ const HOOK_PATIENCE_MS = 60_000;
 
 type Happening = [daysAgo: number, happen: () => Promise<unknown>];
 
-/** Someone at work in one project's folder. */
+/** An agent working in one project's folder. */
 interface Desk {
   engine: Engine;
   tenax: Tenax;

@@ -1,4 +1,4 @@
-// The shapes that the sample's four months are written in. Times are in days before now.
+// The types of the sample data, which covers four months. Times are in days before now.
 import type { HostName, TranscriptEvent } from "../../model/conversation.ts";
 import type { FeedbackKind } from "../../model/learning.ts";
 import type { Input } from "../../operations/client.ts";

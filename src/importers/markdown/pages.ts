@@ -58,7 +58,7 @@ export interface Page {
 }
 
 export async function pageAt(file: string): Promise<Page> {
-  // Whole, because a key or a private span can run across blocks.
+  // Redacted as a whole, because a key or a private span can run across blocks.
   const text = await redact(noteText(file, statSync(file).size));
   let read: Statement[] | undefined;
   const statements = (): Statement[] => {
@@ -76,7 +76,7 @@ export async function pageAt(file: string): Promise<Page> {
   return { text, front, shared: sharedBy(front), statements, decision };
 }
 
-/** The files to read, by their real paths, so that neither a symbolic link nor a cycle leads out or round. */
+/** The files to read, by their real paths, so that a symbolic link can neither leave the folder nor form a cycle. */
 export class Pages {
   readonly files = new Set<string>();
   readonly isFolder: boolean;
@@ -99,7 +99,7 @@ export class Pages {
   /** The real path of what a file links to, or why that is not read. */
   find(from: string, target: string): { file: string } | { fault: string } {
     const [path, outside] = [resolve(dirname(from), target), { fault: "it is outside the folder" }];
-    // Before any look at it, since on Windows a look at \\host\share is a call to that host.
+    // Checked before any file access, since on Windows reading \\host\share contacts that host.
     if (!isWithin(this.#root, path) || target.startsWith("~")) return outside;
     try {
       const file = realpathSync.native(path);

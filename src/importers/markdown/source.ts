@@ -29,7 +29,7 @@ export interface Link {
   title: string;
   start: number;
   end: number;
-  /** It is there to be followed, wherever it stands. */
+  /** The link is meant to be followed, wherever it is in the page. */
   isEntry: boolean;
 }
 

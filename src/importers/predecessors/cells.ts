@@ -82,7 +82,7 @@ function bytesOf(entries: Row): number {
   }
 }
 
-/** Past our limit the largest entries give way, and their names stay. */
+/** Past the metadata limit the largest entries are dropped, and only their names are kept. */
 function fitted(metadata: Row): Row {
   if (bytesOf(metadata) <= LIMITS.metadataBytes) return metadata;
   const sized = Object.entries(metadata).map(([key, value]) => ({ key, value, bytes: bytesOf({ [key]: value }) }));
@@ -163,14 +163,14 @@ export class Cells {
     return namesOf(given);
   }
 
-  /** To be asked last. */
+  /** Call this last, after every other field has been read. */
   metadata(own: Row = {}): Row | undefined {
     const entries = [...this.#unread, ...Object.entries(own)].filter(([, value]) => value !== undefined);
     return entries.length > 0 ? fitted(Object.fromEntries(entries)) : undefined;
   }
 }
 
-/** What Tenax would take for its own namespace, for an id, or for another person's. */
+/** Names that Tenax would read as its global namespace, as an id, or as another person's namespace. */
 const RESERVED = new RegExp(`^(?:${GLOBAL}$|~|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$)`, "i");
 
 /** The namespace for another system's project. Names that differ there differ here. */

@@ -23,7 +23,7 @@ function itemOf(row: Row, position: string): Item {
     position,
     record: {
       kind: "memory",
-      // A read without a namespace covered it, from every project.
+      // In Memwright every project could read it, so it becomes global.
       namespace: project === "default" ? GLOBAL : namespaceFor(project),
       key: cells.name("id"),
       content: cells.text("content"),

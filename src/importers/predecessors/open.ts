@@ -15,7 +15,7 @@ const BELOW = ["data", ".rememora", ".memwright", join(".opencode-mem0", "data")
 const DATABASE_NAME = /\.(?:db|sqlite3?)$/i;
 const SMALLEST_PAGE = 512;
 
-/** SQLCipher leaves no header: only whole pages of noise. */
+/** A SQLCipher file has no header: it is whole pages of random-looking bytes. */
 function refuseEncrypted(path: string): void {
   const size = statsOf(path)?.size ?? 0;
   if (size === 0 || size % SMALLEST_PAGE !== 0) return;

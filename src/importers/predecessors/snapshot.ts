@@ -124,7 +124,7 @@ export class Snapshot {
       await snapshot?.close();
       throw error;
     } finally {
-      // An open file outlives its name, so an interrupted import leaves no copy.
+      // An open file stays readable once it is unlinked, so an interrupted import leaves no copy behind.
       await remove(folder);
     }
   }

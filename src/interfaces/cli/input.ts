@@ -37,7 +37,7 @@ export async function readInput(path: string | undefined, whenMissing: string): 
   return { name, text };
 }
 
-/** By its name, or by opening as JSON does; "[WIP] a note" is plain text. */
+/** Decided by the file's extension, or by how the text starts: "[WIP] a note" is plain text. */
 export function isJson({ name, text }: InputFile): boolean {
   return /\.(?:nd)?jsonl?$/i.test(name) || /^\s*(?:\{\s*["'“}]|\[\s*(?:[{"]|\]\s*$))/.test(text);
 }
@@ -52,7 +52,7 @@ function parseJson(text: string, where: string): unknown {
       position && text.includes("\n") ? ` on line ${text.slice(0, Number(position)).split("\n").length}` : "";
     throw new TenaxError(
       "invalid_input",
-      `${where} is not valid JSON${line}. Nothing was saved; mend it and try again.`,
+      `${where} is not valid JSON${line}. Nothing was saved; fix it and try again.`,
       { cause },
     );
   }

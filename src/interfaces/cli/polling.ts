@@ -1,4 +1,4 @@
-// Goes over a board until it is told to stop, less often while that keeps going wrong.
+// Polls a board until it is told to stop, and backs off after failures.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BoardRound, BoardStep } from "../../model/dispatch.ts";
 import { messageOf } from "../../model/errors.ts";
@@ -9,7 +9,7 @@ export interface Polling {
   seconds: number;
   signal: AbortSignal;
   round(): Promise<BoardRound>;
-  /** Hears of a step that only waits once, and not in every round. */
+  /** Called with what is new. A step that is only waiting is reported once, not in every round. */
   tell(news: BoardRound): void;
   warn(message: string): void;
   wait?(seconds: number): Promise<unknown>;
@@ -19,7 +19,7 @@ export function wentWrong({ outcome }: BoardStep): boolean {
   return outcome === "error" || outcome === "failed";
 }
 
-/** A first round that fails ends it, since that is a matter of set-up. */
+/** A failure in the first round ends the loop, since it points to a wrong set-up. */
 export async function poll({ seconds, signal, round, tell, warn, wait }: Polling): Promise<void> {
   let last: BoardRound | undefined;
   let troubles = 0;

@@ -16,12 +16,12 @@ const GREETING_MS = 400;
 
 export interface Line {
   greeting: Greeting;
-  /** Undefined when the daemon drops the line before it has answered. */
+  /** Undefined when the daemon closes the connection before it has answered. */
   ask(request: Request): Promise<Reply | undefined>;
   hangUp(): void;
 }
 
-/** "busy": one is there but of no use just now, so another should not be started. */
+/** "busy": a daemon is running but cannot answer now, so another should not be started. */
 export type NoDaemon = "absent" | "busy";
 
 export async function dial(home: string, patienceMs = GREETING_MS): Promise<Line | NoDaemon> {
@@ -42,7 +42,7 @@ export async function dial(home: string, patienceMs = GREETING_MS): Promise<Line
   return { greeting, ask, hangUp };
 }
 
-/** A daemon that would do just what this process would. An outdated one is told to stop. */
+/** Connects to the daemon if its version and settings match this process's. An outdated one is told to stop. */
 export async function reach(home: string, env: Environment, patienceMs = GREETING_MS): Promise<Line | NoDaemon> {
   const line = await dial(home, patienceMs);
   if (typeof line === "string") return line;

@@ -20,7 +20,7 @@ export function startDaemon(config: Config): void {
     .unref();
 }
 
-/** Starts one unless one is there, and says whether it answers. */
+/** Starts a daemon unless one is running, and returns whether it answers. */
 export async function ensureDaemon(config: Config, patienceMs = PATIENCE_MS): Promise<boolean> {
   let started = false;
   const answers = await pollFor(async () => {
@@ -44,7 +44,7 @@ export async function daemonStatus(home: string): Promise<DaemonStatus> {
     : { running: true, responding: false, pid: line.greeting.pid };
 }
 
-/** Says whether one was running. One that does not stop when asked is killed, which loses nothing. */
+/** Returns whether a daemon was running. One that does not stop when asked is killed, which loses nothing. */
 export async function stopDaemon(home: string): Promise<boolean> {
   if (!isLocked(home)) return false;
   const isGone = (): boolean => !isLocked(home);

@@ -11,7 +11,7 @@ export interface Greeting {
   pid: number;
   /** Changes with the program and with its settings. */
   identity: string;
-  /** What its environment chose, which a client's must agree with. */
+  /** The settings that its environment variables chose. A client uses the daemon only if its own are the same. */
   choices: string;
 }
 

@@ -3,7 +3,7 @@ import { answerHook } from "../../engine/hooks/hook.ts";
 import { decodeEvent, protocolOf } from "../../hosts/hooks.ts";
 import type { HookRequest } from "./protocol.ts";
 
-/** From a hook's stdin to its stdout. */
+/** Turns a hook's input into its output. */
 export async function respond(
   engine: Engine,
   { host, payload, cwd, deadline }: HookRequest,

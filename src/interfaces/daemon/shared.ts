@@ -11,9 +11,9 @@ import { reach } from "./client.ts";
 import { ensureDaemon } from "./control.ts";
 import type { Reply } from "./protocol.ts";
 
-/** Other local operations start programs, name this one, or show progress, and so stay in the caller's process. */
+/** The local operations that the daemon may run. The others start programs, use this one's path, or show progress. */
 const SHARED_THOUGH_LOCAL = ["automation", "doctor"];
-/** Longer than a hook waits: without the daemon this process would have to load a model of its own. */
+/** Longer than a hook waits, because without the daemon this process would have to load the model itself. */
 const PATIENCE_MS = 1500;
 
 /** With `starts`, a call that finds no daemon starts one. */

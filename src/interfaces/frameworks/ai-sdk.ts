@@ -50,12 +50,14 @@ class Exchange {
     return this.#position === this.#prompt.length - 1;
   }
 
-  /** What the model has before it already. The latest comes first, so that a cut takes the oldest. */
+  /** The text that is already in the prompt, latest first, so that truncation drops the oldest. */
   get known(): string {
     return fitted(this.#texts.toReversed().join("\n\n"), LIMITS.knownBytes);
   }
 
-  /** Beside the question: a system message would give it an instruction's weight, and spoil the cached prefix. */
+  /**
+   * Added to the user's message. A system message would give it an instruction's weight, and spoil the cached prefix.
+   */
   promptWith(recalled: string): Prompt {
     return this.#prompt.map((message, position) =>
       recalled && position === this.#position && typeof message.content !== "string"
@@ -81,7 +83,7 @@ export interface MemoryMiddlewareOptions extends Scope {
   record?: boolean;
   /** How long a model call waits for the memory, before it and again after. Default: 5,000. */
   timeoutMs?: number;
-  /** Hears of each failure of the memory. Default: a line on stderr. */
+  /** Called on each failure of the memory. Default: a line on stderr. */
   onError?(error: unknown): void;
 }
 
@@ -91,7 +93,7 @@ interface StreamPart {
   delta?: string;
 }
 
-/** By its shape, since the SDK's own type fits only the major version that it comes from. */
+/** A structural type, since the SDK's own type fits only the major version that it comes from. */
 export interface MemoryMiddleware {
   specificationVersion: "v3";
   wrapGenerate<Params extends { prompt: Prompt }, Result extends { content: Parts }>(call: {
@@ -182,7 +184,7 @@ export function memoryMiddleware(memory: Tenax, options: MemoryMiddlewareOptions
   };
 }
 
-/** By its shape, since the SDK's own type fits only the major version that it comes from. */
+/** A structural type, since the SDK's own type fits only the major version that it comes from. */
 interface ModelTool {
   title: string;
   description: string;
@@ -211,7 +213,7 @@ async function isInside(memory: Tenax, { operation }: Tool, namespace: string, i
   return history?.chain.some((each) => each.namespace === own?.namespace) ?? false;
 }
 
-/** An id reaches whatever the caller does, and the caller may hold every user's namespace. */
+/** Checks that the id is in this namespace: the caller may be able to read every user's. */
 async function refuseOutsiders(memory: Tenax, tool: Tool, namespace: string, input: Fields): Promise<void> {
   for (const id of [input.id, input.by, input.supersedes].flat()) {
     if (typeof id === "string" && !(await isInside(memory, tool, namespace, id)))

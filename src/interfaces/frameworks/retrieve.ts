@@ -31,7 +31,7 @@ export type PassageMetadata = Omit<Hit, "content" | "shown">;
 
 export type Retrieve = (query: string) => Promise<{ text: string; metadata: PassageMetadata }[]>;
 
-/** A chain passes on whatever its user typed, so that is made to fit rather than refused. */
+/** A chain passes on whatever its user typed, so the query is cleaned and shortened instead of refused. */
 export function fitted(text: string, bytes: number): string {
   return shorten(storable(text), bytes).trim();
 }

@@ -1,4 +1,4 @@
-// A hook without the daemon: it answers from the keyword index. This is the entry of a bundle of its own.
+// A hook without the daemon: it answers from the keyword index. This is one of the program's two entry points.
 import { openEngineWith } from "../../engine/core/open.ts";
 import { hookTable } from "../../operations/definitions/hook-table.ts";
 import { dispatcherFor } from "../../operations/dispatcher.ts";
@@ -19,7 +19,7 @@ export async function answerAlone(
   const options = { embedder: "none", cwd: request.cwd, lockTimeoutMs: LOCK_TIMEOUT_MS, onNotice } as const;
   const invoke = dispatcherFor(hookTable, { validatesReads: false });
   const engine = await openEngineWith(invoke, options, { upgrade: "only-if-small" }).catch(async (error) => {
-    // The store is due for a migration, for which the daemon has time.
+    // The store needs a migration that is too slow for a hook, so the daemon does it.
     const config = error.code === "invalid_state" && mayStart ? await loadConfig({}, process.env) : undefined;
     if (config?.daemon) (await import("../daemon/control.ts")).startDaemon(config);
     throw error;
@@ -30,7 +30,7 @@ export async function answerAlone(
   if (engine.config.daemon && mayStart) {
     (await import("../daemon/control.ts")).startDaemon(engine.config);
   } else if (queued) {
-    // No daemon will come for it: it is switched off, hangs, or serves another store.
+    // No daemon will process the queue: it is switched off, hangs, or serves another store.
     await within(request.deadline - Date.now(), (await import("../../engine/capture/queue.ts")).workQueue(engine));
   }
 }

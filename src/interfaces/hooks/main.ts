@@ -8,9 +8,9 @@ import { reach } from "../daemon/client.ts";
 import type { HookRequest } from "../daemon/protocol.ts";
 import type * as Alone from "./alone.ts";
 
-/** From the start of the process. The rest of its second and a half is for getting out. */
+/** Measured from the start of the process. The rest of a hook's 1.5 s is left for exiting. */
 const DEADLINE_MS = 1300;
-/** Kept back from the daemon, to answer without it. */
+/** The part of the deadline that is reserved for answering without the daemon. */
 const ALONE_MS = 250;
 const LARGEST_PAYLOAD = 32 * 1024 * 1024;
 const STDOUT = 1;

@@ -1,4 +1,4 @@
-// How `tenax ui` finds the servers of a home, and knows that what answers on a port is one of them.
+// How `tenax ui` finds a home's running servers, and checks that the process on a port is one of them.
 import { createHash } from "node:crypto";
 import { SIGN_IN_ROUTES } from "../../model/routes.ts";
 import type { Config } from "../../providers/config.ts";
@@ -15,9 +15,9 @@ export interface Announcement {
   pid: number;
   url: string;
   key: string;
-  /** Started by `tenax ui`, and so its to stop. */
+  /** Started by `tenax ui`, which may therefore stop it. */
   isOwn: boolean;
-  /** Of the program and the settings that it started with. */
+  /** A fingerprint of the program and of the settings that it started with. */
   identity: string;
   database: string;
 }
@@ -41,14 +41,14 @@ export function withdraw(home: string, pid = process.pid): void {
   removePrivate(home, announcementName(pid));
 }
 
-/** Those of `tenax ui` first. What a killed server left behind is cleared away. */
+/** Servers that `tenax ui` started come first. Announcements of dead servers are deleted. */
 export function announcements(home: string): Announcement[] {
   const found = namesStarting(home, PREFIX).flatMap((name): Announcement[] => {
     try {
       const told: Announcement = JSON.parse(readPrivate(home, name) ?? "");
       if (isRunning(told.pid)) return [told];
     } catch {
-      // Withdrawn just now, or cut short by a power cut.
+      // The file was just deleted, or was truncated by a power cut.
     }
     removePrivate(home, name);
     return [];

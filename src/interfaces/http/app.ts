@@ -23,9 +23,9 @@ import { operationRoutes } from "./v1.ts";
 
 const PROBE_MS = 3000;
 
-/** Keeps web pages out: one on a foreign origin, and one whose own name has been pointed at this address. */
+/** Refuses requests from foreign origins, and DNS rebinding. */
 function guards({ host: bound, allowHost, allowOrigin }: ServeSettings): MiddlewareHandler {
-  // A bare address cannot be pointed elsewhere, and is what load balancers probe.
+  // An IP address cannot be rebound, and is what load balancers probe.
   const isOurs = (name: string): boolean =>
     name === bound || allowHost.includes(name) || isLoopback(name) || (isIP(name) !== 0 && !isLoopback(bound));
 
@@ -46,7 +46,7 @@ function guards({ host: bound, allowHost, allowOrigin }: ServeSettings): Middlew
 }
 
 function health(server: Engine, identify: Identify): Handler {
-  // Shared, so that a flood of these, which need no token, is one query at a time.
+  // Concurrent health checks share one query, since they need no token and could flood the database.
   let probing: Promise<boolean | undefined> | undefined;
   const isDatabaseUp = (): Promise<boolean | undefined> => {
     const answered = (): Promise<boolean> =>
@@ -61,7 +61,7 @@ function health(server: Engine, identify: Identify): Handler {
   };
   const figuresFor = async (c: Context): Promise<object> => {
     const tenax = tenaxFor(server, { identity: await identify(c), context: {} });
-    // Under Vex Memory's names, whose route this is too.
+    // Vex Memory has this route too, so the fields keep its names.
     return { memory_count: (await tenax.status()).byStatus.active, cache_stats: await cacheStatsOf(tenax) };
   };
 

@@ -1,4 +1,4 @@
-// From a request to who is calling, and the memory as they may use it.
+// Authenticates a request, and opens the memory with that caller's rights.
 import type { Context, MiddlewareHandler } from "hono";
 import { authenticate } from "../../engine/admin/tokens.ts";
 import { engineFor, narrowed } from "../../engine/core/callers.ts";
@@ -78,7 +78,7 @@ export function authentication(
   const inTurn = queues();
 
   return async (c, next) => {
-    // Only failures are held against an address, since behind a proxy everyone shares one.
+    // Only failures count against an address's limit, since behind a proxy everyone shares one address.
     const identity = await identify(c).catch(async (error) => {
       if (error instanceof TenaxError && error.code === "unauthenticated") await countFailure(addressOf(c));
       throw error;

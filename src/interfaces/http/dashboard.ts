@@ -29,7 +29,7 @@ const POLICY = [
   "require-trusted-types-for 'script'",
 ].join("; ");
 
-/** All at once, so that no request names a path, and an upgrade cannot mix two versions. */
+/** Reads every file at start, so that no request leads to a path on disk, and an upgrade cannot mix two versions. */
 function readFiles(): Map<string, Uint8Array<ArrayBuffer>> {
   const folder = assetPath("web");
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
@@ -47,7 +47,7 @@ export function dashboard(): Hono {
   app.get(`${BASE}*`, (c) => {
     files ??= readFiles();
     const asked = c.req.path.slice(BASE.length);
-    // Any other address is a view, which the page finds for itself.
+    // Any other path is a client-side route.
     const name = files.has(asked) || asked.startsWith(PARTS) ? asked : "index.html";
     const bytes = files.get(name);
     if (!bytes) throw new TenaxError("not_found", "The dashboard has no such file. Reload the page.");

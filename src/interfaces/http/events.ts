@@ -13,7 +13,7 @@ import { type Identify, tenaxFor } from "./callers.ts";
 import { faultOf } from "./log.ts";
 import { places } from "./throttle.ts";
 
-/** A cursor names each of them, and has to fit in a header. */
+/** A cursor lists every namespace, and has to fit in a header. */
 const MOST_NAMESPACES = 500;
 const PAGE = 200;
 const PLACE = /^([0-9a-f-]{36}):(\d{1,9})$/;
@@ -35,13 +35,13 @@ function placesIn(cursor: string): Map<string, number> {
   return new Map(places.map((place) => [place?.[1] as string, Number(place?.[2])]));
 }
 
-/** A caller's place in the change logs. They are read from the database, so every server tells of every write. */
+/** A caller's position in the change logs. These are read from the database, so any server reports every write. */
 class Feed {
   readonly #server: Engine;
   readonly #only: string | undefined;
   /** For each namespace, the last change that the caller was told of. */
   #told = new Map<string, number>();
-  /** The same, counting those that are hidden from them. */
+  /** The last change read in each namespace, including those hidden from the caller. */
   readonly #looked = new Map<string, number>();
 
   private constructor(server: Engine, only: string | undefined) {
@@ -68,7 +68,7 @@ class Feed {
     this.#told = new Map(followed.map(({ id }) => [id, this.#told.get(id) ?? 0]));
     for (const { id, name } of followed) {
       const [after = 0, head] = [this.#told.get(id), await this.#headOf(id)];
-      // Only saves a call: all that is told comes through the caller's own rights.
+      // Only an optimisation: everything that is sent is read with the caller's own rights.
       if (head <= (this.#looked.get(id) ?? after)) continue;
       const { changes, next } = await tenax.listChanges({ namespace: id, after, limit: PAGE });
       this.#told.set(id, changes.at(-1)?.number ?? after);
@@ -115,7 +115,7 @@ async function follow(
     const hasSent = await caller()
       .then((tenax) => sendNews(stream, feed, tenax))
       .catch((error) => {
-        // The stream outlasts the database's absence.
+        // The stream stays open while the database is unavailable.
         if (statusOf(error) !== 503) throw error;
       });
     if (performance.now() - keptAliveAt > KEEP_ALIVE_MS) {
@@ -136,7 +136,7 @@ export function events({ engine, log, metrics, stopping }: AppServices, identify
     // Nobody would ever read this stream, or cancel it.
     if (c.req.method === "HEAD") return c.body(null, 200, { "Content-Type": "text/event-stream" });
     const leave = takePlace(identity.principal);
-    // The token is checked again for every look at the log.
+    // The token is checked again each time the log is polled.
     const caller = async (): Promise<Tenax> => tenaxFor(engine, { identity: await identify(c), context });
     c.header("X-Accel-Buffering", "no");
     metrics.streams.inc();

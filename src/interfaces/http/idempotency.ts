@@ -15,10 +15,10 @@ const RENEW_MS = 1000;
 const POLL_MS = 100;
 export const KEY_PATTERN = /^[!-~]{1,128}$/;
 
-/** Running one of these again finds its own work done, and adds nothing. */
+/** These are idempotent by themselves. */
 // biome-ignore format: one line
 const REPEATABLE: OperationName[] = ["save", "saveMany", "ingest", "recordConversation", "pin", "grant", "shareTranscript", "backfill", "consolidate", "upkeep"];
-/** Their answers are secrets. */
+/** Their responses hold secrets. */
 const NEVER_STORED: OperationName[] = ["createToken"];
 
 export interface KeyedWrite {
@@ -30,7 +30,7 @@ export interface KeyedWrite {
 
 type Run = (receipt: HeldReceipt) => Promise<unknown>;
 
-/** With the caller's rights, so that a narrower token cannot fetch a wider one's answer. */
+/** Includes the caller's rights, so that a narrower token cannot fetch a wider one's response. */
 function fingerprintOf({ caller: { identity, context }, name, input }: KeyedWrite): string {
   const request = [identity, { ...context, hurried: undefined }, name, input];
   return createHash("sha256").update(JSON.stringify(request)).digest("hex");
@@ -43,7 +43,7 @@ function appliedAlready(name: OperationName): TenaxError {
 
 export class Idempotency {
   readonly #server: Engine;
-  /** A busy process may be late with a renewal, but knows that it is not dead. */
+  /** The claims that this process holds. It must not take one over from itself when a renewal is late. */
   readonly #running = new Set<string>();
 
   constructor(server: Engine) {

@@ -1,4 +1,4 @@
-// One JSON object a line. Nothing that a caller sent is ever given to it.
+// The server's log, as JSON Lines. It never holds anything that a caller sent.
 import type { Writable } from "node:stream";
 import { TenaxError } from "../../model/errors.ts";
 import { statusOf } from "../../operations/http/errors.ts";
@@ -7,7 +7,7 @@ const LARGEST_BACKLOG = 4 * 1024 * 1024;
 
 export type Log = (level: "info" | "warn" | "error", event: string, fields?: object) => void;
 
-/** A reader that stalls or goes away costs lines, and never the server. */
+/** If the log's reader stalls or goes away, lines are dropped and the server goes on. */
 export function logTo(stream: Writable): Log {
   stream.on("error", () => {});
   return (level, event, fields) => {

@@ -11,7 +11,7 @@ import type { AppServices } from "./app.ts";
 import { tenaxFor } from "./callers.ts";
 import { faultOf, type Log } from "./log.ts";
 
-/** Its complaints quote the request. */
+/** The SDK's error messages quote the request, so they are not logged. */
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** MCP hands every error's message to the client, and answers 200 whatever went wrong. */

@@ -7,7 +7,7 @@ import { faultOf, type Log } from "./log.ts";
 
 const SECONDS = [0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
 
-/** Every label takes its values from a fixed list, so none can tell of a namespace or a caller. */
+/** Every label takes its values from a fixed list, so none can reveal a namespace or a caller. */
 export class Metrics {
   readonly registry = new Registry();
   readonly requests = new Counter({
@@ -42,7 +42,7 @@ export class Metrics {
   }
 }
 
-/** The pattern and not the URL, which holds ids, names and queries. */
+/** The route's pattern, because the URL holds ids, names and queries. */
 function patternOf(c: Context): string {
   return matchedRoutes(c).find(({ path }) => !path.endsWith("*"))?.path ?? "unmatched";
 }

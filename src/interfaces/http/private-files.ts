@@ -1,4 +1,5 @@
-// What `tenax ui` and the servers of a home tell each other. Only its user can read these, which is what proves them.
+// Files that `tenax ui` and a home's servers share. Only the user can read them, so knowing their content
+// authenticates.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 

@@ -15,7 +15,7 @@ function signature(key: string, purpose: "code" | "proof", text: string): string
   return createHmac("sha256", key).update(`${purpose}:${text}`).digest("base64url");
 }
 
-/** Shows that a server has the key, and gives nothing of it away. */
+/** Proves that a server has the key, without revealing it. */
 export const proofOf = (key: string, challenge: string): string => signature(key, "proof", challenge);
 
 function codeOf(key: string, expiry: number, nonce: string): string {
@@ -26,7 +26,7 @@ export function linkTo(url: string, key: string, now = Date.now()): string {
   return `${url}/dashboard/#code=${codeOf(key, now + CODE_MINUTES * 60_000, randomBytes(6).toString("base64url"))}`;
 }
 
-/** The function says whether a code is good, which each is only once. */
+/** Returns a function that checks a code. Each code is valid once. */
 export function redeemer(key: string): (code: string, now: number) => boolean {
   const spent = new Map<string, number>();
   return (code, now) => {
@@ -58,7 +58,7 @@ export function signIn(home: string, now: Date): { token: string; expiresAt: str
   return { token, expiresAt };
 }
 
-/** False for a token that no link gave. */
+/** False for a token that did not come from a sign-in link. */
 export function signOut(home: string, token: string): boolean {
   const wasIn = existsSync(dashboardFile(home, nameOf(token)));
   if (wasIn) removePrivate(home, nameOf(token));

@@ -16,7 +16,7 @@ function tooMany(what: string, seconds: number): Refusal {
   return new Refusal(429, "rate_limited", `${what}. Try again in ${seconds} s.`, { "Retry-After": String(seconds) });
 }
 
-/** Counts for each key, in this process. A limit of 0 is none. */
+/** A rate limit for each key, within this process. 0 means no limit. */
 export function throttle(perMinute: number, what: string): Throttle {
   if (perMinute === 0) return async () => {};
   const limiter = new RateLimiterMemory({ points: perMinute, duration: WINDOW_SECONDS });
@@ -28,7 +28,7 @@ export function throttle(perMinute: number, what: string): Throttle {
   };
 }
 
-/** Bounds what is under way, for each key and in all. Taking a place gives the function that frees it. */
+/** Limits concurrent requests, for each key and in total. Acquiring a slot returns the function that releases it. */
 export function places(what: string, mostEach: number, most: number): (key: string) => () => void {
   const taken = new Map<string, number>();
   let total = 0;
@@ -58,7 +58,8 @@ export function queues(): (principal: string, work: () => Promise<void>) => Prom
     const queue = byPrincipal.get(principal) ?? bulkhead(MOST_AT_WORK, MOST_UNDER_WAY_EACH);
     byPrincipal.set(principal, queue);
     const atItsTurn = async (): Promise<void> => {
-      // One start for each turn of the loop: SQLite's work never yields, and a run of it would keep sockets unread.
+      // Start one request for each turn of the event loop: SQLite calls block, and a run of them would leave sockets
+      // unread.
       lastStart = lastStart.then(() => setImmediate());
       await lastStart;
       if (performance.now() - arrivedAt > LONGEST_WAIT_MS) throw tooMany("Too many of your requests are waiting", 1);

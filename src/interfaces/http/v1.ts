@@ -12,7 +12,7 @@ import { within } from "../../util/async.ts";
 import { Idempotency } from "./idempotency.ts";
 import { fieldsOf, type JsonSchema, jsonSchemaOf, servedOperations } from "./openapi.ts";
 
-/** Shorter than any proxy's patience. The client asks again. */
+/** Shorter than common proxy timeouts. The client then asks again. */
 const SETTLE_MS = 5000;
 
 function typed(name: string, values: string[], { type }: JsonSchema = {}): unknown {
@@ -26,7 +26,7 @@ function typed(name: string, values: string[], { type }: JsonSchema = {}): unkno
 
 async function fieldsInBody(c: Context): Promise<object> {
   const [stray] = Object.keys(c.req.queries());
-  // Ignoring `?namespace=` would save to the wrong one.
+  // Ignoring `?namespace=` would save to the wrong namespace.
   if (stray !== undefined)
     throw new TenaxError("invalid_input", `This route takes no query. Put ${quote(stray)} in the JSON body.`);
   const body = await bodyOf(c);
@@ -34,7 +34,7 @@ async function fieldsInBody(c: Context): Promise<object> {
   throw new TenaxError("invalid_input", "The body must be a JSON object.");
 }
 
-/** An operation's input, from a request's path, query and body. The operation's schema judges the values. */
+/** An operation's input, from a request's path, query and body. The operation's schema validates the values. */
 function inputReader(route: Route, { input }: Operation): (c: Context) => Promise<object> {
   let fields: Map<string, JsonSchema> | undefined;
   const fieldsInQuery = (c: Context): object => {

@@ -26,7 +26,7 @@ const USUAL_BUDGET = 2000;
 const CACHED_RECALLS = 100;
 /** How long a write from outside the family, or a revoked grant, can go unseen. */
 const CACHED_FOR_MS = 30_000;
-/** The context decides these. */
+/** Fields that the context sets, and a caller may not. */
 const FIXED = ["namespace", "allProjects", "agent", "session"] as const;
 
 interface Read {
@@ -34,12 +34,12 @@ interface Read {
   content: string;
 }
 
-/** A context's reads, each paid for in tokens. */
+/** A context's reads, each charged to its token budget. */
 class Reader {
   readonly #tenax: Tenax;
   readonly #state: AgentState;
   readonly #family: Family;
-  /** This context's alone: another agent may not see all that it does. */
+  /** Not shared between contexts, since another agent may be allowed to see less. */
   readonly #recalls = new Map<string, { result: RecallResult; version: number; at: number }>();
 
   constructor(tenax: Tenax, state: AgentState, family: Family) {
@@ -62,7 +62,7 @@ class Reader {
     return result;
   }
 
-  /** The first of the records, as far as the budget pays for their content. */
+  /** As many of the records, in order, as fit in the token budget. */
   afford<Each extends Read>(records: readonly Each[]): Each[] {
     const end = records.findIndex(({ content }) => !this.#state.tokens.take(this.#family.countTokens(content)));
     const paid = records.slice(0, end < 0 ? undefined : end);
@@ -70,10 +70,12 @@ class Reader {
     return paid;
   }
 
-  /** Nothing is set aside, which would starve the recalls beside it. If they spent too much meanwhile, it asks for less. */
+  /**
+   * Reserves no tokens, which would starve concurrent recalls. If those spend too much meanwhile, it retries with less.
+   */
   async #paidRecall({ budget = USUAL_BUDGET, ...input }: Input<"recall">): Promise<RecallResult> {
     const { tokens } = this.#state;
-    // A budget that the operation would refuse goes to it as it is.
+    // An invalid budget is passed on unchanged, so that the operation reports it.
     const isValid = Number.isInteger(budget) && budget <= LIMITS.budgetTokens;
     for (;;) {
       const result = await this.#tenax.recall({
@@ -140,7 +142,10 @@ class Writer {
     return this.#counted(() => this.#tenax.forget({ id }));
   }
 
-  /** New metadata and tags replace the old, but for the trail, its compliance tags and, for most roles, review flags. */
+  /**
+   * New metadata and tags replace the old, except for the provenance, its compliance tags and, for most roles, review
+   * flags.
+   */
   #keepingMarks(memory: Memory, { metadata, tags, ...changes }: Changes): Changes {
     const provenance = memory.metadata[PROVENANCE] as Partial<Provenance> | undefined;
     const isKept = (tag: string): boolean =>
@@ -213,7 +218,7 @@ export class AgentContext {
     this.#writer = new Writer(this.#tenax, state, family);
   }
 
-  /** The first context of a family. It can have no more rights than `tenax` has. */
+  /** The root context. It can have no more rights than `tenax` has. */
   static async create(tenax: Tenax, options: AgentContextOptions): Promise<AgentContext> {
     const { namespace, session = newId(), ...own } = parse(AgentContextOptions, options);
     const [caller, countTokens] = await Promise.all([tenax.whoAmI(), loadTokenCounter()]);
@@ -243,7 +248,7 @@ export class AgentContext {
     return this.#writer.add(this.#placed(input));
   }
 
-  /** Gives only the id: the memory's text would be a read that no budget paid for. */
+  /** Returns only the id: returning the text would be a read outside the token budget. */
   async update(input: Input<"update">): Promise<Pick<Memory, "id">> {
     return { id: (await this.#writer.update(input)).id };
   }

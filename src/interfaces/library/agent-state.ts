@@ -1,11 +1,11 @@
-// What an agent context knows of itself: its identity, its family and its remaining quota.
+// An agent context's state: its identity, its parent and children, and its remaining quota.
 import { ABILITIES, type Ability, isAble, type Role } from "../../model/access.ts";
 import type { ReviewFlag, SubAgentOptions } from "../../model/agent-context.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import type { Memory } from "../../model/memory.ts";
 import type { TokenCounter } from "../../text/tokens.ts";
 
-/** An amount to spend. What a child spends is also spent by all above it, so making children adds nothing. */
+/** A quota. What a child spends counts against its ancestors too, so creating children gains nothing. */
 class Allowance {
   readonly limit: number;
   readonly #parent: Allowance | undefined;
@@ -24,7 +24,7 @@ class Allowance {
     return Math.min(this.limit - this.#used, this.#parent?.remaining ?? Number.POSITIVE_INFINITY);
   }
 
-  /** Checks and spends in one step, so that calls which overlap cannot both have the last of it. */
+  /** Checks and spends in one step, so that concurrent calls cannot overspend. */
   take(amount: number): boolean {
     if (amount > this.remaining) return false;
     this.#add(amount);
@@ -46,15 +46,15 @@ export interface Family {
   readonly namespace: string | undefined;
   readonly scratchpad: Map<string, unknown>;
   readonly countTokens: TokenCounter;
-  /** Rises with each write, and so outdates every cached recall. */
+  /** Incremented by each write, which invalidates every cached recall. */
   version: number;
-  /** The latest edit. Edits take turns, since each reads the tags that it writes back. */
+  /** The latest edit. Edits run one at a time, since each reads the tags that it writes back. */
   editing: Promise<unknown>;
 }
 
-/** What a child can have at most. */
+/** The upper limits for a child. */
 interface Bounds {
-  /** Who sets them, for messages. */
+  /** Who set the limits, for error messages. */
   agent: string;
   roles: Role[];
   readOnly: boolean;
@@ -74,10 +74,10 @@ export class AgentState implements Bounds {
   readonly visibility: Memory["visibility"];
   readonly writes: Allowance;
   readonly tokens: Allowance;
-  /** The first context, then each one down to this. */
+  /** The chain of contexts from the root to this one. */
   readonly line: AgentState[];
   readonly ownTags: Set<string>;
-  /** By this context and all below it. */
+  /** Counts this context and its descendants. */
   readonly events = {
     written: new Set<string>(),
     recalled: new Set<string>(),
@@ -119,7 +119,7 @@ export class AgentState implements Bounds {
     return this.line.map(({ agent }) => agent);
   }
 
-  /** A parent's also hold for its children, even those that it made before. */
+  /** A parent's tags apply to its children too, even to those created before the tag was added. */
   get complianceTags(): string[] {
     return [...new Set(this.line.flatMap(({ ownTags }) => [...ownTags]))];
   }

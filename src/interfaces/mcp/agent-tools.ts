@@ -1,4 +1,4 @@
-// An agent's own calls are as much Tenax at work as its hooks are, so a pause and a project's rule hold for them too.
+// Applies a pause and a project's rules to an agent's tool calls, as to its hooks.
 import { TenaxError, unless } from "../../model/errors.ts";
 import { GLOBAL } from "../../model/namespace.ts";
 import type { Tenax } from "../../operations/client.ts";

@@ -81,7 +81,7 @@ function registerPrompts(server: McpServer, open: () => Promise<Tenax>): void {
   }
 }
 
-/** So that a client holds no stream open for news of them. */
+/** The lists never change, and saying so keeps clients from holding a stream open for changes. */
 const UNCHANGING = {
   tools: { listChanged: false },
   resources: { listChanged: false },
@@ -95,7 +95,7 @@ function resultOf(value: object | string): CallToolResult {
 export interface Surroundings {
   /** `cwd` is the folder that a local client works in. */
   open(cwd?: string): Promise<Tenax>;
-  /** Hears of each tool call as it starts. */
+  /** Called as each tool call starts. */
   track?(call: Promise<unknown>): void;
   /** The client is on another machine: there is no folder to go by, and no local operation. */
   isRemote?: boolean;
@@ -116,7 +116,7 @@ export function createServer(surroundings: Surroundings): McpServer {
       const envelope: { [CLIENT_INFO_META_KEY]?: Implementation } = mcpReq.envelope ?? {};
       const info = envelope[CLIENT_INFO_META_KEY] ?? server.server.getClientVersion();
       const client = shorten(oneLine(info?.name ?? ""), 64) || "mcp";
-      // Under its hooks' name, so that what it saves and hands over belongs to their session.
+      // Use the same agent name as its hooks do, so that saves and handoffs belong to the hooks' session.
       const agent = hostOfClient(client) ?? client;
       return resultOf(await callTool(tool, args, { tenax: await open(), agent, pickedUp, isRemote }));
     } catch (error) {

@@ -64,7 +64,7 @@ export class Roots {
     try {
       return (await this.#server.listRoots(undefined, { timeout: ANSWER_TIMEOUT_MS })).roots;
     } catch {
-      // The working directory has to do, until the client says that its roots have changed.
+      // Fall back to the working directory, until the client says that its roots have changed.
       return [];
     }
   }

@@ -10,7 +10,7 @@ import type { Input, Tenax } from "../../operations/library.ts";
 import { type OperationName, operations } from "../../operations/table.ts";
 import { tiersOf } from "../../text/shorten.ts";
 
-/** What one client's connection knows. */
+/** The state of one client's connection. */
 export interface Connection {
   tenax: Tenax;
   /** The client's own name for itself. */
@@ -77,7 +77,7 @@ export interface Described {
   };
 }
 
-/** Describes the arguments but lets them through, so that the operation's own message reaches the model. */
+/** Describes the arguments without validating them, so that the operation's own error reaches the model. */
 export function described(tool: Tool): Described {
   const schema = (): Record<string, unknown> => ({ ...inputSchemaOf(tool) });
   const validate = (value: unknown): { value: object } => ({ value: value ?? {} });

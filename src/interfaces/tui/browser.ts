@@ -22,7 +22,7 @@ interface Done {
 }
 
 export class Browser {
-  /** What the last drawing found: the rows of a page, and how far the text that is being read can scroll. */
+  /** Measured at the last render: the rows of a page, and how far the open text can scroll. */
   readonly room = { page: 10, scroll: 0 };
   readonly #tenax: Tenax;
   readonly #listeners = new Set<() => void>();
@@ -50,12 +50,12 @@ export class Browser {
 
   readonly complain = (error: unknown): void => this.set({ message: { text: messageOf(error), isError: true } });
 
-  /** Resolves when the list is the one that was last asked for. */
+  /** Resolves when the latest query's results are shown. */
   loaded(): Promise<void> {
     return this.#loading;
   }
 
-  /** An answer to an earlier question is dropped. */
+  /** Results of an outdated query are dropped. */
   #load(pauseMs = 0): Promise<void> {
     const load = ++this.#loads;
     const read = async (): Promise<void> => {
@@ -113,7 +113,7 @@ export class Browser {
     const { id, pinned } = memory;
     await this.#tenax.pin({ id, pinned: !pinned });
     await this.#note(pinned ? "Unpinned" : "Pinned", () => this.#tenax.pin({ id, pinned }));
-    // A search ranks it anew.
+    // In a search the memory may have moved, so the cursor follows it.
     const { memories, offset } = this.#state;
     const position = memories.findIndex((other) => other.id === id);
     if (position >= 0) this.set({ cursor: offset + position });

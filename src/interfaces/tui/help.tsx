@@ -46,7 +46,7 @@ export function Help(): ReactNode {
   ));
 }
 
-/** The first matter most, since a narrow terminal drops those before the last. */
+/** In order of importance: a narrow terminal drops hints from the end, but keeps the last one. */
 function hintsFor({ mode, screen, showsArchived }: State): Hint[] {
   if (mode === "typing")
     return [

@@ -73,18 +73,18 @@ async function press(browser: Browser, key: Key, quit: () => void): Promise<void
   if (browser.state().message) browser.set({ message: undefined });
   if (browser.state().mode === "typing") return edit(browser, key);
   const name = (isText(key) ? key.sequence : key.ctrl || (key.meta && key.name !== "escape") ? "" : key.name) ?? "";
-  // A key that is typed ahead means the list that is on its way.
+  // A key that is typed while a list loads applies to that list, so wait for it.
   await browser.loaded();
   await bindings(browser, quit)[SYNONYMS.get(name) ?? name]?.();
 }
 
-/** Keys are dealt with one after another, in their order. The result of each call says when its key has been. */
+/** Keys are handled one at a time, in order. Each call resolves when its key has been handled. */
 export function keyboard(browser: Browser, quit: () => void): (key: Key) => Promise<void> {
   let [pressing, isPasting] = [Promise.resolve(), false];
   return (key) => {
     if (key.ctrl && key.name === "c") quit();
     if (key.name === "paste-start" || key.name === "paste-end") isPasting = key.name === "paste-start";
-    // Pasted text is never commands, or each "a" in it would archive a memory.
+    // Pasted text is never read as commands, or each "a" in it would archive a memory.
     const pasted = (): unknown =>
       browser.state().mode === "typing" && edit(browser, isText(key) ? key : { sequence: " " });
     const handle = key.name?.startsWith("paste-") ? () => {} : isPasting ? pasted : () => press(browser, key, quit);

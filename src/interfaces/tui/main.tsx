@@ -6,7 +6,7 @@ import { Browser } from "./browser.ts";
 import { keyboard } from "./keys.ts";
 import { Screen } from "./screen.tsx";
 
-/** The alternate screen, and pasted text in brackets. */
+/** Escape sequences for the alternate screen and bracketed paste. */
 const ENTER = "\u001b[?1049h\u001b[H\u001b[?2004h";
 const LEAVE = "\u001b[?2004l\u001b[?1049l\u001b[?25h";
 const CLEAR = "\u001b[2J\u001b[H";
@@ -23,9 +23,9 @@ async function draw(browser: Browser): Promise<void> {
   });
   const press = keyboard(browser, quit);
   const onKey = (_: string, key: Key): void => void press(key);
-  // A terminal that is resized moves its lines about, so that Ink would rub out the wrong ones.
+  // A resized terminal reflows its lines, after which Ink would erase the wrong ones.
   const wipe = (): void => void stdout.write(CLEAR);
-  // Node's reader, and not Ink's, which takes keys that arrive together for one.
+  // Node's key reader, because Ink's takes keys that arrive together for a single key.
   emitKeypressEvents(stdin, { escapeCodeTimeout: ESCAPE_MS } as unknown as Interface);
   stdin.setRawMode(true).on("keypress", onKey).on("end", quit).on("error", quit);
   stdout.on("resize", wipe).on("error", quit).write(ENTER);
@@ -46,7 +46,7 @@ export async function browse(open: Opener, namespace: string | undefined): Promi
   let browser: Browser | undefined;
   const tenax = await open((text) => browser?.set({ message: { text } }));
   browser = new Browser(tenax, namespace);
-  // First, so that a store or a server that cannot be read is an ordinary error.
+  // Loaded before the screen opens, so that an unreadable store or server is reported as an ordinary error.
   await browser.refresh();
   await draw(browser);
 }

@@ -18,11 +18,11 @@ const CATEGORY_COLOURS = new Map(
   }),
 );
 
-/** The terminal's own sixteen, which suit its theme, and none under NO_COLOR. */
+/** The terminal's 16 standard colours, which follow its theme. None under NO_COLOR. */
 export const colour = (name: string | undefined): string | undefined => (process.stdout.hasColors() ? name : undefined);
 export const categoryColour = (category: string): string | undefined => colour(CATEGORY_COLOURS.get(category));
 
-/** A tab, or a mark that turns the direction of writing, would push a column out of its place. */
+/** Tabs and bidirectional control characters would misalign the columns. */
 export function block(text: string): string {
   return printable(text)
     .replaceAll("\t", "  ")
@@ -44,7 +44,7 @@ export function age(iso: string, now = Date.now()): string {
   return size ? `${Math.trunc(minutes / size)}${unit}` : "now";
 }
 
-/** Without a width it takes what is left. */
+/** Without a width, it fills the remaining space. */
 export function Cell({ width, ...text }: TextProps & { width?: number }): ReactNode {
   return (
     <Box {...(width ? { width, flexShrink: 0 } : { flexGrow: 1, flexBasis: 0 })}>

@@ -18,13 +18,13 @@ interface Place {
 
 export interface State {
   screen: "memories" | "conflicts";
-  /** What has the keyboard, over the screen. */
+  /** The mode that receives key presses. */
   mode: "browsing" | "typing" | "reading" | "projects" | "help";
   namespace: string | undefined;
   query: string;
   showsArchived: boolean;
   isLoading: boolean;
-  /** A stretch of the list around the cursor, which starts at `offset`. */
+  /** The loaded window of the list around the cursor. It starts at `offset`. */
   memories: Memory[];
   offset: number;
   total: number;
@@ -62,7 +62,7 @@ export const currentMemory = ({ memories, cursor, offset }: State): Memory | und
 export const currentConflict = (state: State): Conflict | undefined => state.conflicts[state.conflictCursor];
 export const clamped = (position: number, count: number): number => Math.max(0, Math.min(position, count - 1));
 
-// What the terminal browser asks for. None of it counts as using a memory.
+// The terminal browser's queries. None of them counts as a use of a memory.
 
 const selectionOf = ({ namespace }: State) => (namespace ? { namespace, includeGlobal: false } : { allProjects: true });
 
@@ -81,7 +81,7 @@ export async function readMemories(tenax: Tenax, state: State): Promise<Pick<Sta
   }
   const offset = Math.max(0, state.cursor - STRETCH / 2);
   const { memories, total } = await tenax.list({ ...filter, offset, limit: STRETCH });
-  // Others have shortened the list under the cursor.
+  // Another process has shortened the list, and the cursor is past its end.
   if (offset > 0 && offset >= total) return readMemories(tenax, { ...state, cursor: clamped(state.cursor, total) });
   return { memories, offset, total };
 }

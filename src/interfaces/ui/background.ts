@@ -17,11 +17,11 @@ import { LOCK, type UiOptions, USUAL_PORT } from "./control.ts";
 const POLL_MS = 500;
 const LOCK_WAIT_MS = 125;
 
-/** Upkeep is the daemon's, so that looking changes nothing. */
+/** This server runs no upkeep, so that viewing the dashboard changes nothing. */
 const listenOn = (port: number, log: Log): Promise<RunningServer> =>
   startServer(settingsOf({ port, upkeepMinutes: 0 }), log);
 
-/** On the last run's port where it can be, since an installed app and its sign-in belong to an origin. */
+/** Reuses the last port if it can, since an installed web app and its sign-in are tied to the origin. */
 async function listenSteadily(home: string, log: Log): Promise<RunningServer> {
   const last = Number(readPrivate(home, "port"));
   try {
@@ -60,7 +60,7 @@ async function serveWhileWanted(home: string, { port, idleMinutes }: UiOptions):
   }
 }
 
-/** Of several that are started at once, one stays. */
+/** If several are started at once, all but one exit. */
 export async function serveInBackground(home: string, options: UiOptions): Promise<void> {
   makeFolder(home);
   // `isLocked` takes the lock for a moment, so one failure does not mean that another server runs.

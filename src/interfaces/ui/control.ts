@@ -12,7 +12,7 @@ import { identityOf } from "../daemon/protocol.ts";
 import { type Announcement, announcements, databaseOf, isGenuine, withdraw } from "../http/announcements.ts";
 import { dashboardFile, writePrivate } from "../http/private-files.ts";
 
-/** Beside that of `tenax serve`, which must still be able to start. */
+/** One above the default port of `tenax serve`, so that both can run. */
 export const USUAL_PORT = 7438;
 /** Held by the server that `tenax ui` started. */
 export const LOCK = "dashboard/server.lock";
@@ -27,7 +27,9 @@ export const UiOptions = z.object({
 });
 export type UiOptions = z.output<typeof UiOptions>;
 
-/** Except on Windows, other users can read a program's arguments, so the browser gets a private page that leads on. */
+/**
+ * Except on Windows, other users can read a program's arguments, so the browser opens a private page that redirects.
+ */
 export function openLink(home: string, link: string): Promise<boolean> {
   if (process.platform === "win32") return openInBrowser(link);
   const head = `<meta charset="utf-8"><meta http-equiv="refresh" content="0;url=${link}"><title>Tenax</title>`;
@@ -43,12 +45,12 @@ export async function teamDashboard({ servers }: Config): Promise<string | undef
   return server && `${baseOf(server.url).href.replace(/\/$/, "")}/dashboard/`;
 }
 
-/** Says whether one was running. A `tenax serve` is its starter's to stop. */
+/** Returns whether one was running. It never stops a server that `tenax serve` started. */
 export async function stopOwnServer(home: string): Promise<boolean> {
   const wasRunning = isLocked(home, LOCK);
   const hasStopped = await pollFor(() => {
     if (!isLocked(home, LOCK)) return true;
-    // Each time, since one that is just starting has not announced itself yet.
+    // Looked up on every try, since a server that is starting has not announced itself yet.
     for (const { pid, isOwn } of announcements(home)) if (isOwn) withdraw(home, pid);
     return false;
   }, STOP_MS);
@@ -93,7 +95,7 @@ export async function ensureServer(config: Config, options: UiOptions): Promise<
     }
     if (announcements(config.home).some((other) => other.isOwn && !suits(other, config, options)))
       await stopOwnServer(config.home);
-    // While the lock is held, another is on its way up or down.
+    // While the lock is held, another server is starting or stopping.
     if ((!launched || launched.state.exitCode === 0) && !isLocked(config.home, LOCK))
       launched = startServer(config, options);
     return undefined;

@@ -21,7 +21,9 @@ import {
 } from "../request.ts";
 import { browsingRoutes, editingRoutes } from "./memories.ts";
 
-/** The failures that opencode-mem0 knew, and answered with 200. A proxy or a retrying client must see the others. */
+/**
+ * The errors that opencode-mem0 answered with 200. The others keep their status, for proxies and clients that retry.
+ */
 const ORDINARY = [400, 404, 409];
 
 const conflictRoutes: Routes = {
@@ -85,7 +87,7 @@ const maintenanceRoutes: Routes = {
     };
   },
 
-  // A new model never calls for deleting memories, so a fresh start embeds them again as well.
+  // A new model never requires deleting memories, so the "fresh start" strategy also just re-embeds them.
   "POST /api/migration/run": async (c, tenax) => {
     await body(c, { strategy: z.enum(["fresh-start", "re-embed"]) });
     const start = performance.now();

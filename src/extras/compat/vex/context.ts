@@ -97,7 +97,7 @@ export const contextRoutes: Routes = {
       return { mode, records: hits.filter(({ relevance }) => relevance >= floor).slice(skipped) };
     };
     const { mode, records } = await find();
-    // A client that pages takes a short page for the last, so no budget that it did not ask for may shorten one.
+    // A paging client takes a short page for the last one, so no default budget may shorten a page.
     const most = asked.max_tokens ?? (asked.limit ? LIMITS.budgetTokens : USUAL.tokens);
     const { kept, tokens } = await fitting(await fetched(tenax, records), most, ({ content }) => content);
     return { query, memories: kept.map(shown), total_tokens: tokens, metadata: { search_type: searchTypeOf(mode) } };

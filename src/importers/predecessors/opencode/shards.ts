@@ -82,7 +82,7 @@ export class Shards {
   #note(row: Row): void {
     const key = nameOf(row.id);
     if (!key) return;
-    // A merge leaves its conflict open. Only the new memory tells of it.
+    // A merge leaves its conflict open in the source. Only the merged memory records it.
     for (const source of namesOf(listOf(objectOf(row.metadata)?.mergedFrom)))
       this.#mergedInto.set(source, { supersededBy: key, validUntil: instantOf(row.created_at) });
     if (this.#inConflict.get(key) !== null) return;

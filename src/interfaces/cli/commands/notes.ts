@@ -31,7 +31,7 @@ async function watch(tenax: Tenax, input: SyncNotesInput, show: (sync: NotesSync
         return sync.problems;
       },
       (error) => {
-        // A locked store or a full disk passes, and the next look tries again.
+        // A locked store or a full disk is temporary, and the next sync tries again.
         if (!state) throw error;
         return [messageOf(error)];
       },

@@ -92,7 +92,7 @@ async function restoreFile(path: string, { yes, dryRun }: RestoreFlags): Promise
   return restoreBackup({ path, dryRun }, options);
 }
 
-/** What has a memory's shape is one, even if a file has that name. */
+/** An id or a URI means a memory, even if a file has that name. */
 function namesFile(given: string): boolean {
   if (isUri(given) || /^[0-9a-z]{26}$/i.test(given)) return false;
   return existsSync(given) || /[\\/]|\.(?:db|sqlite3?|bak|jsonl)$/i.test(given);

@@ -29,7 +29,9 @@ export function fieldOptions(): Option[] {
 
 type SaveFlags = Partial<Input<"save">> & { file?: string; lines?: boolean };
 
-/** With --content the argument is a title, as in Rememora, and takes the first place that is free. */
+/**
+ * With --content the argument is a title, as in Rememora. It becomes the abstract, else the overview, else metadata.
+ */
 function titled(title: string | undefined, fields: SaveFlags): SaveFlags {
   if (title === undefined) return fields;
   if (fields.content === undefined) return { ...fields, content: title };

@@ -32,7 +32,7 @@ async function diagnose({ flags, open }: Invocation<Input<"doctor">>): Promise<D
   const diagnosis = await open().then(
     (tenax) => tenax.doctor(flags),
     (error): Diagnosis => {
-      // A store that does not open is what a doctor is called for.
+      // A store that does not open is a finding to report, and not an error.
       if (!(error instanceof TenaxError)) throw error;
       const name = error.code === "invalid_config" ? "config" : "store";
       return { healthy: false, checks: [{ name, status: "error", detail: error.message }] };
