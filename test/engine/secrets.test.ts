@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { ingest } from "../../src/engine/capture/ingest.ts";
+import { noteBackup } from "../../src/engine/maintenance/backup-catalogue.ts";
 import { saveMany } from "../../src/engine/write/save.ts";
 import { filesWithCanary } from "../support/canary.ts";
 import { contentsOf, open, temporaryFolder } from "../support/helpers.ts";

@@ -60,6 +60,7 @@ async function answersOf(databaseUrl: string | undefined) {
     await tenax.createToken({ agent: "b" });
   }
   await ask("unrelate", { id: link.id });
+  await ask("save", { content: "The office moved to Leeds" });
   for (const name of ["undo", "consolidate", "backfill", "upkeep", "list"]) await ask(name);
   await ask("deleteNamespace", { namespace: "shop", force: true });
   expect((await tenax.doctor()).checks.filter(({ name, status }) => /store/i.test(name) && status !== "ok")).toEqual(
