@@ -1,7 +1,7 @@
 // What an agent is told and given. In every condition `tenax` is on its PATH, and it may run it.
 
-import type { Part, Site } from "../../src/hosts/setup/host-setup.ts";
-import { SETUPS } from "../../src/hosts/setups.ts";
+import type { Part, Site } from "../../src/hosts/adapter.ts";
+import { ADAPTERS } from "../../src/hosts/registry.ts";
 import type { HostName } from "../../src/model/conversation.ts";
 import { Draft } from "../../src/providers/config-files/draft.ts";
 import { putBlock } from "../../src/providers/config-files/text.ts";
@@ -49,9 +49,9 @@ export function has(name: ConditionName, part: Part["kind"]): boolean {
   return (CONDITIONS[name] as Condition).parts.includes(part);
 }
 
-export function install(name: ConditionName, host: HostName, site: Site): void {
+export async function install(name: ConditionName, host: HostName, site: Site): Promise<void> {
   const { instructions }: Condition = CONDITIONS[name];
-  for (const { kind, path, add } of SETUPS[host].parts(site)) {
+  for (const { kind, path, add } of (await ADAPTERS[host].setup()).parts(site)) {
     if (!add || !has(name, kind)) continue;
     const file = new Draft(path);
     if (kind === "instructions" && instructions) putBlock(file, instructions(host));

@@ -6,7 +6,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import which from "which";
 import { inLoopbackNamespace, isLoopbackOnly } from "../../e2e/support/network.ts";
 import { BIN, downloadModel } from "../../scripts/sandbox.ts";
-import { WORKERS } from "../../src/hosts/work.ts";
+import { ADAPTERS } from "../../src/hosts/registry.ts";
 import { HOSTS, type HostName } from "../../src/model/conversation.ts";
 import { messageOf } from "../../src/model/errors.ts";
 import { inTurn } from "../../src/util/async.ts";
@@ -62,8 +62,8 @@ const flags = new Command("npm run bench:behaviour --")
 const typed = (path: string): string => resolve(process.env.INIT_CWD ?? "", path);
 
 function programOf(host: HostName): string {
-  const found = which.sync(WORKERS[host].program, { nothrow: true });
-  if (!found) throw new Error(`${WORKERS[host].program} is not on the PATH. Install it, or leave ${host} out.`);
+  const found = which.sync(ADAPTERS[host].program, { nothrow: true });
+  if (!found) throw new Error(`${ADAPTERS[host].program} is not on the PATH. Install it, or leave ${host} out.`);
   return resolve(found);
 }
 

@@ -1,7 +1,7 @@
 // One scenario, for one host under one condition.
 
 import { siteOf } from "../../src/engine/admin/setup/site.ts";
-import { runAgent, type Work } from "../../src/hosts/work.ts";
+import { runAgent, type Work } from "../../src/hosts/headless.ts";
 import type { HostName } from "../../src/model/conversation.ts";
 import { tenaxOver } from "../../src/operations/client.ts";
 import { invoke, openEngine } from "../../src/operations/invoke.ts";
@@ -86,7 +86,7 @@ async function* resultsOn(trial: Trial, bench: Workbench, connection: Connection
     close: engine.close,
   });
   try {
-    install(condition, host, siteOf(engine, "user"));
+    await install(condition, host, siteOf(engine, "user"));
     await tenax.addProject({ name: "shop", path: bench.project });
     for (const task of await SCENARIOS[scenario](tenax)) {
       // As it would be up on a machine in use. A cold hook may miss its deadline.
