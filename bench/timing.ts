@@ -13,7 +13,7 @@ export async function millisecondsOf(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
-/** The median time of each, taking turns so that the machine's moods touch both alike. */
+/** The median time of each. They run interleaved, so that changes in the machine's load affect both alike. */
 export async function compare(
   rounds: number,
   warmUp: number,

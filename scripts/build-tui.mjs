@@ -1,4 +1,4 @@
-// Builds the terminal browser. Ink awaits at its top level, so it cannot be in the CLI's CommonJS bundles.
+// Builds the terminal browser. Ink uses top-level await, so it cannot be one of the CLI's CommonJS chunks.
 import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 

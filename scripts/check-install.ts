@@ -86,7 +86,9 @@ async function handOver(bin: string, home: string, expectedRuntime: RegExp): Pro
   }
 }
 
-/** The package must load without its peers. They are then lent from this checkout, which is quicker than an install. */
+/**
+ * The package must load without its peers. They are then linked from this checkout, which is quicker than an install.
+ */
 function useAdapters(project: string, env: Environment): void {
   const modules = join(project, "node_modules");
   for (const scope of PEERS) assert(!existsSync(join(modules, scope)), `${scope} was installed unasked`);

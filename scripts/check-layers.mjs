@@ -9,7 +9,7 @@ const LAYERS = new Map([
   ["", ["index.ts", "interfaces", "extras", "operations", "engine", "importers", "hosts", "store", "providers", "text", "model", "util"]],
   ["engine", ["extras", "hooks", "admin", "maintenance", "capture", "sessions", "write", "search", "llm", "core", "inference"]],
 ]);
-/** Who alone may import what. */
+/** Modules that only certain folders may import. */
 const FENCES = [
   {
     inside: /^store\/sqlite\//,

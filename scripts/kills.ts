@@ -28,7 +28,7 @@ assert.ok(Number.isInteger(kills) && kills > 0 && Number.isInteger(seed), "--kil
 interface Run {
   wasKilled: boolean;
   stdout: string;
-  /** From the first sign of work. */
+  /** Measured from when the work is first seen to have started. */
   workedMs: number;
 }
 

@@ -3,7 +3,7 @@ import { writeFiles } from "../../e2e/support/machine.ts";
 import type { HostName } from "../../src/model/conversation.ts";
 import type { Mind } from "./trial.ts";
 
-/** These would lead a host, or Tenax, out of the trial's home to the user's own. */
+/** These variables would point a host, or Tenax, at the user's own home instead of the trial's. */
 const LEADS_HOME =
   /^(?:PATH|HOME|USERPROFILE|(?:TENAX|XDG)_.*|(?:CLAUDE|CODEX|GEMINI|OPENCODE)_.*(?:HOME|DIR|CONFIG|DB))$/;
 /** A shorter value, such as "1", is a switch and no secret. */

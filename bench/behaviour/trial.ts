@@ -29,12 +29,12 @@ interface Connection {
   /** Set when no model answers, but a script. */
   scripted?: string;
   env: Record<string, string>;
-  /** Hears which task comes next. */
+  /** Called before each task. */
   expect?(task: TaskName): void;
   close?(): Promise<void>;
 }
 
-/** Leads a trial's host to whatever answers it. */
+/** Points a trial's host at the model or script that answers it. */
 export type Mind = (place: Trial & Workbench) => Promise<Connection>;
 
 interface Allowance {
@@ -89,7 +89,7 @@ async function* resultsOn(trial: Trial, bench: Workbench, connection: Connection
     await install(condition, host, siteOf(engine, "user"));
     await tenax.addProject({ name: "shop", path: bench.project });
     for (const task of await SCENARIOS[scenario](tenax)) {
-      // As it would be up on a machine in use. A cold hook may miss its deadline.
+      // Started first, as on a machine in use. A cold hook may miss its deadline.
       if (has(condition, "hooks")) bench.daemon("start");
       connection.expect?.(task.name);
       const started = new Date();

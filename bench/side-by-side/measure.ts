@@ -57,7 +57,7 @@ async function repeat<Result>({ rounds, seconds }: Allowance, round: () => Promi
   return results;
 }
 
-/** Its calls and the bare embedding take turns, so that the machine's moods touch all alike. */
+/** Its calls and the bare embedding run interleaved, so that changes in the machine's load affect all alike. */
 async function warmTimes(
   child: Child,
   { retrievals, embeds }: Contender,

@@ -42,7 +42,7 @@ export interface Machine {
   project: string;
   /** The one folder on the PATH. It holds the clients, and no `tenax`. */
   bin: string;
-  /** Leads every client to the model, also one that Tenax starts. */
+  /** Points every client at the mock model, also one that Tenax starts. */
   env: Record<string, string>;
   model: Model;
   /** Does not throw on a failure. */
@@ -155,7 +155,7 @@ export async function startMachine(files: Record<string, string> = {}): Promise<
     close: async () => {
       await run("node", [BIN, "daemon", "stop"]);
       await model.close();
-      // A hook never fails aloud, so this is the only place that says why one gave nothing.
+      // A hook never reports a failure to its host, so only this log says why one gave nothing.
       const log = logFile(base.TENAX_HOME as string);
       if (existsSync(log)) console.info(`Tenax's log:\n${readFileSync(log, "utf8")}`);
       rmSync(root, { recursive: true, force: true, maxRetries: 5 });

@@ -5,7 +5,7 @@ import type { NewToken } from "../../src/model/access.ts";
 import { type LogLine, serving } from "./serving.ts";
 
 const CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance";
-/** Of the routes that were tried. Some need a state that the fuzzer seldom comes upon. */
+/** A share of the routes that were tried. Some need a state that the fuzzer seldom reaches. */
 const LEAST_SHARE_ANSWERED = 0.8;
 
 /** Values for the fields that name records, since random ones would find nothing. */

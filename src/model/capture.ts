@@ -1,4 +1,4 @@
-// What capture keeps of a conversation, what it hands to a store, and its operations' inputs and results.
+// Capture's state for a conversation, what it sends to a store, and its operations' inputs and results.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import { type Edit, HOSTS, type Message, type Watermark } from "./conversation.ts";
@@ -78,7 +78,7 @@ export interface Exchange {
   unchecked?: string[];
 }
 
-/** What a conversation has come to, in bounded space. */
+/** A conversation's state so far, of bounded size. */
 export interface SessionState {
   startedAt?: string;
   seenAt?: string;
@@ -118,7 +118,7 @@ export interface Visit {
 /** How far a conversation has been captured, and its work in the project that it is in now. */
 export interface Progress extends Visit {
   watermark?: Watermark;
-  /** False until its transcript has given a step. Meanwhile what the hooks saw stands in. */
+  /** False until a step has been read from its transcript. Until then the hooks' events are used instead. */
   hasTranscript?: boolean;
   /** The refs of the turns that came from the hooks, which the transcript may yet repeat. */
   stoodIn?: string[];
@@ -139,7 +139,7 @@ export type CurateInput = z.output<typeof CurateInput>;
 
 export const Curation = lazy(() =>
   z.object({
-    /** Those that had something new. */
+    /** The conversations that had something new. */
     conversations: z.number(),
     turns: z.number(),
     /** How many memories were new. `memories` lists the first thousand. */

@@ -61,11 +61,11 @@ export type Step = TranscriptEvent & { at: string; folder?: string };
 
 /** How far a transcript has been read. It holds none of the text. */
 export interface Watermark {
-  /** Steps up to here have been given. */
+  /** The steps up to this position have been returned. */
   through: number;
   /** Reading resumes here, which is earlier while a tool call waits for its result. */
   from: number;
-  /** Tells whether what has been read is still the same. */
+  /** A fingerprint, to detect whether the part already read has changed. */
   seal: string;
 }
 

@@ -1,4 +1,4 @@
-// The one way to the server. Names and types come from the operations table.
+// Every request to the server goes through here. Names and types come from the operations table.
 
 import { plainRoute } from "../../../src/model/routes.ts";
 import type { Input, Output } from "../../../src/operations/client.ts";

@@ -5,7 +5,7 @@ import { ApiError, call, type Input, type OperationName, type Output } from "./c
 
 const isPassing = (error: Error): boolean => error instanceof ApiError && (error.status === 0 || error.status >= 500);
 
-/** The event stream says when something is out of date, so time alone seldom does. */
+/** The event stream invalidates queries, so they seldom need to expire by time. */
 export const queries = new QueryClient({
   defaultOptions: {
     queries: { staleTime: 30_000, networkMode: "always", retry: (tries, error) => tries < 1 && isPassing(error) },

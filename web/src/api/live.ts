@@ -30,11 +30,11 @@ async function follow(signal: AbortSignal, onState: (isLive: boolean) => void): 
       const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
       for (let read = await events?.read(); read && !read.done; read = await events?.read()) {
         if (read.value.event === "ready") onState(true);
-        // On "ready" too, for what happened before the stream had its place.
+        // Refresh on "ready" too, for changes from before the stream started.
         refreshSoon();
       }
     } catch {
-      // Every other request reports the server's trouble in words.
+      // Ignored: other requests show the server's errors.
     }
     if (!signal.aborted) onState(false);
     await new Promise((resume) => setTimeout(resume, RETRY_MS));
@@ -46,7 +46,7 @@ function onVisibility(listener: () => void): () => void {
   return () => document.removeEventListener("visibilitychange", listener);
 }
 
-/** Undefined until it is known. A hidden tab lets go, since a browser gives one server only six connections. */
+/** Undefined until it is known. A hidden tab disconnects, since a browser gives one server only six connections. */
 export function useLive(): boolean | undefined {
   const [isLive, setLive] = useState<boolean>();
   const isHidden = useSyncExternalStore(onVisibility, () => document.hidden);

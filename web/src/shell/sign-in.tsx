@@ -18,7 +18,7 @@ async function redeem(code: string): Promise<void> {
 export function signOut(): void {
   const token = storedToken();
   storeToken(null);
-  // A server that is away cannot be told, and the token then lasts until it expires.
+  // If the server is unreachable, the token stays valid until it expires.
   void request(SIGN_IN_ROUTES.signOut, { body: {}, token }).catch(() => {});
 }
 
@@ -72,7 +72,7 @@ export function SignedIn({ children }: { children: ReactNode }): ReactNode {
     window.addEventListener("hashchange", takeCode);
     return () => window.removeEventListener("hashchange", takeCode);
   }, []);
-  // Nothing that one person was shown may greet the next.
+  // Clear the cache, so that the next person sees none of this one's data.
   useEffect(() => () => void (token && queries.resetQueries()), [token]);
   if (isRedeeming) return null;
   return token ? children : <SignIn trouble={trouble} />;

@@ -6,7 +6,7 @@ import { useKeys } from "./keys.ts";
 interface ButtonProps extends ComponentProps<"button"> {
   kind?: "plain" | "primary" | "quiet" | "danger";
   icon?: LucideIcon;
-  /** The key that does the same. */
+  /** Its keyboard shortcut. */
   shortcut?: string;
 }
 
@@ -60,7 +60,7 @@ export function Segments<Value extends string>({ label, options, value, onChange
 interface SearchBoxProps {
   label: string;
   value: string;
-  /** Called once the typing rests. */
+  /** Called after a pause in typing. */
   onChange(value: string): void;
 }
 

@@ -19,7 +19,7 @@ export function Dialog({ title, kind = "centred", actions, onClose, children }: 
     const element = dialog.current;
     element?.showModal();
     element?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
-    // Closing is what gives the focus back.
+    // `close()` restores the focus to where it was.
     return () => element?.close();
   }, []);
   return (
@@ -27,7 +27,7 @@ export function Dialog({ title, kind = "centred", actions, onClose, children }: 
       ref={dialog}
       data-kind={kind}
       aria-labelledby={titleId}
-      // A stray click must not cost a form's text.
+      // A stray click must not discard a form's text.
       closedby={kind === "drawer" ? "any" : "closerequest"}
       onClose={({ target }) => target === dialog.current && onClose()}
     >

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 
-/** What is being entered, until the hand has rested for so long and `onRest` gets it. */
+/** A debounced input: holds the draft value, and passes it to `onRest` after a pause. */
 export function useDraft(
   restMs: number,
   onRest: (value: string) => void,

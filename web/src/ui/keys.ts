@@ -7,7 +7,7 @@ function isForThePage({ target, ctrlKey, metaKey, altKey, key }: KeyboardEvent, 
   return !(ctrlKey || metaKey || altKey || isTyping || document.querySelectorAll("dialog[open]").length !== dialogs);
 }
 
-/** Single keys, by `KeyboardEvent.key`. They rest while someone types, or more dialogs are open than the caller is in. */
+/** Single-key shortcuts, by `KeyboardEvent.key`. They are off while the user types, or another dialog is on top. */
 export function useKeys(actions: Record<string, (() => unknown) | undefined>, dialogs = 0): void {
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
     const action = isForThePage(event, dialogs) ? actions[event.key] : undefined;

@@ -1,4 +1,4 @@
-// Small pieces that say something about a record.
+// Labels and badges for records.
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useHref } from "../shell/address.ts";
@@ -48,7 +48,7 @@ export function Age({ of }: { of: string }): ReactNode {
   );
 }
 
-/** The engine's sentences have their commands between backticks. */
+/** Renders what is between backticks in the engine's messages as code. */
 export function WithCode({ text }: { text: string }): ReactNode {
   return text.split("`").map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
 }

@@ -8,7 +8,7 @@ import { Button } from "./controls.tsx";
 interface EmptyProps {
   title: string;
   icon?: LucideIcon;
-  /** What would fill it. */
+  /** A hint on how to get some content here. */
   children?: ReactNode;
 }
 

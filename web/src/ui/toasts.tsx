@@ -22,7 +22,7 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
-/** Takes the place of the last one. */
+/** Replaces the previous toast. */
 export function toast(shown: Toast): void {
   change({ shown });
   setTimeout(() => state.shown === shown && change({ shown: undefined }), SHOWN_MS);
@@ -35,7 +35,9 @@ export function undoLatest(): void {
   undo?.();
 }
 
-/** An open dialog makes all else inert, so each has an outlet of its own, and the latest one speaks. */
+/**
+ * An open dialog makes the rest of the page inert, so each dialog has its own outlet, and the latest shows the toast.
+ */
 export function Toasts(): ReactNode {
   const [id, { shown, outlets }] = [useId(), useSyncExternalStore(subscribe, () => state)];
   useEffect(() => {

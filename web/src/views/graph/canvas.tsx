@@ -9,7 +9,7 @@ import { edgeId, type Graph, type Picture, wordsOf } from "./picture.ts";
 import { place } from "./placing.ts";
 
 const MARGIN = 24;
-/** Below the first, labels cannot be read. */
+/** Below the first of these zoom levels, labels cannot be read. */
 const ZOOM = { readable: 0.8, natural: 1.15, step: 1.3 };
 
 /** Labels are measured once, so the font has to be there first. */
@@ -88,7 +88,7 @@ export function Canvas({ picture, selected, path, onChoose, onToggle }: CanvasPr
       if (marked.nonempty()) cy.elements().not(marked.addClass("marked")).addClass("aside");
       chosen.addClass("chosen");
     });
-    // A live refresh that changes nothing here must not take the view from where it was dragged.
+    // A live refresh that changes nothing here must not reset the user's panning.
     const key = marked.map((each) => each.id()).join();
     if (key !== shown.current && marked.nonempty()) reveal(cy, marked);
     shown.current = key;

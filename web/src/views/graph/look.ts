@@ -22,7 +22,7 @@ export function captionOf(label: string): string {
   return `${characters.slice(0, end).join("")}\n${second.trim()}`;
 }
 
-/** A canvas knows neither variables nor `light-dark()`, so the browser is asked what they come to. */
+/** A canvas supports neither CSS variables nor `light-dark()`, so the browser resolves them first. */
 function resolved(within: HTMLElement, token: string): string {
   within.style.color = `var(--${token})`;
   return getComputedStyle(within).color;
@@ -77,7 +77,7 @@ export function lookOf(container: HTMLElement): StylesheetJson {
         ...onSurface,
         ...lined("line-strong"),
         width: 1.2,
-        // Bent, so that an edge is not taken to end at a node that lies in its line.
+        // Curved, so that an edge does not seem to end at a node that it passes through.
         "curve-style": "unbundled-bezier",
         "control-point-distances": [18],
         "control-point-weights": [0.5],

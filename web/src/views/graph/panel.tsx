@@ -121,7 +121,7 @@ interface PanelProps {
 export function Panel({ exploration, query }: PanelProps): ReactNode {
   const [panel, wasUsed] = [useRef<HTMLElement>(null), useRef(false)];
   const subject = [exploration.selected, exploration.from, Boolean(exploration.path), query].join();
-  // The button that was pressed has gone with the list that it was in, and the focus with it.
+  // The pressed button was removed with its list, which lost the focus.
   useEffect(() => {
     panel.current?.scrollTo(0, 0);
     if (wasUsed.current && document.activeElement === document.body) panel.current?.focus({ preventScroll: true });

@@ -1,4 +1,4 @@
-// What is drawn: several answers of the server as one graph of bounded size.
+// The graph that is drawn: several responses merged into one, of bounded size.
 import type { Edge, Graph } from "../../../../src/model/graph.ts";
 
 export type { Edge, Graph };
@@ -15,7 +15,7 @@ export interface Picture {
 export const edgeId = ({ source, type, target }: Edge): string => `${source}\n${type}\n${target}`;
 export const wordsOf = (type: Edge["type"]): string => type.replace("_", " ");
 
-/** Where there is too much, the earlier graphs stay. */
+/** When there are too many nodes, those of the earlier graphs are kept. */
 export function pictureOf(graphs: readonly (Graph | undefined)[]): Picture {
   const all = new Map<string, Node>();
   for (const node of graphs.flatMap((graph) => graph?.nodes ?? [])) if (!all.has(node.id)) all.set(node.id, node);

@@ -28,7 +28,7 @@ export function useRights(): Rights {
   const [me, namespaces] = [useRead("whoAmI", {}).data, useRead("listNamespaces", {}).data?.namespaces ?? []];
   const writable = namespaces.filter(({ access }) => access !== "read").map(({ name }) => name);
   const may = (ability: "add" | "edit"): boolean => me !== undefined && !me.readOnly && isAble(me, ability);
-  // One's own global is made by its first write.
+  // The caller's global namespace is created by its first write.
   const hasGlobal = me?.namespaces?.includes("global") ?? true;
   return {
     addsTo: may("add") ? [...new Set([...(hasGlobal ? ["global"] : []), ...writable])] : undefined,

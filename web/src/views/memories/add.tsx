@@ -16,7 +16,7 @@ type Saved = SaveResult & Pick<Memory, "namespace">;
 
 const undoAdding = (saved: Saved): Promise<unknown> => undoWrite(saved, ({ action }) => action === "added");
 
-/** The other memories that a save met, under what it did about them. */
+/** The memories that a save superseded or conflicts with, grouped by outcome. */
 function metBy({ id, outcome, superseded, conflicts, supersededBy }: Saved): [string, string[]][] {
   const groups: [string, string[]][] = [
     ["It was known already, and counts as a restatement of", outcome === "duplicate" ? [id] : []],
@@ -83,7 +83,7 @@ export function AddMemory({ projects, onClose }: { projects: string[]; onClose()
       undo: undoAdding,
     });
   };
-  // Another dialog, so that it takes the cursor.
+  // A new dialog, so that it takes the focus.
   if (saved) return <Outcome saved={saved} onClose={onClose} />;
   return (
     <Dialog title="Add a memory" onClose={onClose}>

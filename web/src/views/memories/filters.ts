@@ -2,13 +2,13 @@
 import type { Input } from "../../api/client.ts";
 import { splitTags } from "./tags.ts";
 
-// The model's own lists would bring its schemas into the page.
+// Repeated here, since importing the lists from model/ would bundle its schemas into the page.
 export const CATEGORIES = ["decision", "preference", "case", "pattern", "event", "entity"];
 
 export interface Filter {
   name: keyof Input<"browse">;
   label: string;
-  /** Without these it is typed. */
+  /** Without choices, the filter is a text field. */
   options?: string[];
   type?: "date" | "number";
   /** It has no field of its own, and comes only in a link. */

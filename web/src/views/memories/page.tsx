@@ -65,7 +65,7 @@ export default function Memories(): ReactNode {
   const isTimeline = params.get("layout") === "timeline";
   const query = params.get("q")?.trimStart() || undefined;
   const page = Math.max(1, Math.trunc(Number(params.get("page"))) || 1);
-  // A project's story includes what has been replaced since.
+  // A project's timeline includes memories that were superseded since.
   const status = params.get("status") || (isTimeline || params.get("asOf") ? "all" : "active");
   const asked = params.get("sort") || undefined;
   const sort = isTimeline ? (asked === "oldest" ? asked : "newest") : (asked ?? (query ? undefined : "newest"));

@@ -1,4 +1,4 @@
-// The cursor and the ticks. Both hold ids, so a live refresh that moves the rows never aims a key at another memory.
+// The cursor and the selection. Both hold ids, so that after a live refresh a key never acts on another memory.
 import { useEffect, useRef, useState } from "react";
 import type { MemoryRow } from "../../../../src/model/browse.ts";
 

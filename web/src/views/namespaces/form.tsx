@@ -14,7 +14,7 @@ interface FormProps {
   children: ReactNode;
 }
 
-/** For a dialog. A refusal is shown in it, and costs nothing that was typed. */
+/** A form in a dialog. An error is shown in it, and what was typed is kept. */
 export function Form({ verb, kind = "primary", isReady = true, onSubmit, onCancel, children }: FormProps): ReactNode {
   const [{ isPending, refusal }, setState] = useState({ isPending: false, refusal: "" });
   const submit = async (event: FormEvent<HTMLFormElement>): Promise<void> => {

@@ -24,7 +24,7 @@ const SCOPES = [["all", "All that it is granted"], ["some", "Only some"]] as con
 
 /** Undefined for no limit. */
 function Scope({ ids, onChange }: { ids?: string[]; onChange(ids: string[] | undefined): void }): ReactNode {
-  // An id holds through a rename. Global goes by its name, which means each person's own.
+  // Namespaces are sent by id, which survives a rename. Global is sent by name, which means each person's own.
   const namespaces = (useRead("listNamespaces", {}).data?.namespaces ?? []).map(({ id, name }) => ({
     id: name === "global" ? name : id,
     name,
@@ -137,7 +137,7 @@ function Secret({ secret, onClose }: { secret: string; onClose(): void }): React
   );
 }
 
-/** The token is held by this dialog alone, and goes with it. */
+/** Only this dialog holds the token, so it is gone once the dialog closes. */
 export function NewTokenDialog({ onClose }: { onClose(): void }): ReactNode {
   const [secret, setSecret] = useState<string>();
   return (

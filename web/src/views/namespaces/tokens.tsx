@@ -14,7 +14,7 @@ import { NewTokenDialog } from "./new-token.tsx";
 import { mayMakeTokens, mayManage } from "./rights.ts";
 import { Some } from "./some.tsx";
 
-/** A token is no namespace's, so no event says when one is made or revoked. */
+/** Tokens belong to no namespace, so no event is sent when one is made or revoked. */
 const REFRESH_MS = 15_000;
 
 function endOf({ revokedAt, expiresAt }: Token): "revoked" | "expired" | undefined {

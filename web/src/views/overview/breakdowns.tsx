@@ -1,4 +1,4 @@
-// The active memories, divided up. Each share leads to its memories.
+// Breakdowns of the active memories. Each part links to its memories.
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useHref } from "../../shell/address.ts";

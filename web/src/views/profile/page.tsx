@@ -21,7 +21,7 @@ const ACTION_TONES = new Map<string, Tone>([
 interface SectionProps {
   title: string;
   aside?: ReactNode;
-  /** What would fill it. */
+  /** A hint that is shown while it is empty. */
   hint: string;
   children: ReactNode[];
 }

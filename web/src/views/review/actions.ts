@@ -1,4 +1,4 @@
-// Carries out what the user decides. An item goes at once, so that the next key is for the next one.
+// Carries out the user's decisions. An item is removed at once, so that the next key applies to the next item.
 import { useRef, useState } from "react";
 import { call } from "../../api/client.ts";
 import { act, queries } from "../../api/hooks.ts";
@@ -15,12 +15,12 @@ export interface Actions {
 
 type Way = Awaited<ReturnType<Action["run"]>>;
 
-/** `back` makes the way back to the list and the item that an action is done in. */
+/** `back` returns a function that restores the list and the item on which an action was done. */
 export function useActions(back: (id: string) => () => void): Actions {
   const [gone, setGone] = useState<string[]>([]);
   const [undos, setUndos] = useState<(() => Promise<void>)[]>([]);
   const line = useRef<Promise<unknown>>(Promise.resolve());
-  /** Keys come faster than answers, and their order matters. */
+  /** Actions are queued: keys come faster than responses, and their order matters. */
   const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
     const turn = line.current.then(work, work);
     line.current = turn;

@@ -14,7 +14,7 @@ export interface Action {
   done: string;
   /** Set when the user writes a text first, starting from this one. */
   draft?: string;
-  /** Gives what takes it back. */
+  /** Returns what undoes it. */
   run(content?: string): Promise<SettledReview["undo"]>;
 }
 

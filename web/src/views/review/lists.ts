@@ -5,7 +5,7 @@ import { useParams, useScope } from "../../shell/address.ts";
 import { counted } from "../../ui/format.ts";
 import { conflictItem, flaggedItem, type Item, staleItem, supersessionItem } from "./items.ts";
 
-/** As these are settled, the next ones come. */
+/** The page size. Further items load as these are settled. */
 const SHOWN = 20;
 
 export interface List {

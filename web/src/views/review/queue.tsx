@@ -41,7 +41,7 @@ export function Queue({ label, items, perform, mayEdit, children }: QueueProps):
 
   // After every render, since any may have taken away the element that had the focus.
   useEffect(() => {
-    // So that an item that arrives meanwhile does not slip under the user's next key.
+    // So that an item that arrives meanwhile does not become the target of the user's next key.
     select(current?.id);
     if (document.querySelector("dialog[open]")) return;
     const target = list.current?.querySelector<HTMLElement>("[aria-current=true]") ?? list.current;

@@ -3,7 +3,7 @@ import { useParams } from "../../shell/address.ts";
 
 export const PAGE = 20;
 
-/** Whatever was typed into the address, a whole number that the server takes. */
+/** Clamps whatever is in the URL to a whole number that the server accepts. */
 export const offsetIn = (params: URLSearchParams, most: number): number =>
   Math.min(most, Math.max(0, Math.trunc(Number(params.get("offset"))) || 0));
 

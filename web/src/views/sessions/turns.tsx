@@ -44,7 +44,7 @@ function Turn({ turn, isMarked }: { turn: TurnPage["turns"][number]; isMarked: b
 export function Turns({ namespace, session }: { namespace: string; session: string }): ReactNode {
   const [params, setParams] = useParams();
   const marked = params.get("turn") || undefined;
-  // The mark stays while its reader pages on from it.
+  // The highlight stays while the user pages on from it.
   const around = params.has("offset") ? undefined : marked;
   const offset = offsetIn(params, 2 ** 31 - 1);
   const query = useRead("readTranscript", { namespace, session, offset, around, limit: TURNS }, { keepPrevious: true });

@@ -22,7 +22,7 @@ export function useQuestion(): { prompt: string; host: HostName; budget: number 
   };
 }
 
-/** What is being entered, which goes into the address once the hand rests. */
+/** The draft, which goes into the URL after a pause in typing. */
 function useParamDraft(name: string): ReturnType<typeof useDraft> {
   const [, setParams] = useParams();
   return useDraft(RESTING_MS, (value) => setParams({ [name]: value }, { replace: true }));

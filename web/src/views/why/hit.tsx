@@ -9,7 +9,7 @@ const signed = new Intl.NumberFormat("en", { minimumFractionDigits: 3, signDispl
 
 function Score({ hit: { score, explanation = [] }, best }: { hit: Hit; best: number }): ReactNode {
   const groups = grouped(explanation);
-  // The bar is as long as the score, so what counts against a hit shrinks all that counts for it.
+  // The bar's length is the total score, so negative parts shrink the positive ones in proportion.
   const percentPerPoint = (100 * score) / (best * groups.reduce((all, { sum }) => all + Math.max(0, sum), 0) || 1);
   return (
     <details className="why-score small">
