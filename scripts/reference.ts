@@ -1,5 +1,5 @@
 // The reference pages, made from the program's own definitions.
-import { buildProgram, GROUPS } from "../src/interfaces/cli/program.ts";
+import { commandsOf, TOPICS } from "../src/interfaces/cli/topics.ts";
 import { PROMPTS } from "../src/interfaces/mcp/definition.ts";
 import { annotationsOf, inputSchemaOf } from "../src/interfaces/mcp/tool.ts";
 import { TOOLS } from "../src/interfaces/mcp/tools.ts";
@@ -13,25 +13,23 @@ function table(heads: string[], rows: string[][]): string[] {
 }
 
 function cliReference(): string[] {
-  const program = buildProgram();
-  return GROUPS.flatMap(({ parent, commands }) =>
-    commands.flatMap(({ usage, alias, summary, examples }) => {
-      const owner = parent ? program.commands.find((each) => each.name() === parent.name) : program;
-      const options = owner?.commands.find((each) => each.name() === usage.split(" ")[0])?.options ?? [];
-      const rows = options
+  return TOPICS.flatMap((topic) => [
+    `## ${topic.name[0]?.toUpperCase()}${topic.name.slice(1)}`,
+    ...commandsOf(topic).flatMap(({ usage, alias, summary, options, examples }) => {
+      const rows = (options?.() ?? [])
         .filter(({ hidden }) => !hidden)
         .map(({ flags, description, mandatory, argChoices }) => [
           `\`${flags}\``,
-          `${description}${argChoices ? `: ${argChoices.join(", ")}` : ""}${mandatory ? " (required)" : ""}`,
+          `${description}${argChoices ? `. Choices: ${argChoices.join(", ")}` : ""}${mandatory ? " (required)" : ""}`,
         ]);
       return [
-        `### \`tenax ${parent ? `${parent.name} ` : ""}${usage}\``,
+        `### \`tenax ${usage}\``,
         `${summary}.${alias ? ` Also \`tenax ${alias}\`.` : ""}`,
         ...table(["Flag", "Meaning"], rows),
         ["```sh", ...examples, "```"].join("\n"),
       ];
     }),
-  );
+  ]);
 }
 
 function mcpReference(): string[] {

@@ -11,10 +11,10 @@ export const filterFields = () => ({
   type: field.optional("Only this type", z.enum(MEMORY_TYPES)),
   tags: field.optional("Only memories with all of these tags", field.names()),
   entity: field.optional("Only memories about this entity", field.name()),
-  status: field.optional("Default: active", z.enum([...MEMORY_STATUSES, "all"])),
+  status: field.optional("Only this status. Default: active", z.enum([...MEMORY_STATUSES, "all"])),
   pinned: field.optional("Only pinned, or only unpinned, memories", z.boolean()),
-  minImportance: field.optional("The lowest importance", field.score()),
-  minConfidence: field.optional("The lowest confidence", field.score()),
+  minImportance: field.optional("The lowest importance, from 0 to 1", field.score()),
+  minConfidence: field.optional("The lowest confidence, from 0 to 1", field.score()),
   certainty: field.optional(
     "A band of confidence: from 0.9, from 0.6, or below",
     z.enum(["verified", "likely", "uncertain"]),

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { basename, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { BIN } from "../../scripts/sandbox.ts";
-import { GROUPS } from "../../src/interfaces/cli/program.ts";
+import { commandsOf, TOPICS } from "../../src/interfaces/cli/topics.ts";
 import { contentsOf, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
 
 it("runs Rememora's workflow, with its flags", async () => {
@@ -257,11 +257,55 @@ it.each([
   ).toEqual(["witness.cjs", "tenax.cjs"]);
 });
 
+const wordsOf = (usage: string) => usage.split(" ").filter((word) => /^\w/.test(word));
+
+it("has a short help, whose topics list every command", async () => {
+  const { tenax } = sandbox();
+  const { stdout: overview } = await tenax(["--help"]);
+  const lines = overview.split("\n");
+  expect(lines.length).toBeLessThanOrEqual(50);
+  expect(lines.filter((line) => line.length > 80)).toEqual([]);
+  expect((await tenax(["help"])).stdout).toBe(overview);
+  const names = TOPICS.flatMap(commandsOf).map(({ usage }) => wordsOf(usage)[0]);
+  const everyday = /Everyday commands:\n(.*?)\n\n/s.exec(overview)[1].match(/(?<=^ {2})\w+/gm);
+  expect(names).toEqual(expect.arrayContaining(everyday));
+  for (const topic of TOPICS) {
+    expect(overview).toContain(`\n  ${topic.name} `);
+    expect(names).not.toContain(topic.name);
+    const { stdout } = await tenax(["help", topic.name]);
+    for (const { usage } of commandsOf(topic)) expect(stdout).toContain(`\n  ${usage}  `);
+  }
+  expect((await tenax(["help", "add"])).stdout).toContain("Usage: tenax save|add");
+  expect((await tenax(["help", "session", "end"])).stdout).toContain("--working-state");
+  expect(await tenax(["help", "nonsense"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("agents, memories"),
+  });
+});
+
+it("describes every flag, and has every flag that its examples use", () => {
+  for (const { usage, options, examples } of TOPICS.flatMap(commandsOf)) {
+    const flags = options?.() ?? [];
+    for (const { long, description } of flags) expect(description, `${usage} ${long}`).toMatch(/^[\w"]/);
+    const own = examples.filter((example) => example.startsWith(`tenax ${wordsOf(usage).join(" ")}`));
+    const used = own.flatMap((example) => example.match(/(?<= )--[a-z-]+/g) ?? []);
+    expect(["--json", ...flags.map(({ long }) => long)], usage).toEqual(expect.arrayContaining(used));
+  }
+});
+
+it("completes commands, flags and their choices", async () => {
+  const { tenax } = sandbox();
+  const offered = async (...words: string[]) => (await tenax(["complete", "--", ...words])).stdout.match(/^[\w-]+/gm);
+  expect(await offered("sess")).toEqual(["session"]);
+  expect(await offered("list", "--min-i")).toEqual(["--min-importance"]);
+  expect(await offered("list", "--term", "")).toEqual(["short", "long"]);
+  expect((await tenax(["complete", "bash"])).stdout).toContain("tenax complete --");
+});
+
 it("has help with examples for every command, without opening a store", async () => {
   const { tenax, home } = sandbox();
-  for (const { parent, commands } of GROUPS) {
-    const path = (usage: string) => [...(parent ? [parent.name] : []), usage.split(" ")[0]];
-    const helps = await Promise.all(commands.map(({ usage }) => tenax([...path(usage), "--help"])));
+  for (const topic of TOPICS) {
+    const helps = await Promise.all(commandsOf(topic).map(({ usage }) => tenax([...wordsOf(usage), "--help"])));
     for (const help of helps)
       expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/--json[\s\S]*Examples:\n {2}\S/) });
   }

@@ -16,7 +16,8 @@ function report(error: unknown, asJson: boolean): number {
   return code === "invalid_input" || code === "limit_exceeded" ? EXIT.usage : EXIT.failure;
 }
 
-const program = buildProgram(process.argv[2]);
-program.parseAsync().catch((error) => {
-  process.exitCode = report(error, process.argv.includes("--json"));
-});
+buildProgram(process.argv[2])
+  .then((program) => program.parseAsync())
+  .catch((error) => {
+    process.exitCode = report(error, process.argv.includes("--json"));
+  });

@@ -1,10 +1,8 @@
-import type { Option } from "commander";
-import { type NamespaceView, type PermissionList, ROLES, type Token } from "../../../model/access.ts";
-import type { Input } from "../../../operations/library.ts";
+import type { NamespaceView, PermissionList, Token } from "../../../model/access.ts";
 import { localDay } from "../../../text/dates.ts";
 import { printable } from "../../../text/shorten.ts";
-import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, listed, named, withSynonym } from "../options.ts";
+import type { CommandSpec } from "../command.ts";
+import { operationCommand } from "../operation-command.ts";
 import { paint, table, warn } from "../terminal.ts";
 import { counted, nothing } from "../views.ts";
 
@@ -39,31 +37,26 @@ function tokenLine({ id, principal, agent, role, readOnly, admin, namespaces, ex
 }
 
 function granting(operation: "grant" | "revoke", summary: string): CommandSpec {
-  return command({
+  return operationCommand(operation, {
     usage: `${operation} <name> <principal> [permission]`,
     summary,
+    args: ["namespace", "principal", "permission"],
     examples: [`tenax namespace ${operation} shop reviewer-bot`, `tenax namespace ${operation} shop build-agent write`],
-    run: async ({ args: [namespace, principal, permission], open }) =>
-      (await open())[operation]({ namespace, principal, permission } as Input<"grant">),
     show: showPermissions,
   });
 }
 
 export const namespaceCommands = [
-  command({
+  operationCommand("createNamespace", {
     usage: "create <name>",
     summary: "Create a namespace, which you then own",
-    options: () => [flag("--description <text>", "what it is for")],
     examples: ["tenax namespace create shop"],
-    run: async ({ args: [name], flags, open }: Invocation<{ description?: string }>) =>
-      (await open()).createNamespace({ ...flags, name }),
     show: showNamespace,
   }),
-  command({
+  operationCommand("listNamespaces", {
     usage: "list",
     summary: "List the namespaces that you may read",
     examples: ["tenax namespace list"],
-    run: async ({ open }) => (await open()).listNamespaces(),
     show({ namespaces }) {
       for (const { notice } of namespaces) if (notice) warn(notice);
       return (
@@ -73,92 +66,73 @@ export const namespaceCommands = [
       );
     },
   }),
-  command({
+  operationCommand("showNamespace", {
     usage: "show [name]",
     summary: "Show a namespace, by default the current one",
+    args: ["namespace"],
     examples: ["tenax namespace show shop"],
-    run: async ({ args: [namespace], open }) => (await open()).showNamespace({ namespace }),
     show: showNamespace,
   }),
   granting("grant", "Let a person or agent read (the default) or write"),
   granting("revoke", "Take reading (the default, and writing with it) or only writing away"),
-  command({
+  operationCommand("joinNamespace", {
     usage: "join <name>",
     summary: "Work in one that was shared with you, and move your memories of that name there",
+    args: ["namespace"],
     examples: ["tenax namespace join shop"],
-    run: async ({ args: [namespace], open }) => (await open()).joinNamespace({ namespace }),
     show({ namespace, owner, moved, setAside }) {
       const rest = setAside ? ` Moved ${counted(moved, "memories")}; the rest of yours is in ${setAside}.` : "";
       return printable(`${namespace} now means ${owner}'s.${rest}`);
     },
   }),
-  command({
+  operationCommand("listPermissions", {
     usage: "permissions [name]",
     summary: "Say who may read, and who may write",
+    args: ["namespace"],
     examples: ["tenax namespace permissions shop"],
-    run: async ({ args: [namespace], open }) => (await open()).listPermissions({ namespace }),
     show: showPermissions,
   }),
-  command({
+  operationCommand("deleteNamespace", {
     usage: "delete <name>",
     summary: "Delete a namespace, for good",
-    options: () => [flag("--force", "even if it holds memories or turns")],
+    args: ["namespace"],
     examples: ["tenax namespace delete scratch --force"],
-    run: async ({ args: [namespace], flags, open }: Invocation<{ force?: boolean }>) =>
-      (await open()).deleteNamespace({ ...flags, namespace }),
     show: ({ name }) => `Deleted ${printable(name)}.`,
   }),
 ];
 
-const tokenOptions = (): Option[] => [
-  flag("--agent <name>", "the agent that it is for; all its writes are credited to that name"),
-  flag("--user <name>", 'the person that it acts as; "local" is you on this machine (default: the agent)'),
-  flag("--role <role>", `limit it to a role: ${ROLES.join(", ")}`),
-  flag("--read-only", "it may not write"),
-  ...withSynonym(
-    named("namespaces", listed("--namespace <list>", "the only namespaces that it reaches")),
-    "--project <list>",
-  ),
-  flag("--expires <when>", 'a time, or a span such as "12h" or "30d"'),
-  flag("--admin", "it may make tokens, and manage every project"),
-];
-
 export const tokenCommands = [
-  command({
+  operationCommand("createToken", {
     usage: "create",
     summary: "Make a token, and print it this once",
-    options: tokenOptions,
+    flags: { spell: { namespaces: { name: "--namespace", synonym: "--project" } } },
     examples: [
       "tenax token create --agent build-agent --namespace shop --expires 30d",
       "tenax token create --user local",
     ],
-    run: async ({ flags, open }: Invocation<Input<"createToken">>) => (await open()).createToken(flags),
     show(created) {
       warn(`Token ${created.id} is for ${created.principal}. Keep it now: only its hash is stored.`);
       return created.token;
     },
   }),
-  command({
+  operationCommand("listTokens", {
     usage: "list",
     summary: "List the tokens",
     examples: ["tenax token list"],
-    run: async ({ open }) => (await open()).listTokens(),
     show: ({ tokens }) => tokens.map(tokenLine).join("\n") || nothing("There is none yet."),
   }),
-  command({
+  operationCommand("revokeToken", {
     usage: "revoke <id>",
     summary: "Revoke a token, at once and on every server",
     examples: ["tenax token revoke ID"],
-    run: async ({ args: [id], open }) => (await open()).revokeToken({ id }),
     show: tokenLine,
   }),
 ];
 
-export const whoAmICommand = command({
+export const whoAmICommand = operationCommand("whoAmI", {
   usage: "whoami",
   summary: "Say who you are to this folder's memory, and what limits you",
   examples: ["tenax whoami"],
-  run: async ({ open }) => (await open()).whoAmI(),
   show: ({ principal, agent, admin, readOnly, roles, namespaces }) =>
     table([
       ["principal", principal + (admin ? " (admin)" : "")],

@@ -3,7 +3,8 @@ import type { Input } from "../../../operations/library.ts";
 import { localDay } from "../../../text/dates.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, type Invocation, textOf } from "../command.ts";
-import { flag, named, numeric, projectOptions, selectionOptions } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
+import { flag, flagsOf, yesFlag } from "../options.ts";
 import { confirm, paint, table, warn } from "../terminal.ts";
 import { counted, hitList, indented, nothing } from "../views.ts";
 
@@ -80,14 +81,7 @@ export const captureCommands = [
   command({
     usage: "curate",
     summary: "Capture a transcript, your whole history, or else what the hooks have queued",
-    options: () => [
-      named("path", flag("-f, --file <path>", "a transcript of Claude Code, Codex, Gemini CLI or OpenCode")),
-      flag("--auto", "every transcript on this machine; lists the projects and asks first"),
-      flag("-y, --yes", "do not ask"),
-      flag("--dry-run", "say what would be kept, and change nothing"),
-      flag("--reset-watermark", "read from the start again; nothing is stored twice"),
-      ...projectOptions(),
-    ],
+    options: () => [...flagsOf("curate", { spell: { path: { name: "-f, --file" } } }), yesFlag()],
     examples: [
       "tenax curate --auto --dry-run",
       "tenax curate --auto --yes",
@@ -102,7 +96,7 @@ export const captureCommands = [
     options: () => [
       flag("--evidence", "with what each rests on"),
       flag("--history", "with how the preferences have changed"),
-      flag("--all-projects", "with the preferences of other projects that are not sealed"),
+      ...flagsOf("profile"),
     ],
     examples: ["tenax profile --evidence"],
     run: async ({ flags, open }: Invocation<Input<"profile"> & { evidence?: boolean; history?: boolean }>) =>
@@ -112,16 +106,10 @@ export const captureCommands = [
 ];
 
 export const transcriptCommands = [
-  command({
+  operationCommand("listTranscripts", {
     usage: "list",
     summary: "List the stored conversations, the latest first",
-    options: () => [
-      numeric("-n, --limit <count>", "how many (default: 20)"),
-      flag("--all-projects", "of every project that is not sealed"),
-      ...projectOptions(),
-    ],
     examples: ["tenax transcripts list --all-projects"],
-    run: async ({ flags, open }: Invocation<Input<"listTranscripts">>) => (await open()).listTranscripts(flags),
     show: ({ transcripts }) =>
       transcripts
         .map(
@@ -133,32 +121,24 @@ export const transcriptCommands = [
   command({
     usage: "search <query...>",
     summary: "Search what was said",
-    options: () => [numeric("-n, --limit <count>", "how many hits (default: 10)"), ...selectionOptions()],
+    options: () => flagsOf("search", { only: ["namespace", "allProjects", "includeGlobal", "limit"] }),
     examples: ['tenax transcripts search "why did the build hang"'],
     run: async ({ args: [words], flags, open }: Invocation<Input<"search">>) =>
       (await open()).search({ ...flags, only: "turns", query: textOf(words) }),
     show: ({ hits }) => (hits.length > 0 ? hitList(hits, "full") : nothing("Nothing was found.")),
   }),
-  command({
+  operationCommand("shareTranscript", {
     usage: "share <session>",
     summary: "Let the project's other readers see one of your conversations, as far as it has come",
-    options: () => [named("shared", flag("--no-shared", "make it private again")), ...projectOptions()],
+    flags: { spell: { shared: { name: "--no-shared", description: "make it private again" } } },
     examples: ["tenax transcripts share ID"],
-    run: async ({ args: [session], flags, open }: Invocation<Input<"shareTranscript">>) =>
-      (await open()).shareTranscript({ ...flags, session }),
     show: ({ turns, shared }) => `It is ${shared ? "shared" : "private"}, with its ${counted(turns, "turns")}.`,
   }),
-  command({
+  operationCommand("readTranscript", {
     usage: "show <session>",
     summary: "Print a conversation",
-    options: () => [
-      numeric("-n, --limit <count>", "how many turns (default: 100)"),
-      numeric("--offset <position>", "where to start"),
-      ...projectOptions(),
-    ],
+    flags: { omit: ["around"] },
     examples: ["tenax transcripts show ID"],
-    run: async ({ args: [session], flags, open }: Invocation<Input<"readTranscript">>) =>
-      (await open()).readTranscript({ ...flags, session }),
     show({ turns, nextOffset }) {
       if (nextOffset !== null) warn(`Add --offset ${nextOffset} for more.`);
       return turns

@@ -1,8 +1,6 @@
 import type { Compliance, ComplianceFigures } from "../../../model/compliance.ts";
-import type { Input } from "../../../operations/library.ts";
 import { oneLine, shorten } from "../../../text/shorten.ts";
-import { command, type Invocation } from "../command.ts";
-import { numeric, projectOptions } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
 import { columns, paint, table } from "../terminal.ts";
 import { nothing } from "../views.ts";
 
@@ -96,15 +94,9 @@ function showCompliance(report: Compliance): string {
   return [`${paint("bold", `Sessions ${scope}`)}\n${summary(report)}`, ...tables].join("\n\n");
 }
 
-export const evalCommand = command({
+export const evalCommand = operationCommand("compliance", {
   usage: "eval",
   summary: "Measure how agents use their memory, by agent and by project",
-  options: () => [
-    numeric("--days <count>", "count the sessions that started in so many days (default: 30)"),
-    numeric("--idle-hours <count>", "an active session that is silent for so long is orphaned (default: 12)"),
-    ...projectOptions(),
-  ],
   examples: ["tenax eval", "tenax eval --project shop --days 7 --json"],
-  run: async ({ flags, open }: Invocation<Input<"compliance">>) => (await open()).compliance(flags),
   show: showCompliance,
 });

@@ -1,27 +1,13 @@
-import type { Option } from "commander";
 import type { BoardRound, IssueRun } from "../../../model/dispatch.ts";
 import { TenaxError } from "../../../model/errors.ts";
 import type { Input } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
 import { stopSignal } from "../../../util/signals.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, numeric, projectOptions } from "../options.ts";
+import { flag, flagsOf, numeric } from "../options.ts";
 import { print, table, warn } from "../terminal.ts";
 
 const LONGEST_POLL_SECONDS = 86_400;
-
-const sharedOptions = (): Option[] => [
-  flag("--agent <name>", "claude-code (the default), codex, gemini or opencode"),
-  flag("--model <name>", "the agent's model"),
-  numeric("--retries <count>", "how many attempts a run makes in all (default: 3)"),
-  numeric("--time-limit <minutes>", "for a whole run (default: 60)"),
-  numeric("--max-budget <dollars>", "for all attempts of a run"),
-  flag("--dangerously-skip-permissions", "switch the agent's permission checks off"),
-  flag("--dry-run", "say what would be done, and change nothing"),
-  ...projectOptions(),
-];
-
-const repoOption = (): Option => flag("--repo <owner/name>", "the GitHub repository");
 
 function showRun(run: IssueRun): string {
   const heading = `#${run.issue} ${run.title}`;
@@ -50,7 +36,7 @@ export const dispatchCommands: CommandSpec[] = [
   command({
     usage: "agent-run",
     summary: "Have an agent resolve a GitHub issue, and open a pull request",
-    options: () => [repoOption(), numeric("--issue <number>", "the issue"), ...sharedOptions()],
+    options: () => flagsOf("dispatchIssue"),
     examples: [
       "tenax agent-run --repo acme/shop --issue 42 --dry-run",
       "tenax agent-run --repo acme/shop --issue 42 --max-budget 5 --time-limit 30",
@@ -66,11 +52,9 @@ export const dispatchCommands: CommandSpec[] = [
     usage: "agent-loop",
     summary: "Dispatch a board's ready issues, and merge its approved ones",
     options: () => [
-      repoOption(),
+      ...flagsOf("dispatchBoard"),
       numeric("--poll <seconds>", "the wait between looks at the board (default: 300)"),
       flag("--once", "look once and exit, with 1 if anything failed"),
-      flag("--triage", "comment on new issues with related memories and what is unclear"),
-      ...sharedOptions(),
     ],
     examples: ["tenax agent-loop --repo acme/shop --dry-run", "tenax agent-loop --repo acme/shop --poll 120 --triage"],
     async run({ flags, asJson, open }: Invocation<Input<"dispatchBoard"> & { poll?: number; once?: boolean }>) {

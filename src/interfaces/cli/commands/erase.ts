@@ -1,4 +1,3 @@
-import type { Option } from "commander";
 import type { Compacted, Forgotten, Purged } from "../../../model/erase.ts";
 import { quote, TenaxError } from "../../../model/errors.ts";
 import { formatBytes } from "../../../model/limits.ts";
@@ -6,7 +5,7 @@ import type { Memory } from "../../../model/memory.ts";
 import type { Input, Tenax } from "../../../operations/library.ts";
 import { oneLine, printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
-import { filterOptions, flag, named, projectOptions, withSynonym } from "../options.ts";
+import { FILTER_SPELLINGS, flagsOf, yesFlag } from "../options.ts";
 import { confirm, table, writeToStderr } from "../terminal.ts";
 import { counted, memoryLine } from "../views.ts";
 
@@ -16,11 +15,6 @@ interface Consent {
   dryRun?: boolean;
   yes?: boolean;
 }
-
-const consentOptions = (): Option[] => [
-  flag("--dry-run", "show what would happen, and change nothing"),
-  flag("-y, --yes", "do not ask"),
-];
 
 async function requireConsent(preview: string, question: string): Promise<void> {
   writeToStderr(`${preview}\n`);
@@ -92,7 +86,7 @@ async function purgeWithConsent(tenax: Tenax, input: Input<"purge">, { dryRun, y
 export const forgetCommand = command({
   usage: "forget [id]",
   summary: "Archive a memory, or all that pass a filter, so that they are no longer recalled",
-  options: () => [...projectOptions(), ...filterOptions(), ...consentOptions()],
+  options: () => [...flagsOf("forgetMany", { spell: FILTER_SPELLINGS }), yesFlag()],
   examples: ["tenax forget ID", "tenax forget --before 2025-01-01 --dry-run", "tenax forget --tag spike --yes"],
   async run({ args: [id], flags, open }: Invocation<Input<"forgetMany"> & Consent>): Promise<Memory | Forgotten> {
     const { dryRun, yes, ...input } = flags;
@@ -120,13 +114,14 @@ export const eraseCommands = [
     usage: "purge [id]",
     summary: "Erase a memory, a session or a project for good, with every copy of its text",
     options: () => [
-      flag("--session <id>", "this session, with its turns and memories"),
-      // Not "namespace", which is looked up after the command, to warn of a misspelt one.
-      ...withSynonym(
-        named("project", flag("-p, --project <name>", "alone: this whole project. With --session: where that is")),
-        "--namespace <name>",
-      ),
-      ...consentOptions(),
+      ...flagsOf("purge", {
+        only: ["session", "namespace", "dryRun"],
+        spell: {
+          // A value named "namespace" is looked up after the command, to warn of a misspelt one. A purged project would be gone.
+          namespace: { attribute: "project", description: "alone: this whole project. With --session: where that is" },
+        },
+      }),
+      yesFlag(),
     ],
     examples: ["tenax purge ID", "tenax purge --session ID --dry-run", "tenax purge --project old-client"],
     async run({ args: [id], flags, open }: Invocation<Consent & { session?: string; project?: string }>) {
@@ -145,9 +140,11 @@ export const eraseCommands = [
     usage: "compact",
     summary: "Give unused space back",
     options: () => [
-      flag("--archived", "first purge the project's archived memories"),
-      ...projectOptions(),
-      ...consentOptions(),
+      ...flagsOf("purge", {
+        only: ["archived", "namespace", "dryRun"],
+        spell: { archived: { description: "first purge the project's archived memories" } },
+      }),
+      yesFlag(),
     ],
     examples: ["tenax compact", "tenax compact --archived --dry-run"],
     async run({ flags, open }: Invocation<Consent & { archived?: boolean; namespace?: string }>) {

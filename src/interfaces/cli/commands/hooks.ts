@@ -1,8 +1,7 @@
 import type { Automation, Injection } from "../../../model/hooks.ts";
-import type { Input } from "../../../operations/library.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
-import { command, type Invocation, textOf } from "../command.ts";
-import { flag, numeric, projectOptions } from "../options.ts";
+import { command, textOf } from "../command.ts";
+import { operationCommand } from "../operation-command.ts";
 import { paint } from "../terminal.ts";
 import { memoryLine, nothing } from "../views.ts";
 
@@ -20,16 +19,10 @@ function showPause({ paused, pausedUntil }: Automation): string {
 }
 
 export const hookControlCommands = [
-  command({
+  operationCommand("lastInjections", {
     usage: "last",
     summary: "Show what the hooks last put before a model, word for word",
-    options: () => [
-      numeric("-n, --limit <count>", "how many injections (default: 1)"),
-      flag("--all-projects", "whichever project it was in"),
-      ...projectOptions(),
-    ],
     examples: ["tenax last", "tenax last -n 5 --all-projects"],
-    run: async ({ flags, open }: Invocation<Input<"lastInjections">>) => (await open()).lastInjections(flags),
     show: ({ injections }) =>
       injections.map(showInjection).join("\n\n") || nothing("Nothing has been injected here yet. Try --all-projects."),
   }),
@@ -41,20 +34,17 @@ export const hookControlCommands = [
       (await open()).wrong({ id, correction: textOf(words) || undefined }),
     show: ({ retired, replacement }) => [retired, ...(replacement ? [replacement] : [])].map(memoryLine).join("\n"),
   }),
-  command({
+  operationCommand("pause", {
     usage: "pause",
     summary: "Stop injection, capture, the agents' tools and all background work",
-    options: () => [numeric("--minutes <count>", "for how long (default: until `tenax resume`)")],
     examples: ["tenax pause", "tenax pause --minutes 90"],
-    run: async ({ flags, open }: Invocation<Input<"pause">>) => (await open()).pause(flags),
     show: showPause,
   }),
-  command({
+  operationCommand("unpause", {
     usage: "resume",
     alias: "unpause",
     summary: "End a pause",
     examples: ["tenax resume"],
-    run: async ({ open }) => (await open()).unpause(),
     show: showPause,
   }),
 ];

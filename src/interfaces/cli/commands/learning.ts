@@ -1,8 +1,9 @@
 import { FEEDBACK_KINDS, type FeedbackKind, type FeedbackStats, type Learned } from "../../../model/learning.ts";
-import type { Input, Output } from "../../../operations/library.ts";
+import type { Output } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, numeric, projectOptions, selectionOptions } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
+import { flagsOf } from "../options.ts";
 import { table } from "../terminal.ts";
 import { counts, nothing } from "../views.ts";
 
@@ -16,7 +17,7 @@ function giving(kind: FeedbackKind): CommandSpec {
   return command({
     usage: `${kind} <id>`,
     summary: `Say that a memory ${MEANINGS[kind]}`,
-    options: () => [flag("--session <id>", "the session that this is about (default: the latest recall that gave it)")],
+    options: () => flagsOf("giveFeedback", { omit: ["id", "kind"] }),
     examples: [`tenax feedback ${kind} ID`],
     run: async ({ args: [id], flags, open }: Invocation<{ session?: string }>) =>
       (await open()).giveFeedback({ ...flags, id, kind }),
@@ -54,22 +55,18 @@ function fitLine({
 
 export const feedbackCommands = [
   ...FEEDBACK_KINDS.map(giving),
-  command({
+  operationCommand("feedbackStats", {
     usage: "stats",
     summary: "Count feedback, and name the most and least useful memories",
-    options: selectionOptions,
     examples: ["tenax feedback stats"],
-    run: async ({ flags, open }: Invocation<Input<"feedbackStats">>) => (await open()).feedbackStats(flags),
     show: showStats,
   }),
 ];
 
-export const learnCommand = command({
+export const learnCommand = operationCommand("learn", {
   usage: "learn",
   summary: "Fit the project's own weights from its feedback, and adopt them if they beat the defaults",
-  options: () => [flag("--reset", "go back to the default weights"), ...projectOptions()],
   examples: ["tenax learn"],
-  run: async ({ flags, open }: Invocation<Input<"learn">>) => (await open()).learn(flags),
   show: ({ fits }) => table(fits.map(fitLine)),
 });
 
@@ -89,18 +86,17 @@ export const queryLogCommands = [
   command({
     usage: "export",
     summary: "Print the logged queries as JSON Lines, the latest first",
-    options: () => [numeric("-n, --limit <count>", "only the latest so many"), ...projectOptions()],
+    options: () =>
+      flagsOf("exportQueries", { omit: ["before"], spell: { limit: { description: "only the latest so many" } } }),
     examples: ["tenax queries export > queries.jsonl"],
     run: exportAll,
     show: ({ queries }) =>
       printable(queries.map((query) => JSON.stringify(query)).join("\n")) || nothing("No queries are logged."),
   }),
-  command({
+  operationCommand("deleteQueries", {
     usage: "delete",
     summary: "Delete the project's query log",
-    options: projectOptions,
     examples: ["tenax queries delete"],
-    run: async ({ flags, open }: Invocation<Input<"deleteQueries">>) => (await open()).deleteQueries(flags),
     show: ({ deleted }) => `Queries deleted: ${deleted}.`,
   }),
 ];

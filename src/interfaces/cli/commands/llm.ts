@@ -1,7 +1,6 @@
 import type { LlmUsage } from "../../../model/llm.ts";
-import type { Input } from "../../../operations/library.ts";
-import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, numeric } from "../options.ts";
+import type { CommandSpec } from "../command.ts";
+import { operationCommand } from "../operation-command.ts";
 import { table } from "../terminal.ts";
 import { counted, section } from "../views.ts";
 
@@ -49,16 +48,10 @@ function showUsage({ model, today, waiting, trouble, totals, failures, actions }
 }
 
 export const llmCommands: CommandSpec[] = [
-  command({
+  operationCommand("llmUsage", {
     usage: "usage",
     summary: "Show what the optional LLM has cost, and what it did",
-    options: () => [
-      flag("--since <date>", 'from then on: an ISO time, or words such as "last week" (default: 30 days ago)'),
-      flag("--by <group>", "total by day, model or purpose alone"),
-      numeric("-n, --limit <count>", "how many of the latest failures and actions (default: 10)"),
-    ],
     examples: ["tenax usage", "tenax usage --since yesterday --by purpose"],
-    run: async ({ flags, open }: Invocation<Input<"llmUsage">>) => (await open()).llmUsage(flags),
     show: showUsage,
   }),
 ];

@@ -6,7 +6,7 @@ import { absolute } from "../../../providers/system/folders.ts";
 import { printable } from "../../../text/shorten.ts";
 import { stopSignal } from "../../../util/signals.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, projectOptions } from "../options.ts";
+import { flag, flagsOf } from "../options.ts";
 import { print, warn } from "../terminal.ts";
 import { counted } from "../views.ts";
 
@@ -45,7 +45,10 @@ export const notesCommands: CommandSpec[] = [
   command({
     usage: "watch <path>",
     summary: "Keep memories in step with a folder of Markdown notes, or with one file",
-    options: () => [flag("--once", "sync and exit, with 1 if a file was passed over"), ...projectOptions()],
+    options: () => [
+      flag("--once", "sync and exit, with 1 if a file was skipped"),
+      ...flagsOf("syncNotes", { omit: ["path"] }),
+    ],
     examples: ["tenax watch ~/.openclaw/workspace/memory", "tenax watch MEMORY.md --project shop --once"],
     async run({ args, flags, asJson, open }: Invocation<{ once?: boolean; namespace?: string }>) {
       const given = absolute(args[0], process.cwd());

@@ -3,7 +3,8 @@ import type { Input } from "../../../operations/library.ts";
 import { localDay } from "../../../text/dates.ts";
 import { oneLine } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
-import { flag, listed } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
+import { flag, flagsOf } from "../options.ts";
 import { table } from "../terminal.ts";
 import { nothing } from "../views.ts";
 
@@ -32,38 +33,31 @@ export const projectCommands = [
   command({
     usage: "add <name>",
     summary: "Add a project or change its details. A git repository needs no adding",
-    options: () => [
-      flag("--path <folder>", "a repository or folder that belongs to it"),
-      flag("--description <text>", "what the project is"),
-      listed("--stack <list>", "its languages and tools"),
-      flag("--sealed", "keep it out of reads from other projects"),
-      flag("--no-sealed", "lift that"),
-    ],
+    options: () => [...flagsOf("addProject", { omit: ["name"] }), flag("--no-sealed", "lift the seal")],
     examples: ['tenax project add shop --path . --description "The web shop" --stack typescript,postgres'],
     run: async ({ args: [name], flags, open }: Invocation<Input<"addProject">>) =>
       (await open()).addProject({ ...flags, name }),
     show: projectDetail,
   }),
-  command({
+  operationCommand("listProjects", {
     usage: "list",
     summary: "List the projects",
     examples: ["tenax project list"],
-    run: async ({ open }) => (await open()).listProjects(),
     show: ({ projects }) =>
       table(projects.map(projectRow)) || nothing("No projects yet. Saving in a git repository makes one."),
   }),
-  command({
+  operationCommand("showProject", {
     usage: "show [name]",
     summary: "Show a project, by default the current one",
+    args: ["namespace"],
     examples: ["tenax project show", "tenax project show shop"],
-    run: async ({ args: [namespace], open }) => (await open()).showProject({ namespace }),
     show: projectDetail,
   }),
-  command({
+  operationCommand("renameProject", {
     usage: "rename <name> <new-name>",
     summary: "Rename a project",
+    args: ["namespace", "name"],
     examples: ["tenax project rename api billing-api"],
-    run: async ({ args: [namespace, name = ""], open }) => (await open()).renameProject({ namespace, name }),
     show: projectDetail,
   }),
 ];

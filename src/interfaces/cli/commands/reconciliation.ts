@@ -3,7 +3,8 @@ import { describeStale } from "../../../model/list.ts";
 import type { Input, Output } from "../../../operations/library.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, eitherOf, type Invocation } from "../command.ts";
-import { flag, numeric, projectOptions, selectionOptions } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
+import { flagsOf } from "../options.ts";
 import { paint, table, warn } from "../terminal.ts";
 import { counts, indented, memoryLine, nothing } from "../views.ts";
 
@@ -35,25 +36,16 @@ function showStale({ memories }: Output<"listStale">): string {
 }
 
 export const conflictCommands = [
-  command({
+  operationCommand("listConflicts", {
     usage: "list",
     summary: "List the pairs of memories that may contradict each other",
-    options: () => [
-      flag("--status <status>", "open (the default), resolved, lapsed or all"),
-      numeric("-n, --limit <count>", "how many (default: 20)"),
-      ...selectionOptions(),
-    ],
     examples: ["tenax conflicts list"],
-    run: async ({ flags, open }: Invocation<Input<"listConflicts">>) => (await open()).listConflicts(flags),
     show: ({ conflicts }) => conflicts.map(conflictBlock).join("\n\n") || nothing("No conflicts match."),
   }),
   command({
     usage: "resolve <id> [strategy]",
     summary: `Settle a conflict: ${RESOLUTIONS.join(", ")}`,
-    options: () => [
-      flag("--strategy <strategy>", "instead of the argument"),
-      flag("--content <text>", "for merge and manual: the text that replaces both"),
-    ],
+    options: () => flagsOf("resolveConflict", { omit: ["id"], spell: { strategy: { optional: true } } }),
     examples: [
       "tenax conflicts resolve ID keep_newer",
       'tenax conflicts resolve ID merge --content "Unit tests use Vitest; old ones still use Jest"',
@@ -68,51 +60,37 @@ export const conflictCommands = [
       return conflictBlock(conflict);
     },
   }),
-  command({
+  operationCommand("conflictStats", {
     usage: "stats",
     summary: "Count conflicts by status and resolution",
-    options: selectionOptions,
     examples: ["tenax conflicts stats --all-projects"],
-    run: async ({ flags, open }: Invocation<Input<"conflictStats">>) => (await open()).conflictStats(flags),
     show: ({ byResolution, ...byStatus }) => table([...Object.entries(byStatus), ["by", counts(byResolution)]]),
   }),
 ];
 
 export const historyCommands = [
-  command({
+  operationCommand("history", {
     usage: "history <id>",
     summary: "Show a memory's changes, what it replaced and what replaced it",
     examples: ["tenax history ID"],
-    run: async ({ args: [id], open }) => (await open()).history({ id }),
     show: showHistory,
   }),
-  command({
+  operationCommand("listChanges", {
     usage: "changes",
     summary: "List the latest changes, or those since a date",
-    options: () => [
-      flag("--since <date>", "from then on"),
-      numeric("--after <number>", "past this change"),
-      numeric("-n, --limit <count>", "how many (default: 50)"),
-      ...projectOptions(),
-    ],
     examples: ["tenax changes --since yesterday"],
-    run: async ({ flags, open }: Invocation<Input<"listChanges">>) => (await open()).listChanges(flags),
     show: showChanges,
   }),
-  command({
+  operationCommand("undo", {
     usage: "undo [id]",
     summary: "Take back the latest write, or the latest change to one memory",
-    options: () => [numeric("--change <number>", "take back this one change"), ...projectOptions()],
     examples: ["tenax undo", "tenax undo ID"],
-    run: async ({ args: [id], flags, open }: Invocation<Input<"undo">>) => (await open()).undo({ ...flags, id }),
     show: ({ undone }) => ["Took back:", ...undone.map((change) => changeLine(change, change.abstract))].join("\n"),
   }),
-  command({
+  operationCommand("listStale", {
     usage: "stale",
     summary: "List the memories whose files were deleted, renamed or largely rewritten",
-    options: projectOptions,
     examples: ["tenax stale"],
-    run: async ({ flags, open }: Invocation<Input<"listStale">>) => (await open()).listStale(flags),
     show: showStale,
   }),
 ];

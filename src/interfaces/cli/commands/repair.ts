@@ -1,4 +1,5 @@
 // The commands that back up, restore, reindex and inspect the store.
+
 import { existsSync } from "node:fs";
 import type { OpenOptions } from "../../../engine/core/open.ts";
 import { TenaxError } from "../../../model/errors.ts";
@@ -9,7 +10,8 @@ import type { Backup, BackupList, Inspection, Reindexing, Restoration } from "..
 import type { Input } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
-import { flag, json } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
+import { flag, flagsOf, json } from "../options.ts";
 import { confirm, paint, table, warn } from "../terminal.ts";
 import { memoryLine, section } from "../views.ts";
 
@@ -120,7 +122,7 @@ export const repairCommands = [
   command({
     usage: "backup [path]",
     summary: "Copy the whole store to a file, while it is in use",
-    options: () => [flag("--force", "replace the file if it is there"), flag("--list", "list the backups instead")],
+    options: () => [...flagsOf("backup", { omit: ["path"] }), flag("--list", "list the backups instead")],
     examples: ["tenax backup", "tenax backup ~/tenax-monday.db", "tenax backup --list"],
     async run({
       args: [path],
@@ -139,9 +141,7 @@ export const repairCommands = [
     options: () => [
       flag("--embedder <name>", "prepare this embedder's vectors, while the present one stays in use"),
       json("--embedding <json>", "its settings, as in config.jsonc"),
-      flag("--reembed", "make the model's vectors again, if it changed under its name"),
-      flag("--keep-old", "keep the vectors of other models"),
-      flag("--drop-dangling", "delete links, conflicts, revisions and feedback of missing memories"),
+      ...flagsOf("reindex"),
     ],
     examples: ["tenax reindex", "tenax reindex --embedder ollama"],
     async run({ flags: { embedder, embedding, ...input }, open }: Invocation<ReindexFlags>) {
@@ -156,11 +156,10 @@ export const repairCommands = [
     },
     show: showReindexing,
   }),
-  command({
+  operationCommand("inspect", {
     usage: "inspect [id]",
     summary: "Show what takes the room, or one record's rows as they are stored",
     examples: ["tenax inspect", "tenax inspect ID"],
-    run: async ({ args: [id], open }) => (await open()).inspect({ id }),
     show: showInspection,
   }),
 ];

@@ -1,4 +1,3 @@
-import type { Option } from "commander";
 import { TenaxError } from "../../../model/errors.ts";
 import { namespaceUri } from "../../../model/ids.ts";
 import { GLOBAL } from "../../../model/namespace.ts";
@@ -6,26 +5,9 @@ import type { Input, Output, Tenax } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
 import { type InputFile, isJson, readInput, recordsIn } from "../input.ts";
-import { flag, json, listed, named, numeric, projectOptions, withSynonym } from "../options.ts";
+import { flag, flagsOf } from "../options.ts";
 import { warn } from "../terminal.ts";
 import { counted } from "../views.ts";
-
-export function fieldOptions(): Option[] {
-  return [
-    flag("--category <name>", "preference, entity, decision, event, case, pattern, or your own word"),
-    flag("--type <type>", "semantic, episodic, procedural or emotional"),
-    numeric("--importance <score>", "from 0 to 1"),
-    numeric("--confidence <score>", "from 0 to 1"),
-    ...withSynonym(listed("--tags <list>", "a,b or a JSON array"), "--tag <list>"),
-    flag("--emotion <name>", "joy, pride, frustration, excitement, concern, relief, curiosity or satisfaction"),
-    listed("--entities <list>", "the people, tools or services that it names"),
-    listed("--files <list>", "the files that it is about"),
-    ...withSynonym(flag("--abstract <text>", "a summary of about 100 tokens (L0)"), "--abstract-text <text>"),
-    flag("--overview <text>", "a summary of about 500 tokens (L1)"),
-    flag("--at <date>", "when it became true or happened"),
-    json("--metadata <json>", "a JSON object of your own"),
-  ];
-}
 
 type SaveFlags = Partial<Input<"save">> & { file?: string; lines?: boolean };
 
@@ -92,15 +74,13 @@ export const savingCommands = [
     alias: "add",
     summary: "Save a memory, or many from a file or stdin",
     options: () => [
-      ...projectOptions(),
-      ...fieldOptions(),
-      flag("--content <text>", "the whole text (L2); the argument is then its abstract"),
-      flag("--entity <name>", "the one thing that it is about; it never corrects a memory about another"),
-      listed("--supersedes <ids>", "the memories that it replaces"),
-      flag("--origin <origin>", "saved (the default), said, inferred, observed or imported"),
-      named("pinned", flag("--pin", "always include it in a session's context")),
-      flag("--agent <name>", "the agent that saves it"),
-      flag("--session <id>", "the session that it came from (default: your active one)"),
+      ...flagsOf("save", {
+        omit: ["sourceTurn"],
+        spell: {
+          content: { description: "the whole text (L2); the argument is then its abstract", optional: true },
+          pinned: { name: "--pin" },
+        },
+      }),
       flag("-f, --file <path>", 'read JSON, JSON Lines or plain text from a file; "-" is stdin'),
       flag("--lines", "take each line of plain text as a memory"),
     ],
@@ -116,10 +96,7 @@ export const savingCommands = [
   command({
     usage: "ingest [file]",
     summary: "Store a conversation's turns, from JSON or JSON Lines",
-    options: () => [
-      ...projectOptions(),
-      flag("--session <name>", "the conversation that they belong to").makeOptionMandatory(),
-    ],
+    options: () => flagsOf("ingest", { omit: ["turns"] }),
     examples: ["tenax ingest chat.jsonl --session planning-call"],
     async run({ args: [file], flags, open }: Invocation<Input<"ingest">>) {
       const turns = recordsIn(await readInput(file, "Name a file of turns, or pipe one in."), "turns").map(asTurn);
@@ -134,8 +111,7 @@ export const savingCommands = [
     options: () => [
       flag("-f, --file <path>", "plain text, or JSON messages with role and content (default: stdin)"),
       flag("--save", "save what is found"),
-      ...projectOptions(),
-      flag("--agent <name>", "the agent that saves it"),
+      ...flagsOf("save", { only: ["namespace", "agent"] }),
     ],
     examples: ["tenax extract --file meeting.txt", "tenax extract --file chat.json --save"],
     async run({ flags, open }: Invocation<{ file?: string; save?: boolean; namespace?: string; agent?: string }>) {

@@ -1,10 +1,9 @@
-import type { Option } from "commander";
-import { ALL_HOSTS } from "../../../model/conversation.ts";
 import { TenaxError } from "../../../model/errors.ts";
 import type { Rules, SetupReport } from "../../../model/setup.ts";
 import type { Input, Tenax } from "../../../operations/library.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, listed, named } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
+import { flag, flagsOf, yesFlag } from "../options.ts";
 import { confirm, paint, table } from "../terminal.ts";
 import { nothing } from "../views.ts";
 import { foundProjects } from "./capture.ts";
@@ -80,11 +79,11 @@ export const setupCommands: CommandSpec[] = [
     summary: "Connect the installed agents to Tenax. Without --apply, only show the changes",
     options: () => [
       flag("--apply", "add the hooks, the MCP server and short instructions"),
-      flag("-y, --yes", "do not ask first"),
+      yesFlag(),
       flag("--remove", "take them out again"),
-      flag("--dry-run", "with --remove, only show the changes"),
-      named("hosts", listed("--host <list>", `only these: ${ALL_HOSTS.join(", ")}`)),
-      flag("--scope <scope>", "user (the default), or project for the current project's files"),
+      ...flagsOf("setUp", {
+        spell: { hosts: { name: "--host", description: "only these agents (default: those that are installed)" } },
+      }),
     ],
     examples: [
       "tenax setup",
@@ -97,13 +96,6 @@ export const setupCommands: CommandSpec[] = [
   }),
 ];
 
-function targetOptions(): Option[] {
-  return [
-    flag("--path <folder>", "a folder or a glob, with all that is below it"),
-    flag("--remote <remote>", "a remote or a glob, such as github.com/acme/*"),
-  ];
-}
-
 function showRules({ rules }: Rules): string {
   const rows = rules.map(({ mode, path, remote }): [string, string] => [
     mode,
@@ -113,28 +105,22 @@ function showRules({ rules }: Rules): string {
 }
 
 export const ruleCommands: CommandSpec[] = [
-  command({
+  operationCommand("listRules", {
     usage: "list",
     summary: "List the rules",
     examples: ["tenax rules list"],
-    run: async ({ open }) => (await open()).listRules(),
     show: showRules,
   }),
-  command({
+  operationCommand("addRule", {
     usage: "add <mode>",
     summary: "Mark projects off (agents get and leave nothing) or sealed (what is learned stays in the project)",
-    options: targetOptions,
     examples: ["tenax rules add off --path ~/work/client", 'tenax rules add sealed --remote "github.com/acme/*"'],
-    run: async ({ args: [mode], flags, open }: Invocation<Input<"removeRule">>) =>
-      (await open()).addRule({ ...flags, mode } as Input<"addRule">),
     show: showRules,
   }),
-  command({
+  operationCommand("removeRule", {
     usage: "remove",
     summary: "Remove a rule",
-    options: targetOptions,
     examples: ["tenax rules remove --path ~/work/client"],
-    run: async ({ flags, open }: Invocation<Input<"removeRule">>) => (await open()).removeRule(flags),
     show: showRules,
   }),
 ];

@@ -4,7 +4,8 @@ import type { Diagnosis, Status } from "../../../model/repair.ts";
 import type { Input } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
-import { flag, projectOptions } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
+import { flagsOf, projectFlags } from "../options.ts";
 import { paint, table } from "../terminal.ts";
 import { counts } from "../views.ts";
 
@@ -43,18 +44,17 @@ async function diagnose({ flags, open }: Invocation<Input<"doctor">>): Promise<D
 }
 
 export const systemCommands = [
-  command({
+  operationCommand("status", {
     usage: "status",
     alias: "stats",
     summary: "Count what is stored",
     examples: ["tenax status", "tenax stats --json"],
-    run: async ({ open }) => (await open()).status(),
     show: showStatus,
   }),
   command({
     usage: "doctor",
     summary: "Check the store, the model and each agent's hooks, and say what is reduced or broken",
-    options: () => [flag("--fix", "redact stored secrets, download the model and fill in missing vectors first")],
+    options: () => flagsOf("doctor"),
     examples: ["tenax doctor", "tenax doctor --fix"],
     run: diagnose,
     show: ({ checks }) =>
@@ -65,15 +65,16 @@ export const systemCommands = [
         )
         .join("\n"),
   }),
-  command({
-    usage: "mcp",
-    summary: "Serve the Model Context Protocol on stdin and stdout",
-    options: projectOptions,
-    examples: ["claude mcp add --scope user tenax -- tenax mcp"],
-    async run({ flags: { namespace }, open }: Invocation<{ namespace?: string }>) {
-      const { serve } = await import("../../mcp/server.ts");
-      await serve((cwd) => open({ cwd, namespace, modelWaitMs: MCP_MODEL_WAIT_MS }, true));
-    },
-    show: () => "",
-  }),
 ];
+
+export const mcpCommand = command({
+  usage: "mcp",
+  summary: "Serve the Model Context Protocol on stdin and stdout",
+  options: projectFlags,
+  examples: ["claude mcp add --scope user tenax -- tenax mcp"],
+  async run({ flags: { namespace }, open }: Invocation<{ namespace?: string }>) {
+    const { serve } = await import("../../mcp/server.ts");
+    await serve((cwd) => open({ cwd, namespace, modelWaitMs: MCP_MODEL_WAIT_MS }, true));
+  },
+  show: () => "",
+});

@@ -3,7 +3,7 @@ import { type ExportResult, type ImportReport, STDOUT } from "../../../model/tra
 import type { Input } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
 import { command, eitherOf, type Invocation } from "../command.ts";
-import { flag, named, projectOptions } from "../options.ts";
+import { flagsOf } from "../options.ts";
 import { paint, table } from "../terminal.ts";
 import { counts } from "../views.ts";
 
@@ -45,12 +45,13 @@ export const transferCommands = [
   command({
     usage: "import <path>",
     summary: "Bring in an export, another memory tool's store, Markdown, or a JSON or CSV list",
-    options: () => [
-      flag("--dry-run", "report what would be done, and change nothing"),
-      ...projectOptions("put everything in this project, instead of each record's own"),
-      flag("--date-order <order>", "dmy or mdy: how to read a date such as 01/02/2026"),
-      flag("--no-embed", "do not wait for the vectors; later searches fill them in"),
-    ],
+    options: () =>
+      flagsOf("import", {
+        omit: ["path"],
+        spell: {
+          embed: { name: "--no-embed", description: "do not wait for the vectors; later searches fill them in" },
+        },
+      }),
     examples: ["tenax import ~/.rememora --dry-run", "tenax import docs/adr", "tenax import tenax.jsonl"],
     // In this process, which can show progress and be interrupted.
     run: async ({ args: [path], flags, open }: Invocation<Omit<Input<"import">, "path">>) =>
@@ -60,12 +61,17 @@ export const transferCommands = [
   command({
     usage: "export [file]",
     summary: "Write everything out with its history, or the memories as Markdown or CSV",
-    options: () => [
-      flag("--format <format>", "json, md or csv (default: by the file's name, else json)"),
-      named("path", flag("-o, --output <file>", "the same as the argument (default: standard output)")),
-      flag("--force", "replace the file if it is there"),
-      ...projectOptions("only this project, instead of everything"),
-    ],
+    options: () =>
+      flagsOf("export", {
+        spell: {
+          path: {
+            name: "-o, --output",
+            description: "the same as the argument (default: standard output)",
+            optional: true,
+          },
+          format: { description: "the file's format (default: by its name, else json)" },
+        },
+      }),
     examples: ["tenax export tenax.jsonl", "tenax export --project shop --format md"],
     async run({ args: [file], flags, open }: Invocation<Partial<Input<"export">>>) {
       const path = eitherOf(file, flags.path, "--output") ?? STDOUT;

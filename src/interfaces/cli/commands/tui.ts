@@ -2,7 +2,7 @@ import { TenaxError } from "../../../model/errors.ts";
 import { requireAsset } from "../../../providers/system/assets.ts";
 import type * as Tui from "../../tui/main.tsx";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { projectOptions } from "../options.ts";
+import { projectFlags } from "../options.ts";
 
 /** While the model downloads, a search goes on by keyword. */
 const MODEL_WAIT_MS = 1000;
@@ -18,7 +18,7 @@ async function tui({ flags, open }: Invocation<{ namespace?: string }>): Promise
 export const tuiCommand: CommandSpec = command({
   usage: "tui",
   summary: "Browse, search, pin, archive and settle conflicts in the terminal",
-  options: projectOptions,
+  options: projectFlags,
   examples: ["tenax tui", "tenax tui --project shop"],
   run: tui,
   show: () => "",

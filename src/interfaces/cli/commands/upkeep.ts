@@ -2,7 +2,8 @@ import type { Consolidation } from "../../../model/upkeep.ts";
 import type { Input } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
 import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { flag, numeric, projectOptions } from "../options.ts";
+import { operationCommand } from "../operation-command.ts";
+import { flagsOf } from "../options.ts";
 import { table } from "../terminal.ts";
 import { counted, indented } from "../views.ts";
 
@@ -31,14 +32,11 @@ function consolidating(usage: string, summary: string, defaults: Flags): Command
   return command({
     usage,
     summary,
-    options: () => [
-      flag("--dry-run", "say what would be done, and change nothing"),
-      flag("--check-only", `only say whether it is due, and exit ${EXIT_WHEN_DUE} if so`),
-      ...(defaults.force ? [] : [flag("--force", "run even when it is not due")]),
-      numeric("--min-similarity <score>", "how alike two memories must be to share a cluster (default: 0.6)"),
-      numeric("--max-batch <count>", "the most summaries to write (default: 50)"),
-      ...projectOptions(),
-    ],
+    options: () =>
+      flagsOf("consolidate", {
+        omit: defaults.force ? ["force"] : [],
+        spell: { checkOnly: { description: `only say whether it is due, and exit ${EXIT_WHEN_DUE} if so` } },
+      }),
     examples: [`tenax ${usage} --dry-run`],
     async run({ flags, open }: Invocation<Flags>) {
       const result = await (await open()).consolidate({ ...defaults, ...flags });
@@ -50,12 +48,10 @@ function consolidating(usage: string, summary: string, defaults: Flags): Command
 }
 
 export const upkeepCommands = [
-  command({
+  operationCommand("upkeep", {
     usage: "upkeep",
     summary: "Run all maintenance, on every project. Safe to repeat and to interrupt",
-    options: projectOptions,
     examples: ["tenax upkeep"],
-    run: async ({ flags, open }: Invocation<Input<"upkeep">>) => (await open()).upkeep(flags),
     show: (done) =>
       table(
         Object.entries(done).map(([step, count]) => [
@@ -70,12 +66,10 @@ export const upkeepCommands = [
     {},
   ),
   consolidating("evolve", "Merge duplicates and sum up clusters now", { force: true }),
-  command({
+  operationCommand("backfill", {
     usage: "backfill",
     summary: "Work out entities, confidence, importance and emotion again, where nobody stated them",
-    options: projectOptions,
     examples: ["tenax backfill"],
-    run: async ({ flags, open }: Invocation<Input<"backfill">>) => (await open()).backfill(flags),
     show: ({ enriched }) => `Memories updated: ${enriched}.`,
   }),
 ];
