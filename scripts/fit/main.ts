@@ -8,7 +8,7 @@ import type { Engine } from "../../src/engine/core/engine.ts";
 import { fitRanker, fitRelevance, type Group, toUnitSum } from "../../src/engine/maintenance/learning/learn.ts";
 import { RELEVANCE_FLOOR } from "../../src/engine/search/recall.ts";
 import { type Features, relevanceFeaturesOf, score, type Weights, weightedSum } from "../../src/engine/search/score.ts";
-import { type Ranking, rank } from "../../src/engine/search/search.ts";
+import { prepare, type Ranking, rank } from "../../src/engine/search/search.ts";
 import { openMemory } from "../../src/index.ts";
 import type { SearchMode } from "../../src/model/search.ts";
 import { openEngine } from "../../src/operations/invoke.ts";
@@ -31,7 +31,8 @@ interface Case extends Question, Ranking {
 type Sample = Group & { question: Case };
 
 async function caseOf(engine: Engine, question: Question): Promise<Case> {
-  const ranking = await rank(engine, { ...question, checkFiles: false }, 1);
+  const input = { ...question, checkFiles: false };
+  const ranking = await rank(await prepare(engine, input), input, 1);
   const entries = ranking.scored.map(({ match }) => match.entry);
   const namespace = ranking.scored[0]?.match.source.namespace;
   const turns = namespace ? await engine.store.read(namespace.id).turns.byIds(entries.map(({ record }) => record)) : [];

@@ -37,7 +37,8 @@ export const Injection = lazy(() =>
     event: z.string(),
     /** An estimate. */
     tokens: z.number(),
-    memories: z.array(z.object({ id: z.string(), abstract: z.string() })),
+    /** With the turns that it quotes, which have a type. */
+    memories: z.array(z.object({ id: z.string(), abstract: z.string(), type: z.optional(z.literal("turn")) })),
     text: z.string(),
   }),
 );
@@ -95,8 +96,11 @@ export const ExplainPromptInput = lazy(() =>
 );
 export type ExplainPromptInput = z.output<typeof ExplainPromptInput>;
 
-/** "known" is what the agent's instruction files say already. "limit" is one past the most that a prompt is given. */
-const OMISSIONS = ["floor", "known", "repeat", "limit", "budget"] as const;
+/**
+ * "known" is what the agent's instruction files say already. "limit" is one past the most memories that a prompt is
+ * given. "passed-over" is a passage that had no room, repeated another, or states what was since corrected.
+ */
+const OMISSIONS = ["floor", "known", "repeat", "limit", "budget", "passed-over"] as const;
 export type Omission = (typeof OMISSIONS)[number];
 
 export const PromptExplanation = lazy(() =>

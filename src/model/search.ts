@@ -51,7 +51,7 @@ export const RecallInput = lazy(() =>
     budget: field.withDefault("The most tokens to return", field.count(0, LIMITS.budgetTokens), 2000),
     ...field.alreadyKnown(),
     excludeSession: field.optional("Leave out what came from this session", field.name()),
-    limit: field.withDefault("The most hits to return", field.count(1, 100), 8),
+    limit: field.optional("The most hits. Default: 8 memories, and as many passages as fit", field.count(1, 100)),
   }),
 );
 export type RecallInput = z.output<typeof RecallInput>;
@@ -95,7 +95,7 @@ export const Hit = lazy(() =>
     ref: z.optional(z.string()),
     session: z.optional(z.string()),
     speaker: z.optional(z.string()),
-    /** From recall: the tier or cut of the content that went into the text. */
+    /** From recall: what went into the text: a memory's tier, or a turn's passages. */
     shown: z.optional(z.string()),
     /** The contributions add up to the score. */
     explanation: z.optional(z.array(ScorePart)),

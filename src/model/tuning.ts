@@ -25,7 +25,7 @@ export const DEFAULT_TUNING = {
   consolidation: { afterHours: 24, afterMemories: 5, minSimilarity: 0.6, minCluster: 3, maxBatch: 50 },
   feedback: { used: 0.05, ignored: 0.03, corrected: 0.15 },
   /** Estimated tokens: of the context at a session's start, of one later injection, and of all those in a session. */
-  hooks: { contextTokens: 1500, promptTokens: 600, sessionTokens: 6000 },
+  hooks: { contextTokens: 1500, promptTokens: 1000, sessionTokens: 6000 },
   /** Turns are kept for good unless `retentionDays` is above 0. A session that is silent for `idleMinutes` has ended. */
   capture: { retentionDays: 0, idleMinutes: 30 },
   daemon: { idleMinutes: 30, upkeepHours: 6 },

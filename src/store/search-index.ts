@@ -1,8 +1,9 @@
-// The search index, and the entry that a memory or turn gets in it. It only generates candidates: shared code does all
+// The search index, and the entries that a memory or turn gets in it. It only generates candidates: shared code does all
 // scoring, so every store ranks alike.
 import type { StoredMemory } from "../model/memory.ts";
 import { handoffTurn, type StoredSession, type Turn } from "../model/session.ts";
 import { cuesOf } from "../text/cues.ts";
+import { passageRanges } from "../text/passages.ts";
 import { terms } from "../text/terms.ts";
 import type { MemoryFilter, TimeFilter } from "./store.ts";
 
@@ -12,7 +13,7 @@ export const PARTITIONS = ["current", "retired", "turns"] as const;
 export type Partition = (typeof PARTITIONS)[number];
 
 /**
- * What ranking needs to know of one memory or turn. An entry never changes: an edit replaces it with one under a
+ * What ranking needs to know of one memory, or one passage of a turn. An entry never changes: an edit replaces it with one under a
  * new, higher key. So whatever a process has cached about a key stays true.
  */
 export interface Entry {
@@ -29,6 +30,25 @@ export interface Entry {
   session: string | null;
   position: number | null;
   speaker: string | null;
+  /** Which of its record's entries it is, from 0. */
+  piece: number;
+  /** How many entries its record has. 0 for a long turn of an earlier format that has yet to be cut. */
+  pieces: number;
+  /** Its offsets in the record's text. `stop` is null when it is all of it. */
+  start: number;
+  stop: number | null;
+}
+
+export function textOf({ start, stop }: Pick<Entry, "start" | "stop">, content: string): string {
+  return content.slice(start, stop ?? undefined);
+}
+
+/** A user's message and the replies to it, as positions in a session. */
+export interface Exchange {
+  /** Null before the user's first message. */
+  first: number | null;
+  /** Where the next exchange begins, if one does. */
+  next: number | null;
 }
 
 export function termSetOf({ terms }: Entry): Set<string> {
@@ -61,8 +81,12 @@ export interface IndexReader {
   entriesOf(records: readonly string[]): Promise<Entry[]>;
   /** May still give an entry that has been replaced, so the keys should come from a fresh lookup. */
   entries(keys: readonly number[]): Promise<Entry[]>;
-  /** The keys of the turns within `reach` places of the given ones, in their sessions. */
+  /** The keys of the first passages of the turns within `reach` places of the given ones, in their sessions. */
   around(keys: readonly number[], reach: number): Promise<number[]>;
+  /** The exchange that each of the passages is part of, by key. */
+  exchangesOf(keys: readonly number[]): Promise<Map<number, Exchange>>;
+  /** The keys of the first or the last passages of a session's turns from one position up to another. */
+  between(session: string, from: number, to: number | null, end: "first" | "last", limit: number): Promise<number[]>;
   /** The keys of the memories that pass, or with a limit of the latest among them. */
   memoryKeys(filter: MemoryFilter, limit?: number): Promise<number[]>;
   turnKeys(filter: TimeFilter, limit?: number): Promise<number[]>;
@@ -74,6 +98,8 @@ export interface IndexReader {
   /** Entries past `afterKey` that have no vector of this model, in order; `through` is the last key examined. */
   unembedded(model: string, afterKey: number, limit: number): Promise<{ pending: PendingText[]; through: number }>;
   countUnembedded(model: string): Promise<number>;
+  /** The ids of turns that have yet to be cut into passages. */
+  uncut(limit: number): Promise<string[]>;
 }
 
 export interface PendingText {
@@ -105,6 +131,8 @@ export const ROUGH_LENGTHS = Array.from({ length: LENGTH_CLASSES }, (_, lengthCl
 export type NewEntry = Omit<Entry, "key">;
 type MemoryText = Pick<StoredMemory, "content"> & { abstract?: string | null };
 
+const WHOLE = { piece: 0, pieces: 1, start: 0, stop: null };
+
 function analysed(text: string): Pick<Entry, "terms" | "length"> {
   const found = terms(text);
   return { terms: ` ${found.join(" ")} `, length: found.length };
@@ -123,15 +151,28 @@ export function memoryEntry(memory: StoredMemory): NewEntry {
     session: null,
     position: null,
     speaker: null,
+    ...WHOLE,
   };
 }
 
-export function turnEntry({ id, at, content, session, position, speaker }: Turn): NewEntry {
-  return { shelf: "turns", record: id, at, ...analysed(content), cues: cuesOf(content), session, position, speaker };
+function wholeEntry({ id, at, content, session, position, speaker }: Turn): NewEntry {
+  const said = { ...analysed(content), cues: cuesOf(content) };
+  return { shelf: "turns", record: id, at, ...said, session, position, speaker, ...WHOLE };
+}
+
+export function turnEntries(turn: Turn): NewEntry[] {
+  const ranges = passageRanges(turn.content);
+  if (ranges.length === 1) return [wholeEntry(turn)];
+  return ranges.map((range, piece) => ({
+    ...wholeEntry({ ...turn, content: textOf(range, turn.content) }),
+    ...range,
+    piece,
+    pieces: ranges.length,
+  }));
 }
 
 export function handoffEntries(sessions: readonly StoredSession[]): NewEntry[] {
-  return sessions.flatMap((session) => handoffTurn(session) ?? []).map(turnEntry);
+  return sessions.flatMap((session) => handoffTurn(session) ?? []).map(wholeEntry);
 }
 
 /** The model reads only the start of a long text, so a given abstract goes first. */

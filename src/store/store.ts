@@ -184,6 +184,20 @@ export interface MemoryReader {
   facetCounts(facets: readonly Facet[], status?: MemoryStatus): Promise<FacetCount[]>;
   /** The memory as it was before each change to it, oldest first. */
   revisions(id: string): Promise<{ change: number; memory: StoredMemory }[]>;
+  /** The number of the latest change that revised a memory, or 0. */
+  lastRevision(): Promise<number>;
+  /** The latest first. */
+  withdrawals(limit: number): Promise<Withdrawal[]>;
+}
+
+/** What a memory said until it was edited, superseded or forgotten. */
+export interface Withdrawal {
+  content: string;
+  /** What is said in its place, if anything. */
+  replacement: string | null;
+  /** The session that the memory came from. */
+  session: string | null;
+  at: string;
 }
 
 export interface Revision extends Cause {
@@ -225,6 +239,8 @@ export interface TurnReader {
 }
 
 export interface TurnWriter extends TurnReader {
+  /** Makes their index entries again. */
+  reindex(ids: readonly string[]): Promise<void>;
   /** Puts the turns whose ref is new at the end of the session, and says how many those were. */
   append(session: string, turns: readonly Omit<Turn, "session" | "position">[]): Promise<number>;
   /** Whose turns a session has, seen or not. */

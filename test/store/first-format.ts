@@ -11,8 +11,10 @@ import { viewerOf } from "./teams-suite.ts";
 /** Fills an empty database as the first release would have, then checks what `open` makes of it. */
 export async function expectFirstFormatToMigrate(db: Database, dialect: Dialect, open: () => Promise<Store>) {
   await migrate(dialect, MIGRATIONS.slice(0, 1));
-  // Today's writer keeps counts, which that format had no table for.
+  // Today's writer keeps counts and passages, which that format had no place for.
   await sql.raw(dashboard(dialect.schema)[0]).execute(db);
+  const passageColumns = ["piece", "pieces", "start", "stop"];
+  for (const column of passageColumns) await sql.raw(`alter table entries add column ${column} integer`).execute(db);
   const old = new SqlStore(db, dialect);
   const { id } = await old.catalogue.create(namespaceNamed("shop"), author);
   const [memory, turn, session] = [await memoryOf("Kept safe"), turnOf("a1"), sessionOf()];
@@ -21,6 +23,7 @@ export async function expectFirstFormatToMigrate(db: Database, dialect: Dialect,
     await turns.append("chat", [turn]);
   });
   await sql`drop table tallies`.execute(db);
+  for (const column of passageColumns) await sql.raw(`alter table entries drop column ${column}`).execute(db);
   const { hostSession, trace, ending, handoffState, ...columns } = session;
   await db
     .insertInto("sessions")

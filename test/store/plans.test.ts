@@ -39,8 +39,8 @@ it("no statement of a save, a search, a walk, an edit or `eval` reads a whole na
       .prepare(`explain query plan ${sql}`)
       .all()
       .map(({ detail }) => detail);
-    // The newest entry is read from the end of its index.
-    return /order by "key" desc limit \?$/.test(sql)
+    // The newest entry and the latest revisions are read from the end of their index.
+    return /order by "(?:key|change)" desc limit \?$/.test(sql)
       ? []
       : steps.filter((step) => READS_EVERYTHING.test(step)).map((step) => `${step}: ${sql}`);
   });

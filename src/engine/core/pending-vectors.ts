@@ -1,7 +1,8 @@
-// The records that still lack a vector.
+// Indexing that is still to do: vectors that are missing, and the passages of turns from an earlier format.
+import { setImmediate } from "node:timers/promises";
 import type { FilledVectors, FillVectorsInput } from "../../model/embedding.ts";
 import { isKeptFromModel } from "./embed.ts";
-import type { Engine } from "./engine.ts";
+import { authorOf, type Engine } from "./engine.ts";
 import { allNamespaces, maintainedNamespaces } from "./namespaces.ts";
 
 export async function pendingVectors(engine: Engine): Promise<number> {
@@ -13,8 +14,22 @@ export async function pendingVectors(engine: Engine): Promise<number> {
   return pending;
 }
 
+/** Few, so that other writers never wait long. */
+const TURNS_PER_WRITE = 20;
+
+export async function settleIn(engine: Engine, namespaceId: string): Promise<void> {
+  const { store, embeddings, readOnly } = engine;
+  while (!readOnly && (await store.read(namespaceId).index.uncut(1)).length > 0) {
+    await store.write(namespaceId, authorOf(engine), async ({ index, turns }) =>
+      turns.reindex(await index.uncut(TURNS_PER_WRITE)),
+    );
+    await setImmediate();
+  }
+  await embeddings.settle([namespaceId]);
+}
+
 export async function settle(engine: Engine): Promise<void> {
-  await engine.embeddings.settle((await maintainedNamespaces(engine)).map(({ id }) => id));
+  for (const { id } of await maintainedNamespaces(engine)) await settleIn(engine, id);
 }
 
 export async function fillVectors(engine: Engine, { limit = Infinity }: FillVectorsInput): Promise<FilledVectors> {

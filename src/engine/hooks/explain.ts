@@ -1,4 +1,5 @@
 // Shows what the hooks injected and why, without logging a query, and lets the user correct a wrong memory.
+
 import { instructionsOf } from "../../hosts/hooks.ts";
 import type {
   ExplainPromptInput,
@@ -11,6 +12,7 @@ import type {
 } from "../../model/hooks.ts";
 import { GLOBAL } from "../../model/namespace.ts";
 import type { RecallInput } from "../../model/search.ts";
+import { textOf } from "../../store/search-index.ts";
 import { withoutMachineText } from "../../text/machine-text.ts";
 import { cleanSteps } from "../capture/clean.ts";
 import { isPaused } from "../core/automation.ts";
@@ -20,19 +22,38 @@ import { findMemory, present } from "../core/records.ts";
 import { giveFeedback } from "../maintenance/learning/feedback.ts";
 import { originalsOf } from "../search/diversify.ts";
 import { type Found, hitOf } from "../search/found.ts";
-import { choose, packChoice, RELEVANCE_FLOOR } from "../search/recall.ts";
+import type { Passages } from "../search/passages.ts";
+import { choose, MOST_MEMORIES, packChoice, RELEVANCE_FLOOR } from "../search/recall.ts";
 import { find } from "../search/search.ts";
 import { worktreeOf } from "../search/stale.ts";
 import { NOTHING_INJECTED } from "../sessions/injection-state.ts";
 import { forget } from "../write/edit.ts";
 import { save } from "../write/save.ts";
-import { askedByPrompt, hookSettings, MOST_HITS, queryOfPrompt } from "./inject.ts";
+import { askedByPrompt, budgetAfter, hookSettings, queryOfPrompt } from "./inject.ts";
 
 async function bestProjectFor(engine: Engine, query: string | undefined): Promise<string> {
   if (!query) return GLOBAL;
   const asked = { query, allProjects: true, includeGlobal: false, only: "memories", checkFiles: false } as const;
   const { found } = await find(engine, asked, 1);
   return found[0]?.reader.namespace.name ?? GLOBAL;
+}
+
+const PASSAGES_EXPLAINED = 5;
+
+/** The best passage of each of the best turns that were not quoted. */
+function passagesLeftOut(
+  { found, relevant }: Passages,
+  isLeftOut: (found: Found) => boolean,
+): PromptExplanation["leftOut"] {
+  const isFirst = (each: Found): boolean => found.find(({ record }) => record.id === each.record.id) === each;
+  return found
+    .filter((each) => isLeftOut(each) && isFirst(each))
+    .slice(0, PASSAGES_EXPLAINED)
+    .map((each) => ({
+      ...hitOf(each, true),
+      content: textOf(each.entry, each.record.content),
+      because: relevant.includes(each) ? "passed-over" : "floor",
+    }));
 }
 
 async function explainRecall(
@@ -50,10 +71,12 @@ async function explainRecall(
     if (relevant.includes(each)) return originals.has(each) ? "repeat" : "limit";
     return each.relevance < floor ? "floor" : "known";
   };
+  const isLeftOut = ({ record }: Found): boolean => !hits.some(({ id }) => id === record.id);
   const leftOut = found
-    .filter(({ record }) => !hits.some(({ id }) => id === record.id))
+    .filter(isLeftOut)
     .map((each) => ({ ...hitOf(each, true), because: omissionOf(each), repeats: originals.get(each)?.record.id }));
-  return { mode: ranking.mode, floor, text, tokens, given: hits, leftOut };
+  const passages = choice.passages ? passagesLeftOut(choice.passages, isLeftOut) : [];
+  return { mode: ranking.mode, floor, text, tokens, given: hits, leftOut: [...leftOut, ...passages] };
 }
 
 export async function explainPrompt(engine: Engine, input: ExplainPromptInput): Promise<PromptExplanation> {
@@ -67,15 +90,14 @@ export async function explainPrompt(engine: Engine, input: ExplainPromptInput): 
     engine,
     input.namespace ?? (input.allProjects ? await bestProjectFor(engine, query) : undefined),
   );
-  const { promptTokens, sessionTokens } = config.tuning.hooks;
-  const usualBudget = Math.min(promptTokens, sessionTokens);
+  const usualBudget = budgetAfter(engine, 0);
   const settings = hookSettings(host, input.budget ?? usualBudget);
   const seesMachine = !remote || Boolean(rights.isAtHome);
   const facts = {
     namespace: name,
     budget: settings.budget,
     usualBudget,
-    mostHits: MOST_HITS.prompt,
+    mostHits: MOST_MEMORIES,
     seesMachine,
     paused: seesMachine && (await isPaused(engine)),
   };

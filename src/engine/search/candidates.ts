@@ -85,36 +85,63 @@ function keysDuring({ index, shelf: partition }: PartitionReader, { start, end }
   return index.memoryKeys({ ...range, statuses: partition === "current" ? ["active"] : ["superseded", "archived"] });
 }
 
-async function candidateKeys(
+/** An entry that an index proposes, and what it was found by. Each method's best come first. */
+export interface Proposal {
+  key: number;
+  by: Hit["source"];
+}
+
+/** What an index is asked. It only proposes: every candidate is scored in the same way, wherever it came from. */
+export interface CandidateIndex {
+  /** Up to `k` entries for each method that it has, of the reader's partition and among its allowed keys. */
+  propose(query: { matches: Matches; embedding?: Embedding }, filter: PartitionReader, k: number): Promise<Proposal[]>;
+}
+
+/** The keyword and vector indexes that are written in the records' own transactions. */
+const BUILT_IN: CandidateIndex = {
+  async propose({ matches, embedding }, reader, k) {
+    const nearest = embedding ? await reader.index.nearest(reader.shelf, embedding, k, reader.allowed) : [];
+    return [
+      ...bestByKeyword(reader, matches, k).map((key): Proposal => ({ key, by: "keyword" })),
+      ...nearest.map(({ key }): Proposal => ({ key, by: "vector" })),
+    ];
+  },
+};
+
+/** The keys of the passages that the proposed ones are understood by. */
+export type Context = (reader: PartitionReader, proposals: readonly Proposal[]) => Promise<number[]>;
+
+export const adjacentTurns: Context = ({ index }, proposals) =>
+  index.around(
+    proposals.map(({ key }) => key),
+    REACH,
+  );
+
+async function candidatesIn(
   reader: PartitionReader,
   query: Query,
   matches: Matches,
   embedding: Embedding | undefined,
   size: number,
+  context: Context,
 ): Promise<Candidate[]> {
   const { index, shelf: partition } = reader;
-  const found = new Map<number, Hit["source"]>();
+  const proposals: Proposal[] = [];
   const add = (by: Hit["source"], keys: readonly number[]): void => {
-    for (const key of keys) if (!found.has(key)) found.set(key, by);
-  };
-  const addBest = async (from: PartitionReader, limit: number): Promise<void> => {
-    add("keyword", bestByKeyword(from, matches, limit));
-    const nearest = embedding ? await index.nearest(partition, embedding, limit, from.allowed) : [];
-    add(
-      "vector",
-      nearest.map(({ key }) => key),
-    );
+    for (const key of keys) proposals.push({ key, by });
   };
 
   if (query.terms.length === 0) add("keyword", permitted(reader, await index.containing(partition, query.text, size)));
-  await addBest(reader, size);
+  proposals.push(...(await BUILT_IN.propose({ matches, embedding }, reader, size)));
   if (query.period) {
     const dated = permitted(reader, await keysDuring(reader, query.period));
-    await addBest({ ...reader, allowed: dated }, Math.ceil(size / 2));
+    const during = { ...reader, allowed: dated };
+    proposals.push(...(await BUILT_IN.propose({ matches, embedding }, during, Math.ceil(size / 2))));
     add("date", dated.sort((a, b) => a - b).slice(0, size));
   }
-  if (partition === "turns") add("context", permitted(reader, await index.around([...found.keys()], REACH)));
+  if (partition === "turns") add("context", permitted(reader, await context(reader, proposals)));
 
+  const found = new Map(proposals.toReversed().map(({ key, by }) => [key, by]));
   const keys = [...found.keys()];
   const neighbours = embedding && keys.length > 0 ? await index.nearest(partition, embedding, keys.length, keys) : [];
   const similarities = new Map(neighbours.map(({ key, similarity }) => [key, similarity]));
@@ -132,6 +159,7 @@ export async function generateCandidates(
   query: Query,
   embeddings: Record<"memories" | "turns", Embedding | undefined>,
   size: number,
+  context: Context,
 ): Promise<Pool> {
   const texts = [...query.asked];
   const postings = await Promise.all(readers.map(({ index, shelf: partition }) => index.postings(partition, texts)));
@@ -151,7 +179,8 @@ export async function generateCandidates(
 
   const generated = readers.map((reader, index) => {
     const matches = occurring.map(({ term, position }) => ({ term, postings: postings[index]?.[position] ?? [] }));
-    return candidateKeys(reader, query, matches, embeddings[reader.shelf === "turns" ? "turns" : "memories"], size);
+    const embedding = embeddings[reader.shelf === "turns" ? "turns" : "memories"];
+    return candidatesIn(reader, query, matches, embedding, size, context);
   });
   return {
     candidates: (await Promise.all(generated)).flat(),

@@ -1,5 +1,6 @@
 // Text for a model to read: labelled as data, unable to break out of its frame, and within a budget of real tokens.
 import type { Memory } from "../../model/memory.ts";
+import { localDay } from "../../text/dates.ts";
 import { shorten } from "../../text/shorten.ts";
 import { estimateTokens, loadTokenCounter, type TokenCounter } from "../../text/tokens.ts";
 import type { Engine } from "../core/engine.ts";
@@ -28,6 +29,11 @@ export function conditionsOf({
   return [...(unsaid(entity) ? [`about ${entity}`] : []), ...(unsaid(folder) ? [`in ${folder}`] : [])];
 }
 
+/** What a line starts with: what it is, its day, and any warnings. */
+export function labelled(kind: readonly string[], at: string, warnings: readonly string[] = []): string {
+  return `- [${quoted([...kind, localDay(at), ...warnings].join(", "))}] `;
+}
+
 export function framed(lines: readonly string[]): string {
   return lines.length === 0 ? "" : [OPENING, ...lines, CLOSING].join("\n");
 }
@@ -49,6 +55,10 @@ export class Envelope {
 
   get remaining(): number {
     return this.#remaining;
+  }
+
+  cost(line: string): number {
+    return this.#count(`${line}\n`);
   }
 
   /** Adds the line if it takes no more than `share` tokens. Says whether it did. */
@@ -81,7 +91,7 @@ export class Envelope {
   #tokensWithin(line: string, share: number): number | undefined {
     const most = Math.min(share, this.#remaining);
     if (line.length > most * MOST_BYTES_PER_TOKEN) return undefined;
-    const tokens = this.#count(`${line}\n`);
+    const tokens = this.cost(line);
     return tokens <= most ? tokens : undefined;
   }
 }

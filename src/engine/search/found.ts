@@ -8,7 +8,7 @@ import { tiersOf } from "../../text/shorten.ts";
 import { creditOf } from "../core/audience.ts";
 import type { Engine } from "../core/engine.ts";
 import { type PartitionReader, permitted } from "./partitions.ts";
-import { partsOf, relevanceOf, type Scored } from "./score.ts";
+import { partsOf, type Scored } from "./score.ts";
 import type { Ranking } from "./search.ts";
 
 export interface Found extends Pick<Hit, "relevance" | "author" | "conflicts" | "stale"> {
@@ -39,7 +39,7 @@ export function bestFirst(found: readonly Found[]): Found[] {
 
 type Lead = Pick<Found, "entry" | "reader" | "scored">;
 
-async function load(engine: Engine, { scored: all, weights }: Ranking, leads: readonly Lead[]): Promise<Found[]> {
+export async function load(engine: Engine, ranking: Ranking, leads: readonly Lead[]): Promise<Found[]> {
   const records = new Map<string, StoredMemory | Turn>();
   for (const reader of new Set(leads.map((lead) => lead.reader))) {
     const ids = leads.filter((lead) => lead.reader === reader).map(({ entry }) => entry.record);
@@ -48,11 +48,13 @@ async function load(engine: Engine, { scored: all, weights }: Ranking, leads: re
     const others = reader.shelf === "turns" ? ids.filter((id) => !records.has(id)) : [];
     for (const handoff of await sessions.handoffTurns(others)) records.set(handoff.id, handoff);
   }
+  const ranked = leads.flatMap(({ scored }) => scored ?? []);
+  const relevances = await ranking.relevance(ranked);
   return leads.flatMap(({ entry, reader, scored }): Found[] => {
     const record = records.get(entry.record);
     if (!record) return [];
     const memory = "ref" in record ? undefined : record;
-    const relevance = scored ? relevanceOf(scored, all[0]?.score ?? 0, weights) : 0;
+    const relevance = scored ? (relevances[ranked.indexOf(scored)] as number) : 0;
     const parts = scored ? partsOf(scored) : [];
     return [
       {

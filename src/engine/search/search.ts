@@ -1,18 +1,19 @@
-// Search from query to ranked results, with the adjustments for strength, priority and conflicts. analyse → candidates
-// → features → score → (rerank) → graph → recipe → conflicts
+// Search, from query to ranked results: analyse → candidates → features → score → (rerank) → graph → conflicts →
+// recipe, strength and priorities.
 import { isSummary, newestFirst } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import type { QueryInput, SearchInput, SearchMode, SearchResult } from "../../model/search.ts";
+import type { Embedding } from "../../store/search-index.ts";
 import { tiersOf } from "../../text/shorten.ts";
 import type { Engine } from "../core/engine.ts";
 import { forReading } from "../core/namespaces.ts";
-import { generateCandidates } from "./candidates.ts";
+import { adjacentTurns, generateCandidates, type Pool } from "./candidates.ts";
 import { filterOf, referenceTimeOf } from "./filter.ts";
 import { bestFirst, type Found, hitOf, loadBest, loadMore, part, scoreOf } from "./found.ts";
 import { type PartitionReader, readersOf } from "./partitions.ts";
 import { analyseQuery, embedQuery, type Query } from "./query.ts";
 import { applyRecipe } from "./recipes.ts";
-import { matchesOf, type Scored, score, WEIGHTS, type Weights } from "./score.ts";
+import { type Match, matchesOf, relevanceOf, type Scored, score, WEIGHTS, type Weights } from "./score.ts";
 import { spread } from "./spread.ts";
 import { strengthParts } from "./strength.ts";
 
@@ -24,7 +25,7 @@ const VERBATIM_WEIGHT = 0.3;
 const SUMMARY_DISCOUNT = 0.2;
 const JUST_AHEAD = 1e-6;
 /** How many candidates each method takes from each partition. */
-const POOL = { usual: 60, deep: 300 };
+export const POOL = { usual: 60, deep: 300, growth: 4 };
 /** How many records past the limit are loaded, since the later steps can lift one into the results. */
 const MARGIN = { usual: 5, reordered: 50 };
 /** Each costs a run of the cross-encoder. */
@@ -120,26 +121,36 @@ function putNewerFirst(found: readonly Found[]): void {
   }
 }
 
-export interface Ranking {
+/** A query that is ready to be run, and the partitions to run it on. */
+export interface Search {
   mode: SearchMode;
   query: Query;
+  embeddings: Record<"memories" | "turns", Embedding | undefined>;
   now: Date;
   /** The call's own namespace. */
   own: Namespace | undefined;
+  namespaces: Namespace[];
   readers: PartitionReader[];
+  /** Everyone who speaks in the turns. */
+  speakers: string[];
   weights: Weights;
-  scored: Scored[];
 }
 
-export async function rank(engine: Engine, input: QueryInput, limit: number): Promise<Ranking> {
+export interface Ranking extends Search {
+  scored: Scored[];
+  /** For each of these candidates, the chance that it is one that the query was after. */
+  relevance(some: readonly Scored[]): Promise<number[]>;
+}
+
+export async function prepare(engine: Engine, input: QueryInput): Promise<Search> {
   const now = await referenceTimeOf(engine, input.now);
   const { own, namespaces } = await forReading(engine, input);
   const readers = await readersOf(engine, namespaces, await filterOf(engine, namespaces, input, now), input.only);
   const withTurns = readers.filter(({ shelf }) => shelf === "turns");
-  const speakers = await Promise.all(
-    withTurns.map(({ namespace }) => engine.store.read(namespace.id).turns.speakers()),
-  );
-  const query = await analyseQuery(input.query, speakers.flat(), now);
+  const speakers = (
+    await Promise.all(withTurns.map(({ namespace }) => engine.store.read(namespace.id).turns.speakers()))
+  ).flat();
+  const query = await analyseQuery(input.query, speakers, now);
 
   const spoken = query.spokenGist === query.gist ? undefined : { ...query, gist: query.spokenGist };
   const ofTurns = spoken && (await embedQuery(engine, own, spoken));
@@ -147,14 +158,49 @@ export async function rank(engine: Engine, input: QueryInput, limit: number): Pr
   if (embedding && !engine.hasDeadline) await engine.embeddings.catchUp(namespaces.map(({ id }) => id));
   const mode = embedding ? "hybrid" : "keyword";
   const weights = { ...WEIGHTS[mode], memory: own?.state.weights?.[mode] ?? WEIGHTS[mode].memory };
-  const size = Math.max(input.deep ? POOL.deep : POOL.usual, limit);
-  const pool = await generateCandidates(readers, query, { memories: embedding, turns: ofTurns ?? embedding }, size);
-  return { mode, query, now, own, readers, weights, scored: score(matchesOf(pool, query), query, weights) };
+  const embeddings = { memories: embedding, turns: ofTurns ?? embedding };
+  return { mode, query, embeddings, now, own, namespaces, readers, speakers, weights };
 }
 
-export async function find(engine: Engine, input: QueryInput, limit: number): Promise<Ranking & { found: Found[] }> {
+/** One match for each record. A turn holds the terms of all its passages, under the entry of the best one. */
+function byRecord(matches: readonly Match[], { terms, totalWeight, rarestWeight }: Pool): Match[] {
+  const records = new Map<string, Match>();
+  for (const match of matches) {
+    const other = records.get(match.entry.record);
+    if (!other) {
+      records.set(match.entry.record, match);
+      continue;
+    }
+    const termScores = match.termScores.map((score, term) => Math.max(score, other.termScores[term] as number));
+    const held = terms.reduce((sum, { weight }, term) => sum + (termScores[term] ? weight : 0), 0);
+    const best = match.keyword + match.cosine > other.keyword + other.cosine ? match : other;
+    records.set(match.entry.record, {
+      ...best,
+      termScores,
+      coverage: held / (totalWeight || 1),
+      rareTerms: held / rarestWeight,
+      phrase: Math.max(match.phrase, other.phrase),
+    });
+  }
+  return [...records.values()];
+}
+
+export async function rank(search: Search, input: QueryInput, limit: number): Promise<Ranking> {
+  const { readers, query, embeddings, weights } = search;
+  for (let size = Math.max(input.deep ? POOL.deep : POOL.usual, limit); ; size *= POOL.growth) {
+    const pool = await generateCandidates(readers, query, embeddings, size, adjacentTurns);
+    const matches = byRecord(matchesOf(pool, query), pool);
+    // The passages of a few long turns may have filled the pool.
+    if (matches.length < limit && pool.candidates.length >= size) continue;
+    const scored = score(matches, query, weights);
+    const best = scored[0]?.score ?? 0;
+    return { ...search, scored, relevance: async (some) => some.map((each) => relevanceOf(each, best, weights)) };
+  }
+}
+
+/** Loads the best of a ranking, and makes the adjustments that need their records. */
+export async function refine(engine: Engine, ranking: Ranking, input: QueryInput, limit: number): Promise<Found[]> {
   const { recipe = "default", propagateDecay = DECAY } = input;
-  const ranking = await rank(engine, input, limit);
   // Without terms, only the text itself can tell the candidates apart.
   const reordered =
     recipe !== "default" || input.typePriorities || input.namespacePriorities || ranking.query.terms.length === 0;
@@ -179,7 +225,12 @@ export async function find(engine: Engine, input: QueryInput, limit: number): Pr
   addFilesInPlay(found, input);
   addPriorities(found, input);
   putNewerFirst(found);
-  return { ...ranking, found: bestFirst(found.filter((each) => each.scored || scoreOf(each) > 0)).slice(0, limit) };
+  return bestFirst(found.filter((each) => each.scored || scoreOf(each) > 0)).slice(0, limit);
+}
+
+export async function find(engine: Engine, input: QueryInput, limit: number): Promise<Ranking & { found: Found[] }> {
+  const ranking = await rank(await prepare(engine, input), input, limit);
+  return { ...ranking, found: await refine(engine, ranking, input, limit) };
 }
 
 export async function markStale(engine: Engine, found: readonly Found[]): Promise<void> {

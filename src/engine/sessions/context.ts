@@ -10,8 +10,8 @@ import { forReading, type Reading } from "../core/namespaces.ts";
 import { namesakeNotice } from "../core/reach.ts";
 import { type HeldMemory, present } from "../core/records.ts";
 import { conditionsOf, counterFor, Envelope, quoted } from "../search/envelope.ts";
+import { knownTest } from "../search/known.ts";
 import { listFrom } from "../search/list.ts";
-import { knownTest } from "../search/recall.ts";
 import { strengthOf } from "../search/strength.ts";
 import { noteLoad, type Passage, workStatusOf } from "./resume.ts";
 

@@ -84,6 +84,7 @@ function schemaDialect(): SchemaDialect {
   return {
     serialKey: "bigint generated always as identity primary key",
     clustered: "",
+    dropsConstraints: true,
     searchIndexes: [...KEYWORD_SCHEMA, ...VECTOR_SCHEMA],
     accessFunctions: ACCESS_FUNCTIONS,
     adapt,

@@ -5,7 +5,7 @@ import type { StoredMemory } from "../../model/memory.ts";
 import type { RecordKind, Records } from "../../model/records.ts";
 import type { StoredSession, Turn } from "../../model/session.ts";
 import type { BulkReader, BulkWriter } from "../readers.ts";
-import { handoffEntries, memoryEntry, turnEntry } from "../search-index.ts";
+import { handoffEntries, memoryEntry, turnEntries } from "../search-index.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
 import { countIn } from "./facet-counts.ts";
@@ -204,7 +204,7 @@ export class SqlBulkWriter extends SqlBulk implements BulkWriter {
       speakers.map((name) => ({ namespaceId, name })),
       { ignoreRepeats: true },
     );
-    await this.#index.addAll(turns.map(turnEntry));
+    await this.#index.addAll(turns.flatMap(turnEntries));
   }
 
   #keepRevisions(changes: readonly Records["change"][]): Promise<void> {

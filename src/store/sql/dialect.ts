@@ -95,6 +95,8 @@ export interface SchemaDialect {
   serialKey: string;
   /** Follows the definition of a table that is best stored in the order of its primary key. */
   clustered: string;
+  /** Without it, a table must be made again to lose a constraint. */
+  dropsConstraints: boolean;
   /** The statements that create this database's keyword and vector indexes. */
   searchIndexes: readonly string[];
   /** The statements that let plain SQL ask who may see what, where the database has stored functions. */

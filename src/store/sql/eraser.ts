@@ -7,7 +7,7 @@ import { fold } from "../../text/terms.ts";
 import { inPages } from "../../util/async.ts";
 import { WITHHELD } from "../accounts.ts";
 import type { Eraser, Versions } from "../erasure.ts";
-import { turnEntry } from "../search-index.ts";
+import { turnEntries } from "../search-index.ts";
 import type { ChangeLog } from "./changes.ts";
 import { SqlConflicts } from "./conflicts.ts";
 import type { Scope } from "./dialect.ts";
@@ -167,7 +167,7 @@ export class SqlEraser implements Eraser {
     const { id, content } = turn;
     await this.#scope.db.updateTable("turns").set({ content }).where(this.#here).where("id", "=", id).execute();
     await this.#index.remove(id);
-    await this.#index.add(turnEntry(turn), []);
+    await this.#index.addAll(turnEntries(turn));
     await this.#log.record("turn", id, "updated", PURGED);
   }
 

@@ -1,13 +1,13 @@
 // Reads and writes memories, with their tags and entities.
 import { isDeepStrictEqual } from "node:util";
-import type { Cause } from "../../model/change.ts";
+import type { Cause, ChangeReason } from "../../model/change.ts";
 import { fingerprint } from "../../model/ids.ts";
 import type { MemoryOrder } from "../../model/list.ts";
 import type { Facet, FacetCount, Statistics, StoredMemory } from "../../model/memory.ts";
 import { typeOfEntity } from "../../text/entities.ts";
 import { fold } from "../../text/terms.ts";
 import { type Embedding, memoryEntry, textToEmbed } from "../search-index.ts";
-import type { MemoryFilter, MemoryRank, MemoryReader, MemoryWriter, Revision } from "../store.ts";
+import type { MemoryFilter, MemoryRank, MemoryReader, MemoryWriter, Revision, Withdrawal } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
 import { countFromFacets, countIn, countOut, readFacetCounts } from "./facet-counts.ts";
@@ -71,6 +71,9 @@ function toRow(namespaceId: string, memory: StoredMemory): Tables["memories"] {
 async function load(query: MemoryQuery): Promise<StoredMemory[]> {
   return (await query.select(COLUMNS).execute()).map(toMemory);
 }
+
+/** Reasons for a change that do not say that the memory was wrong. */
+const HOUSEKEEPING: ChangeReason[] = ["restated", "repeated", "enriched", "faded", "consolidated", "moved", "withheld"];
 
 export class SqlMemories extends Repository implements MemoryReader {
   async byId(id: string): Promise<StoredMemory | undefined> {
@@ -136,6 +139,36 @@ export class SqlMemories extends Repository implements MemoryReader {
       .orderBy("change")
       .execute();
     return rows.map(({ change, memory }) => ({ change, memory: JSON.parse(memory) }));
+  }
+
+  async lastRevision(): Promise<number> {
+    const revisions = this.scope.db.selectFrom("revisions").where("namespaceId", "=", this.scope.namespaceId);
+    return (await revisions.select("change").orderBy("change", "desc").limit(1).executeTakeFirst())?.change ?? 0;
+  }
+
+  async withdrawals(limit: number): Promise<Withdrawal[]> {
+    const { db, namespaceId } = this.scope;
+    const rows = await db
+      .selectFrom("revisions")
+      .innerJoin("changes", (join) =>
+        join.onRef("changes.namespaceId", "=", "revisions.namespaceId").onRef("changes.number", "=", "change"),
+      )
+      .select(["memoryId", "memory", "changes.at"])
+      .where("revisions.namespaceId", "=", namespaceId)
+      .where("action", "in", ["updated", "superseded", "archived"])
+      .where("reason", "not in", HOUSEKEEPING)
+      .orderBy("change", "desc")
+      .limit(limit)
+      .execute();
+    const revised = await this.byIds(rows.map(({ memoryId }) => memoryId));
+    const successors = await this.byIds(revised.flatMap(({ supersededBy }) => supersededBy ?? []));
+    const byId = new Map([...revised, ...successors].map((memory) => [memory.id, memory]));
+    return rows.flatMap(({ memoryId, memory: json, at }) => {
+      const [memory, { content }] = [byId.get(memoryId), JSON.parse(json) as StoredMemory];
+      if (!memory || (memory.status === "active" && memory.content === content)) return [];
+      const successor = memory.status === "active" ? memory : byId.get(memory.supersededBy ?? "");
+      return { content, replacement: successor?.content ?? null, session: memory.session, at };
+    });
   }
 }
 

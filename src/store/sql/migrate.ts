@@ -8,11 +8,21 @@ import { erasure } from "./migrations/004-erasure.ts";
 import { imports } from "./migrations/005-imports.ts";
 import { dashboard } from "./migrations/006-dashboard.ts";
 import { adoptHandoffs, safeDefaults } from "./migrations/007-safe-defaults.ts";
+import { passages } from "./migrations/008-passages.ts";
 
 export type Migration = (dialect: SchemaDialect) => string[];
 
 /** Append only: a store's format version is how many of these it has had. */
-export const MIGRATIONS: readonly Migration[] = [core, capture, teams, erasure, imports, dashboard, safeDefaults];
+export const MIGRATIONS: readonly Migration[] = [
+  core,
+  capture,
+  teams,
+  erasure,
+  imports,
+  dashboard,
+  safeDefaults,
+  passages,
+];
 
 /** The store's format version. Throws, having written nothing, when a newer Tenax made it. */
 export async function supportedVersion(db: Database, dialect: Dialect, migrations = MIGRATIONS): Promise<number> {

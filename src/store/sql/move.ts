@@ -3,7 +3,7 @@ import type { Author } from "../../model/change.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { Records } from "../../model/records.ts";
 import { inPages } from "../../util/async.ts";
-import { memoryEntry, turnEntry } from "../search-index.ts";
+import { memoryEntry, turnEntries } from "../search-index.ts";
 import type { Move } from "../store.ts";
 import { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
@@ -47,7 +47,7 @@ async function moveSession(from: Side, to: Side, id: string): Promise<void> {
   const turns = await own.execute();
   for (const turn of turns) await from.index.remove(turn.id);
   await reassign(from, to, "turns", "session", [id]);
-  await to.index.addAll(turns.map(turnEntry));
+  await to.index.addAll(turns.flatMap(turnEntries));
   for (const name of new Set(turns.flatMap(({ speaker }) => speaker ?? []))) {
     const speaker = db.insertInto("speakers").values({ namespaceId: to.namespaceId, name });
     await speaker.onConflict((conflict) => conflict.doNothing()).execute();

@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import {
   type Embedding,
   type Entry,
+  type Exchange,
   type IndexReader,
   type IndexWriter,
   type Neighbour,
@@ -11,6 +12,7 @@ import {
   type Partition,
   type PartitionSize,
   type Posting,
+  textOf,
   textToEmbed,
 } from "../search-index.ts";
 import type { MemoryFilter, TimeFilter } from "../store.ts";
@@ -30,6 +32,10 @@ export const ENTRY_COLUMNS = [
   "session",
   "position",
   "speaker",
+  "piece",
+  "pieces",
+  "start",
+  "stop",
 ] as const;
 
 /** More than any model's window; spares reading a megabyte to embed its first lines. */
@@ -50,6 +56,14 @@ export class SqlIndex extends Repository implements IndexReader {
 
   #withText() {
     return this.rows().leftJoin("memories", "memories.id", "record").leftJoin("turns", "turns.id", "record");
+  }
+
+  /** Each turn once, however many of its passages are wanted. */
+  async #contentsOf(turnIds: readonly string[]): Promise<Map<string, string>> {
+    const { db, dialect } = this.scope;
+    if (turnIds.length === 0) return new Map();
+    const turns = await db.selectFrom("turns").select(["id", "content"]).where(dialect.among("id", turnIds)).execute();
+    return new Map(turns.map(({ id, content }) => [id, content]));
   }
 
   async sizes(): Promise<PartitionSize[]> {
@@ -93,10 +107,30 @@ export class SqlIndex extends Repository implements IndexReader {
         .where(this.scope.dialect.among("entries.key", keys))
         .whereRef("near.namespaceId", "=", "entries.namespaceId")
         .whereRef("near.session", "=", "entries.session")
+        .where("near.piece", "=", 0)
         .where((eb) =>
           eb.between("near.position", eb("entries.position", "-", reach), eb("entries.position", "+", reach)),
         ),
     );
+  }
+
+  async exchangesOf(keys: readonly number[]): Promise<Map<number, Exchange>> {
+    const request = (pick: "max" | "min", side: "<=" | ">") => sql<number | null>`(
+      select ${sql.raw(pick)}(request.position) from entries as request
+      where request.namespace_id = entries.namespace_id and request.session = entries.session
+        and request.speaker = 'user' and request.piece = 0 and request.position ${sql.raw(side)} entries.position)`;
+    const rows = await this.rows()
+      .select(["key", request("max", "<=").as("first"), request("min", ">").as("next")])
+      .where(this.scope.dialect.among("key", keys))
+      .execute();
+    return new Map(rows.map(({ key, ...exchange }) => [key, exchange]));
+  }
+
+  between(session: string, from: number, to: number | null, end: "first" | "last", limit: number): Promise<number[]> {
+    const onwards = this.rows().select("key").where("session", "=", session).where("position", ">=", from);
+    const direction = end === "first" ? "asc" : "desc";
+    const keys = to === null ? onwards : onwards.where("position", "<", to);
+    return keysOf(keys.orderBy("position", direction).orderBy("piece", direction).limit(limit));
   }
 
   memoryKeys(filter: MemoryFilter, limit?: number): Promise<number[]> {
@@ -112,17 +146,25 @@ export class SqlIndex extends Repository implements IndexReader {
     return keysOf(limit ? keys.orderBy("at", "desc").orderBy("key", "desc").limit(limit) : keys);
   }
 
-  containing(partition: Partition, text: string, limit: number): Promise<number[]> {
+  async containing(partition: Partition, text: string, limit: number): Promise<number[]> {
     // SQL's lower() changes only the ASCII letters of a column, but a locale would decide for a parameter.
     const pattern = `%${text.replace(/[!%_]/g, "!$&").replace(/[A-Z]/g, (letter) => letter.toLowerCase())}%`;
-    return keysOf(
-      this.#withText()
-        .select("key")
-        .where("shelf", "=", partition)
-        .where(sql<boolean>`lower(${TEXT}) like ${pattern} escape '!'`)
-        .orderBy("key", "desc")
-        .limit(limit),
-    );
+    const holding = await this.#withText()
+      .select(["key", "record", "pieces"])
+      .where("shelf", "=", partition)
+      .where("piece", "=", 0)
+      .where(sql<boolean>`lower(${TEXT}) like ${pattern} escape '!'`)
+      .orderBy("key", "desc")
+      .limit(limit)
+      .execute();
+    const cut = holding.filter(({ pieces }) => pieces > 1).map(({ record }) => record);
+    if (cut.length === 0) return holding.map(({ key }) => key);
+    const [passages, contents] = await Promise.all([this.entriesOf(cut), this.#contentsOf(cut)]);
+    const holds = (passage: Entry): boolean =>
+      textOf(passage, contents.get(passage.record) ?? "")
+        .toLowerCase()
+        .includes(text.toLowerCase());
+    return holding.map(({ key, record }) => passages.find((each) => each.record === record && holds(each))?.key ?? key);
   }
 
   nearest(partition: Partition, query: Embedding, limit: number, among?: readonly number[]): Promise<Neighbour[]> {
@@ -137,19 +179,30 @@ export class SqlIndex extends Repository implements IndexReader {
     const [newest = 0] = await keysOf(this.rows().select("key").orderBy("key", "desc").limit(1));
     if (newest <= afterKey) return { pending: [], through: afterKey };
     const rows = await this.#withText()
-      .select(["key", "abstract"])
-      .select(sql<string>`substr(${TEXT}, 1, ${sql.lit(EMBEDDED_CHARACTERS)})`.as("content"))
+      .select(["key", "record", "start", "stop", "abstract"])
+      .select(
+        sql<string>`case when stop is null then substr(${TEXT}, 1, ${sql.lit(EMBEDDED_CHARACTERS)}) end`.as("content"),
+      )
       .where((eb) => eb.between("key", afterKey + 1, newest))
       .where(this.scope.dialect.vectors.isMissing(model))
       .orderBy("key")
       .limit(limit)
       .execute();
-    const pending = rows.map((row) => ({ key: row.key, text: textToEmbed(row) }));
+    const contents = await this.#contentsOf(rows.flatMap(({ record, stop }) => (stop === null ? [] : record)));
+    const pending = rows.map((row) => ({
+      key: row.key,
+      text: row.stop === null ? textToEmbed(row) : textOf(row, contents.get(row.record) ?? ""),
+    }));
     return { pending, through: pending[limit - 1]?.key ?? newest };
   }
 
   countUnembedded(model: string): Promise<number> {
     return countOf(this.rows().where(this.scope.dialect.vectors.isMissing(model)));
+  }
+
+  async uncut(limit: number): Promise<string[]> {
+    const uncut = this.rows().select("record").where("pieces", "=", sql.lit(0));
+    return (await uncut.orderBy("key", "desc").limit(limit).execute()).map(({ record }) => record);
   }
 }
 
@@ -168,10 +221,9 @@ export class SqlIndexWriter extends SqlIndex implements IndexWriter {
     const { db, dialect, namespaceId } = this.scope;
     for (const chunk of inChunks(entries)) {
       const insert = db.insertInto("entries").values(chunk.map((entry) => ({ ...entry, namespaceId })));
-      const keys = new Map(
-        (await insert.returning(["record", "key"]).execute()).map(({ record, key }) => [record, key]),
-      );
-      const keyed = chunk.map((entry) => ({ ...entry, key: keys.get(entry.record) as number }));
+      const added = await insert.returning(["record", "piece", "key"]).execute();
+      const keys = new Map(added.map(({ record, piece, key }) => [`${record} ${piece}`, key]));
+      const keyed = chunk.map((entry) => ({ ...entry, key: keys.get(`${entry.record} ${entry.piece}`) as number }));
       await dialect.keywords.add(this.scope, keyed);
     }
     for (const partition of PARTITIONS) {
@@ -185,15 +237,18 @@ export class SqlIndexWriter extends SqlIndex implements IndexWriter {
     }
   }
 
-  /** Returns the vectors that the record had. */
+  /** Returns the record's vectors, if it had only one entry. */
   async remove(record: string): Promise<Embedding[]> {
     const { db, dialect, namespaceId } = this.scope;
     const removed = db.deleteFrom("entries").where("namespaceId", "=", namespaceId).where("record", "=", record);
-    const entry = await removed.returning(ENTRY_COLUMNS).executeTakeFirst();
-    if (!entry) return [];
-    await dialect.keywords.remove(this.scope, entry);
-    await this.#resize(entry.shelf, -1, -entry.length);
-    return dialect.vectors.remove(this.scope, entry.key);
+    const entries = await removed.returning(ENTRY_COLUMNS).execute();
+    let vectors: Embedding[] = [];
+    for (const entry of entries) {
+      await dialect.keywords.remove(this.scope, entry);
+      await this.#resize(entry.shelf, -1, -entry.length);
+      vectors = await dialect.vectors.remove(this.scope, entry.key);
+    }
+    return entries.length === 1 ? vectors : [];
   }
 
   async addVectors(vectors: Parameters<IndexWriter["addVectors"]>[0]): Promise<void> {

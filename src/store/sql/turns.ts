@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { ChangeReason } from "../../model/change.ts";
 import type { Turn } from "../../model/session.ts";
-import { turnEntry } from "../search-index.ts";
+import { turnEntries } from "../search-index.ts";
 import type { TurnReader, TurnSpan, TurnWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import type { Scope } from "./dialect.ts";
@@ -108,7 +108,7 @@ export class SqlTurnWriter extends SqlTurns implements TurnWriter {
       if (!inserted) continue;
       added++;
       if (turn.speaker) speakers.add(turn.speaker);
-      await this.#index.add(turnEntry(turn), []);
+      await this.#index.addAll(turnEntries(turn));
       await this.#log.record("turn", turn.id, "added");
     }
     for (const name of speakers) {
@@ -119,6 +119,11 @@ export class SqlTurnWriter extends SqlTurns implements TurnWriter {
         .execute();
     }
     return added;
+  }
+
+  async reindex(ids: readonly string[]): Promise<void> {
+    for (const id of ids) await this.#index.remove(id);
+    await this.#index.addAll((await this.byIds(ids)).flatMap(turnEntries));
   }
 
   async authorOf(session: string): Promise<string | undefined> {

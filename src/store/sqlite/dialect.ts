@@ -37,6 +37,7 @@ function schemaDialect(path: string): SchemaDialect {
   return {
     serialKey: "integer primary key autoincrement",
     clustered: "without rowid",
+    dropsConstraints: false,
     searchIndexes: [...KEYWORD_SCHEMA, ...VECTOR_SCHEMA],
     accessFunctions: [],
     adapt: (statement) => statement,

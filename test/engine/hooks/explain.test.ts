@@ -76,14 +76,14 @@ it("says why each memory was left out, and leaves no trace", async () => {
 it("takes, for all projects, the one that fits best, and gives nothing of another", async () => {
   const tenax = await open();
   await tenax.saveMany({ namespace: "shop", memories });
-  const hosts = ["Ash", "Birch", "Cedar", "Elm", "Fir", "Oak", "Yew"];
+  const hosts = ["Ash", "Birch", "Cedar", "Elm", "Fir", "Oak", "Yew", "Pine", "Larch", "Maple"];
   await tenax.saveMany({
     namespace: "ops",
     memories: hosts.map((name) => ({ content: `The server ${name} stores backups of invoices`, entity: name })),
   });
   const explained = await tenax.explainPrompt({ allProjects: true, prompt: "Which server stores invoices' backups?" });
   expect(explained.namespace).toBe("ops");
-  expect(explained.given.map(({ namespace }) => namespace)).toEqual(Array(5).fill("ops"));
+  expect(explained.given.map(({ namespace }) => namespace)).toEqual(Array(8).fill("ops"));
   expect(Object.values(reasons(explained))).toEqual(["limit", "limit"]);
 });
 

@@ -1,4 +1,5 @@
 // Periodic upkeep, and the steps of it that can be run alone.
+
 import { newId } from "../../../model/ids.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { StoredMemory } from "../../../model/memory.ts";
@@ -8,6 +9,7 @@ import { ageInDays } from "../../../text/dates.ts";
 import type { Engine } from "../../core/engine.ts";
 import { existingNamespace, maintainedNamespaces } from "../../core/namespaces.ts";
 import { changeWhere } from "../../core/pages.ts";
+import { settleIn } from "../../core/pending-vectors.ts";
 import { pruneQueries } from "../../search/query-log.ts";
 import { hasFaded, strengthOf } from "../../search/strength.ts";
 import { expireTurns } from "../../sessions/retention.ts";
@@ -86,7 +88,7 @@ export async function upkeep(engine: Engine, input: UpkeepInput): Promise<Upkeep
     ? [await existingNamespace(engine, input.namespace)]
     : await maintainedNamespaces(engine)) {
     done.turnsExpired += await expireTurns(engine, namespace);
-    await engine.embeddings.settle([namespace.id]);
+    await settleIn(engine, namespace.id);
     done.enriched += await backfillIn(engine, namespace);
     done.linked += await linkUnlinked(engine, namespace);
     done.archived += await archiveFaded(engine, namespace);
@@ -96,7 +98,7 @@ export async function upkeep(engine: Engine, input: UpkeepInput): Promise<Upkeep
     done.promoted += await promoteStrong(engine, namespace);
     done.queriesPruned += await pruneQueries(engine, namespace);
     done.weightsAdopted += (await learnIn(engine, namespace)).changed;
-    await engine.embeddings.settle([namespace.id]);
+    await settleIn(engine, namespace.id);
   }
   return done;
 }

@@ -4,7 +4,7 @@ import { fingerprint } from "../../../model/ids.ts";
 import type { StoredMemory } from "../../../model/memory.ts";
 import type { Turn } from "../../../model/session.ts";
 import { inPages } from "../../../util/async.ts";
-import { type Entry, handoffEntries, memoryEntry, type NewEntry, turnEntry } from "../../search-index.ts";
+import { type Entry, handoffEntries, memoryEntry, type NewEntry, turnEntries } from "../../search-index.ts";
 import type { Database, Scope } from "../dialect.ts";
 import { labelsOf } from "../memories.ts";
 import { paged as pagesOf } from "../rows.ts";
@@ -80,7 +80,7 @@ export async function derive({ db, dialect, namespaceId }: Scope, table: RecordT
   const among = dialect.among("id", ids);
   if (table === "turns") {
     const turns = await db.selectFrom("turns").selectAll().where(among).execute();
-    return { ...derived, entries: turns.map(turnEntry) };
+    return { ...derived, entries: turns.flatMap(turnEntries) };
   }
   if (table === "sessions") {
     const sessions = await db.selectFrom("sessions").selectAll().where(among).execute();
@@ -103,23 +103,28 @@ export async function derive({ db, dialect, namespaceId }: Scope, table: RecordT
   return derived;
 }
 
-/** Those that the index lacks or has otherwise, each with what it has instead. */
-export async function misfiled(
-  { db, dialect, namespaceId }: Scope,
-  entries: NewEntry[],
-): Promise<{ entry: NewEntry; stored: FiledEntry | undefined }[]> {
-  const records = entries.map(({ record }) => record);
+interface Misfiled {
+  record: string;
+  entries: NewEntry[];
+  /** What the index has instead. */
+  stored: FiledEntry[];
+}
+
+/** The records whose entries the index lacks or has otherwise. A turn that is waiting to be cut is not among them. */
+export async function misfiled({ db, dialect, namespaceId }: Scope, entries: NewEntry[]): Promise<Misfiled[]> {
+  const records = new Map<string, Misfiled>(entries.map(({ record }) => [record, { record, entries: [], stored: [] }]));
+  for (const entry of entries) records.get(entry.record)?.entries.push(entry);
   const rows = db.selectFrom("entries").select([...ENTRY_COLUMNS, "namespaceId"]);
-  const byRecord = new Map(
-    (await rows.where(dialect.among("record", records)).execute()).map((row) => [row.record, row]),
+  for (const row of await rows.where(dialect.among("record", [...records.keys()])).execute())
+    records.get(row.record)?.stored.push(row);
+  const isSame = (stored: FiledEntry, entry: NewEntry | undefined): boolean =>
+    stored.namespaceId === namespaceId &&
+    ENTRY_COLUMNS.every((column) => column === "key" || stored[column] === entry?.[column]);
+  return [...records.values()].filter(
+    ({ entries, stored }) =>
+      stored[0]?.pieces !== 0 &&
+      (stored.length !== entries.length || !stored.every((row) => isSame(row, entries[row.piece]))),
   );
-  return entries.flatMap((entry) => {
-    const stored = byRecord.get(entry.record);
-    const isSame =
-      stored?.namespaceId === namespaceId &&
-      ENTRY_COLUMNS.every((column) => column === "key" || stored[column] === entry[column]);
-    return isSame ? [] : { entry, stored };
-  });
 }
 
 /** An entity's type is left out. It is a guess, which a later version may make otherwise. */

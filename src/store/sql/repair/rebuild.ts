@@ -2,6 +2,7 @@
 import { sql } from "kysely";
 import { LOCAL_PRINCIPAL } from "../../../model/access.ts";
 import type { Fault, FaultKind } from "../../maintenance.ts";
+import type { Embedding } from "../../search-index.ts";
 import type { Database, Dialect, RepairDialect, Scope } from "../dialect.ts";
 import { nextGeneration } from "../erasure.ts";
 import { facetCountsOf } from "../facet-counts.ts";
@@ -48,12 +49,13 @@ async function rebuildEntries(scope: Scope): Promise<void> {
       await rebuildPage(
         scope,
         async (seen) => misfiled(seen, (await derive(seen, table, ids)).entries),
-        async (locked, { entry, stored }) => {
-          const vectors = stored
-            ? await new SqlIndexWriter({ ...locked, namespaceId: stored.namespaceId }).remove(entry.record)
-            : [];
+        async (locked, { record, entries, stored }) => {
+          let vectors: Embedding[] = [];
+          for (const namespaceId of new Set(stored.map((entry) => entry.namespaceId)))
+            vectors = await new SqlIndexWriter({ ...locked, namespaceId }).remove(record);
           // With other terms, they may be those of another text.
-          await new SqlIndexWriter(locked).add(entry, stored?.terms === entry.terms ? vectors : []);
+          for (const entry of entries)
+            await new SqlIndexWriter(locked).add(entry, stored[0]?.terms === entry.terms ? vectors : []);
         },
       );
     }

@@ -14,8 +14,8 @@ function whyNothing({ mode, leftOut, floor }: PromptExplanation): string {
     return "This is a short follow-up. It says too little without the messages before it, so nothing is looked up.";
   if (has("budget")) return "The budget is too small for even the start of a memory.";
   if (has("known")) return "The agent's instruction files already say all that is relevant.";
-  if (has("floor")) return `No memory reaches the relevance floor of ${formatShare(floor ?? 0)}.`;
-  return "No memory matches this prompt.";
+  if (has("floor")) return `Nothing reaches the relevance floor of ${formatShare(floor ?? 0)}.`;
+  return "Nothing matches this prompt.";
 }
 
 function reasonFor({ because, repeats }: LeftOut, { given, mostHits }: PromptExplanation): string {
@@ -24,8 +24,9 @@ function reasonFor({ because, repeats }: LeftOut, { given, mostHits }: PromptExp
     floor: "Below the floor",
     known: "In the agent's instruction files",
     repeat: original > 0 ? `Near-repeat of no. ${original}` : "Near-repeat of a better one",
-    limit: `Only ${mostHits} are given`,
+    limit: `Only ${mostHits} memories are given`,
     budget: "No room in the budget",
+    "passed-over": "No room, a repeat, or since corrected",
   }[because];
 }
 

@@ -1,0 +1,76 @@
+// Tells whether a sentence of a turn states what a memory said before it was corrected or forgotten.
+import type { Namespace } from "../../model/namespace.ts";
+import type { Turn } from "../../model/session.ts";
+import type { Withdrawal } from "../../store/store.ts";
+import { isNegated } from "../../text/cues.ts";
+import { terms } from "../../text/terms.ts";
+import type { Engine } from "../core/engine.ts";
+
+/** How far back a namespace's corrections are known. docs/retrieval.md states it. */
+const MOST_WITHDRAWALS = 2000;
+const REMEMBERED_NAMESPACES = 16;
+/** The share of a memory's terms that a sentence must hold. In the memory's own session an echo needs fewer. */
+const RESTATES = { anywhere: 0.6, inItsSession: 0.4 };
+
+interface Withdrawn extends Omit<Withdrawal, "content" | "replacement"> {
+  terms: string[];
+  /** The terms that its replacement lacks, and those that only its replacement has. */
+  dropped: string[];
+  added: string[];
+  /** Set when the replacement says the opposite: whether the memory was the negated one. */
+  wasNegated: boolean | undefined;
+  isReplaced: boolean;
+}
+
+function analysed({ content, replacement, ...rest }: Withdrawal): Withdrawn {
+  const [before, after] = [new Set(terms(content)), new Set(terms(replacement ?? ""))];
+  const isReversed = replacement !== null && isNegated(content) !== isNegated(replacement);
+  return {
+    ...rest,
+    terms: [...before],
+    dropped: [...before].filter((term) => !after.has(term)),
+    added: [...after].filter((term) => !before.has(term)),
+    wasNegated: isReversed ? isNegated(content) : undefined,
+    isReplaced: replacement !== null,
+  };
+}
+
+function restates(sentence: string, held: ReadonlySet<string>, turn: Turn, withdrawn: Withdrawn): boolean {
+  const { terms: own, dropped, added, wasNegated, isReplaced } = withdrawn;
+  // The user has come back to it.
+  if (turn.speaker === "user" && turn.at > withdrawn.at) return false;
+  const countIn = (some: string[]): number => some.filter((term) => held.has(term)).length;
+  const isOwnSession = turn.session === withdrawn.session;
+  const share = isOwnSession ? RESTATES.inItsSession : RESTATES.anywhere;
+  const isAboutIt = countIn(own) >= Math.max(Math.min(2, own.length), share * own.length, 1);
+  if (wasNegated !== undefined) return isAboutIt && isNegated(sentence) === wasNegated;
+  if (!isReplaced) return isAboutIt;
+  // "We went from Braintree to Stripe" tells of the correction.
+  const hasOldValue = countIn(dropped) > 0 && countIn(dropped) / dropped.length > countIn(added) / (added.length || 1);
+  return hasOldValue && (isAboutIt || (isOwnSession && countIn(dropped) === dropped.length));
+}
+
+/** A daemon asks with every prompt, and memories are seldom revised. */
+const remembered = new Map<string, { revision: number; withdrawn: Withdrawn[] }>();
+
+async function withdrawnIn({ store, principal, rights }: Engine, { id }: Namespace): Promise<Withdrawn[]> {
+  const { memories } = store.read(id);
+  const [key, revision] = [JSON.stringify([id, principal, rights]), await memories.lastRevision()];
+  const known = remembered.get(key);
+  if (known?.revision === revision) return known.withdrawn;
+  const withdrawn = (await memories.withdrawals(MOST_WITHDRAWALS)).map(analysed);
+  if (remembered.size >= REMEMBERED_NAMESPACES) remembered.clear();
+  remembered.set(key, { revision, withdrawn });
+  return withdrawn;
+}
+
+export type SentenceTest = (sentence: string, turn: Turn) => boolean;
+
+export async function withdrawnTest(engine: Engine, namespaces: readonly Namespace[]): Promise<SentenceTest> {
+  const all = (await Promise.all(namespaces.map((namespace) => withdrawnIn(engine, namespace)))).flat();
+  if (all.length === 0) return () => false;
+  return (sentence, turn) => {
+    const held = new Set(terms(sentence));
+    return all.some((withdrawn) => restates(sentence, held, turn, withdrawn));
+  };
+}
