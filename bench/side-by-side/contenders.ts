@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { MODEL_DIR } from "../../scripts/sandbox.ts";
 import { pythonIn } from "../../scripts/venv.ts";
-import { DEFAULT_MODEL } from "../../src/providers/models/embedding/default-model.ts";
+import { MINI_LM } from "../../src/providers/models/embedding/default-model.ts";
 import { modelPath } from "../../src/providers/models/embedding/model-files.ts";
 import { Child, type Retrieval } from "./child.ts";
 
@@ -46,11 +46,11 @@ export interface Bench {
   env: Record<string, string>;
 }
 
-const model = { model: DEFAULT_MODEL, modelDir: MODEL_DIR, modelHub: undefined };
+const model = { model: MINI_LM, modelDir: MODEL_DIR, modelHub: undefined };
 const PEER_ENV = {
-  MODEL_WEIGHTS: modelPath(model, DEFAULT_MODEL.files.weights.path),
-  MODEL_TOKENIZER: modelPath(model, DEFAULT_MODEL.files.tokenizer.path),
-  MODEL_MAX_TOKENS: String(DEFAULT_MODEL.maxTokens),
+  MODEL_WEIGHTS: modelPath(model, MINI_LM.files.weights.path),
+  MODEL_TOKENIZER: modelPath(model, MINI_LM.files.tokenizer.path),
+  MODEL_MAX_TOKENS: String(MINI_LM.maxTokens),
   MEM0_TELEMETRY: "False",
   ANONYMIZED_TELEMETRY: "False",
   ORT_DISABLE_TELEMETRY: "1",

@@ -7,7 +7,7 @@ import type { OpenOptions } from "../../src/index.ts";
 import { newId } from "../../src/model/ids.ts";
 import type { StoredMemory } from "../../src/model/memory.ts";
 import { openEngine } from "../../src/operations/invoke.ts";
-import { DEFAULT_MODEL } from "../../src/providers/models/embedding/default-model.ts";
+import { MINI_LM } from "../../src/providers/models/embedding/default-model.ts";
 import type { NamespaceWriter } from "../../src/store/store.ts";
 import { DIMENSIONS, type Note, readNotes } from "./notes.ts";
 
@@ -24,7 +24,7 @@ async function addPage(writer: NamespaceWriter, notes: readonly Note[], template
   await writer.bulk.logAdded("memory", ids, "requested");
   const keys = new Map((await writer.index.entriesOf(ids)).map(({ record, key }) => [record, key]));
   await writer.index.addVectors(
-    notes.map(({ vector }, row) => ({ key: keys.get(ids[row]) as number, model: DEFAULT_MODEL.id, vector })),
+    notes.map(({ vector }, row) => ({ key: keys.get(ids[row]) as number, model: MINI_LM.id, vector })),
   );
 }
 

@@ -4,7 +4,7 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { MODEL_DIR } from "../../scripts/sandbox.ts";
-import { DEFAULT_MODEL } from "../../src/providers/models/embedding/default-model.ts";
+import { MINI_LM } from "../../src/providers/models/embedding/default-model.ts";
 import { type Embedder, toUnitLength } from "../../src/providers/models/embedding/embedder.ts";
 import { LocalEmbedder } from "../../src/providers/models/embedding/local-embedder.ts";
 import { corpus } from "../corpus.ts";
@@ -18,7 +18,7 @@ export interface Note {
 }
 
 export function realEmbedder(): LocalEmbedder {
-  return new LocalEmbedder({ model: DEFAULT_MODEL, modelDir: MODEL_DIR, modelHub: undefined }, true);
+  return new LocalEmbedder({ model: MINI_LM, modelDir: MODEL_DIR, modelHub: undefined }, true);
 }
 
 /**

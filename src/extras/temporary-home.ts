@@ -5,20 +5,29 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { OpenOptions } from "../engine/core/open.ts";
 import { loadConfig } from "../providers/config.ts";
+import { DEFAULT_MODEL, localModelNamed, MINI_LM } from "../providers/models/embedding/default-model.ts";
+import { missingFiles } from "../providers/models/embedding/model-files.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export type Isolated = OpenOptions & { home: string };
+export type Isolated = OpenOptions & { home: string; modelDir: string };
 
 /** Of the user's own settings only the model on this machine: no server, database, endpoint or agent's folder. */
 async function isolatedIn(home: string): Promise<Isolated> {
-  const { embedder, modelDir, env } = await loadConfig({}, process.env);
+  const { embedder, embedding, modelDir, env } = await loadConfig({}, process.env);
   return {
     home,
     modelDir,
     embedder: embedder === "none" || embedder === "wasm" ? embedder : "local",
+    embedding: { model: localModelNamed(embedding?.model).id },
     env: { HOME: home, USERPROFILE: home, HF_ENDPOINT: env.HF_ENDPOINT, HF_HUB_OFFLINE: env.HF_HUB_OFFLINE },
   };
+}
+
+/** A demo is often the first command. It is in English, and so need not wait for the large model. */
+export function withModelAtHand(isolated: Isolated): Isolated {
+  const isThere = missingFiles({ model: DEFAULT_MODEL, modelDir: isolated.modelDir, modelHub: undefined }).length === 0;
+  return isThere ? isolated : { ...isolated, embedding: { model: MINI_LM.id } };
 }
 
 /**

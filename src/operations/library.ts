@@ -9,7 +9,10 @@ export type { Input, Output, Tenax } from "./client.ts";
 
 /** Closing it closes the engine. */
 export function tenaxOn(engine: OpenEngine): Tenax {
-  const settle = async (): Promise<void> => (await import("../engine/core/pending-vectors.ts")).settle(engine);
+  const settle = async (): Promise<void> => {
+    await engine.embeddings.migrateIfLongLived();
+    await (await import("../engine/core/pending-vectors.ts")).settle(engine);
+  };
   return closableOver(
     (name, input, narrowing) => invoke(narrowed(engine, narrowing), name, input),
     { settle, close: engine.close },

@@ -67,6 +67,8 @@ export interface Move {
 
 export interface Catalogue {
   all(): Promise<Namespace[]>;
+  /** In all namespaces. It may count some that were removed. */
+  countVectors(model: string): Promise<number>;
   /** Those that the principal owns or has a grant on. An admin counts as the owner of all. */
   reachable(principal: string, admin: boolean): Promise<(Namespace & { access: Access })[]>;
   grants(namespaceId: string): Promise<Grant[]>;

@@ -1,20 +1,29 @@
-// The real model's files, served by a stand-in for the hub on loopback.
+// The smaller real model's files, served by a stand-in for the hub on loopback.
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { createServer, type ServerResponse } from "node:http";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { MODEL_DIR } from "../../scripts/sandbox.ts";
-import { DEFAULT_MODEL } from "../../src/providers/models/embedding/default-model.ts";
+import { MINI_LM } from "../../src/providers/models/embedding/default-model.ts";
 import { ensureModel, modelPath } from "../../src/providers/models/embedding/model-files.ts";
 import { open, sandbox, temporaryFolder } from "../support/helpers.ts";
+
+const settings = { embedder: "local", embedding: { model: MINI_LM.id } } as const;
+
+function cli(env: Record<string, string>) {
+  const { home, tenax } = sandbox({ ...env, TENAX_EMBEDDER: "local", TENAX_NAMESPACE: "shop" });
+  mkdirSync(home);
+  writeFileSync(join(home, "config.jsonc"), JSON.stringify(settings));
+  return tenax;
+}
 
 async function hub(alter: (bytes: Buffer) => Buffer | undefined = (bytes) => bytes) {
   const requests: string[] = [];
   const server = createServer(({ url = "" }, response) => {
     requests.push(url);
-    const bytes = alter(readFileSync(join(MODEL_DIR, url.replace(`/resolve/${DEFAULT_MODEL.revision}`, ""))));
+    const bytes = alter(readFileSync(join(MODEL_DIR, url.replace(`/resolve/${MINI_LM.revision}`, ""))));
     response.writeHead(bytes ? 200 : 403).end(bytes);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -31,24 +40,22 @@ it("downloads the model once, and reports its progress", async () => {
   const { env, requests } = await hub();
   const shares: number[] = [];
   const { search } = await open({
-    embedder: "local",
+    ...settings,
     env,
     onDownload: (progress) => shares.push(progress.receivedBytes / progress.totalBytes),
   });
   expect((await search({ query: "anything" })).mode).toBe("hybrid");
   expect([shares[0] < 0.1, shares.at(-1)]).toEqual([true, 1]);
-  expect(await sandbox({ ...env, TENAX_EMBEDDER: "local" }).tenax(["save", "Again"])).toMatchObject({
+  expect(await cli(env)(["save", "Again"])).toMatchObject({
     code: 0,
     stderr: "",
   });
-  expect(requests).toHaveLength(2);
+  expect(requests).toHaveLength(3);
 });
 
 it("says so in one line when the CLI downloads into a pipe", async () => {
-  const { tenax } = sandbox({ ...(await hub()).env, TENAX_EMBEDDER: "local" });
-  expect((await tenax(["save", "First"])).stderr).toMatch(
-    /^tenax: Downloading \S+ \(208.9 MB\). This happens once.\n$/,
-  );
+  const { stderr } = await cli((await hub()).env)(["doctor", "--fix"]);
+  expect(stderr).toMatch(/^tenax: Downloading \S+ \(22.6 MB\). This happens once.\n$/);
 });
 
 it.each([
@@ -56,11 +63,11 @@ it.each([
   ["altered", (bytes: Buffer) => bytes.fill(32, 0, 1), "failed its checksum"],
 ])("keeps nothing of a download that is %s, and goes on by keyword", async (_, alter, reason) => {
   const { env, modelDir } = await hub(alter);
-  const { save, search, notices } = await open({ embedder: "local", env });
+  const { save, search, notices } = await open({ ...settings, env });
   await save({ content: "Still saved" });
   expect(await search({ query: "saved" })).toMatchObject({ mode: "keyword", hits: [{ content: "Still saved" }] });
   expect(notices).toEqual([expect.stringContaining(reason)]);
-  expect(readdirSync(join(modelDir, DEFAULT_MODEL.repository))).toEqual([]);
+  expect(readdirSync(join(modelDir, MINI_LM.repository))).toEqual([]);
 });
 
 /** A model of one small file. `answer` gets the bytes that were asked for, and the request's number. */
@@ -75,7 +82,7 @@ async function smallModel(answer: (response: ServerResponse, bytes: Buffer, nth:
   onTestFinished(() => void server.close());
   const file = { path: "weights", bytes: bytes.length, sha256: createHash("sha256").update(bytes).digest("hex") };
   const source = {
-    model: { ...DEFAULT_MODEL, repository: "", files: { tokenizer: file, weights: file } },
+    model: { ...MINI_LM, repository: "", files: { tokenizer: file, weights: file } },
     modelDir: temporaryFolder(),
     modelHub: `http://127.0.0.1:${server.address().port}`,
   };

@@ -2,13 +2,13 @@
 // It is JavaScript because a TypeScript loader would count towards its start and its memory.
 import { createInterface } from "node:readline";
 import { openMemory } from "tenax";
-import { DEFAULT_MODEL } from "../../../dist/lib/providers/models/embedding/default-model.js";
+import { MINI_LM } from "../../../dist/lib/providers/models/embedding/default-model.js";
 import { LocalEmbedder } from "../../../dist/lib/providers/models/embedding/local-embedder.js";
 
 const TOP = 10;
 
-// The default embedder, made here so that it can also be timed alone.
-const embedder = new LocalEmbedder({ model: DEFAULT_MODEL, modelDir: process.env.TENAX_MODEL_DIR }, true);
+// The model that the peers can run too, made here so that it can also be timed alone.
+const embedder = new LocalEmbedder({ model: MINI_LM, modelDir: process.env.TENAX_MODEL_DIR }, true);
 const tuning = { cache: { embeddingMegabytes: 0, resultMegabytes: 0 } };
 const tenax = await openMemory({ home: process.argv[2], namespace: "bench", embedder, tuning });
 let now;

@@ -67,10 +67,14 @@ async function checkStore(engine: Engine): Promise<Check[]> {
   return [{ name: "store", status: "ok", detail }, ...(await integrityChecks(engine, faults))];
 }
 
-async function checkModel({ embeddings: { embedder, failure } }: Engine): Promise<Finding> {
+async function checkModel({ embeddings: { embedder, failure, awaited } }: Engine): Promise<Finding> {
   if (!embedder) return { status: "reduced", detail: 'keyword search only: the embedder is set to "none"' };
   try {
     const { detail, reduced } = (await embedder.inspect?.()) ?? { detail: embedder.model, reduced: false };
+    if (!failure && awaited) {
+      const next = awaited.failure ? `: ${awaited.failure}` : ". That goes on by itself, or run `tenax doctor --fix`.";
+      return { status: "reduced", detail: `${detail}, until ${awaited.model} has embedded every record${next}` };
+    }
     if (!failure) return { status: reduced ? "reduced" : "ok", detail };
   } catch (error) {
     if (!failure)
@@ -108,6 +112,9 @@ function failed(name: string): (error: unknown) => Check[] {
 
 export async function doctor(engine: Engine, { fix }: DoctorInput): Promise<Diagnosis> {
   if (fix) {
+    engine.embeddings.resume();
+    await engine.embeddings.download();
+    await engine.embeddings.migrate();
     await engine.embeddings.embed([]);
     await settle(engine);
   }

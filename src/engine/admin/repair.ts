@@ -126,6 +126,9 @@ async function moveVectors(
 ): Promise<Reindexing["vectors"]> {
   const { embeddings, store } = engine;
   const total = { filled: 0, pending: 0, dropped: 0 };
+  embeddings.resume();
+  await embeddings.download();
+  if (!input.keepOld) await embeddings.migrate();
   const model = embeddings.embedder?.model;
   if (!model) return total;
   const ids: string[] = [];
@@ -134,7 +137,6 @@ async function moveVectors(
   const countPending = async (): Promise<number> =>
     (await inTurn(ids, (id) => store.read(id).index.countUnembedded(model))).reduce((sum, each) => sum + each, 0);
 
-  embeddings.resume();
   if (input.reembed) {
     const [probe] = (await embeddings.embed([`Is the model there? ${engine.clock().toISOString()}`], engine)) ?? [];
     if (!probe)

@@ -3,7 +3,7 @@ import { LOCAL_PRINCIPAL } from "../../model/access.ts";
 import type { EmbeddingOptions } from "../../model/embedding.ts";
 import type { TuningChanges } from "../../model/tuning.ts";
 import { type Config, type EmbedderName, loadConfig } from "../../providers/config.ts";
-import { embedderFor } from "../../providers/models/embedding/choose.ts";
+import { embeddersFor } from "../../providers/models/embedding/choose.ts";
 import type { DownloadProgress, Embedder } from "../../providers/models/embedding/embedder.ts";
 import { type Environment, localStatePath, storePath } from "../../providers/system/environment.ts";
 import type { LocalState } from "../../store/local/local-state.ts";
@@ -36,6 +36,11 @@ export interface OpenOptions {
   readOnly?: boolean;
   /** How long a call waits for the model to download before it goes on by keyword. Default: until it is there. */
   modelWaitMs?: number;
+  /**
+   * For a short-lived process, which then waits neither for the model's download nor for re-embedding. It is called when
+   * either is due, and says whether another process takes it on. If none does, this one gives it two seconds.
+   */
+  delegate?: (config: Config, mustDownload: boolean) => Promise<boolean>;
   /** How long a write waits for another process's lock. Default: 10,000. */
   lockTimeoutMs?: number;
   /** Overrides the numbers of the lifecycle, consolidation, feedback, the caches and the query log. */
@@ -82,8 +87,11 @@ export async function openEngineWith(
 ): Promise<OpenEngine & { isStandIn: boolean }> {
   const named = typeof options.embedder === "object" ? undefined : options.embedder;
   const config = await loadConfig({ ...options, embedder: named }, options.env ?? process.env);
-  const embedder =
-    typeof options.embedder === "object" ? options.embedder : await embedderFor(config, options.onDownload);
+  const embedders =
+    typeof options.embedder === "object"
+      ? { chosen: options.embedder }
+      : await embeddersFor(config, options.onDownload);
+  const embedder = embedders.chosen;
   const isStandIn = !creates && isStoreMissing(config);
   const store = await (isStandIn
     ? openEmptyStore(storePath(config.home))
@@ -97,13 +105,15 @@ export async function openEngineWith(
   const progress = options.onProgress ?? (() => {});
   const readOnly = options.readOnly ?? false;
   const author = readOnly ? undefined : () => authorOf(caller);
-  const embeddings: Embeddings = new Embeddings({
+  const { delegate } = options;
+  const embeddings: Embeddings = await Embeddings.open({
+    ...embedders,
     store,
-    embedder,
     author,
     notify,
     caches: new Caches(store, config.tuning.cache),
     modelWaitMs: options.modelWaitMs,
+    delegate: delegate && (async (mustDownload) => !isStandIn && (await delegate(config, mustDownload))),
     isKeptBack: async (id) => Boolean(embedder?.remote) && isKeptFromModel(engine, await store.catalogue.byId(id)),
   });
   const reranker = embedder && new Reranker(config, { ...options, notify, clock: caller.clock });

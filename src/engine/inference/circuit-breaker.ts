@@ -46,14 +46,14 @@ export type Vectors = (Float32Array | undefined)[];
 
 /** Calls a model: it checks what comes back, and turns a failure into a notice and a pause. */
 export class CircuitBreaker {
-  readonly #embedder: Embedder;
+  readonly embedder: Embedder;
   readonly #outage: Outage;
   #size: number | undefined;
   #hasAnswered = false;
   #closed = false;
 
   constructor(embedder: Embedder, notify: (message: string) => void) {
-    this.#embedder = embedder;
+    this.embedder = embedder;
     this.#outage = new Outage((reason) =>
       notify(`Keyword search only: ${reason}. Vectors are filled in once the model is there.`),
     );
@@ -75,16 +75,16 @@ export class CircuitBreaker {
   async attempt(texts: readonly string[]): Promise<Vectors | undefined> {
     if (this.#closed || this.#outage.isPaused) return undefined;
     try {
-      const given = await this.#embedder.embed(texts);
+      const given = await this.embedder.embed(texts);
       const vectors = given.map((vector) => vector && Float32Array.from(vector));
       const fault = faultOf(vectors, texts.length, this.#size);
-      if (fault) throw new Error(`${this.#embedder.model} gave ${fault}`);
+      if (fault) throw new Error(`${this.embedder.model} gave ${fault}`);
       this.#size ??= vectors.find(Boolean)?.length;
       this.#hasAnswered = true;
       this.#outage.end();
       return vectors.map((vector) => vector && toUnitLength(vector));
     } catch (error) {
-      const pauseMs = this.#embedder.waitMs === undefined ? PAUSE_MS.inProcess : PAUSE_MS.endpoint;
+      const pauseMs = this.embedder.waitMs === undefined ? PAUSE_MS.inProcess : PAUSE_MS.endpoint;
       if (!this.#closed) this.#outage.note(error, pauseMs);
       return undefined;
     }
@@ -92,6 +92,6 @@ export class CircuitBreaker {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#embedder.close?.();
+    await this.embedder.close?.();
   }
 }

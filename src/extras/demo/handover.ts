@@ -2,7 +2,7 @@
 import type { OpenOptions } from "../../engine/core/open.ts";
 import { openEngine } from "../../operations/invoke.ts";
 import { type Tenax, tenaxOn } from "../../operations/library.ts";
-import { inTemporaryHome } from "../temporary-home.ts";
+import { inTemporaryHome, withModelAtHand } from "../temporary-home.ts";
 
 const LEARNED = [
   "We chose PostgreSQL advisory locks instead of Redis for the job queue, to run one service fewer.",
@@ -50,7 +50,12 @@ export function playHandover(listeners: Pick<OpenOptions, "onNotice" | "onDownlo
   return inTemporaryHome("tenax-demo-", async (isolated, signal) => {
     const steps: Step[] = [];
     for (const agent of [firstAgent, secondAgent]) {
-      const engine = await openEngine({ ...listeners, ...isolated, cwd: isolated.home, namespace: "shop" });
+      const engine = await openEngine({
+        ...listeners,
+        ...withModelAtHand(isolated),
+        cwd: isolated.home,
+        namespace: "shop",
+      });
       // The model may be downloading, which a save would wait for.
       const giveUp = (): void => void engine.embeddings.close();
       signal.addEventListener("abort", giveUp);

@@ -4,6 +4,7 @@ import type { OpenOptions } from "../../engine/core/open.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import { GLOBAL } from "../../model/namespace.ts";
 import { openOnDemand, type Tenax } from "../../operations/library.ts";
+import type { Config } from "../../providers/config.ts";
 import { tenaxHome } from "../../providers/system/environment.ts";
 import { leaveFilesToExit } from "../../providers/system/sqlite.ts";
 import { addressFile } from "../daemon/protocol.ts";
@@ -64,11 +65,19 @@ function hasDaemon(): boolean {
   return existsSync(addressFile(tenaxHome(process.env)));
 }
 
+/** The daemon outlives a command, and so takes on the model's download and any re-embedding. */
+async function delegateToDaemon(config: Config, mustDownload: boolean): Promise<boolean> {
+  if (!config.daemon || (mustDownload && !config.modelHub)) return false;
+  return (await import("../daemon/control.ts")).ensureDaemon(config);
+}
+
 async function execute(spec: CommandSpec, parsed: Command): Promise<void> {
   const opened: Tenax[] = [];
   const bars = progressBars();
   const open = async (options?: OpenOptions, startsDaemon = false): Promise<Tenax> => {
-    const all = { onNotice: warn, onDownload: bars.onDownload, onProgress: bars.onProgress, ...options };
+    // A command that says how long to wait for the model lives long enough to fetch it.
+    const delegate = options?.modelWaitMs === undefined ? delegateToDaemon : undefined;
+    const all = { onNotice: warn, onDownload: bars.onDownload, onProgress: bars.onProgress, delegate, ...options };
     const tenax = await (startsDaemon || (!options && hasDaemon())
       ? (await import("../daemon/shared.ts")).openShared(all, startsDaemon)
       : openOnDemand(all, parsed.opts().dryRun ? "on-copy" : undefined));

@@ -65,6 +65,7 @@ async function upkeepIfDue(engine: Engine, _: AbortSignal, quietMs: number): Pro
 const CHORES: Chore[] = [
   { name: "capture", everyMs: 0, run: (engine, signal) => queueSilent(engine).then(() => workQueue(engine, signal)) },
   { name: "vectors", everyMs: 10_000, run: (engine) => engine.embeddings.embed([""]).then(() => settle(engine)) },
+  { name: "model", everyMs: 10_000, run: ({ embeddings }) => embeddings.download().then(() => embeddings.migrate()) },
   { name: "curation", everyMs: 3000, run: (engine, signal) => runLlmWork(engine, { signal }) },
   { name: "upkeep", everyMs: 0, run: upkeepIfDue },
 ];

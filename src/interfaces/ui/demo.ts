@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import type { OpenOptions } from "../../engine/core/open.ts";
 import { fillSample } from "../../extras/demo/fill.ts";
-import { inTemporaryHome } from "../../extras/temporary-home.ts";
+import { inTemporaryHome, withModelAtHand } from "../../extras/temporary-home.ts";
 import { startServer } from "../http/server.ts";
 import { settingsOf } from "../http/settings.ts";
 import { linkTo } from "../http/sign-ins.ts";
@@ -13,7 +13,7 @@ export function showSample(
   onReady: (link: string, home: string) => Promise<void>,
 ): Promise<void> {
   return inTemporaryHome("tenax-demo-", async (isolated, signal) => {
-    const [options, stopped] = [{ ...listeners, ...isolated }, once(signal, "abort")];
+    const [options, stopped] = [{ ...listeners, ...withModelAtHand(isolated) }, once(signal, "abort")];
     await fillSample(options, signal);
     if (signal.aborted) return;
     const { url, services, close } = await startServer(settingsOf({ port: 0, upkeepMinutes: 0 }), () => {}, options);

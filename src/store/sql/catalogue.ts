@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Grant } from "../../model/access.ts";
 import type { Author } from "../../model/change.ts";
 import type { Checkout, Namespace, NamespaceState } from "../../model/namespace.ts";
@@ -26,6 +27,13 @@ export class SqlCatalogue implements Catalogue {
 
   async all(): Promise<Namespace[]> {
     return (await this.#rows().orderBy("name").execute()).map(toNamespace);
+  }
+
+  async countVectors(model: string): Promise<number> {
+    // Naming the namespaces lets the index on them be used.
+    const { rows } = await sql<{ count: number | string }>`select count(*) as count from vectors
+      where namespace_id in (select id from namespaces) and model = ${model}`.execute(this.#db);
+    return Number(rows[0]?.count);
   }
 
   async reachable(principal: string, admin: boolean): ReturnType<Catalogue["reachable"]> {

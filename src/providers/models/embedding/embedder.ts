@@ -8,6 +8,8 @@ export interface Embedder {
   readonly waitMs?: number;
   /** One vector for each text, in order, or undefined for one that it refuses. Rejects when the model cannot be had. */
   embed(texts: readonly string[]): Promise<(Float32Array | undefined)[]>;
+  /** False while `embed` would first have to download the model. */
+  readonly isDownloaded?: boolean;
   /** Says what runs the model, without downloading it. Rejects with the reason when it could not run. */
   inspect?(): Promise<{ detail: string; reduced: boolean }>;
   close?(): Promise<void>;

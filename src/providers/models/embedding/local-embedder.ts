@@ -17,6 +17,10 @@ export class LocalEmbedder implements Embedder {
     this.#lazy = new LazyModel(source, allowNative);
   }
 
+  get isDownloaded(): boolean {
+    return missingFiles(this.#source).length === 0;
+  }
+
   embed(texts: readonly string[]): Promise<Float32Array[]> {
     const { maxTokens, centre } = this.#source.model;
     return this.#lazy.each(texts, async ({ tokensOf, run }, text) => {
@@ -26,7 +30,7 @@ export class LocalEmbedder implements Embedder {
   }
 
   async inspect(): Promise<{ detail: string; reduced: boolean }> {
-    if (missingFiles(this.#source).length > 0) throw new Error(`the model is not in ${this.#source.modelDir} yet`);
+    if (!this.isDownloaded) throw new Error(`the model is not in ${this.#source.modelDir} yet`);
     const { runtime } = await this.#lazy.load();
     const reduced = runtime === "wasm" && this.#allowNative;
     const advice = reduced
