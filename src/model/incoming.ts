@@ -1,5 +1,6 @@
 // The common form that every importer converts records to. A `key` is a record's id in its source.
 import * as z from "zod/mini";
+import { optional } from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import { RESOLUTIONS } from "./change.ts";
 import * as field from "./fields.ts";
@@ -10,7 +11,6 @@ import { MEMORY_STATUSES, TERMS } from "./memory.ts";
 import { editableFields } from "./save.ts";
 import { SESSION_STATUSES } from "./session.ts";
 
-const { optional } = z;
 const prose = () => optional(field.note(LIMITS.memoryBytes));
 const path = () => optional(field.text(LIMITS.pathBytes));
 const name = () => optional(field.name());

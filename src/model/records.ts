@@ -1,5 +1,6 @@
 // A namespace's records, whole, as the store holds them and an export spells them.
 import * as z from "zod/mini";
+import { nullable, string } from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import { Grant } from "./access.ts";
 import { Change, Conflict } from "./change.ts";
@@ -10,7 +11,6 @@ import { Link } from "./link.ts";
 import { Memory } from "./memory.ts";
 import { ENDINGS, HANDOFF_STATES, Session } from "./session.ts";
 
-const { nullable, string } = z;
 const id = field.ulid;
 const counter = () => field.count(0, 2 ** 31 - 1);
 const time = field.instant;

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { BIN } from "../../scripts/sandbox.ts";
 import { commandsOf, TOPICS } from "../../src/interfaces/cli/topics.ts";
@@ -255,6 +255,10 @@ it.each([
       .split("\n")
       .map((path) => basename(path)),
   ).toEqual(["witness.cjs", "tenax.cjs"]);
+});
+
+it("bundles only the parts of zod that are used, which `const { … } = z` would undo", () => {
+  expect(readFileSync(join(dirname(BIN), "chunks.js"), "latin1").includes("ZodMiniBigInt")).toBe(false);
 });
 
 const wordsOf = (usage: string) => usage.split(" ").filter((word) => /^\w/.test(word));

@@ -56,7 +56,7 @@ export function param(c: Context, name: string): string {
   return c.req.param(name) as string;
 }
 
-export const { optional, _default: usually } = z;
+export const [optional, usually] = [z.optional, z._default];
 
 /** A number that is spelt out in a query string. */
 export function spelt(schema: z.ZodMiniType<number, number>): z.ZodMiniType<number> {

@@ -76,7 +76,7 @@ export function runEntryPoint<Exports>(entryPoint: "cli" | "hook", use: string):
     if (!specifier.startsWith("./")) return requireLazily(specifier);
     const name = specifier.slice("./".length);
     if (!loaded.has(name)) {
-      const [exports, cachedData] = [{}, cache.get(name)];
+      const [exports, cachedData] = [Object.create(null), cache.get(name)];
       loaded.set(name, exports);
       const script = new Script(sourceOf(name), { filename: `tenax:${name}`, cachedData });
       if (!cachedData || script.cachedDataRejected) uncached.set(name, script);
