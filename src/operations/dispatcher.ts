@@ -119,7 +119,7 @@ async function run(
 
 /**
  * A hook without the daemon passes a smaller table, and turns `validatesReads` off. Its reads' inputs are made by the
- * engine and checked by the compiler, and building a process's first schema would take a twentieth of its time.
+ * engine and checked by the compiler, and building a process's first schema would add a tenth to its time.
  */
 export function dispatcherFor(
   table: Partial<Record<OperationName, Operation>>,

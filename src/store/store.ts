@@ -37,7 +37,9 @@ export interface Store {
   readonly erasure: Erasure;
   /** Undefined when it shows everything. */
   readonly viewer: Viewer | undefined;
-  /** The same store, showing only what the viewer may see in a namespace, and refusing writes that they may not make. */
+  /**
+   * The same store, showing only what the viewer may see in a namespace, and refusing writes that they may not make.
+   */
   seenBy(viewer: Viewer): Store;
   read(namespaceId: string): NamespaceReader;
   /**
@@ -268,7 +270,7 @@ export interface SessionReader {
   /** The latest of those that continue this one. */
   continuing(id: string, limit: number): Promise<StoredSession[]>;
   /**
-   * The finished session that left word, nearest the place: its branch counts first, then its worktree, then time.
+   * The ended session with a handoff that is nearest the place: by branch, then by worktree, then the latest.
    * There is none when that one was cleared.
    */
   handoffFor(place: Place): Promise<StoredSession | undefined>;
@@ -286,9 +288,11 @@ export interface SessionWriter extends SessionReader {
 
 export interface LinkReader {
   byId(id: string): Promise<Link | undefined>;
-  /** The links at either end of which one of these memories or entities stands. */
+  /** The links that have one of these memories or entities at either end. */
   touching(nodeIds: readonly string[]): Promise<Link[]>;
-  /** Up to `limit` of the nodes that at most `depth` links lead to from these, in either direction; the nearest first. */
+  /**
+   * Up to `limit` of the nodes that at most `depth` links lead to from these, in either direction; the nearest first.
+   */
   reachable(nodeIds: readonly string[], depth: number, limit: number): Promise<string[]>;
   page(afterId: string, limit: number): Promise<Link[]>;
   count(): Promise<number>;

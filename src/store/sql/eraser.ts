@@ -50,7 +50,7 @@ export class SqlEraser implements Eraser {
     await this.#log.record(recordType, id, "removed", { reason: wasPublic ? "purged" : "purged-private" });
   }
 
-  /** These have no one text to be known by, when an earlier export offers them again. */
+  /** These have no single text to hash, so their ids keep an earlier export from bringing them back. */
   async #markIds(ids: readonly string[]): Promise<void> {
     if (ids.length === 0) return;
     const { db, dialect, namespaceId } = this.#scope;
@@ -111,7 +111,7 @@ export class SqlEraser implements Eraser {
       for (let steps = successors.size; next && successors.has(next); steps--)
         next = steps > 0 ? (successors.get(next) ?? null) : null;
       if (next === version.supersededBy) return version;
-      // What a purged memory corrected is no truer for the purge.
+      // A memory that the purged one superseded is still outdated, so it does not become current again.
       const stands = next !== null && next !== version.id;
       return { ...version, ...(stands ? { supersededBy: next } : { supersededBy: null, status: "archived" }) };
     };

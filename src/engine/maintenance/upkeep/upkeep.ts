@@ -32,7 +32,7 @@ function promoteStrong(engine: Engine, namespace: Namespace): Promise<number> {
   });
 }
 
-/** Being recalled adds no strength, or it would feed on itself. But what agents are still given must not vanish. */
+/** Recall adds no strength, which would be a feedback loop. But a memory that is still recalled is not archived. */
 async function recentlyRecalled({ store, queries, clock, config }: Engine, { id }: Namespace): Promise<Set<string>> {
   await queries.flush();
   const { usage } = store.read(id);
@@ -71,7 +71,10 @@ export async function mergeDuplicates(engine: Engine, input: NamespaceInput): Pr
   return { merged: (await consolidateIn(engine, namespace, { force: true, maxBatch: 0 })).merged };
 }
 
-/** Every step works from what is stored and commits as it goes, so a second run adds nothing and any run can be cut short. */
+/**
+ * Every step works from what is stored and commits as it goes, so a second run adds nothing and any run can be cut
+ * short.
+ */
 export async function upkeep(engine: Engine, input: UpkeepInput): Promise<UpkeepResult> {
   const done = {
     enriched: 0,

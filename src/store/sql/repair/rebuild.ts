@@ -147,7 +147,7 @@ async function dropDangling({ db, namespaceId }: Scope): Promise<void> {
     where namespace_id = ${namespaceId} and ${query.DANGLING.memories}`.execute(db);
 }
 
-/** Sealed, since nobody knows any more whether it was. */
+/** Sealed to be safe, since the original setting is lost. */
 async function adopt({ db, namespaceId: id }: Scope, now: string): Promise<void> {
   const blank = { owner: LOCAL_PRINCIPAL, description: null, stack: "[]", sealed: 1, state: "{}" };
   const namespace = { id, name: `recovered-${id.slice(-12)}`, ...blank, createdAt: now, updatedAt: now };
