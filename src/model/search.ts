@@ -119,6 +119,23 @@ export type SearchResult = z.output<typeof SearchResult>;
 export const RecallResult = lazy(() => z.extend(SearchResult, { text: z.string(), tokens: z.number() }));
 export type RecallResult = z.output<typeof RecallResult>;
 
+export const RecallFilesInput = lazy(() =>
+  z.strictObject({
+    files: field.about("Paths from the project's root", field.list(field.text(LIMITS.pathBytes), LIMITS.labels)),
+    namespace: field.namespace(),
+    budget: field.withDefault("The most tokens to return", field.count(0, LIMITS.budgetTokens), 2000),
+    ...field.alreadyKnown(),
+    excludeSession: field.optional("Leave out what came from this session", field.name()),
+  }),
+);
+export type RecallFilesInput = z.output<typeof RecallFilesInput>;
+
+/** `files` are those that the hits are about. */
+export const RecallFilesResult = lazy(() =>
+  z.object({ text: z.string(), tokens: z.number(), hits: z.array(Hit), files: z.array(z.string()) }),
+);
+export type RecallFilesResult = z.output<typeof RecallFilesResult>;
+
 export type Factor = (typeof FACTORS)[number];
 
 export const MOST_CANDIDATES = 500;

@@ -267,6 +267,7 @@ export const ContextInput = lazy(() =>
     session: field.optional("The caller's own session, which it need not be told of", field.name()),
     agent: field.optional("The agent that reads it, whose session it then counts for", field.name()),
     ...field.alreadyKnown(),
+    rulesOnly: field.optional("Only the standing rules, as for a sub-agent", z.boolean()),
     cheatsheet: field.optional("Only the handoff and the five strongest memories", z.boolean()),
   }),
 );

@@ -62,6 +62,7 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
     putItems: { items: [{ path: ["a"], key: "k", value: { n: 1 } }] },
     getItem: { path: ["a"], key: "k" },
     getMany: { ids: [id] },
+    recallFiles: { files: ["cache.ts"] },
     prioritise: { query: "cache", weights: { importance: 1 }, budget: 200 },
     deleteTurns: { ids: [id] },
     warmCache: { texts: ["cache"] },

@@ -8,13 +8,21 @@ import type { LinkedMemory } from "../../model/link.ts";
 import type { ListInput, MemoryPage } from "../../model/list.ts";
 import type { Memory } from "../../model/memory.ts";
 import type { MemoryInput, SaveManyInput, SaveManyResult, SupersedeInput } from "../../model/save.ts";
-import type { RecallInput, RecallResult, SearchInput, SearchResult } from "../../model/search.ts";
+import type {
+  RecallFilesInput,
+  RecallFilesResult,
+  RecallInput,
+  RecallResult,
+  SearchInput,
+  SearchResult,
+} from "../../model/search.ts";
 import type { ContextInput, ContextResult, EndSessionInput, Session, StartSessionInput } from "../../model/session.ts";
 
 /** A hook without the daemon loads only these. */
 export interface HookCalls {
   context: { input: typeof ContextInput; output: typeof ContextResult };
   recall: { input: typeof RecallInput; output: typeof RecallResult };
+  recallFiles: { input: typeof RecallFilesInput; output: typeof RecallFilesResult };
   search: { input: typeof SearchInput; output: typeof SearchResult };
   recordConversation: { input: typeof Recording; output: typeof Recorded };
 }

@@ -1,7 +1,9 @@
-// What Tenax does at each moment of an agent's work.
+// Answers a hook's event: records what happened, queues capture, and injects what the model should know now.
+import type { HookAnswer } from "../../hosts/adapter.ts";
 import { protocolOf } from "../../hosts/hooks.ts";
 import type { InjectionState } from "../../model/capture.ts";
 import type { HookEvent, TranscriptEvent } from "../../model/conversation.ts";
+import { newId } from "../../model/ids.ts";
 import type { Conversation } from "../../store/local/conversations.ts";
 import type { LocalState } from "../../store/local/local-state.ts";
 import { isLookup, partsOfCommand } from "../../text/commands.ts";
@@ -13,22 +15,37 @@ import type { Engine } from "../core/engine.ts";
 import { repositoryOf, survivingFolder, workingIn } from "../core/locate.ts";
 import { target } from "../core/namespaces.ts";
 import { destinationOf } from "../core/team.ts";
-import { afterCompaction, afterMove, NOTHING_INJECTED, withLatest, withRedacted } from "../sessions/injection-state.ts";
-import { type InjectedText, injectionForPrompt, injectionOfContext, injectionOfFix, NO_TEXT } from "./inject.ts";
+import {
+  afterCompaction,
+  afterMove,
+  NOTHING_GIVEN,
+  NOTHING_INJECTED,
+  stateOfWindow,
+  withGiven,
+  withLatest,
+  withRedacted,
+} from "../sessions/injection-state.ts";
+import { injectionForFiles, projectFiles } from "./files.ts";
+import { type InjectedText, injectionForPrompt, injectionOfFix, NO_TEXT } from "./inject.ts";
 
-/** Kept back for the context, when a session's start waits for the capture of the one before. */
+/** Reserved for the start block, while a session's start waits for the capture of the one before. */
 const CONTEXT_MS = 450;
+/** A hook that lost a race for the same memories looks again for what is left. */
+const FILE_ATTEMPTS = 3;
 
-export interface HookAnswer {
-  /** For the model. */
-  text: string;
-  /** For the user. */
-  notice?: string;
-  /** Capture is waiting. */
+export interface Outcome extends HookAnswer {
+  /** Capture has been queued. */
   queued?: boolean;
 }
 
-const SILENCE: HookAnswer = { text: "" };
+interface Injecting {
+  /** The start block. */
+  context?: InjectedText;
+  recalled?: InjectedText;
+  isFix?: boolean;
+}
+
+const SILENCE: Outcome = { text: "" };
 
 class Hook {
   readonly #engine: Engine;
@@ -36,7 +53,7 @@ class Hook {
   readonly #event: HookEvent;
   readonly #id: number;
   readonly #deadline: number;
-  readonly #wasGivenUp: boolean;
+  readonly #hadTimedOut: boolean;
   readonly #firstFolder: string;
   #injected: InjectionState;
 
@@ -48,45 +65,64 @@ class Hook {
     this.#event = event;
     this.#id = id;
     this.#deadline = deadline;
-    this.#wasGivenUp = occasion === "silence";
+    this.#hadTimedOut = occasion === "silence";
     this.#injected = injected ?? NOTHING_INJECTED;
   }
 
-  async answer(): Promise<HookAnswer> {
+  /** The sub-agent that the event is from, if any. */
+  get #subagent(): string | undefined {
+    return this.#event.subagent ?? this.#injected.delegatedTo;
+  }
+
+  /** What the model that will read the answer has been given. */
+  get #window(): InjectionState {
+    return stateOfWindow(this.#injected, this.#subagent);
+  }
+
+  async answer(): Promise<Outcome | undefined> {
     const event = this.#event;
+    if (event.type === "tool") return this.#tool(event.events, event.reads ?? []);
+    if (event.type === "subagent") return this.#startSubagent();
+    // A sub-agent's prompt is not the user's, and its end is not the session's.
+    if (event.subagent && event.type !== "compacted") return SILENCE;
+    if (event.subagent) {
+      await this.#change((injected) => withGiven(injected, event.subagent, NOTHING_GIVEN));
+      return this.#startSubagent();
+    }
+    if (this.#injected.delegatedTo) await this.#change((injected) => ({ ...injected, delegatedTo: undefined }));
     switch (event.type) {
       case "start":
         return this.#start();
       case "compacted":
         await this.#change(afterCompaction);
         await this.#queue("look");
-        return { ...(await this.#contextUnlessDeferred()), queued: true };
+        return { ...SILENCE, ...(await this.#contextUnlessDeferred()), queued: true };
       case "prompt":
-        // Its session opens again now, or what the agent saves in this turn would belong to none.
-        return { ...(this.#wasGivenUp && (await this.#queue("look"))), ...(await this.#prompt(event.text)) };
-      case "tool":
-        return this.#tool(event.events);
+        // A session that had timed out opens again now, or what the agent saves in this turn would belong to none.
+        return { ...(this.#hadTimedOut ? await this.#queue("look") : SILENCE), ...(await this.#prompt(event.text)) };
       case "stop":
-        await this.#note([{ kind: "message", role: "assistant", content: withoutMachineText(event.reply) }]);
+        await this.#spool([{ kind: "message", role: "assistant", content: withoutMachineText(event.reply) }]);
         return this.#queue("stop");
+      case "subagent-end":
+        return SILENCE;
       default:
         return this.#queue(event.type === "end" ? "end" : "look");
     }
   }
 
-  async #start(): Promise<HookAnswer> {
+  async #start(): Promise<Outcome> {
     const withoutDeadline = this.#engine.with({ hasDeadline: undefined });
     const [{ catchUp, queueSilent }, { llmTrouble }] = await Promise.all([
       import("../capture/queue.ts"),
       import("../llm/status.ts"),
     ]);
-    // The session before may have ended a moment ago, or died without a word.
+    // The previous session may have just ended, or been killed, and its handoff is needed now.
     await queueSilent(withoutDeadline, ({ id }) => id !== this.#id);
     await catchUp(withoutDeadline, this.#deadline - CONTEXT_MS);
-    // First, so that the context comes with a later prompt if it cannot be had now.
+    // Set first, so that the start block comes with a later prompt if this hook runs out of time.
     await this.#change((injected) => ({ ...injected, contextDue: true }));
     await this.#openSession();
-    return { ...(await this.#contextUnlessDeferred()), notice: await llmTrouble(this.#engine) };
+    return { ...SILENCE, ...(await this.#contextUnlessDeferred()), notice: await llmTrouble(this.#engine) };
   }
 
   get #hasMoved(): boolean {
@@ -109,36 +145,53 @@ class Hook {
     }));
   }
 
-  async #contextUnlessDeferred(): Promise<HookAnswer> {
-    if (protocolOf(this.#event.host).contextWithPrompt) return SILENCE;
-    return this.#inject(await injectionOfContext(this.#engine, this.#event, this.#injected), NO_TEXT);
+  async #context(): Promise<InjectedText> {
+    return (await import("./start-block.ts")).startBlock(this.#engine, this.#event, this.#injected);
   }
 
-  async #prompt(text: string): Promise<HookAnswer> {
-    const [step] = await this.#note([{ kind: "message", role: "user", content: text }]);
+  async #contextUnlessDeferred(): Promise<Outcome | undefined> {
+    if (protocolOf(this.#event.host).contextWithPrompt) return SILENCE;
+    return this.#inject({ context: await this.#context() });
+  }
+
+  async #prompt(text: string): Promise<Outcome | undefined> {
+    const [step] = await this.#spool([{ kind: "message", role: "user", content: text }]);
     if (this.#hasMoved) await this.#openSession();
-    const context = this.#injected.contextDue
-      ? await injectionOfContext(this.#engine, this.#event, this.#injected)
-      : undefined;
+    const context = this.#injected.contextDue ? await this.#context() : undefined;
     const injected = { ...this.#injected, memories: [...this.#injected.memories, ...idsOf(context)] };
     const fits = (context?.text.length ?? 0) < protocolOf(this.#event.host).maxBytes / 2;
     const prompt = step?.kind === "message" && fits ? step.content : "";
-    return this.#inject(context, await injectionForPrompt(this.#engine, this.#event, injected, prompt));
+    return this.#inject({ context, recalled: await injectionForPrompt(this.#engine, this.#event, injected, prompt) });
   }
 
-  async #tool(events: TranscriptEvent[]): Promise<HookAnswer> {
-    const steps = await this.#note(events);
+  async #tool(events: TranscriptEvent[], reads: string[]): Promise<Outcome | undefined> {
+    const [engine, event] = [this.#engine, this.#event];
+    const steps = await this.#spool(events);
     const paths = steps.flatMap((step) => (step.kind === "edit" ? step.path : []));
     if (paths.length > 0) await this.#change((injected) => ({ ...injected, files: withLatest(injected.files, paths) }));
     const [error] = steps.flatMap(
       (step) => (step.kind === "command" && !partsOfCommand(step.command).every(isLookup) && step.error) || [],
     );
-    return error
-      ? this.#inject(undefined, await injectionOfFix(this.#engine, this.#event, this.#injected, error))
-      : SILENCE;
+    const fix = error ? await injectionOfFix(engine, event, this.#window, error) : NO_TEXT;
+    if (fix.text) return this.#inject({ recalled: fix, isFix: true });
+
+    const edited = events.flatMap((each) => (each.kind === "edit" ? each.path : []));
+    const files = projectFiles(engine, event.cwd, [...edited, ...reads]);
+    for (let attempt = 0; attempt < FILE_ATTEMPTS; attempt++) {
+      const outcome = await this.#inject({ recalled: await injectionForFiles(engine, event, this.#window, files) });
+      if (outcome) return outcome;
+    }
+    return SILENCE;
   }
 
-  async #note(events: TranscriptEvent[]): Promise<TranscriptEvent[]> {
+  async #startSubagent(): Promise<Outcome | undefined> {
+    if (!this.#event.subagent) await this.#change((injected) => ({ ...injected, delegatedTo: newId() }));
+    const { startBlock } = await import("./start-block.ts");
+    return this.#inject({ context: await startBlock(this.#engine, this.#event, this.#window, true) });
+  }
+
+  /** Keeps the events, redacted, for capture to use if the transcript lags or is missing. */
+  async #spool(events: TranscriptEvent[]): Promise<TranscriptEvent[]> {
     const at = this.#engine.clock().toISOString();
     const redactor = new Redactor(this.#injected.redacted);
     const steps = await cleanSteps(
@@ -154,7 +207,7 @@ class Hook {
     return steps;
   }
 
-  async #queue(occasion: "look" | "stop" | "end"): Promise<HookAnswer> {
+  async #queue(occasion: "look" | "stop" | "end"): Promise<Outcome> {
     await this.#localState.conversations.queue(this.#id, occasion, this.#engine.clock().toISOString());
     return { ...SILENCE, queued: true };
   }
@@ -165,21 +218,35 @@ class Hook {
     );
   }
 
-  /** Past the deadline nobody is listening, and so nothing counts as given. */
-  async #inject(context: InjectedText | undefined, recalled: InjectedText): Promise<HookAnswer> {
+  /**
+   * Records the text as given, and answers with it. Undefined when a hook that ran at the same time was first to give
+   * some of it, or to spend the tokens: tools run in parallel, and a hook may be installed twice.
+   */
+  async #inject({ context, recalled = NO_TEXT, isFix }: Injecting): Promise<Outcome | undefined> {
     const text = [context?.text, recalled.text].filter(Boolean).join("\n");
+    // Past the deadline the host no longer reads the answer, so nothing counts as given.
     if (Date.now() > this.#deadline || (!context && !text)) return SILENCE;
-    const list = this.#event.type === "tool" ? "fixes" : "memories";
+    const [list, subagent] = [isFix ? "fixes" : "memories", this.#subagent] as const;
     const ids = [...idsOf(context), ...idsOf(recalled)];
-    // A hook that is installed twice runs twice at once, and only the first may speak.
-    let isSecond = false;
+    let isLate = false;
     await this.#change((injected) => {
-      isSecond = ids.some((id) => injected[list].includes(id));
-      const tokens = injected.tokens + recalled.tokens;
-      const ofContext = { contextDue: injected.contextDue && !context, loaded: context?.loaded ?? injected.loaded };
-      return isSecond ? injected : { ...injected, [list]: [...injected[list], ...ids], tokens, ...ofContext };
+      const { memories, fixes, coveredFiles = [], tokens } = stateOfWindow(injected, subagent);
+      const given = {
+        memories,
+        fixes,
+        coveredFiles: [...coveredFiles, ...(recalled.coveredFiles ?? [])],
+        tokens: tokens + recalled.tokens,
+      };
+      const isOverCap = recalled.tokens > 0 && given.tokens > this.#engine.config.tuning.hooks.sessionTokens;
+      const isMainBlock = context !== undefined && !subagent;
+      isLate = isOverCap || ids.some((id) => given[list].includes(id)) || (isMainBlock && !injected.contextDue);
+      if (isLate) return injected;
+      const changed = withGiven(injected, subagent, { ...given, [list]: [...given[list], ...ids] });
+      if (!isMainBlock) return changed;
+      return { ...changed, contextDue: false, ownStateDue: undefined, loaded: context.loaded ?? injected.loaded };
     });
-    if (!text || isSecond) return SILENCE;
+    if (isLate) return undefined;
+    if (!text) return SILENCE;
     const { host, key, name: event } = this.#event;
     await this.#localState.activity.noteInjection({
       at: this.#engine.clock().toISOString(),
@@ -192,12 +259,12 @@ class Hook {
   }
 }
 
-function idsOf(injectionFor: InjectedText | undefined): string[] {
-  return injectionFor?.memories.map(({ id }) => id) ?? [];
+function idsOf(injected: InjectedText | undefined): string[] {
+  return injected?.memories.map(({ id }) => id) ?? [];
 }
 
 /** `deadline` is when the hook's process gives up, in milliseconds since the epoch. */
-export async function answerHook(caller: Engine, event: HookEvent, deadline: number): Promise<HookAnswer> {
+export async function answerHook(caller: Engine, event: HookEvent, deadline: number): Promise<Outcome> {
   const { host, key, cwd, transcript } = event;
   const localState = await caller.localState();
   const seenAt = caller.clock().toISOString();
@@ -225,9 +292,9 @@ export async function answerHook(caller: Engine, event: HookEvent, deadline: num
     visited: [current, ...(injected?.visited ?? [])],
     isFixed: Boolean(config.namespace),
   };
-  const byPerson = event.type === "prompt" || event.type === "start";
+  const byPerson = !event.subagent && (event.type === "prompt" || event.type === "start");
   const folder = cwd === conversation.cwd ? start : await projectFolderOf(caller, route, cwd, byPerson);
   if (!folder) return SILENCE;
   const engine = workingIn(caller.with({ config, hasDeadline: true }), folder);
-  return new Hook(engine, localState, event, conversation, deadline).answer();
+  return (await new Hook(engine, localState, event, conversation, deadline).answer()) ?? SILENCE;
 }

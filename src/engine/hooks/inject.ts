@@ -1,4 +1,4 @@
-// What a hook gives the model: the context, what bears on a prompt, or the fix for a failure.
+// What a hook gives the model for a prompt or a failed command, and the budgets of all injections.
 import { instructionsOf, protocolOf } from "../../hosts/hooks.ts";
 import type { InjectionState } from "../../model/capture.ts";
 import type { HookEvent, HostName } from "../../model/conversation.ts";
@@ -23,38 +23,19 @@ const CASES_COMPARED = 20;
 /** Left free under a host's limit, since it counts in its own way. */
 const MARGIN = 0.95;
 
-export type InjectedText = Pick<Injection, "text" | "tokens" | "memories"> & Pick<InjectionState, "loaded">;
+export type InjectedText = Pick<Injection, "text" | "tokens" | "memories"> &
+  Pick<InjectionState, "loaded" | "coveredFiles">;
 
 type Asked = Pick<RecallInput, "query"> & Partial<RecallInput>;
 
 export const NO_TEXT: InjectedText = { text: "", tokens: 0, memories: [] };
 
-function knownTo({ config, cwd }: Engine, { host, transcript }: HookEvent): string {
+export function knownTo({ config, cwd }: Engine, { host, transcript }: HookEvent): string {
   return instructionsOf(host, config.env, cwd, transcript);
 }
 
-function withinHostLimit(host: HostName, tokens: number): number {
+export function withinHostLimit(host: HostName, tokens: number): number {
   return Math.max(0, Math.floor(Math.min(tokens, (MARGIN * protocolOf(host).maxBytes) / BYTES_PER_TOKEN)));
-}
-
-export async function injectionOfContext(
-  engine: Engine,
-  event: HookEvent,
-  injected: InjectionState,
-): Promise<InjectedText> {
-  const { handoffIn } = await import("../sessions/resume.ts");
-  const budget = withinHostLimit(event.host, engine.config.tuning.hooks.contextTokens);
-  if (budget === 0) return NO_TEXT;
-  const [session, exclude] = [injected.session, injected.memories.slice(-LIMITS.bulkItems)];
-  const result = await engine.call("context", {
-    budget,
-    session,
-    exclude,
-    known: knownTo(engine, event),
-  });
-  const { text, tokens, memories } = result;
-  const loaded = { at: engine.clock().toISOString(), handoff: handoffIn(result) };
-  return { text, tokens, memories: memories.map(({ id, abstract }) => ({ id, abstract })), loaded };
 }
 
 /** The budget of the next injection, in a session that has been given so many tokens. */

@@ -37,9 +37,12 @@ export function bestFirst(found: readonly Found[]): Found[] {
   return found.toSorted((a, b) => scoreOf(b) - scoreOf(a));
 }
 
+/** What loading needs of a ranking. */
+export type RankingView = Pick<Ranking, "readers" | "scored" | "relevance">;
+
 type Lead = Pick<Found, "entry" | "reader" | "scored">;
 
-export async function load(engine: Engine, ranking: Ranking, leads: readonly Lead[]): Promise<Found[]> {
+export async function load(engine: Engine, ranking: RankingView, leads: readonly Lead[]): Promise<Found[]> {
   const records = new Map<string, StoredMemory | Turn>();
   for (const reader of new Set(leads.map((lead) => lead.reader))) {
     const ids = leads.filter((lead) => lead.reader === reader).map(({ entry }) => entry.record);
@@ -82,7 +85,7 @@ export function loadBest(engine: Engine, ranking: Ranking, count: number): Promi
 /** Adds those of the active memories that pass the search's filter and are not among the found yet. */
 export async function loadMore(
   engine: Engine,
-  ranking: Ranking,
+  ranking: RankingView,
   found: Found[],
   ids: readonly string[],
 ): Promise<void> {

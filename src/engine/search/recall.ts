@@ -40,7 +40,7 @@ function addConflicts(envelope: Envelope, hits: readonly Hit[]): void {
   }
 }
 
-function addMemories(envelope: Envelope, found: readonly Found[], explain: boolean | undefined): Hit[] {
+export function addMemories(envelope: Envelope, found: readonly Found[], explain?: boolean): Hit[] {
   const hits: Hit[] = [];
   for (const [index, each] of found.entries()) {
     const [hit, memory] = [hitOf(each, explain), each.memory as StoredMemory];
@@ -75,7 +75,7 @@ function candidatesOf(found: readonly Found[], hits: readonly Hit[]): LoggedQuer
 }
 
 /** A save that names no agent is credited to the session at work, but may have been typed where its agent never saw it. */
-function cameFrom(session: string | undefined, { record, memory }: Pick<Found, "record" | "memory">): boolean {
+export function cameFrom(session: string | undefined, { record, memory }: Pick<Found, "record" | "memory">): boolean {
   if (!session || record.session !== session) return false;
   return memory?.origin !== "saved" || memory.stated.some((name) => name === "agent" || name === "session");
 }

@@ -9,7 +9,7 @@ import type { Engine } from "../core/engine.ts";
 import { forReading } from "../core/namespaces.ts";
 import { adjacentTurns, generateCandidates, type Pool } from "./candidates.ts";
 import { filterOf, referenceTimeOf } from "./filter.ts";
-import { bestFirst, type Found, hitOf, loadBest, loadMore, part, scoreOf } from "./found.ts";
+import { bestFirst, type Found, hitOf, loadBest, loadMore, part, type RankingView, scoreOf } from "./found.ts";
 import { type PartitionReader, readersOf } from "./partitions.ts";
 import { analyseQuery, embedQuery, type Query } from "./query.ts";
 import { applyRecipe } from "./recipes.ts";
@@ -81,7 +81,7 @@ function addPriorities(found: readonly Found[], { typePriorities, namespacePrior
   }
 }
 
-async function markConflicts(engine: Engine, ranking: Ranking, found: Found[]): Promise<void> {
+export async function markConflicts(engine: Engine, ranking: RankingView, found: Found[]): Promise<void> {
   for (const reader of new Set(found.map((each) => each.reader))) {
     if (reader.shelf !== "current") continue;
     const { conflicts, memories } = engine.store.read(reader.namespace.id);

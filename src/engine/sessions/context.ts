@@ -144,12 +144,12 @@ function addKnowledge(envelope: Envelope, memories: Shown[], cheatsheet: boolean
 async function composed(
   engine: Engine,
   { name, own, namespaces }: Reading,
-  { budget, cheatsheet = false, session, exclude = [], known }: ContextInput,
+  { budget, cheatsheet = false, session, exclude = [], known, rulesOnly }: ContextInput,
 ): Promise<ContextResult> {
-  const { passages, ...work } = await workStatusOf(engine, own, session);
+  const { passages, ...work } = await workStatusOf(engine, rulesOnly ? undefined : own, session);
   const best = await strongest(engine, namespaces);
-  const memories = newsAmong(best.memories, exclude, known);
-  const total = best.total - (best.memories.length - memories.length);
+  const memories = newsAmong(best.memories, exclude, known).filter((memory) => !rulesOnly || isStanding(memory));
+  const total = rulesOnly ? memories.length : best.total - (best.memories.length - memories.length);
   const namesake = await namesakeNotice(engine, own);
   const about = [own?.description, own?.stack.join(", ")].filter(Boolean).join(" · ");
   if (passages.length === 0 && total === 0 && !about && !namesake)

@@ -7,6 +7,7 @@ import { recallOperations } from "./recall.ts";
 export const hookTable = {
   context: recallOperations.context,
   recall: recallOperations.recall,
+  recallFiles: recallOperations.recallFiles,
   search: recallOperations.search,
   recordConversation: operation({
     summary: "Store what capture has read of a conversation: its session, turns and memories. Safe to repeat.",

@@ -7,6 +7,8 @@ import {
   Prioritised,
   PrioritiseInput,
   type QueryInput,
+  RecallFilesInput,
+  RecallFilesResult,
   RecallInput,
   RecallResult,
   SearchInput,
@@ -43,6 +45,13 @@ export const recallOperations = {
     input: RecallInput,
     output: RecallResult,
     run: withNamesakeNotice(cached("recall", recall)),
+  }),
+  recallFiles: operation({
+    summary: "Give the memories that have one of these files in `files`, or name it.",
+    permission: "read",
+    input: RecallFilesInput,
+    output: RecallFilesResult,
+    run: onDemand(() => import("../../engine/search/by-file.ts"), "recallFiles"),
   }),
   timeline: operation({
     summary: "List memories in order of time: around an anchor, for an entity, or in a date range.",

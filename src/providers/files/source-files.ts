@@ -18,7 +18,7 @@ const MANIFESTS = [
 ];
 
 /** The path from the worktree's top, with forward slashes. Undefined for one that leads outside. */
-function inside(worktree: string, path: string): string | undefined {
+export function pathInside(worktree: string, path: string): string | undefined {
   const from = relative(worktree, path);
   return from.split(sep)[0] === ".." || isAbsolute(from) ? undefined : from.split(sep).join("/");
 }
@@ -30,7 +30,7 @@ function isFile(path: string): boolean {
 /** Finds a named file from the working directory, or else from the top. */
 export function locateFile(worktree: string, cwd: string, name: string): string | undefined {
   return [cwd, worktree]
-    .map((base) => inside(worktree, resolve(base, name)))
+    .map((base) => pathInside(worktree, resolve(base, name)))
     .find((path) => path !== undefined && isFile(join(worktree, path)));
 }
 
@@ -44,7 +44,7 @@ function hashOf(line: string): number {
 /** The hashes of a file's lines, without regard to spacing and quotes. Undefined when it is not there. */
 export function lineHashes(worktree: string, path: string): Set<number> | undefined {
   const file = join(worktree, path);
-  if (inside(worktree, file) === undefined || !isFile(file)) return undefined;
+  if (pathInside(worktree, file) === undefined || !isFile(file)) return undefined;
   if (statSync(file).size > LARGEST_FILE) return new Set();
   const lines = readFileSync(file, "latin1")
     .split("\n")
@@ -60,7 +60,7 @@ export function sampleOf(worktree: string, path: string): number[] {
 /** The nearest folder below the top that has a manifest of its own. */
 export function packageAt(worktree: string, folder: string): string | null {
   for (const candidate of foldersUpFrom(folder)) {
-    const path = inside(worktree, candidate);
+    const path = pathInside(worktree, candidate);
     if (!path) break;
     if (MANIFESTS.some((manifest) => existsSync(join(candidate, manifest)))) return path;
   }

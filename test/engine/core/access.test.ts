@@ -45,7 +45,12 @@ async function team(options = {}) {
 /** Something of every kind, all of which mentions the canary. */
 async function fill(tenax, namespace, visibility?) {
   const save = (content, more = {}) => tenax.save({ namespace, content, visibility, ...more });
-  const { id, uri } = await save("Redis holds the canary cache", { entity: "Canary", tags: ["canary"], pinned: true });
+  const { id, uri } = await save("Redis holds the canary cache", {
+    entity: "Canary",
+    tags: ["canary"],
+    files: ["canary.ts"],
+    pinned: true,
+  });
   const other = await save("The canary backups are nightly", { category: "preference" });
   await save("Use Jest for canary tests");
   await save("Use Vitest for canary tests");
@@ -153,6 +158,7 @@ function aimedAt(namespace, { id, uri, other, link, session, conflict, turn }) {
     getItem: [{ namespace, path: ["canary"], key: "k" }],
     searchItems: [{ namespace }, { namespace, query: "canary" }],
     getMany: [{ ids: [id, other] }],
+    recallFiles: [{ namespace, files: ["canary.ts"] }],
     prioritise: [{ namespace, query: "Redis canary cache", weights: { importance: 1 }, budget: 500 }],
     deleteTurns: [{ ids: [turn] }],
     warmCache: [{ texts: ["Redis"] }],

@@ -76,7 +76,8 @@ describe("a prompt", () => {
       ["tax.ts", "tax class"],
     ]) {
       const fire = agent("claude-code", file);
-      await fire("PostToolUse", { tool_name: "Edit", tool_input: { file_path: join(cwd, file) } });
+      // Too late to be answered, or the edit itself would bring the file's memory.
+      await fire("PostToolUse", { tool_name: "Edit", tool_input: { file_path: join(cwd, file) } }, Date.now() - 1);
       expect((await fire("UserPromptSubmit", { prompt: "where does rounding happen?" })).split("\n")[1]).toContain(
         first,
       );
