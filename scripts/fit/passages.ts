@@ -22,6 +22,7 @@ import { openMemory, type Tenax } from "../../src/index.ts";
 import type { RecallInput, SearchMode } from "../../src/model/search.ts";
 import { openEngine } from "../../src/operations/invoke.ts";
 import { textOf } from "../../src/store/search-index.ts";
+import { oneLine } from "../../src/text/shorten.ts";
 
 const { values: flags } = parseArgs({
   options: {
@@ -49,8 +50,21 @@ interface History {
   }[];
 }
 
+/** "foreign" is one project's prompt, put to a single session of another. It stands for a young store. */
+type Kind = "related" | "unrelated" | "standalone" | "foreign";
+
+/**
+ * How often each kind counts. With vectors a missed answer costs more than a needless quote. Words alone tell the two
+ * apart less well, and mostly serve until the model is loaded, so they are held to more silence.
+ */
+const COPIES: Record<SearchMode, Record<Kind, number>> = {
+  hybrid: { related: 12, unrelated: 8, standalone: 1, foreign: 1 },
+  keyword: { related: 5, unrelated: 8, standalone: 1, foreign: 1 },
+};
+
 interface Probe {
   id: string;
+  kind: Kind;
   input: RecallInput & { namespace: string };
   /** One term of each group answers it. Empty for a prompt that should get nothing. */
   needs: string[][];
@@ -73,6 +87,7 @@ const namesIn = (groups: Group[]): string[] => [
 async function loadSessions(tenax: Tenax): Promise<Probe[]> {
   const folder = join(flags.data, "sessions");
   const loaded: Probe[] = [];
+  const single: { namespace: string; after: string; before?: string }[] = [];
   for (const file of readdirSync(folder).filter((name) => name.endsWith(".json"))) {
     const { project: namespace, sessions, probes }: History = JSON.parse(readFileSync(join(folder, file), "utf8"));
     for (const { id: session, at: start, turns } of sessions) {
@@ -86,12 +101,28 @@ async function loadSessions(tenax: Tenax): Promise<Probe[]> {
       await tenax.ingest({ namespace, session, turns: given });
     }
     for (const { id, prompt, before, needs = [], evidence = [] } of probes) {
-      const [query, until] = [queryOfPrompt(prompt), sessions.find((session) => session.id === before)?.at];
-      if (query)
-        loaded.push({ id, input: inputOf(namespace, query, until), needs, sessions: evidence.map(([id]) => id) });
+      const input = inputOf(
+        namespace,
+        queryOfPrompt(prompt) ?? prompt,
+        sessions.find((each) => each.id === before)?.at,
+      );
+      const kind = needs.length > 0 ? "related" : "unrelated";
+      loaded.push({ id, kind, input, needs, sessions: evidence.map(([session]) => session) });
     }
+    single.push(...sessions.map(({ at }, index) => ({ namespace, after: at, before: sessions[index + 1]?.at })));
   }
-  return loaded;
+  const foreign = loaded
+    .filter(({ kind }) => kind === "related")
+    .map((probe, index): Probe => {
+      const elsewhere = single.filter(({ namespace }) => namespace !== probe.input.namespace);
+      return {
+        ...probe,
+        kind: "foreign",
+        input: { ...probe.input, ...elsewhere[index % elsewhere.length] },
+        needs: [],
+      };
+    });
+  return [...loaded, ...foreign];
 }
 
 function readPrompts(): { prompt: string; depends: boolean }[] {
@@ -150,13 +181,12 @@ async function sampleOf(engine: Engine, probe: Probe, dependence?: number): Prom
   return { probe, rows: scored.map(({ features }) => features), relevant, prompt };
 }
 
-function fitPrompt(samples: Sample[], without: string[]): Features {
-  const groups = samples.map(({ probe, prompt }) => ({ rows: [prompt], relevant: [probe.needs.length > 0] }));
-  // A missed answer costs more than a needless quote, so the related count three times as much in all.
-  const related = groups.filter(({ relevant }) => relevant[0]);
-  const copies = Math.round((3 * (groups.length - related.length)) / related.length) - 1;
+function fitPrompt(samples: Sample[], without: string[], copies: Record<Kind, number>): Features {
+  const groups = samples.flatMap(({ probe: { kind }, prompt }) =>
+    Array(copies[kind]).fill({ rows: [prompt], relevant: [kind === "related"] }),
+  );
   const names = namesIn(groups).filter((name) => !without.includes(name));
-  return fitRelevance([...groups, ...Array(copies).fill(related).flat()], names, PENALTY.prompt);
+  return fitRelevance(groups, names, PENALTY.prompt);
 }
 
 function fitOn(mode: SearchMode, samples: Sample[]): void {
@@ -168,44 +198,49 @@ function fitOn(mode: SearchMode, samples: Sample[]): void {
   );
   // Hardly a probe names a date. A prompt that does is after that time.
   PASSAGE_WEIGHTS.passage[mode] = { ...fitted, date: 2 };
-  PASSAGE_WEIGHTS.prompt[mode] = fitPrompt(samples, ["dependence"]);
-  if (mode === "hybrid") PASSAGE_WEIGHTS.prompt.worded = fitPrompt(samples, []);
+  PASSAGE_WEIGHTS.prompt[mode] = fitPrompt(samples, ["dependence"], COPIES[mode]);
+  if (mode === "hybrid") PASSAGE_WEIGHTS.prompt.worded = fitPrompt(samples, [], COPIES[mode]);
 }
 
 async function fitMode(home: string, mode: SearchMode, probes: Probe[]): Promise<void> {
   const engine = await openEngine({ home, embedder: mode === "hybrid" ? "local" : "none" });
   const projects = [...new Set(probes.map(({ input }) => input.namespace))];
   const dependence = mode === "hybrid" ? await fitDependence(engine) : undefined;
-  const standalone = readPrompts().filter(({ prompt, depends }) => !depends && queryOfPrompt(prompt));
+  const standalone = readPrompts()
+    .filter(({ depends }) => !depends)
+    .map(({ prompt }, index): Probe => {
+      const input = inputOf(projects[index % projects.length], prompt);
+      return { id: "ours", kind: "standalone", input, needs: [], sessions: [] };
+    });
   const samples: Sample[] = [];
-  for (const probe of probes) samples.push(await sampleOf(engine, probe));
-  for (const [index, { prompt }] of standalone.entries()) {
-    const probe = { id: "", input: inputOf(projects[index % projects.length], prompt), needs: [], sessions: [] };
-    samples.push(await sampleOf(engine, probe, dependence?.get(prompt)));
-  }
+  for (const probe of [...probes, ...standalone].filter(({ input }) => queryOfPrompt(input.query)))
+    samples.push(await sampleOf(engine, probe, dependence?.get(probe.input.query)));
 
-  const figures: Record<string, (number | boolean)[]> = { answered: [], bytes: [], silent: [], "silent/ours": [] };
+  const figures: Record<string, (number | boolean)[]> = {
+    related: [],
+    bytes: [],
+    unrelated: [],
+    standalone: [],
+    foreign: [],
+  };
   for (const project of projects) {
-    const isHeldBack = ({ probe }: Sample): boolean => probe.input.namespace === project;
+    const isHeldBack = ({ input }: Probe): boolean => input.namespace === project;
     fitOn(
       mode,
-      samples.filter((sample) => !isHeldBack(sample)),
+      samples.filter(({ probe }) => !isHeldBack(probe)),
     );
-    for (const { probe, prompt } of samples.filter(isHeldBack)) {
-      if (!probe.id) {
-        const odds = Math.exp(weightedSum(prompt, PASSAGE_WEIGHTS.prompt[dependence ? "worded" : mode]));
-        figures["silent/ours"].push(odds / (1 + odds) < GIVEN.agentWork.floor);
-        continue;
-      }
-      const { text } = await packChoice(
-        engine.with({ hasDeadline: true }),
-        await choose(engine, probe.input),
-        probe.input,
-      );
-      const isRight = probe.needs.length > 0 ? probe.needs.every((group) => holds(text, group)) : text === "";
-      figures[probe.needs.length > 0 ? "answered" : "silent"].push(isRight);
-      if (probe.needs.length > 0) figures.bytes.push(Buffer.byteLength(text));
-      if (flags.misses && !isRight) console.log(`  ${probe.id} (${text.length}): ${probe.input.query.slice(0, 100)}`);
+    for (const probe of [...probes, ...standalone].filter(isHeldBack)) {
+      const { id, kind, needs, input } = probe;
+      const features = samples.find((sample) => sample.probe === probe)?.prompt;
+      const odds = features ? Math.exp(weightedSum(features, PASSAGE_WEIGHTS.prompt[dependence ? "worded" : mode])) : 0;
+      const speaks = odds / (1 + odds) >= GIVEN.agentWork.floor;
+      const choice = speaks && kind === "related" ? await choose(engine, input) : undefined;
+      const text = choice ? (await packChoice(engine.with({ hasDeadline: true }), choice, input)).text : "";
+      const isRight = kind === "related" ? needs.every((group) => holds(text, group)) : !speaks;
+      figures[kind].push(isRight);
+      if (kind === "related") figures.bytes.push(Buffer.byteLength(text));
+      if (flags.misses && !isRight)
+        console.log(`  ${kind} ${id} (${text.length}): ${oneLine(input.query).slice(0, 90)}`);
     }
   }
   console.log(mode, ...Object.entries(figures).map(([name, values]) => `${name} ${mean(values)}`));

@@ -15,8 +15,8 @@ import { POOL, type Ranking, rank, refine, type Search } from "./search.ts";
 const EXPANDED = { perMethod: 6, opening: 3, end: 10 };
 /** About the spread of the cosines in a pool, so that the feature is on the scale of the others. */
 const COSINE_SPREAD = 0.15;
-/** The wording of a prompt can silence a weak match. It cannot make up for one. */
-const MOST_DEPENDENCE = 1;
+/** In log odds. The wording of a prompt can silence a weak match, but neither make up for one nor undo a strong one. */
+const DEPENDENCE = { least: -3, most: 1 };
 
 const CONSIDERED = 60;
 /**
@@ -129,23 +129,25 @@ function passageFeatures(matches: readonly Match[], exchanges: PassageRanking["e
 export function dependenceOf({ embeddings: { turns } }: Search): number | undefined {
   const { dependence } = PASSAGE_WEIGHTS;
   if (turns?.model !== dependence.model) return undefined;
-  return Math.min(MOST_DEPENDENCE, dependence.bias + dot(turns.vector, Float32Array.from(dependence.weights)));
+  return dependence.bias + dot(turns.vector, Float32Array.from(dependence.weights));
 }
 
+/** Each is scaled to vary by about 1, so that one penalty suits all in the fit. */
 export function promptFeatures(matches: readonly Match[], dependence: number | undefined): Features {
   const most = (value: (match: Match) => number): number =>
     matches.reduce((largest, match) => Math.max(largest, value(match)), 0);
   return {
     bias: 1,
     cosine: 10 * most(({ similarity }) => similarity ?? 0),
-    coverage: most(({ coverage }) => coverage),
+    coverage: 3 * most(({ coverage }) => coverage),
+    phrase: Math.min(1, 10 * most(({ phrase }) => phrase)),
     rareTerms: Math.log1p(
       Math.min(
         4,
         most(({ rareTerms }) => rareTerms),
       ),
     ),
-    dependence: dependence ?? 0,
+    dependence: Math.max(DEPENDENCE.least, Math.min(DEPENDENCE.most, dependence ?? 0)),
   };
 }
 
