@@ -1,25 +1,34 @@
 // Ids, fingerprints and URIs.
 import { createHash, randomInt, randomUUID } from "node:crypto";
-import { monotonicFactory } from "ulid";
+import { encodeTime } from "ulid";
 import { quote, TenaxError } from "./errors.ts";
 import { GLOBAL } from "./namespace.ts";
 
 const SCHEME = "tenax://";
 const MEMORY_PATH = /^(?:global|projects\/([^/]+))\/memories\/[^/]+\/([^/]+)$/;
 
-let nextUlid: (() => string) | undefined;
+const BASE_32 = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+/** What three characters can count. */
+const COUNTS = 32 ** 3;
 
-/** A ULID. Those made by one process sort in the order they were made. */
+let latest = { time: 0, count: 0 };
+
+/**
+ * A ULID. Those made by one process sort in the order they were made. Within one millisecond a counter tells them
+ * apart. It comes right after the time, as in RFC 9562's UUIDv7, so that the first 13 characters differ.
+ */
 export function newId(): string {
-  // The library's own source of chance asks the system anew for each character.
-  nextUlid ??= monotonicFactory(() => randomInt(256) / 256);
-  return nextUlid();
+  const hasRoom = latest.count + 1 < COUNTS;
+  const time = Math.max(Date.now(), hasRoom ? latest.time : latest.time + 1);
+  latest = { time, count: time === latest.time ? latest.count + 1 : randomInt(COUNTS / 2) };
+  const random = Array.from({ length: 13 }, () => BASE_32[randomInt(32)]).join("");
+  return encodeTime(time) + encodeTime(latest.count, 3) + random;
 }
 
 /** The same ULID for the same parts. It sorts before every id that was made at some real time. */
 export function derivedId(...parts: readonly string[]): string {
   const bytes = createHash("sha256").update(JSON.stringify(parts)).digest().subarray(0, 24);
-  return `00${Array.from(bytes, (byte) => "0123456789ABCDEFGHJKMNPQRSTVWXYZ"[byte % 32]).join("")}`;
+  return `00${Array.from(bytes, (byte) => BASE_32[byte % 32]).join("")}`;
 }
 
 export function newNamespaceId(): string {
@@ -29,6 +38,14 @@ export function newNamespaceId(): string {
 /** ULIDs ignore letter case; ids of any other shape are kept as they are. */
 export function canonicalId(id: string): string {
   return /^[0-9a-z]{26}$/i.test(id) ? id.toUpperCase() : id;
+}
+
+export const RECORDS_WITH_IDS = ["memory", "turn", "session", "link", "conflict"] as const;
+export type RecordWithId = (typeof RECORDS_WITH_IDS)[number];
+
+/** Whether it could be the start of a ULID: at least four characters, and not all of them. */
+export function isIdPrefix(text: unknown): text is string {
+  return typeof text === "string" && /^0[0-9a-z]{3,24}$/i.test(text);
 }
 
 /** Equal for texts that differ only in outer space, line endings or Unicode composition. */

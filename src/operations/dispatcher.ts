@@ -5,6 +5,7 @@ import { teamOf } from "../engine/core/team.ts";
 import { viewing } from "../engine/write/viewing.ts";
 import { type Ability, isAble } from "../model/access.ts";
 import { quote, TenaxError } from "../model/errors.ts";
+import { isIdPrefix, RECORDS_WITH_IDS, type RecordWithId } from "../model/ids.ts";
 import { parse } from "../model/parse.ts";
 import type { IngestInput } from "../model/session.ts";
 import { Redactor, redact, redactDeep } from "../text/redact.ts";
@@ -97,6 +98,48 @@ async function redacted(input: Record<string, unknown>): Promise<object> {
   return { ...(await redactDeep(input)), ...Object.fromEntries(references) };
 }
 
+type Fields = Record<string, unknown>;
+
+/** The kinds of record that a field's id can be of. */
+const ID_FIELDS = new Map<string, readonly RecordWithId[]>([
+  ...["id", "ids", "by", "anchor", "source", "target", "supersedes"].map((field) => [field, ["memory"]] as const),
+  ...["session", "parent", "follows", "excludeSession"].map((field) => [field, ["session"]] as const),
+  ...["around", "sourceTurn"].map((field) => [field, ["turn"]] as const),
+]);
+
+/** Where an operation means something else by one of those fields. With no kind, the value is passed on as it is. */
+const OTHER_ID_FIELDS: Partial<Record<OperationName, Record<string, readonly RecordWithId[]>>> = {
+  endSession: { id: ["session"] },
+  clearHandoff: { id: ["session"] },
+  resolveConflict: { id: ["conflict"] },
+  unrelate: { id: ["link"] },
+  deleteTurns: { ids: ["turn"] },
+  inspect: { id: RECORDS_WITH_IDS },
+  ingest: { session: [] },
+  revokeToken: { id: [] },
+};
+
+/** Replaces each prefix of an id with the whole id, so that no handler has to know of prefixes. */
+async function withWholeIds(
+  engine: Engine,
+  name: OperationName,
+  input: Fields,
+  named = input.namespace,
+): Promise<Fields> {
+  const whole = { ...input };
+  for (const [field, value] of Object.entries(input)) {
+    const kinds = OTHER_ID_FIELDS[name]?.[field] ?? ID_FIELDS.get(field) ?? [];
+    if (kinds.length === 0 || ![value].flat().some(isIdPrefix)) continue;
+    const { wholeId } = await import("../engine/core/id-prefixes.ts");
+    const expand = async (given: unknown): Promise<unknown> =>
+      isIdPrefix(given) ? wholeId(engine, kinds, given, named as string | undefined) : given;
+    whole[field] = await (Array.isArray(value) ? inTurn(value, expand) : expand(value));
+  }
+  if (name === "saveMany")
+    whole.memories = await inTurn(input.memories as Fields[], (draft) => withWholeIds(engine, "save", draft, named));
+  return whole;
+}
+
 async function run(
   opened: Engine,
   name: OperationName,
@@ -113,8 +156,9 @@ async function run(
   const team = operation.local ? undefined : await teamOf(caller, parsed.namespace as string | undefined);
   if (team) return operation.runAsClient?.(caller, team, input) ?? team.call(name, input);
   const engine = await viewing(caller);
-  await permitEdits(engine, name, parsed);
-  return operation.run(engine, input);
+  const whole = await withWholeIds(engine, name, input as Fields);
+  await permitEdits(engine, name, whole);
+  return operation.run(engine, whole);
 }
 
 /**

@@ -1,4 +1,5 @@
 // What the engine asks of a database. Everything but the catalogue is reached through a namespace's id.
+
 import type { Access, Grant } from "../model/access.ts";
 import type {
   Author,
@@ -10,6 +11,7 @@ import type {
   StoredConflict,
 } from "../model/change.ts";
 import type { Entity, EntityType } from "../model/graph.ts";
+import type { RecordWithId } from "../model/ids.ts";
 import type { Feedback, LoggedQuery } from "../model/learning.ts";
 import type { Link } from "../model/link.ts";
 import type { MemoryOrder } from "../model/list.ts";
@@ -98,6 +100,8 @@ export interface NamespaceReader {
   readonly changes: ChangeReader;
   readonly index: IndexReader;
   readonly bulk: BulkReader;
+  /** The first so many, in order. */
+  idsStartingWith(kind: RecordWithId, prefix: string, limit: number): Promise<string[]>;
   reviews(): Promise<ReviewReader>;
   usageStatistics(): Promise<UsageStatisticsReader>;
 }

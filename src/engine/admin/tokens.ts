@@ -10,9 +10,10 @@ import {
   type WhoAmI,
 } from "../../model/access.ts";
 import { TenaxError } from "../../model/errors.ts";
-import { canonicalId, newId } from "../../model/ids.ts";
+import { canonicalId, isIdPrefix, newId } from "../../model/ids.ts";
 import { DAY_MS, readTime, toIso } from "../../text/dates.ts";
 import type { Engine } from "../core/engine.ts";
+import { onlyMatch } from "../core/id-prefixes.ts";
 
 const SPANS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 
@@ -68,7 +69,13 @@ export async function listTokens(engine: Engine): Promise<TokenList> {
 }
 
 export async function revokeToken(engine: Engine, input: TokenInput): Promise<Token> {
-  const token = (await listTokens(engine)).tokens.find(({ id }) => id === canonicalId(input.id));
+  const { tokens } = await listTokens(engine);
+  const starting = tokens.filter(({ id }) => isIdPrefix(input.id) && id.startsWith(input.id.toUpperCase()));
+  const wanted = onlyMatch(
+    input.id,
+    starting.map(({ id, principal }) => ({ id, label: principal })),
+  );
+  const token = tokens.find(({ id }) => id === canonicalId(wanted));
   if (!token) throw new TenaxError("not_found", "There is no token with that id. See `tenax token list`.");
   const now = engine.clock().toISOString();
   await engine.store.accounts.tokens.revoke(token.id, now);

@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { messageOf, quote, TenaxError, unless } from "../../model/errors.ts";
 import * as field from "../../model/fields.ts";
-import { fingerprint, newId } from "../../model/ids.ts";
+import { fingerprint, isIdPrefix, newId } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { parse } from "../../model/parse.ts";
 import { RecallInput } from "../../model/search.ts";
@@ -216,7 +216,8 @@ async function isInside(memory: Tenax, { operation }: Tool, namespace: string, i
 /** Checks that the id is in this namespace: the caller may be able to read every user's. */
 async function refuseOutsiders(memory: Tenax, tool: Tool, namespace: string, input: Fields): Promise<void> {
   for (const id of [input.id, input.by, input.supersedes].flat()) {
-    if (typeof id === "string" && !(await isInside(memory, tool, namespace, id)))
+    // Not a prefix, whose candidates would come from those other namespaces.
+    if (typeof id === "string" && (isIdPrefix(id) || !(await isInside(memory, tool, namespace, id))))
       throw new TenaxError("not_found", `Nothing here has the id ${quote(id)}. Use one that a tool gave you.`);
   }
 }

@@ -13,6 +13,7 @@ import type { Database, Dialect, Scope } from "./dialect.ts";
 import { SqlEntities, SqlEntityWriter } from "./entities.ts";
 import { EntryCache } from "./entry-cache.ts";
 import { erasureIn, tombstonesIn } from "./erasure.ts";
+import { idsStartingWith } from "./id-prefixes.ts";
 import { SqlLinks, SqlLinkWriter } from "./links.ts";
 import { SqlMemories, SqlMemoryWriter } from "./memories.ts";
 import { supportedVersion } from "./migrate.ts";
@@ -83,6 +84,7 @@ export class SqlStore implements Store {
       changes: new SqlChanges(scope),
       index: viewer ? new ViewedIndex(scope, viewer) : new SqlIndex(scope),
       bulk: new SqlBulk(scope),
+      idsStartingWith: (...wanted) => idsStartingWith(scope, ...wanted),
       reviews: () => reviewsIn(scope),
       usageStatistics: () => usageStatisticsIn(scope),
     };
@@ -117,6 +119,7 @@ export class SqlStore implements Store {
         tombstones: tombstonesIn(db, this.#dialect),
         eraser: async () => new (await import("./eraser.ts")).SqlEraser(scope, changes),
         bulk: new SqlBulkWriter(scope, changes, index),
+        idsStartingWith: (...wanted) => idsStartingWith(scope, ...wanted),
         reviews: () => reviewsIn(scope),
         usageStatistics: () => usageStatisticsIn(scope),
         changes,

@@ -92,6 +92,7 @@ describe.each(MEMORIES)("the AI SDK over $way", ({ memoryFor }) => {
       ["memory_add", { content: "Planted", namespace: "bob" }],
       ["memory_recall", { query: QUESTION, all_projects: true }],
       ["memory_get", { memory_id: uri }],
+      ["memory_get", { memory_id: id.slice(0, 4) }],
       ...["memory_get", "memory_forget", "memory_undo"].map((name) => [name, { memory_id: id }]),
       ["memory_update", { memory_id: id, content: "Planted" }],
       ["memory_supersede", { memory_id: own.id, by: id }],
@@ -102,7 +103,7 @@ describe.each(MEMORIES)("the AI SDK over $way", ({ memoryFor }) => {
       { count: 0 },
       { status: "resolved" },
       ...Array(2).fill(expect.stringMatching(/has no parameter/)),
-      ...Array(8).fill(expect.stringMatching(/^Nothing here has the id/)),
+      ...Array(9).fill(expect.stringMatching(/^Nothing here has the id/)),
     ]);
     expect(await memory.listChanges({ namespace: "bob" })).toEqual(before);
     expect(offered).toHaveLength(9);
