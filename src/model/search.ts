@@ -41,7 +41,14 @@ const queryFields = () => ({
 export type QueryInput = z.output<z.ZodMiniObject<ReturnType<typeof queryFields>>>;
 
 export const SearchInput = lazy(() =>
-  z.strictObject({ ...queryFields(), limit: field.withDefault("How many hits", field.count(1, LIMITS.results), 10) }),
+  z.strictObject({
+    ...queryFields(),
+    limit: field.withDefault("How many hits", field.count(1, LIMITS.results), 10),
+    quote: field.optional(
+      "Give a turn's best passage as `shown`, and leave out turns that recall would not quote",
+      z.boolean(),
+    ),
+  }),
 );
 export type SearchInput = z.output<typeof SearchInput>;
 
@@ -135,6 +142,21 @@ export const RecallFilesResult = lazy(() =>
   z.object({ text: z.string(), tokens: z.number(), hits: z.array(Hit), files: z.array(z.string()) }),
 );
 export type RecallFilesResult = z.output<typeof RecallFilesResult>;
+
+export const ReadTurnInput = lazy(() =>
+  z.strictObject({
+    id: field.about("The id of a turn, or of a session with a written handoff", field.name()),
+    reach: field.withDefault("How many turns on each side", field.count(0, 20), 2),
+  }),
+);
+export type ReadTurnInput = z.output<typeof ReadTurnInput>;
+
+export const TurnInContext = lazy(() => {
+  const said = { speaker: z.nullable(z.string()), at: z.string(), content: z.string() };
+  const turn = z.object({ id: z.string(), ...said, author: z.optional(z.string()) });
+  return z.object({ namespace: z.string(), session: z.string(), before: z.array(turn), turn, after: z.array(turn) });
+});
+export type TurnInContext = z.output<typeof TurnInContext>;
 
 export type Factor = (typeof FACTORS)[number];
 

@@ -5,6 +5,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
 import { openMemory } from "../../src/index.ts";
+import { loadBinding, release } from "../../src/providers/system/sqlite.ts";
 import { MIGRATIONS } from "../../src/store/sql/migrate.ts";
 import { hashingEmbedder, open, temporaryFolder } from "../support/helpers.ts";
 import { exported, live, lives } from "../support/lives.ts";
@@ -61,4 +62,31 @@ it.each(readdirSync(FORMATS))("the store and the export of format %s open whole"
     const { mode, hits } = await tenax.search({ namespace: "shop", query: "later versions" });
     expect([mode, hits[0].content]).toEqual(["hybrid", "Kept for every later version"]);
   }
+});
+
+it("a long turn of format 6 answers at once, and gets its passages in the background", async () => {
+  const home = temporaryFolder();
+  const path = join(home, "tenax.db");
+  writeFileSync(path, gunzipSync(readFileSync(join(FORMATS, "6", "tenax.db.gz"))), { mode: 0o600 });
+  const inFile = async (work) => {
+    const database = new (loadBinding().DatabaseSync)(path);
+    const result = work(database);
+    await release(database);
+    return result;
+  };
+  const { id, content } = await inFile((database) => {
+    const turn = database.prepare("select id, content from turns where principal = 'local' limit 1").get();
+    // Only stop words are added, so its entry stays as that format would have made it.
+    database.prepare("update turns set content = content || ? where id = ?").run(" And so it is.".repeat(90), turn.id);
+    return turn;
+  });
+  const tenax = await open({ home, embedder });
+  const pieces = () => inFile((database) => database.prepare("select pieces from entries where record = ?").all(id));
+  const errors = async () => (await tenax.doctor()).checks.filter(({ status }) => status === "error");
+  const isFound = async () =>
+    (await tenax.search({ query: content, allProjects: true, limit: 50 })).hits.some((hit) => hit.id === id);
+  expect([await pieces(), await errors(), await isFound()]).toEqual([[{ pieces: 0 }], [], true]);
+  await tenax.settle();
+  expect((await pieces()).length).toBeGreaterThan(2);
+  expect([await errors(), await isFound()]).toEqual([[], true]);
 });

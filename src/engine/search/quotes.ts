@@ -16,6 +16,7 @@ import { type Found, hitOf, load } from "./found.ts";
 import { knownTest } from "./known.ts";
 import { permitted } from "./partitions.ts";
 import { isRequest, mayBeQuoted, type PassageRanking, type Passages } from "./passages.ts";
+import type { Search } from "./search.ts";
 import { type SentenceTest, withdrawnTest } from "./withdrawn.ts";
 
 /** In log odds: what a passage loses for its overlap with one that is quoted, and for each other one near it. */
@@ -58,6 +59,8 @@ function partsOf(
   return parts;
 }
 
+const asPasted = (text: string): string => `(pasted: ${text})`;
+
 /** Makes the quote of each passage, without the sentences that must not be given or that say nothing. */
 function quoter(asked: ReadonlySet<string>, isLeftOut: SentenceTest): (found: Found) => Quote | undefined {
   const spans = new Map<string, Span[]>();
@@ -79,7 +82,7 @@ function quoter(asked: ReadonlySet<string>, isLeftOut: SentenceTest): (found: Fo
       .map(({ kind, text }) => ({ kind, text: kept(text) }))
       .filter(({ text }) => text !== "");
     const isPasted = parts.every(({ kind }) => kind === "pasted");
-    const whole = parts.map(({ kind, text }) => (kind === "own" || isPasted ? text : `(pasted: ${text})`)).join(" ");
+    const whole = parts.map(({ kind, text }) => (kind === "own" || isPasted ? text : asPasted(text))).join(" ");
     const text = Buffer.byteLength(whole) > LONGEST_BYTES ? shorten(excerpt(whole, asked), LONGEST_BYTES) : whole;
     return text === "" ? undefined : { found, turn, text, isPasted };
   };
@@ -289,7 +292,23 @@ export async function addQuotes(
   for (const line of linesOf(selection.quotes)) {
     if (!envelope.add(labelOf(line) + quoted(line.text))) continue;
     const hit = hits.get(line.turn.id) ?? hitOf(line.found, explain);
-    hits.set(hit.id, { ...hit, shown: hit.shown ? `${hit.shown} … ${line.text}` : line.text });
+    const text = line.isPasted ? asPasted(line.text) : line.text;
+    hits.set(hit.id, { ...hit, shown: hit.shown ? `${hit.shown} … ${text}` : text });
   }
   return [...hits.values()];
+}
+
+/** A search's hits, each turn with its best passage. A turn with nothing that may be quoted is left out. */
+export async function quotedHits(
+  engine: Engine,
+  { query, namespaces }: Search,
+  found: readonly Found[],
+  explain: boolean | undefined,
+): Promise<Hit[]> {
+  const quote = quoter(query.asked, await withdrawnTest(engine, namespaces));
+  return found.flatMap((each) => {
+    if (each.memory) return hitOf(each, explain);
+    const { text, isPasted } = (mayBeQuoted(each) && quote(each)) || {};
+    return text ? { ...hitOf(each, explain), shown: isPasted ? asPasted(text) : text } : [];
+  });
 }

@@ -243,7 +243,10 @@ export async function markStale(engine: Engine, found: readonly Found[]): Promis
 }
 
 export async function search(engine: Engine, input: SearchInput): Promise<SearchResult> {
-  const { mode, found } = await find(engine, input, input.limit);
+  const { found, ...ranking } = await find(engine, input, input.limit);
   if (input.checkFiles) await markStale(engine, found);
-  return { mode, hits: found.map((each) => hitOf(each, input.explain)) };
+  const hits = input.quote
+    ? await (await import("./quotes.ts")).quotedHits(engine, ranking, found, input.explain)
+    : found.map((each) => hitOf(each, input.explain));
+  return { mode: ranking.mode, hits };
 }

@@ -8,7 +8,6 @@ import { withoutNulls } from "../../model/parse.ts";
 import type { Hit } from "../../model/search.ts";
 import type { Input, Tenax } from "../../operations/library.ts";
 import { type OperationName, operations } from "../../operations/table.ts";
-import { tiersOf } from "../../text/shorten.ts";
 
 /** The state of one client's connection. */
 export interface Connection {
@@ -112,15 +111,17 @@ export function briefOf(record: Memory | Hit): object {
   const warnings = "score" in record && { conflicts: record.conflicts, stale: record.stale };
   const author =
     "score" in record ? record.author : record.principal === LOCAL_PRINCIPAL ? undefined : record.principal;
-  // A turn can be a megabyte.
-  const text = category ? content : tiersOf({ content }).overview;
+  const turn = "score" in record && record.type === "turn" ? record : undefined;
   return {
     id,
-    content: text,
+    content: turn?.shown ?? content,
+    date: record.at,
     category: category ?? "turn",
+    ...(turn && { speaker: turn.speaker ?? null }),
     entity: entity ?? entities[0] ?? null,
     tags,
-    status,
+    // What was said is neither current nor retired.
+    status: turn ? "quoted" : status,
     ...(author && { author }),
     ...warnings,
   };

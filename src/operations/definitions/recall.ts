@@ -7,12 +7,14 @@ import {
   Prioritised,
   PrioritiseInput,
   type QueryInput,
+  ReadTurnInput,
   RecallFilesInput,
   RecallFilesResult,
   RecallInput,
   RecallResult,
   SearchInput,
   SearchResult,
+  TurnInContext,
 } from "../../model/search.ts";
 import { ContextInput, ContextResult } from "../../model/session.ts";
 import { onDemand, operation } from "../operation.ts";
@@ -52,6 +54,13 @@ export const recallOperations = {
     input: RecallFilesInput,
     output: RecallFilesResult,
     run: onDemand(() => import("../../engine/search/by-file.ts"), "recallFiles"),
+  }),
+  readTurn: operation({
+    summary: "Give a turn with those around it, without what was since corrected or forgotten.",
+    permission: "read",
+    input: ReadTurnInput,
+    output: TurnInContext,
+    run: onDemand(() => import("../../engine/search/read-turn.ts"), "readTurn"),
   }),
   timeline: operation({
     summary: "List memories in order of time: around an anchor, for an entity, or in a date range.",

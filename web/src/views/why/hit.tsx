@@ -1,6 +1,8 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import type { Hit } from "../../../../src/model/search.ts";
+import { useHref } from "../../shell/address.ts";
 import { formatShare } from "../../ui/format.ts";
 import { Age, Badge, CategoryBadge, MemoryLink } from "../../ui/labels.tsx";
 import { grouped } from "./parts.ts";
@@ -56,17 +58,26 @@ interface HitRowProps {
 
 export function HitRow({ hit, floor, best, place, reason }: HitRowProps): ReactNode {
   const { id, content, abstract = content, shown, category, namespace, at, relevance, conflicts, stale } = hit;
+  const { session, speaker } = hit;
+  const [isTurn, href] = [hit.type === "turn", useHref()];
   return (
     <li className="why-hit">
       <div className="why-memory">
         <p>
           {place && <span className="muted number">{place}. </span>}
-          <MemoryLink id={id}>{abstract}</MemoryLink>
+          {isTurn ? (
+            <Link className="memory-link text clamp" href={href("/sessions", { session, in: namespace, turn: id })}>
+              {shown ?? content}
+            </Link>
+          ) : (
+            <MemoryLink id={id}>{abstract}</MemoryLink>
+          )}
         </p>
         <div className="row small muted">
           {reason && <Badge tone={relevance < floor ? "grey" : "amber"}>{reason}</Badge>}
           {category && <CategoryBadge category={category} />}
-          {shown && shown !== content && <Badge tone="amber">Shortened to fit</Badge>}
+          {isTurn && <Badge tone="grey">{speaker ? `Passage, said by ${speaker}` : "Passage"}</Badge>}
+          {!isTurn && shown && shown !== content && <Badge tone="amber">Shortened to fit</Badge>}
           {conflicts && <Badge tone="red">Disputed</Badge>}
           {stale && <Badge tone="amber">Its code has changed</Badge>}
           <span className="text">{namespace}</span>·<Age of={at} />
