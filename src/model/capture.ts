@@ -240,6 +240,8 @@ export const Recording = lazy(() => {
     ref: field.optional("The turn that it came from", field.name()),
     files: z.optional(field.list(field.text(LIMITS.pathBytes), LIMITS.labels)),
     personal: field.optional("The person said that it holds in every project", z.boolean()),
+    confidence: z.optional(field.score()),
+    tentative: field.optional("To be kept only if the person has also said it in another session", z.boolean()),
   });
   return z.strictObject({
     namespace: field.namespace(),
@@ -257,6 +259,7 @@ export const Recording = lazy(() => {
     branch: field.optional("Of a past session. One that is under way is on the caller's", field.note(LIMITS.pathBytes)),
     handoff: z.optional(z.strictObject({ intent: prose, summary: prose, workingState: prose })),
     commands: z.optional(field.list(field.note(LIMITS.pathBytes), LIMITS.labels)),
+    lackedModel: field.optional("Some text was classified without the embedding model", z.boolean()),
     turns: field.list(turn, LIMITS.bulkItems),
     finds: field.list(candidate, LIMITS.bulkItems),
   });

@@ -71,7 +71,9 @@ async function preview(
   { turns, finds: candidates }: ExtractionResult,
 ): Promise<Captured> {
   const { name } = await target(engine, namespace);
-  const memories = candidates.map(({ category, content }) => ({ id: null, namespace: name, category, content }));
+  const memories = candidates.flatMap(({ category, content, tentative }) =>
+    tentative ? [] : { id: null, namespace: name, category, content },
+  );
   return { turns: turns.length, added: memories.length, memories };
 }
 
@@ -219,7 +221,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
         progress,
         await cleanSteps(engine, run.steps, progress.folder ?? agentFolder, redactor),
       );
-      const found = extractFrom(progress, await unpurgedSteps(engine, namespace, clean));
+      const found = await extractFrom(engine, progress, await unpurgedSteps(engine, namespace, clean));
       await store(progress, found, withHookSteps(progress.trail, stepsIn(await spooledRuns(), progress)));
     }
     if (redactor.hasLearned && !dryRun)
@@ -238,7 +240,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
   const [ahead, last] = [await spooledRuns(), folderOf(progress)];
   for (const { folder, steps } of ahead) {
     enter(folder);
-    if (standsIn) await store(progress, extractFrom(progress, fallbackSteps(progress, steps)));
+    if (standsIn) await store(progress, await extractFrom(caller, progress, fallbackSteps(progress, steps)));
   }
   if (!standsIn) enter(last);
   for (const visit of visits()) {

@@ -65,14 +65,18 @@ export function roleOf(name: string): Message["role"] | undefined {
 }
 
 /** Picks what is worth remembering out of a conversation. */
-export async function extract(input: ExtractInput): Promise<ExtractResult> {
-  const { statementsIn } = await import("../../text/extraction/statements.ts");
+export async function extract(engine: Engine, input: ExtractInput): Promise<ExtractResult> {
+  const [{ statementsIn }, { embedderOf }] = await Promise.all([
+    import("../../text/extraction/statements.ts"),
+    import("./candidates.ts"),
+  ]);
   const messages: Message[] = [];
   const redactor = new Redactor();
   for (const { role: name, content } of input.messages) {
     const role = roleOf(name);
     if (role) messages.push({ role, content: await redactor.redact(content) });
   }
-  const found = new Map(statementsIn(messages).map(({ content, category }) => [content, { content, category }]));
+  const kept = (await statementsIn(messages, { embed: embedderOf(engine) })).filter(({ tentative }) => !tentative);
+  const found = new Map(kept.map(({ content, category }) => [content, { content, category }]));
   return { memories: [...found.values()].filter(({ content }) => !isWhollyRedacted(content)) };
 }

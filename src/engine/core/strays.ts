@@ -9,7 +9,7 @@ import type { Check } from "../../model/repair.ts";
 import type { StoredSession } from "../../model/session.ts";
 import { localStatePath } from "../../providers/system/environment.ts";
 import type { NamespaceReader } from "../../store/store.ts";
-import { statementsIn } from "../../text/extraction/statements.ts";
+import { isGeneral } from "../../text/extraction/scope.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
 import { authorOf, type Engine } from "./engine.ts";
 import { survivingFolder, workingIn } from "./locate.ts";
@@ -36,7 +36,7 @@ export async function allMemories({ memories }: NamespaceReader): Promise<Stored
 /** What was saved or pinned on purpose stays, and so does what capture would put in `global` from any project. */
 function belongsInGlobal({ origin, pinned, content }: StoredMemory): boolean {
   if (pinned || origin === "saved" || origin === "imported") return true;
-  return origin === "said" && statementsIn([{ role: "user", content }]).some(({ personal }) => personal);
+  return origin === "said" && isGeneral(content);
 }
 
 async function straysIn(engine: Engine, global: Namespace): Promise<Stray[]> {

@@ -1,4 +1,4 @@
-// What an agent reads at the start of a session: the handoff, the standing rules, then the strongest memories.
+// What an agent reads at the start of a session: the handoff, the standing rules, then what was saved by hand.
 import { isSummary, type Memory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
@@ -14,6 +14,7 @@ import { knownTest } from "../search/known.ts";
 import { listFrom } from "../search/list.ts";
 import { strengthOf } from "../search/strength.ts";
 import { noteLoad, type Passage, workStatusOf } from "./resume.ts";
+import { isCaptured, standingRules } from "./standing.ts";
 
 const DEFAULT_BUDGET = 2000;
 const CHEATSHEET = { budget: 500, memories: 5 };
@@ -22,10 +23,20 @@ const CONSIDERED = 200;
 /** The most of the budget that a long handoff, and then the standing rules, may take while more is waiting. */
 const SHARE = { handoff: 0.7, standing: 0.5, key: 0.7 };
 const LEFT_OUT_TOKENS = 16;
+/** Captured rules are given with every session, so only the most needed are. */
+const RULE_BYTES = 2000;
 
 type Shown = ContextResult["memories"][number] & { author?: string };
 
-function isStanding({ pinned, category }: Memory): boolean {
+/** In the order that they are given. */
+interface Ranked {
+  memories: Shown[];
+  /** The ids of the captured rules among them. */
+  rules: ReadonlySet<string>;
+  total: number;
+}
+
+function isStanding({ pinned, category }: Pick<Memory, "pinned" | "category">): boolean {
   return pinned || category === "preference";
 }
 
@@ -33,13 +44,17 @@ function wordingOf({ memory }: HeldMemory): string {
   return memory.content.toLowerCase().replace(/[.!]$/, "");
 }
 
-async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ memories: Shown[]; total: number }> {
+async function strongest(engine: Engine, namespaces: Namespace[]): Promise<Ranked> {
   const best = (filter: MemoryFilter, order: "importance" | "newest") =>
     listFrom(engine, namespaces, { ...filter, statuses: ["active"] }, { order, limit: CONSIDERED, offset: 0 });
   const important = await best({}, "importance");
   const more =
     important.total > CONSIDERED
-      ? [best({ pinned: true }, "importance"), best({ category: "preference" }, "importance"), best({}, "newest")]
+      ? [
+          best({ pinned: true }, "importance"),
+          ...["preference", "pattern", "decision"].map((category) => best({ category }, "importance")),
+          best({}, "newest"),
+        ]
       : [];
   const considered = new Map<string, HeldMemory>();
   for (const page of [important, ...(await Promise.all(more))])
@@ -62,8 +77,24 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<{ mem
   const isGlobal = ({ held }: { held: HeldMemory }): boolean => held.namespace.name === GLOBAL;
   const inProject = new Set(ranked.filter((each) => !isGlobal(each)).map(({ held }) => wordingOf(held)));
   const distinct = ranked.filter((each) => !isGlobal(each) || !inProject.has(wordingOf(each.held)));
+  const all = distinct.map(({ held }) => held);
+  const saved = all.filter(({ memory }) => !isCaptured(memory));
+  const captured = all.filter(({ memory }) => isCaptured(memory));
+  let bytes = 0;
+  const rules = (await standingRules(engine, captured, new Set(open.flat().map(({ older }) => older)))).filter(
+    ({ memory }) => {
+      bytes += Buffer.byteLength(memory.content);
+      return bytes <= RULE_BYTES;
+    },
+  );
+  const chosen = [
+    ...saved.filter(({ memory }) => isStanding(memory)),
+    ...rules,
+    ...saved.filter(({ memory }) => !isStanding(memory)),
+  ];
   return {
-    memories: distinct.map(({ held }) => ({
+    rules: new Set(rules.map(({ memory }) => memory.id)),
+    memories: chosen.map((held) => ({
       ...present(held),
       disputed: disputed.has(held.memory.id),
       ...creditOf(engine, held.memory),
@@ -116,7 +147,12 @@ function addSection(envelope: Envelope, { heading, memories, tier, share }: Sect
   return added;
 }
 
-function addKnowledge(envelope: Envelope, memories: Shown[], cheatsheet: boolean): Shown[] {
+function addKnowledge(
+  envelope: Envelope,
+  memories: Shown[],
+  isRule: (memory: Shown) => boolean,
+  cheatsheet: boolean,
+): Shown[] {
   if (cheatsheet) {
     return addSection(envelope, {
       heading: "Top Memories",
@@ -125,10 +161,10 @@ function addKnowledge(envelope: Envelope, memories: Shown[], cheatsheet: boolean
       share: 1,
     });
   }
-  const others = memories.filter((memory) => !isStanding(memory));
+  const others = memories.filter((memory) => !isRule(memory));
   const standing = {
-    heading: "Preferences and Pinned",
-    memories: memories.filter(isStanding),
+    heading: "Rules and Pinned",
+    memories: memories.filter(isRule),
     tier: "overview",
   } as const;
   const shown = addSection(envelope, { ...standing, share: others.length > 0 ? SHARE.standing : 1 });
@@ -148,19 +184,20 @@ async function composed(
 ): Promise<ContextResult> {
   const { passages, ...work } = await workStatusOf(engine, rulesOnly ? undefined : own, session);
   const best = await strongest(engine, namespaces);
-  const memories = newsAmong(best.memories, exclude, known).filter((memory) => !rulesOnly || isStanding(memory));
+  const isRule = (memory: Shown): boolean => isStanding(memory) || best.rules.has(memory.id);
+  const memories = newsAmong(best.memories, exclude, known).filter((memory) => !rulesOnly || isRule(memory));
   const total = rulesOnly ? memories.length : best.total - (best.memories.length - memories.length);
   const namesake = await namesakeNotice(engine, own);
   const about = [own?.description, own?.stack.join(", ")].filter(Boolean).join(" · ");
-  if (passages.length === 0 && total === 0 && !about && !namesake)
+  if (passages.length === 0 && memories.length === 0 && !about && !namesake)
     return { namespace: name, ...work, text: "", tokens: 0, memories: [] };
 
   const envelope = new Envelope(await counterFor(engine), budget ?? (cheatsheet ? CHEATSHEET.budget : DEFAULT_BUDGET));
   envelope.add(`# Tenax Context: ${quoted(name)}`);
   if (namesake) envelope.add(quoted(namesake));
   if (about) envelope.addCut("About: ", about, envelope.remaining / 8);
-  addPassages(envelope, passages, envelope.remaining * (total > 0 ? SHARE.handoff : 1));
-  const shown = addKnowledge(envelope, memories, cheatsheet);
+  addPassages(envelope, passages, envelope.remaining * (memories.length > 0 ? SHARE.handoff : 1));
+  const shown = addKnowledge(envelope, memories, isRule, cheatsheet);
   if (shown.length < total) envelope.add(`${shown.length} of ${total} memories shown. Search for the rest.`);
   return { namespace: name, ...work, ...envelope.seal(), memories: shown };
 }

@@ -111,7 +111,7 @@ export const memoryOperations = {
     permission: "read",
     input: ExtractInput,
     output: ExtractResult,
-    run: async (_engine, input) => (await import("../../engine/capture/ingest.ts")).extract(input),
+    run: async (engine, input) => (await import("../../engine/capture/ingest.ts")).extract(engine, input),
   }),
   getMany: operation({
     summary: "Get up to 1,000 memories by id, without counting that as use. Unknown ids are left out.",

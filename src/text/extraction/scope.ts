@@ -1,61 +1,26 @@
-import type { Clause } from "./clauses.ts";
-import {
-  ABSOLUTE,
-  CIRCUMSTANCE,
-  DEFERS,
-  EACH_TIME,
-  ENDORSES,
-  HERE,
-  LASTING_ORDERS,
-  OWN_SETUP,
-  POINTING,
-  STANDING,
-  UNSURE,
-  WHOLE_PROJECT,
-} from "./markers.ts";
-import { anyOf, plainForm } from "./wording.ts";
+// Whether a statement holds beyond the project where it was said.
+import { CUES } from "./cues.ts";
+import { anyOf, opensWith, plainForm, words } from "./wording.ts";
 
-const REMARK = anyOf`
-  ^(?:i|we) (?:\w+ )?forget | ^(?:you(?! (?:can|must|have to|need|only|will))|lol|haha|thanks)
-  | you (?:just|wrote|added|made|did|used)
-  | ^(?:that|this|it) (?:will not work|is out|is up|is running|(?:is|looks) (?:\w+ )?(?:good|fine|ok|wrong|great|right))$`;
 const IN_EVERY_PROJECT = anyOf`
   (?:in|for|on|across|to) (?:all|any|every|each) (?:of )?(?:my |our )?(?:other |future )?(?:projects?|repos?|repositor(?:y|ies)|codebases?)(?! (?:in|of|under|that|with) )
   | across (?:my )?(?:projects|repos) | (?:whatever|whichever|regardless of|no matter) (?:the |which |what )?(?:project|repo)
-  | not (?:just|only) (?:in |for )?this (?:project|repo) | ^globally | global (?:rule|preference) | remember (?:this |that )?globally
+  | not (?:just|only) (?:in |for )?this (?:project|repo) | (?:^|, )globally | global (?:rule|preference) | remember (?:this |that )?globally
   | (?:everywhere|wherever) i (?:work|code)`;
-const RECURS = anyOf`when(?:ever)? (?:i|we) | often | usually | a lot | (?:am|are) always | every (?:day|week)`;
+const IN_EVERY_PROJECT_ABROAD = words`
+  in_allen_(?:meinen_)?projekten en_todos_(?:mis|los)_proyectos we_wszystkich_(?:moich_)?projektach во_всех_(?:моих_)?проектах
+  dans_tous_(?:mes|les)_projets 所有项目 すべてのプロジェクト 全プロジェクト 모든_프로젝트`;
 const LIMITS_IT = anyOf`not (?:in|for|on|across|to) (?:all|every) | (?:does|do) not (?:apply|hold) | except | (?<!not )(?:only|just) (?:in|for) this`;
-
-/** "Do not start until I say so" ends with its task. "Never merge until I say so" does not. */
-export function isDeferral({ plain, mood }: Clause): boolean {
-  if (mood !== "order" || !DEFERS.test(plain)) return false;
-  const rest = plain.replace(DEFERS, "");
-  return ![STANDING, ABSOLUTE, EACH_TIME, WHOLE_PROJECT].some((marker) => marker.test(rest));
-}
-
-/** The clause is about the task in hand or is small talk, so that it adds nothing to a statement beside it. */
-export function isPassing(clause: Clause): boolean {
-  const { plain, mood } = clause;
-  if (mood === "question" || UNSURE.test(plain) || REMARK.test(plain) || isDeferral(clause)) return true;
-  if (mood !== "order" || STANDING.test(plain) || ENDORSES.test(plain)) return false;
-  return POINTING.test(plain) || !LASTING_ORDERS.some((marker) => marker.test(plain));
-}
+const OWN_SETUP = opensWith`i (?:am|use|work|live|speak) | my`;
 
 /** The person says that it holds in all their projects. */
-export function isGeneral(plain: string): boolean {
-  return IN_EVERY_PROJECT.test(plain) && !LIMITS_IT.test(plain);
+export function isGeneral(text: string): boolean {
+  const plain = plainForm(text);
+  return (IN_EVERY_PROJECT.test(plain) || IN_EVERY_PROJECT_ABROAD.test(plain)) && !LIMITS_IT.test(plain);
 }
 
 /** A rule or a fact of the person's own that could hold in any project, as it is not tied to this one. */
 export function isPortable({ content, category }: { content: string; category: string }): boolean {
   const plain = plainForm(content);
-  if (WHOLE_PROJECT.test(plain) || HERE.test(plain)) return false;
-  return category === "preference" || (category === "entity" && OWN_SETUP.test(plain));
-}
-
-/** "I'm on a train, never download anything" ends with the journey, unless it is said to hold each time. */
-export function isCircumstantial(clauses: readonly Clause[]): boolean {
-  const holdsAgain = ({ plain }: Clause): boolean => STANDING.test(plain) || RECURS.test(plain);
-  return clauses.some(({ plain }) => CIRCUMSTANCE.test(plain)) && !clauses.some(holdsAgain);
+  return !CUES.project.test(plain) && (category === "preference" || (category === "entity" && OWN_SETUP.test(plain)));
 }

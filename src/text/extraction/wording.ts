@@ -13,6 +13,14 @@ export function opensWith(patterns: TemplateStringsArray, ...parts: string[]): R
   return new RegExp(`^(?:${alternatives(patterns, ...parts)})(?![\\w-])`);
 }
 
+/** Words of several languages, set apart by spaces. `_` is a space inside a phrase, and `*` any ending. */
+export function words(list: TemplateStringsArray): RegExp {
+  const [spaced, unspaced] = [[], []] as [string[], string[]];
+  for (const word of String.raw(list).trim().split(/\s+/))
+    (/[\u3040-\ud7af]/.test(word) ? unspaced : spaced).push(word.replaceAll("_", " ").replace("*", "\\p{L}*"));
+  return new RegExp([`(?<![\\p{L}-])(?:${spaced.join("|")})(?![\\p{L}-])`, ...unspaced].join("|"), "u");
+}
+
 export function alternatives(patterns: TemplateStringsArray, ...parts: string[]): string {
   return String.raw(patterns, ...parts)
     .trim()
@@ -68,11 +76,7 @@ export function namesIn(text: string): string[] {
   });
 }
 
-export function wordCount(text: string): number {
-  return text.split(" ").length;
-}
-
 /** Sentences in a row, each with its full stop. */
 export function inSentences(parts: readonly string[]): string {
-  return parts.map((part) => (/[.!?]$/.test(part) ? part : `${part.replace(/[:,;]$/, "")}.`)).join(" ");
+  return parts.map((part) => (/[.!?。！？]$/.test(part) ? part : `${part.replace(/[:,;]$/, "")}.`)).join(" ");
 }
