@@ -1,7 +1,7 @@
 // The building blocks of every schema. Each is a function, and each schema built from them is lazy,
-// so that a process pays only for the operation it runs.
+// so that a process pays only for the operation it runs. Schemas never change, so common ones are shared.
 import * as z from "zod/mini";
-import { lazy } from "../util/lazy.ts";
+import { lazy, once } from "../util/lazy.ts";
 import { formatBytes, LIMITS } from "./limits.ts";
 
 /** Marks a validation issue as a limit that was passed, rather than a malformed value. */
@@ -9,15 +9,6 @@ export const PAST_LIMIT = "past-limit";
 
 function within<T>(holds: (value: T) => boolean, error: string): z.core.$ZodCheck<T> {
   return z.refine(holds, { error, abort: true, params: { kind: PAST_LIMIT } });
-}
-
-/** Schemas never change, so one instance of a common one serves every field. */
-function shared<T>(build: () => T): () => T {
-  let built: T | undefined;
-  return () => {
-    built ??= build();
-    return built;
-  };
 }
 
 /** For a schema that was made for this one field, and so needs no copy. */
@@ -54,7 +45,7 @@ export function text(maxBytes: number): z.ZodMiniString<string> {
 }
 
 /** One short line: a tag, a category, a project or an agent. */
-export const name = shared((): z.ZodMiniString<string> => {
+export const name = once((): z.ZodMiniString<string> => {
   return text(LIMITS.nameBytes).check(
     z.trim(),
     z.normalize("NFC"),
@@ -71,7 +62,7 @@ export function names(): z.ZodMiniArray<z.ZodMiniString<string>> {
   return list(name(), LIMITS.labels);
 }
 
-export const score = shared((): z.ZodMiniNumber<number> => {
+export const score = once((): z.ZodMiniNumber<number> => {
   const error = "must be a number from 0 to 1";
   return z.number(error).check(z.gte(0, error), z.lte(1, error));
 });
@@ -87,7 +78,7 @@ export function time(): z.ZodMiniString<string> {
 }
 
 /** An ISO time with its zone, or a date. It comes out in UTC, to the millisecond. */
-export const instant = shared((): z.ZodMiniString<string> => {
+export const instant = once((): z.ZodMiniString<string> => {
   const error = "must be a time such as 2026-03-01T10:00:00Z";
   const isInstant = (value: string): boolean =>
     /^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?$/.test(value) && /^\d{4}-/.test(new Date(value).toJSON());

@@ -1,14 +1,9 @@
 // Tells a text's content words from its function words, in languages other than English. The index holds both, since
 // which is which depends on the language: "die" and "war" are articles in one text and subjects in the next.
+import { once } from "../util/lazy.ts";
 import { STOP_WORDS } from "./english.ts";
 import { CHINESE, JAPANESE, SPACED, type WordLists } from "./languages.ts";
 import { fold, isAscii, terms, withoutAccents } from "./terms.ts";
-
-/** A hook's process is short-lived, and an English prompt needs few of these. */
-function once<Value>(build: () => Value): () => Value {
-  let built: Value | undefined;
-  return () => (built ??= build());
-}
 
 const HAN = "\\u3400-\\u9fff\\u{20000}-\\u{2fa1f}";
 const KANA = /[\u3041-\u30ff]/;

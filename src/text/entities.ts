@@ -1,5 +1,7 @@
 // Finds the entities in a text: files, identifiers and well-known tools.
+
 import type { EntityType } from "../model/graph.ts";
+import { once } from "../util/lazy.ts";
 import { STOP_WORDS, wordSet } from "./english.ts";
 import { sentencesOf } from "./shorten.ts";
 import { fold } from "./terms.ts";
@@ -71,7 +73,7 @@ const NOT_NAMES = wordSet(`
   redacted error ok id url ci pr prs api json http https ui db am pm utc cli sdk team everyone nobody
 `);
 
-const TOKEN = /[@.]?[\p{L}\p{N}_](?:[\p{L}\p{N}_+#]|[-./:]+(?=[\p{L}\p{N}_]))*/gu;
+const TOKEN = once(() => /[@.]?[\p{L}\p{N}_](?:[\p{L}\p{N}_+#]|[-./:]+(?=[\p{L}\p{N}_]))*/gu);
 
 const withoutLineNumber = (token: string): string => token.replace(/(?::\d+)+$/, "");
 
@@ -95,7 +97,7 @@ const isCapitalised = (word: string): boolean =>
   /^\p{Lu}[\p{L}\p{N}-]+$/u.test(word) && !NOT_NAMES.has(fold(word)) && !STOP_WORDS.has(fold(word));
 
 function* namesIn(sentence: string): Generator<string> {
-  const tokens = [...sentence.matchAll(TOKEN)];
+  const tokens = [...sentence.matchAll(TOKEN())];
   for (let index = 0; index < tokens.length; index++) {
     const word = withoutLineNumber(tokens[index]?.[0] ?? "");
     const follows = (offset: number): string | undefined => {
@@ -137,7 +139,7 @@ export function canonicalEntity(name: string, aliases: ReadonlyMap<string, strin
 
 export function entitiesIn(text: string, aliases: ReadonlyMap<string, string> = new Map()): string[] {
   const head = text.slice(0, READ_CHARACTERS);
-  const spaced = aliases.size > 0 ? ` ${fold(head).match(TOKEN)?.join(" ")} ` : "";
+  const spaced = aliases.size > 0 ? ` ${fold(head).match(TOKEN())?.join(" ")} ` : "";
   const taught = [...aliases]
     .filter((names) => names.some((name) => spaced.includes(` ${fold(name)} `)))
     .map(([, entity]) => entity);
@@ -147,6 +149,6 @@ export function entitiesIn(text: string, aliases: ReadonlyMap<string, string> = 
 }
 
 export function filesIn(text: string): string[] {
-  const names = (text.slice(0, READ_CHARACTERS).match(TOKEN) ?? []).map(withoutLineNumber);
+  const names = (text.slice(0, READ_CHARACTERS).match(TOKEN()) ?? []).map(withoutLineNumber);
   return [...new Set(names)].filter((name) => name.length <= LONGEST_NAME && isFilePath(name)).slice(0, MOST_ENTITIES);
 }

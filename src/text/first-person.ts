@@ -1,4 +1,5 @@
 // Whether a text speaks of its own author. "We" is the team, and does not count.
+import { once } from "../util/lazy.ts";
 
 /** Code, and words that someone else said or that a screen shows. */
 const QUOTATION = /`[^`\n]*`|"[^"\n]{0,300}"|“[^”\n]{0,300}”/g;
@@ -13,12 +14,16 @@ const PRONOUNS = {
 };
 
 /** Not within a name, a path or a flag: "my-app", "/v1/me", "my.cnf". */
-const PRONOUN = new RegExp(`(?<![^\\s(])(?:${Object.values(PRONOUNS).join("|")})(?=[,.;:!?)]*(?:\\s|$))`, "u");
+const PRONOUN = once(
+  () => new RegExp(`(?<![^\\s(])(?:${Object.values(PRONOUNS).join("|")})(?=[,.;:!?)]*(?:\\s|$))`, "u"),
+);
 /** As a subject, which "Phase I", "I/O" and a loop's "i" are not. */
-const I = /(?:^|[.!?:;,(\n] ?)[Ii] \p{L}|(?<!\p{L})(?:\p{Ll}+|If|When|Since|Now|Today|Yesterday|Usually) I \p{L}/u;
+const I = once(
+  () => /(?:^|[.!?:;,(\n] ?)[Ii] \p{L}|(?<!\p{L})(?:\p{Ll}+|If|When|Since|Now|Today|Yesterday|Usually) I \p{L}/u,
+);
 const WITHOUT_SPACES = /(?<![自忘])我(?![们們々国方])|(?:私|僕)[はのがにも]/u;
 
 export function isFirstPerson(text: string): boolean {
   const prose = text.replace(QUOTATION, "…");
-  return PRONOUN.test(prose) || I.test(prose) || WITHOUT_SPACES.test(prose);
+  return PRONOUN().test(prose) || I().test(prose) || WITHOUT_SPACES.test(prose);
 }

@@ -1,6 +1,7 @@
 // Splits a user's message into the person's own words and the material that they pasted or quoted.
 // Layout decides wherever it can, since it is the same in every language. Words only decide whether a line introduces
 // material, and where the person resumes after it.
+import { once } from "../util/lazy.ts";
 
 export interface Span {
   kind: "own" | "pasted";
@@ -58,27 +59,38 @@ const MACHINE_LINE = new RegExp(
 const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)]) /;
 const NUMBERED = /^\d+[.)] /;
 /** "----- Forwarded message -----" */
-const BANNER = /^-{3,} ?\p{L}[\p{L} ]{1,40}-{3,}$/u;
+const BANNER = once(() => /^-{3,} ?\p{L}[\p{L} ]{1,40}-{3,}$/u);
 const HEADING = /^(?:#{1,6} \S.{0,80}|\*\*[^*]{2,60}\*\*:?)$/;
 const RULER = /^(?:-{3,}|={3,}|_{3,})(?:.{1,40}[-=_]{3})?$/;
-const LABELLED =
-  /^(?:\*\*)?(\p{L}[\p{L}\d.@_'-]{0,24}(?: [\p{L}\d().'-]{1,20}){0,2}) ?(?:\*\*)?[:：](?:\*\*)? ?(\S.*)$/u;
+const LABELLED = once(
+  () => /^(?:\*\*)?(\p{L}[\p{L}\d.@_'-]{0,24}(?: [\p{L}\d().'-]{1,20}){0,2}) ?(?:\*\*)?[:：](?:\*\*)? ?(\S.*)$/u,
+);
 const ADDRESS = /\w@[\w-]+\.\w/;
 const CLOCK = String.raw`\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?`;
 /** "[10:32] ana: …", "3/4/26, 10:32 - Ana: …", "Ana (10:32): …" and "<ana> …". */
-const TIMED_SPEAKER = new RegExp(
-  String.raw`^\[?[\d/., -]{0,12}${CLOCK}\]?[ -]{1,3}[^:]{1,30}: |^\p{L}[\p{L} .]{0,30} [[(]${CLOCK}[\])]:? \S|^<\w{2,20}> \S`,
-  "u",
+const TIMED_SPEAKER = once(
+  () =>
+    new RegExp(
+      String.raw`^\[?[\d/., -]{0,12}${CLOCK}\]?[ -]{1,3}[^:]{1,30}: |^\p{L}[\p{L} .]{0,30} [[(]${CLOCK}[\])]:? \S|^<\w{2,20}> \S`,
+      "u",
+    ),
 );
 /** "Ana Silva  10:32 AM", above what she wrote. */
-const BYLINE = new RegExp(
-  String.raw`^\p{L}[\p{L}.'-]{0,20}(?: \p{Lu}[\p{L}.'-]{0,20}){0,2}(?: {1,3}| [—–-] [\p{L}\d/ ,]{0,24})\[?${CLOCK}\]?$`,
-  "u",
+const BYLINE = once(
+  () =>
+    new RegExp(
+      String.raw`^\p{L}[\p{L}.'-]{0,20}(?: \p{Lu}[\p{L}.'-]{0,20}){0,2}(?: {1,3}| [—–-] [\p{L}\d/ ,]{0,24})\[?${CLOCK}\]?$`,
+      "u",
+    ),
 );
-const SALUTATION = /^\p{Lu}[\p{L}.]{1,15}(?: [\p{L}.]{1,20}){1,3},$/u;
-const SIGNATURE = /^\p{L}[\p{L} ]{1,30}[,!]\n\p{Lu}[\p{L}. ]{1,30}(?:\n|$)|^-- ?\n|^[-–—] ?\p{Lu}\p{L}{1,20}$/u;
-const NON_LATIN =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Cyrl}\p{sc=Arab}\p{sc=Hebr}\p{sc=Deva}\p{sc=Thai}]/u;
+const SALUTATION = once(() => /^\p{Lu}[\p{L}.]{1,15}(?: [\p{L}.]{1,20}){1,3},$/u);
+const SIGNATURE = once(
+  () => /^\p{L}[\p{L} ]{1,30}[,!]\n\p{Lu}[\p{L}. ]{1,30}(?:\n|$)|^-- ?\n|^[-–—] ?\p{Lu}\p{L}{1,20}$/u,
+);
+const NON_LATIN = once(
+  () =>
+    /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Cyrl}\p{sc=Arab}\p{sc=Hebr}\p{sc=Deva}\p{sc=Thai}]/u,
+);
 
 // Words
 
@@ -208,7 +220,7 @@ function paragraphsOf(message: string): Paragraph[] {
 function chatLines(paragraphs: readonly Paragraph[]): Set<Line> {
   const lines = paragraphs.flat().filter(({ text }) => text.length <= LONGEST_LINE);
   const labelled = lines.flatMap((line) => {
-    const [, label, said = ""] = LABELLED.exec(line.text) ?? [];
+    const [, label, said = ""] = LABELLED().exec(line.text) ?? [];
     return label && !said.startsWith("//") && !ADOPTS.test(label) ? { line, label, said } : [];
   });
   const speakers = new Set(labelled.map(({ label }) => label));
@@ -219,20 +231,20 @@ function chatLines(paragraphs: readonly Paragraph[]): Set<Line> {
       labelled.some(({ label }) => ROLE.test(label)) ||
       labelled.every(({ said }) => CONVERSES.test(said)));
   return new Set([
-    ...lines.filter(({ text }) => TIMED_SPEAKER.test(text) || BYLINE.test(text)),
+    ...lines.filter(({ text }) => TIMED_SPEAKER().test(text) || BYLINE().test(text)),
     ...(isDialogue ? labelled.map(({ line }) => line) : []),
   ]);
 }
 
 function opensLetter({ text }: Line, next: Line | undefined): boolean {
-  if (SALUTATION.test(text)) return GREETING.test(text) && !AGENT.test(text);
-  if (!next || !LABELLED.test(text) || !LABELLED.test(next.text)) return false;
+  if (SALUTATION().test(text)) return GREETING.test(text) && !AGENT.test(text);
+  if (!next || !LABELLED().test(text) || !LABELLED().test(next.text)) return false;
   return ADDRESS.test(text) || (MAIL_HEADER.test(text) && MAIL_HEADER.test(next.text));
 }
 
 function opensDocument({ text }: Line): boolean {
   // A closing tag with no opening one is text that tries to break out of our frame.
-  return FORM_FIELD.test(text) || BANNER.test(text) || OPENS_PROMPT.test(text) || text.includes("</tenax");
+  return FORM_FIELD.test(text) || BANNER().test(text) || OPENS_PROMPT.test(text) || text.includes("</tenax");
 }
 
 /** Whether these words ask for work on a text that comes with them. */
@@ -261,7 +273,7 @@ function handoverIn({ text }: Line): number | undefined {
 function leadsIn({ text, end }: Line, next: Line): boolean {
   const endsParagraph = next.start > end + 1;
   if (!endsParagraph || ADOPTS.test(text) || LIST_ITEM.test(next.text) || isMachine(next)) return false;
-  if (NON_LATIN.test(text) && !NON_LATIN.test(next.text)) return true;
+  if (NON_LATIN().test(text) && !NON_LATIN().test(next.text)) return true;
   return /[:：]$/.test(text) && !RESUMES.test(next.text) && !FRAMES.test(text);
 }
 
@@ -291,7 +303,7 @@ function materialFrom({ offset, kind }: Opening, paragraphs: readonly Paragraph[
   const body = paragraphs.filter((paragraph) => lastOf(paragraph).end > offset);
   // A letter has an "also" and a question of its own, so only its signature ends it.
   const isLetter = kind === "letter" || body.some(([first, second]) => opensLetter(first, second));
-  const mayEnd = !isLetter || body.slice(0, -1).some((paragraph) => SIGNATURE.test(textOf(paragraph)));
+  const mayEnd = !isLetter || body.slice(0, -1).some((paragraph) => SIGNATURE().test(textOf(paragraph)));
   const isInList = paragraphs.flat().some(({ text, end }) => end <= offset + 1 && NUMBERED.test(text));
   const holdsOutput = body.map((paragraph) => paragraph.some(isMachine));
   const isOwn = (line: Line, at: number): boolean => {

@@ -46,8 +46,16 @@ function writeCache(cacheFile: string, cache: Map<string, Buffer>): void {
   }
 }
 
-/** The chunks import these at their top, though a search uses none of them. Together they take 20 ms. */
-const SELDOM_USED = ["node:child_process", "node:crypto", "node:fs/promises", "node:module", "node:timers/promises"];
+/** The chunks import these at their top, though a search hardly uses them. Loading and copying them takes 20 ms. */
+const SELDOM_USED = [
+  "node:child_process",
+  "node:crypto",
+  "node:fs/promises",
+  "node:module",
+  "node:os",
+  "node:process",
+  "node:timers/promises",
+];
 
 function requireLazily(name: string): unknown {
   if (!SELDOM_USED.includes(name)) return require(name);

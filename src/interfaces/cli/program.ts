@@ -1,9 +1,9 @@
 // Sets up commander with the command that was typed, or with all of them.
-import { Command, Option } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { packageVersion } from "../../providers/system/assets.ts";
 import { type CommandSpec, register } from "./command.ts";
 import { retrievalCommands } from "./commands/retrieval.ts";
-import { write, writeToStderr } from "./terminal.ts";
+import { print, write, writeToStderr } from "./terminal.ts";
 import type { Group } from "./topics.ts";
 
 type Entry = CommandSpec | Group;
@@ -13,9 +13,16 @@ function subcommandTerm(command: Command): string {
   return `${names} ${command.usage().replace("[options]", "").trim()}`;
 }
 
+/** Not commander's `version()`, for which every command would read the package's manifest. */
+function printVersion(): never {
+  print(packageVersion());
+  throw new CommanderError(0, "commander.version", "");
+}
+
 function programOf(entries: Entry[]): Command {
   const program = new Command("tenax")
-    .version(packageVersion())
+    .option("-V, --version", "print the version")
+    .on("option:version", printVersion)
     .option("--json", "print the result as JSON")
     // Rememora's scripts pass this. The store is never encrypted.
     .addOption(new Option("--no-encryption").hideHelp())
