@@ -1,5 +1,6 @@
-// Fits src/engine/search/weights.json on the development sets, and prints what each model scores on held-back folds.
-// Usage: npm run fit -- [--data ../shared/eval/data] [--home DIR]   (a kept home saves embedding the sets again)
+// Fits one model's weights in src/engine/search/weights.json, and prints what they score on held-back folds.
+// Usage: npm run fit -- [--model NAME|none] [--only memories|turns] [--every 4] [--data ../shared/eval/data] [--home DIR]
+// --every takes every nth history of longmemeval. A kept home saves embedding the sets again.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,14 +10,29 @@ import { fitRanker, fitRelevance, type Group, toUnitSum } from "../../src/engine
 import { RELEVANCE_FLOOR } from "../../src/engine/search/recall.ts";
 import { type Features, relevanceFeaturesOf, score, type Weights, weightedSum } from "../../src/engine/search/score.ts";
 import { prepare, type Ranking, rank } from "../../src/engine/search/search.ts";
-import { openMemory } from "../../src/index.ts";
-import type { SearchMode } from "../../src/model/search.ts";
+import {
+  KEYWORD_ONLY,
+  type ModelWeights,
+  vaguenessOf,
+  WEIGHTS,
+  weightsOfModel,
+} from "../../src/engine/search/weights.ts";
 import { openEngine } from "../../src/operations/invoke.ts";
+import { tenaxOn } from "../../src/operations/library.ts";
+import { meanOf } from "../../src/providers/models/embedding/centre.ts";
+import { toUnitLength } from "../../src/providers/models/embedding/embedder.ts";
 import { isSmallTalk } from "../../src/text/small-talk.ts";
-import { loadCoding, loadLocomo, loadLongMemEval, type Question } from "./sets.ts";
+import { inTurn } from "../../src/util/async.ts";
+import { loadCoding, loadLanguages, loadLocomo, loadLongMemEval, type Question, VAGUE_PROMPTS } from "./sets.ts";
 
 const { values: flags } = parseArgs({
-  options: { data: { type: "string", default: "../shared/eval/data" }, home: { type: "string" } },
+  options: {
+    model: { type: "string" },
+    only: { type: "string" },
+    every: { type: "string", default: "4" },
+    data: { type: "string", default: "../shared/eval/data" },
+    home: { type: "string" },
+  },
 });
 
 /** There are far fewer questions about memories, so their weights are held closer to zero. */
@@ -34,7 +50,7 @@ async function caseOf(engine: Engine, question: Question): Promise<Case> {
   const input = { ...question, checkFiles: false };
   const ranking = await rank(await prepare(engine, input), input, 1);
   const entries = ranking.scored.map(({ match }) => match.entry);
-  const namespace = ranking.scored[0]?.match.source.namespace;
+  const namespace = ranking.scored[0]?.match.reader.namespace;
   const turns = namespace ? await engine.store.read(namespace.id).turns.byIds(entries.map(({ record }) => record)) : [];
   const refs = new Map(turns.map(({ id, ref }) => [id, ref]));
   const keys = entries
@@ -43,7 +59,8 @@ async function caseOf(engine: Engine, question: Question): Promise<Case> {
   return { ...question, ...ranking, keys: new Set(keys) };
 }
 
-const mean = (values: number[]): string => (values.reduce((sum, value) => sum + value, 0) / values.length).toFixed(3);
+const mean = (values: number[]): string =>
+  values.length === 0 ? "-" : (values.reduce((sum, value) => sum + value, 0) / values.length).toFixed(3);
 const namesIn = (samples: Sample[]): string[] => [
   ...new Set(samples.flatMap(({ rows }) => rows.flatMap((row) => Object.keys(row).filter((name) => row[name])))),
 ];
@@ -79,79 +96,95 @@ function ranker(cases: Case[], top: number, penalty: number): Features {
   return train(samples);
 }
 
-function relevance(cases: Case[], weights: Weights, floor: number): Features {
+function relevance(cases: Case[], weights: Weights, vague?: number[]): Features {
   const samples = cases.map((question) => {
     const matches = question.scored.map(({ match }) => match);
     const best = isSmallTalk(question.query.text)
       ? []
       : score(matches, question.query, weights).slice(0, RECALL_CANDIDATES);
-    const rows = best.map((each) => relevanceFeaturesOf(each, best[0].score));
+    const { memories: embedding } = question.embeddings;
+    const vagueness = embedding ? vaguenessOf(embedding, vague) : 0;
+    const rows = best.map((each) => ({ ...relevanceFeaturesOf(each, best[0].score), vagueness }));
     return { question, rows, relevant: best.map(({ match }) => question.keys.has(match.entry.key)) };
   });
   const train = (groups: Group[]): Features => fitRelevance(groups, namesIn(samples), RELEVANCE_PENALTY);
   const tested = heldBack(samples, train);
-  for (const level of [0.5, 0.75, 1, 1.25, 1.5, 2].map((factor) => factor * floor)) {
-    const passed = (related: boolean): boolean[][] =>
-      tested
-        .filter(({ question }) => question.relevant.length > 0 === related)
-        .map(({ scores, relevant }) => relevant.filter((_, index) => 1 / (1 + Math.exp(-scores[index])) >= level));
-    const injected = mean(passed(true).map((hits) => Number(hits.includes(true))));
-    const silent = mean(passed(false).map((hits) => Number(hits.length === 0)));
-    console.log(
-      `  ${cases[0].set}, floor ${level.toFixed(3)}: injected ${injected}, count ${mean(passed(true).map((hits) => hits.length))}, silent ${silent}`,
-    );
+  for (const set of new Set(cases.map((each) => each.set))) {
+    for (const level of [0.5, 0.75, 1, 1.25, 1.5].map((factor) => factor * RELEVANCE_FLOOR[cases[0].mode])) {
+      const passed = (related: boolean): boolean[][] =>
+        tested
+          .filter(({ question }) => question.set === set && question.relevant.length > 0 === related)
+          .map(({ scores, relevant }) => relevant.filter((_, index) => 1 / (1 + Math.exp(-scores[index])) >= level));
+      const injected = mean(passed(true).map((hits) => Number(hits.includes(true))));
+      const count = mean(passed(true).map((hits) => hits.length));
+      const silent = mean(passed(false).map((hits) => Number(hits.length === 0)));
+      console.log(`  ${set}, floor ${level.toFixed(3)}: injected ${injected}, count ${count}, silent ${silent}`);
+    }
   }
   return train(samples);
 }
 
-async function fitMode(home: string, mode: SearchMode, questions: Question[]): Promise<Weights> {
-  console.log(mode);
-  const engine = await openEngine({ home, embedder: mode === "hybrid" ? "local" : "none" });
-  const casesOf = (chosen: Question[]): Promise<Case[]> =>
-    Promise.all(chosen.map((question) => caseOf(engine, question)));
-  const ofMemories = await casesOf(questions.filter(({ set }) => set === "coding"));
-  const ofTurns = await casesOf(questions.filter(({ set }) => set !== "coding"));
+const casesOf = (engine: Engine, questions: Question[]): Promise<Case[]> =>
+  inTurn(questions, (question) => caseOf(engine, question));
+
+async function fitMemories(engine: Engine, questions: Question[], former: ModelWeights): Promise<ModelWeights> {
+  const cases = await casesOf(engine, questions);
+  const vectors = (await engine.embeddings.embed(VAGUE_PROMPTS))?.flatMap((embedding) => embedding?.vector ?? []);
+  const vague = vectors && [...toUnitLength(meanOf(vectors))];
+  const ranked = cases.filter(({ set }) => set !== "small stores");
+  const weights = { ...former, memory: toUnitSum(ranker(ranked, 5, RANKER_PENALTY.memory)), vague };
+  return { ...weights, memoryRelevance: relevance(cases, weights, vague) };
+}
+
+async function fitTurns(
+  engine: Engine,
+  questions: Question[],
+  coding: Question[],
+  former: ModelWeights,
+): Promise<ModelWeights> {
+  const cases = await casesOf(engine, questions);
   // Prompts about software are what the conversations have nothing to say to.
   const strangers = await casesOf(
-    questions
-      .filter(({ set }) => set === "coding")
-      .map((question, index) => ({ ...question, fold: index % 5, namespace: `locomo-${index % 5}`, relevant: [] })),
+    engine,
+    coding.map((question, index) => ({ ...question, fold: index % 5, namespace: `locomo-${index % 5}`, relevant: [] })),
   );
-  await engine.close();
-
-  const weights = {
-    memory: toUnitSum(ranker(ofMemories, 5, RANKER_PENALTY.memory)),
-    turn: ranker(ofTurns, 10, RANKER_PENALTY.turn),
-    memoryRelevance: {},
-    turnRelevance: {},
-  };
-  return {
-    ...weights,
-    memoryRelevance: relevance(ofMemories, weights, RELEVANCE_FLOOR[mode]),
-    turnRelevance: relevance([...ofTurns, ...strangers], weights, RELEVANCE_FLOOR[mode]),
-  };
+  const weights = { ...former, turn: ranker(cases, 10, RANKER_PENALTY.turn) };
+  return { ...weights, turnRelevance: relevance([...cases, ...strangers], weights) };
 }
 
 const home = flags.home ?? mkdtempSync(join(tmpdir(), "tenax-fit-"));
+const engine = await openEngine({
+  home,
+  embedder: flags.model === "none" ? "none" : "local",
+  embedding: { model: flags.model },
+});
+const tenax = tenaxOn(engine);
 try {
-  const tenax = await openMemory({ home, embedder: "local" });
-  const questions = [
-    ...(await loadCoding(tenax, flags.data)),
-    ...(await loadLocomo(tenax, flags.data)),
-    ...(await loadLongMemEval(tenax, flags.data, 4)),
-  ];
   await tenax.settle();
-  await tenax.close();
-  const weights = {
-    keyword: await fitMode(home, "keyword", questions),
-    hybrid: await fitMode(home, "hybrid", questions),
-  };
+  const model = engine.embeddings.embedder?.model ?? KEYWORD_ONLY;
+  const coding = await loadCoding(tenax, flags.data);
+  let weights = weightsOfModel(model);
+  if (flags.only !== "turns")
+    weights = await fitMemories(engine, [...coding, ...(await loadLanguages(tenax))], weights);
+  if (flags.only !== "memories") {
+    const ofTurns = [
+      ...(await loadLocomo(tenax, flags.data)),
+      ...(await loadLongMemEval(tenax, flags.data, Number(flags.every))),
+    ];
+    weights = await fitTurns(
+      engine,
+      ofTurns,
+      coding.filter(({ set }) => set === "coding"),
+      weights,
+    );
+  }
   const rounded = (_: string, value: unknown): unknown =>
     typeof value === "number" ? Number(value.toFixed(3)) : value;
   writeFileSync(
     new URL("../../src/engine/search/weights.json", import.meta.url),
-    `${JSON.stringify(weights, rounded, 2)}\n`,
+    `${JSON.stringify({ ...Object.fromEntries(WEIGHTS), [model]: weights }, rounded, 2)}\n`,
   );
 } finally {
+  await tenax.close();
   if (!flags.home) rmSync(home, { recursive: true, force: true });
 }

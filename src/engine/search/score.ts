@@ -1,13 +1,14 @@
 // Scores candidates: how they match the query, their features, and the fitted weights that sum them.
-import type { ScorePart, SearchMode } from "../../model/search.ts";
+import type { ScorePart } from "../../model/search.ts";
 import { Cue } from "../../text/cues.ts";
 import type { Period } from "../../text/dates.ts";
 import { type Candidate, type Pool, REACH, TOLD_WITHIN_MS } from "./candidates.ts";
 import { meanLength, saturation } from "./partitions.ts";
 import type { Query } from "./query.ts";
-import fitted from "./weights.json" with { type: "json" };
 
 const MOST_PHRASES = 64;
+/** The sizes of store that the weights were fitted on. */
+const CROWD = { least: 12, most: 60 };
 
 export interface Match extends Candidate {
   /** BM25 for each of the pool's terms, on the scale of `keyword`. */
@@ -25,6 +26,8 @@ export interface Match extends Candidate {
   inPeriod: number;
   /** 1 when it is from the week after the period. */
   afterPeriod: number;
+  /** Grows with the number of memories, as does the chance that one of them resembles a query by accident. */
+  crowd: number;
 }
 
 function occurrences(text: string, needle: string): number {
@@ -48,6 +51,8 @@ export function matchesOf({ candidates, terms, totalWeight, rarestWeight }: Pool
   const phrases = query.phrases.slice(0, MOST_PHRASES);
   const known = candidates.flatMap(({ similarity }) => similarity ?? []);
   const meanCosine = known.reduce((sum, similarity) => sum + similarity, 0) / (known.length || 1);
+  const memories = candidates.filter(({ entry }) => entry.shelf !== "turns").length;
+  const crowd = Math.log(Math.min(CROWD.most, Math.max(CROWD.least, memories)) / CROWD.least);
 
   const matches = candidates.map(({ entry, reader, foundBy, similarity }): Match => {
     const relativeLength = entry.length / meanLength(reader);
@@ -78,6 +83,7 @@ export function matchesOf({ candidates, terms, totalWeight, rarestWeight }: Pool
       cosine,
       inPeriod,
       afterPeriod,
+      crowd,
     };
   });
 
@@ -101,7 +107,8 @@ function memoryFeatures({ keyword, coverage, cosine, inPeriod }: Match): Feature
 }
 
 /** Signs that hold whatever else the store contains, for deciding whether a hit is worth injecting at all. */
-function relevanceFeatures({ coverage, rareTerms, phrase, cosine, inPeriod }: Match, relativeScore: number): Features {
+function relevanceFeatures(match: Match, relativeScore: number): Features {
+  const { coverage, rareTerms, phrase, cosine, inPeriod, crowd } = match;
   return {
     bias: 1,
     coverage,
@@ -110,6 +117,7 @@ function relevanceFeatures({ coverage, rareTerms, phrase, cosine, inPeriod }: Ma
     meaning: cosine,
     date: inPeriod,
     standing: relativeScore,
+    crowd,
   };
 }
 
@@ -155,14 +163,18 @@ function conversationsOf(turns: readonly Match[]): Map<string, Conversation> {
   return conversations;
 }
 
+const largest = (values: number[]): number => values.reduce((most, value) => Math.max(most, value), 0);
+
 function turnFeatures(turns: readonly Match[], query: Query): Features[] {
   const conversations = conversationsOf(turns);
+  const bestCosine = largest(turns.map(({ cosine }) => cosine));
   return turns.map((turn) => {
     const { position, cues, speaker, length } = turn.entry;
     const conversation = conversations.get(sessionOf(turn)) as Conversation;
     const window = WINDOW.map((_, index) => conversation.turns.get((position as number) + index - REACH));
     const [twoBefore, before, , after, twoAfter] = window;
     const question = before && before.entry.cues & Cue.question ? before : undefined;
+    const logLength = Math.log1p(Math.min(length, 50)) / Math.log1p(50);
     const has = (cue: number): number => Number((cues & cue) !== 0);
     return {
       keyword: turn.keyword,
@@ -180,6 +192,9 @@ function turnFeatures(turns: readonly Match[], query: Query): Features[] {
       ),
       sessionKeyword: conversation.keyword,
       meaning: turn.cosine,
+      relativeMeaning: bestCosine > 0 ? Math.max(0, turn.cosine) / bestCosine : 0,
+      meaningSquared: 4 * turn.cosine ** 2,
+      meaningOfLong: 2 * turn.cosine * logLength,
       meaningBefore: (before ?? turn).cosine,
       meaningAfter: (after ?? turn).cosine,
       meaningTwoBefore: (twoBefore ?? turn).cosine,
@@ -191,7 +206,7 @@ function turnFeatures(turns: readonly Match[], query: Query): Features[] {
       date: turn.inPeriod,
       weekAfterDate: turn.afterPeriod,
       looksBack: turn.afterPeriod * has(Cue.time),
-      length: Math.log1p(Math.min(length, 50)) / Math.log1p(50),
+      length: logLength,
       opensSession: Number(position === 0),
       isQuestion: has(Cue.question),
       firstPerson: has(Cue.firstPerson),
@@ -203,9 +218,6 @@ function turnFeatures(turns: readonly Match[], query: Query): Features[] {
 }
 
 export type Weights = Record<"memory" | "turn" | "memoryRelevance" | "turnRelevance", Features>;
-
-/** Written by `npm run fit`. */
-export const WEIGHTS: Record<SearchMode, Weights> = fitted;
 
 /** A memory was worth writing down, so it goes before a turn that matches as well. */
 const TURN_DISCOUNT = 0.9;
@@ -233,8 +245,6 @@ export function partsOf({ features, weights }: Scored): ScorePart[] {
     }))
     .filter(({ contribution }) => contribution !== 0);
 }
-
-const largest = (values: number[]): number => values.reduce((most, value) => Math.max(most, value), 0);
 
 /** Turns keep their own order, on a scale where the best stands where it would as a memory. */
 function scoreTurns(turns: readonly Match[], query: Query, weights: Weights): Scored[] {

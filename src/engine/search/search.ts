@@ -13,9 +13,10 @@ import { bestFirst, type Found, hitOf, loadBest, loadMore, part, type RankingVie
 import { type PartitionReader, readersOf } from "./partitions.ts";
 import { analyseQuery, embedQuery, type Query } from "./query.ts";
 import { applyRecipe } from "./recipes.ts";
-import { type Match, matchesOf, relevanceOf, type Scored, score, WEIGHTS, type Weights } from "./score.ts";
+import { type Match, matchesOf, relevanceOf, type Scored, score, type Weights } from "./score.ts";
 import { spread } from "./spread.ts";
 import { strengthParts } from "./strength.ts";
+import { sharpened, weightsFor } from "./weights.ts";
 
 /** Relevance decides the order: the weakest and the strongest memory differ by this share of their score. */
 const STRENGTH_SPREAD = 0.1;
@@ -157,7 +158,8 @@ export async function prepare(engine: Engine, input: QueryInput): Promise<Search
   const embedding = ofTurns && withTurns.length === readers.length ? ofTurns : await embedQuery(engine, own, query);
   if (embedding && !engine.hasDeadline) await engine.embeddings.catchUp(namespaces.map(({ id }) => id));
   const mode = embedding ? "hybrid" : "keyword";
-  const weights = { ...WEIGHTS[mode], memory: own?.state.weights?.[mode] ?? WEIGHTS[mode].memory };
+  const fitted = weightsFor(embedding);
+  const weights = { ...fitted, memory: own?.state.weights?.[mode] ?? fitted.memory };
   const embeddings = { memories: embedding, turns: ofTurns ?? embedding };
   return { mode, query, embeddings, now, own, namespaces, readers, speakers, weights };
 }
@@ -186,7 +188,9 @@ function byRecord(matches: readonly Match[], { terms, totalWeight, rarestWeight 
 }
 
 export async function rank(search: Search, input: QueryInput, limit: number): Promise<Ranking> {
-  const { readers, query, embeddings, weights } = search;
+  const { readers, query, weights } = search;
+  const { memories, turns } = search.embeddings;
+  const embeddings = { memories, turns: turns && sharpened(turns) };
   for (let size = Math.max(input.deep ? POOL.deep : POOL.usual, limit); ; size *= POOL.growth) {
     const pool = await generateCandidates(readers, query, embeddings, size, adjacentTurns);
     const matches = byRecord(matchesOf(pool, query), pool);

@@ -7,7 +7,8 @@ import type { LearningStatus } from "../../../model/upkeep.ts";
 import { dot } from "../../../providers/models/embedding/embedder.ts";
 import { authorOf, type Engine } from "../../core/engine.ts";
 import { existingNamespace, target } from "../../core/namespaces.ts";
-import { type Features, WEIGHTS, weightedSum } from "../../search/score.ts";
+import { type Features, weightedSum } from "../../search/score.ts";
+import { weightsOfModel } from "../../search/weights.ts";
 
 const NEEDED = 30;
 const MOST_QUERIES = 2000;
@@ -116,8 +117,8 @@ function meanReciprocalRank(groups: readonly Group[], weights: Features): number
   return reciprocals.reduce((sum, each) => sum + each, 0) / groups.length;
 }
 
-function fitOf(mode: SearchMode, groups: Group[]): Fit {
-  const defaults = WEIGHTS[mode].memory;
+function fitOf({ embeddings }: Engine, mode: SearchMode, groups: Group[]): Fit {
+  const defaults = weightsOfModel(mode === "hybrid" ? (embeddings.embedder?.model ?? "") : undefined).memory;
   const untried = {
     mode,
     queries: groups.length,
@@ -160,6 +161,7 @@ export async function learnIn(
         relevant: candidates.map((each) => used.has(`${id} ${each.id}`)),
       }));
     const fit = fitOf(
+      engine,
       mode,
       groups.filter(({ relevant }) => relevant.includes(true) && relevant.includes(false)),
     );
