@@ -54,7 +54,7 @@ export interface Machine {
     host: HostName,
     prompt: string,
     script?: Step[],
-    options?: RunOptions & { args?: string[] },
+    options?: RunOptions & { args?: string[]; aside?: string },
   ): Promise<Conversation>;
   /** Stops the daemon and the model, prints Tenax's log, and removes the folder. */
   close(): Promise<void>;
@@ -146,9 +146,9 @@ export async function startMachine(files: Record<string, string> = {}): Promise<
     model,
     run,
     tenax: async (...args) => JSON.parse((await succeed("node", [BIN, ...args, "--json"])).stdout),
-    ask: async (host, prompt, script = [], { args = [], ...options } = {}) => {
+    ask: async (host, prompt, script = [], { args = [], aside, ...options } = {}) => {
       const before = model.requests.length;
-      model.play(script);
+      model.play(script, aside, prompt);
       const ran = await succeed(CLIENTS[host].program, [...CLIENTS[host].args, ...args], { input: prompt, ...options });
       return { ...ran, requests: model.requests.slice(before).filter(({ side }) => !side) };
     },

@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { type Answer, type Api, answersFor, type Step } from "./script.ts";
+import { setTimeout } from "node:timers/promises";
+import { type Answer, type Api, answersFor, lastStepOfSubagent, type Step } from "./script.ts";
 import { encode, serverSentEvent } from "./wire.ts";
 
 export interface ModelRequest {
@@ -14,14 +15,25 @@ export interface ModelRequest {
   text: string;
   /** It offers no tools: a title, a summary or the like. */
   side: boolean;
+  /** It is a sub-agent's. */
+  delegated: boolean;
 }
 
 export interface Model {
   url: string;
   requests: ModelRequest[];
-  /** Requests that offer tools take the steps in turn, then get "Done.". The others get `aside`. */
-  play(script: Step[], aside?: string): void;
+  /**
+   * Requests that offer tools take the steps in turn, then get "Done.". The others get `aside`. A sub-agent's are known by
+   * holding its task and not the user's `prompt`.
+   */
+  play(script: Step[], aside?: string, prompt?: string): void;
   close(): Promise<void>;
+}
+
+interface Queue {
+  steps: Step[];
+  /** What is left of the current step. */
+  ready: Answer[];
 }
 
 const ROUTES: [RegExp, Api][] = [
@@ -30,6 +42,7 @@ const ROUTES: [RegExp, Api][] = [
   [/:(?:streamG|g)enerateContent$/, "gemini"],
   [/\/chat\/completions$/, "chat"],
 ];
+const SUBAGENT_LIMIT_MS = 30_000;
 const ASIDE = "Some work on the project.";
 
 function stringsIn(value: unknown): string[] {
@@ -45,12 +58,27 @@ function offersTools({ tools }: Record<string, unknown>): boolean {
 /** The paths of a script's edits start from `project`. */
 export async function startModel(project: string): Promise<Model> {
   const requests: ModelRequest[] = [];
-  let steps: Step[] = [];
-  let ready: Answer[] = [];
+  let main: Queue = { steps: [], ready: [] };
+  let subagent: (Queue & { task: string; done: AbortController }) | undefined;
+  let usersPrompt = "";
   let aside = ASIDE;
 
-  function next(api: Api): Answer {
-    if (ready.length === 0) ready = answersFor(steps.shift() ?? { text: "Done." }, api, project);
+  async function next(api: Api, { steps, ready }: Queue): Promise<Answer> {
+    while (ready.length === 0) {
+      const step = steps.shift() ?? { text: "Done." };
+      if ("meanwhile" in step) {
+        await step.meanwhile();
+        continue;
+      }
+      if ("delegate" in step)
+        subagent = {
+          task: step.delegate,
+          steps: [...step.steps, lastStepOfSubagent(api)],
+          ready: [],
+          done: new AbortController(),
+        };
+      ready.push(...answersFor(step, api, project));
+    }
     return ready.shift() as Answer;
   }
 
@@ -60,11 +88,17 @@ export async function startModel(project: string): Promise<Model> {
     if (!api || request.method !== "POST") return void response.writeHead(404).end();
     const body = (await json(request)) as Record<string, unknown>;
     const side = !offersTools(body);
-    requests.push({ api, body, text: stringsIn(body).join("\n"), side });
-    const { whole, events } = encode(api, side ? { text: aside } : next(api), randomUUID().replaceAll("-", ""));
+    const text = stringsIn(body).join("\n");
+    const queue = subagent && text.includes(subagent.task) && !text.includes(usersPrompt) ? subagent : main;
+    requests.push({ api, body, text, side, delegated: queue !== main });
+    // Codex's agent goes on while its sub-agent works, and would exit first.
+    if (!side && queue === main && subagent)
+      await setTimeout(SUBAGENT_LIMIT_MS, null, { signal: subagent.done.signal }).catch(() => {});
+    const { whole, events } = encode(api, side ? { text: aside } : await next(api, queue), randomUUID().replaceAll("-", ""));
     const streams = body.stream === true || pathname.includes(":stream");
     response.writeHead(200, { "content-type": streams ? "text/event-stream" : "application/json" });
     response.end(streams ? events.map(serverSentEvent).join("") : JSON.stringify(whole));
+    if (subagent?.steps.length === 0) subagent.done.abort();
   }
 
   // A client that exits may drop a side request half sent.
@@ -73,9 +107,10 @@ export async function startModel(project: string): Promise<Model> {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
-    play: (script, sideText = ASIDE) => {
-      steps = [...script];
-      ready = [];
+    play: (script, sideText = ASIDE, prompt = "") => {
+      main = { steps: [...script], ready: [] };
+      subagent = undefined;
+      usersPrompt = prompt;
       aside = sideText;
     },
     close: async () => {

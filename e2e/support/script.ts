@@ -1,5 +1,5 @@
 // What the scripted model answers, and the tool calls that each client needs for it.
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 
 export type Api = "anthropic" | "responses" | "gemini" | "chat";
 
@@ -19,6 +19,12 @@ export type Step = (
   | Text
   | Call
   | { shell: string }
+  /** Reads a file of the project, as the client's model would. */
+  | { read: string }
+  /** Gives a sub-agent this task. Its requests take the steps. */
+  | { delegate: string; steps: Step[] }
+  /** Happens while the client waits for its next answer. */
+  | { meanwhile: () => Promise<unknown> }
   /** Replaces one whole line of a file in the project. */
   | { edit: string; from: string; to: string }
   /** Calls a tool of Tenax's MCP server. */
@@ -27,6 +33,8 @@ export type Step = (
 
 interface Tools {
   shell(command: string): Call;
+  read(path: string): Call;
+  delegate(task: string): Call;
   edit(path: string, from: string, to: string): Call[];
   mcp(name: string): Omit<Call, "input">;
 }
@@ -34,6 +42,11 @@ interface Tools {
 const TOOLS: Record<Api, Tools> = {
   anthropic: {
     shell: (command) => ({ tool: "Bash", input: { command } }),
+    read: (file_path) => ({ tool: "Read", input: { file_path } }),
+    delegate: (prompt) => ({
+      tool: "Agent",
+      input: { description: "Look", prompt, subagent_type: "general-purpose", run_in_background: false },
+    }),
     edit: (file_path, old_string, new_string) => [
       { tool: "Read", input: { file_path } },
       { tool: "Edit", input: { file_path, old_string, new_string } },
@@ -42,6 +55,11 @@ const TOOLS: Record<Api, Tools> = {
   },
   responses: {
     shell: (cmd) => ({ tool: "exec_command", input: { cmd, yield_time_ms: 30_000 } }),
+    read: (path) => ({
+      tool: "exec_command",
+      input: { cmd: `sed -n '1,200p' '${basename(path)}'`, workdir: dirname(path) },
+    }),
+    delegate: (message) => ({ tool: "spawn_agent", namespace: "multi_agent_v1", input: { message } }),
     edit: (path, from, to) => [
       {
         tool: "apply_patch",
@@ -52,6 +70,8 @@ const TOOLS: Record<Api, Tools> = {
   },
   gemini: {
     shell: (command) => ({ tool: "run_shell_command", input: { command } }),
+    read: (file_path) => ({ tool: "read_file", input: { file_path } }),
+    delegate: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }),
     edit: (file_path, old_string, new_string) => [
       { tool: "replace", input: { file_path, instruction: "Change the line", old_string, new_string } },
     ],
@@ -59,6 +79,8 @@ const TOOLS: Record<Api, Tools> = {
   },
   chat: {
     shell: (command) => ({ tool: "bash", input: { command, description: "Run a command" } }),
+    read: (filePath) => ({ tool: "read", input: { filePath } }),
+    delegate: (prompt) => ({ tool: "task", input: { description: "Look", prompt, subagent_type: "general" } }),
     edit: (filePath, oldString, newString) => [
       { tool: "read", input: { filePath } },
       { tool: "edit", input: { filePath, oldString, newString } },
@@ -67,10 +89,18 @@ const TOOLS: Record<Api, Tools> = {
   },
 };
 
+/** How a sub-agent ends its work. */
+export function lastStepOfSubagent(api: Api): Step {
+  const text = "The task is done.";
+  return api === "gemini" ? { tool: "complete_task", input: { result: { response: text } } } : { text };
+}
+
 /** One step can take two answers, since some clients edit only a file that they have read. */
-export function answersFor(step: Step, api: Api, project: string): Answer[] {
+export function answersFor(step: Exclude<Step, { meanwhile: unknown }>, api: Api, project: string): Answer[] {
   const tools = TOOLS[api];
   if ("shell" in step) return [{ ...tools.shell(step.shell), tokens: step.tokens }];
+  if ("read" in step) return [tools.read(join(project, step.read))];
+  if ("delegate" in step) return [tools.delegate(step.delegate)];
   if ("edit" in step) return tools.edit(join(project, step.edit), step.from, step.to);
   if ("mcp" in step) return [{ ...tools.mcp(step.mcp), input: step.input, tokens: step.tokens }];
   return [step];
