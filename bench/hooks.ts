@@ -1,7 +1,7 @@
-// The prompt hook at 10,000 memories, the daemon's memory, and a 100 MB transcript. Run it alone, after a build.
+// The prompt and read hooks at 10,000 memories, the daemon's memory, and a 100 MB transcript. Run it alone, after a build.
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { BIN, inSandbox } from "../scripts/sandbox.ts";
 import { corpus } from "./corpus.ts";
@@ -60,6 +60,21 @@ await inSandbox(async (cwd, daemonOff) => {
   try {
     while (!daemon("status").model) await setTimeout(200);
     report("Prompt hook with the daemon warm / `node -e 0`", await compare(41, 20, [hook(daemonOn), nothing]), 2);
+    // The memories use the words of these names, so that there are candidates to rule out.
+    const read = (round: number): void => {
+      const file_path = join(cwd, "src", "service", `${contents[round].match(/[a-z]+/)?.[0]}.config`);
+      const event = {
+        hook_event_name: "PostToolUse",
+        session_id: "reads",
+        cwd,
+        tool_name: "Read",
+        tool_input: { file_path },
+      };
+      mkdirSync(dirname(file_path), { recursive: true });
+      writeFileSync(file_path, "");
+      if (node(daemonOn, [BIN, "hook", "claude-code"], JSON.stringify(event))) throw new Error("A read was answered.");
+    };
+    report("A read with nothing to say / the warm prompt hook", await compare(41, 5, [read, hook(daemonOn)]), 1);
     console.log(`${answers} of ${prompts} prompts were answered.`);
     const transcript_path = join(cwd, "session.jsonl");
     writeTranscript(transcript_path, cwd, 5 * MB);

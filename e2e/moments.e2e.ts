@@ -65,7 +65,9 @@ describe.each(HOSTS)("$host", ({ host, file, fact, full }) => {
     let last = requests.at(-1);
     // Gemini CLI compresses only earlier turns, and fires no event for it. Capture finds it in the transcript.
     for (const script of host === "gemini" ? [compaction, []] : [])
-      last = (await machine.ask(host, "go on", script, { args: ["--resume", "latest"], aside: SUMMARY })).requests.at(-1);
+      last = (await machine.ask(host, "go on", script, { args: ["--resume", "latest"], aside: SUMMARY })).requests.at(
+        -1,
+      );
     expect(last.text).toContain("Some work on the project.");
     expect(injectedIn(last)).toContain(`## This Session, Before It Was Compacted\nGoal: ${goal}`);
     expect(injectedIn(last).split("Before It Was Compacted")[1]).toContain(RULE);

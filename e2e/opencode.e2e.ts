@@ -32,7 +32,7 @@ it("offers the memory tool, with every argument optional", async () => {
   expect(await memoriesOn(machine)).toContainEqual(expect.objectContaining({ content, agent: "opencode" }));
 });
 
-it("gives the context again after a compaction and on resuming, and none to a sub-agent", async () => {
+it("gives the context again after a compaction and on resuming, and only the rules to a sub-agent", async () => {
   const { requests } = await machine.ask("opencode", "Tidy the shop's README.", [
     { tool: "task", input: { description: "Look", prompt: "List the headings.", subagent_type: "general" } },
     { text: "There is one heading." },

@@ -94,7 +94,11 @@ export async function startModel(project: string): Promise<Model> {
     // Codex's agent goes on while its sub-agent works, and would exit first.
     if (!side && queue === main && subagent)
       await setTimeout(SUBAGENT_LIMIT_MS, null, { signal: subagent.done.signal }).catch(() => {});
-    const { whole, events } = encode(api, side ? { text: aside } : await next(api, queue), randomUUID().replaceAll("-", ""));
+    const { whole, events } = encode(
+      api,
+      side ? { text: aside } : await next(api, queue),
+      randomUUID().replaceAll("-", ""),
+    );
     const streams = body.stream === true || pathname.includes(":stream");
     response.writeHead(200, { "content-type": streams ? "text/event-stream" : "application/json" });
     response.end(streams ? events.map(serverSentEvent).join("") : JSON.stringify(whole));

@@ -229,7 +229,8 @@ export async function capture(caller: Engine, conversation: Conversation, option
     progress.watermark = watermark;
     progress.hasTranscript ||= steps.length > 0;
     await saveProgress();
-    if (conversation.live && steps.some(({ kind }) => kind === "compaction"))
+    // A start block that was given since then has already made up for it.
+    if (conversation.live && steps.some(({ kind, at }) => kind === "compaction" && at > (given?.loaded?.at ?? "")))
       await conversations.changeInjectionState(id, afterCompaction);
     await options.onBatch?.();
     await setImmediate();

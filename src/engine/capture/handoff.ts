@@ -87,7 +87,7 @@ function gistOf(lines: string[]): string {
   const fits = (some: string[], bytes: number): boolean => sizeOf(some.join(" ")) <= bytes;
   const final = finalMessageOf(lines);
   const chosen = fits(lines, BYTES.result) || fits(final, BYTES.fullReply) ? lines : final;
-  const pieces = piecesOf(chosen).map((piece) => piece.replace(/^#+ /, ""));
+  const pieces = piecesOf(chosen.map((line) => line.replace(/^#+ /, "")));
   if (fits(pieces, BYTES.result)) return pieces.join("\n");
   const end = lastFitting(pieces, CLOSING_SHARE * BYTES.result);
   const room = BYTES.result - sizeOf(end.join(" "));

@@ -69,17 +69,21 @@ export async function startBlock(
   const total = withinHostLimit(event.host, engine.config.tuning.hooks.contextTokens);
   if (total === 0) return NO_TEXT;
   const own = injected.ownStateDue ? ownBlock(await ownState(engine, event, injected), OWN_SHARE * total) : NO_TEXT;
-  const result = await engine.call("context", {
+  const asked = {
     budget: Math.max(1, total - own.tokens),
     session: injected.session,
     exclude: injected.memories.slice(-LIMITS.bulkItems),
     known: shorten(`${own.text}\n\n${knownTo(engine, event)}`, LIMITS.knownBytes).trim(),
-    ...(forSubagent && { rulesOnly: true }),
-  });
+  };
+  const full = await engine.call("context", { ...asked, ...(forSubagent && { rulesOnly: true }) });
+  const handoff = handoffIn(full);
+  // A session that is resumed still has the handoff that it began with.
+  const isRepeat = handoff !== null && handoff === injected.loaded?.handoff && !injected.ownStateDue;
+  const result = isRepeat ? await engine.call("context", { ...asked, rulesOnly: true }) : full;
   return {
     text: [own.text, result.text].filter(Boolean).join("\n"),
     tokens: own.tokens + result.tokens,
     memories: result.memories.map(({ id, abstract }) => ({ id, abstract })),
-    loaded: { at: engine.clock().toISOString(), handoff: handoffIn(result) },
+    loaded: { at: engine.clock().toISOString(), handoff },
   };
 }

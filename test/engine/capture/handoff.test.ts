@@ -63,7 +63,10 @@ describe("a drafted handoff", () => {
   });
 
   it("keeps the start and the end of a long reply, in whole items", () => {
-    const details = Array.from({ length: 40 }, (_, i) => `${i + 1}. **Tabelle ${i}** wurde angepasst und geprüft`);
+    const details = Array.from(
+      { length: 40 },
+      (_, i) => `${i % 2 ? "### " : ""}${i + 1}. **Tabelle ${i}** wurde angepasst und geprüft`,
+    );
     const reply = [
       "Die Migration läuft.",
       "```sql\nselect 1;\nselect 2;\n```",

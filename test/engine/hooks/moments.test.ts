@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { respond } from "../../../src/interfaces/daemon/respond.ts";
+import { inTurn } from "../../../src/util/async.ts";
 import { everythingIn, git, temporaryFolder } from "../../support/helpers.ts";
 import { failed, hooked } from "../../support/hooks.ts";
 import { lines, writeTranscript } from "../../support/transcripts.ts";
@@ -241,6 +242,39 @@ describe("after a compaction", () => {
     expect(text).toContain(RULE);
     expect([text, await fire("PostToolUse", read())].join().split(POOL)).toHaveLength(2);
     expect(await fire("SessionStart", { source: "resume" })).not.toContain("This Session");
+  });
+
+  it("Gemini gets the block once, though both its hook and its transcript tell of the compaction", async () => {
+    const { agent, tenax, time } = await project();
+    const transcript_path = join(temporaryFolder(), "session-a.jsonl");
+    const fire = agent("gemini", "a", { transcript_path });
+    const rows = [{ sessionId: "a", projectHash: "p" }];
+    const compress = async () => {
+      const timestamp = new Date(Date.now() + time.ahead + 1000).toISOString();
+      time.ahead += 2000;
+      rows.push({ id: timestamp, timestamp, type: "user", content: "<state_snapshot>Work</state_snapshot>" });
+      writeFileSync(transcript_path, lines(rows));
+    };
+    const turn = async () => {
+      const text = await fire("BeforeAgent", { prompt: SAID[0] });
+      await fire("AfterAgent");
+      await tenax.curate();
+      return text.includes("This Session");
+    };
+    await turn();
+    await fire("PreCompress", { trigger: "manual" });
+    await compress();
+    expect([await turn(), await turn()]).toEqual([true, false]);
+    await compress();
+    expect([await turn(), await turn(), await turn()]).toEqual([false, true, false]);
+  });
+
+  it("the last session's handoff comes again, which on a resume it does not", async () => {
+    const { agent, tenax } = await project();
+    await tenax.handoff({ agent: "other", summary: "The queue works" });
+    const fire = agent("claude-code", "a");
+    const gives = async (source: string) => (await fire("SessionStart", { source })).includes("The queue works");
+    expect(await inTurn(["startup", "resume", "resume", "compact"], gives)).toEqual([true, false, false, true]);
   });
 
   it("an early constraint outlasts many long requests, within the budget", async () => {
