@@ -4,6 +4,7 @@ import { howToSettle } from "../../model/change.ts";
 import type { LoggedQuery } from "../../model/learning.ts";
 import { describeStale } from "../../model/list.ts";
 import type { StoredMemory } from "../../model/memory.ts";
+import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { Hit, RecallInput, RecallResult, SearchMode } from "../../model/search.ts";
 import { tiersOf } from "../../text/shorten.ts";
 import { isSmallTalk } from "../../text/small-talk.ts";
@@ -94,10 +95,14 @@ export interface Choice {
 export async function choose(engine: Engine, input: RecallInput): Promise<Choice> {
   const { limit = MOST_MEMORIES } = input;
   const search = await prepare(engine, input);
-  const [memories = search, turns = search] = [false, true].map((isTurns) => ({
+  const memories = { ...search, readers: search.readers.filter(({ shelf }) => shelf !== "turns") };
+  // A conversation in `global` was not held for every project to hear, as a memory there was saved for all of them.
+  const isHeard = ({ name }: Namespace): boolean =>
+    name !== GLOBAL || search.own?.name === GLOBAL || Boolean(input.includeGlobal || input.allProjects);
+  const turns = {
     ...search,
-    readers: search.readers.filter(({ shelf }) => (shelf === "turns") === isTurns),
-  }));
+    readers: search.readers.filter((each) => each.shelf === "turns" && isHeard(each.namespace)),
+  };
   const ranking = await rank(memories, input, limit * CONSIDERED_PER_HIT);
   if (isSmallTalk(search.query.text)) return { ranking, found: [], relevant: [], picked: [], isSmallTalk: true };
   const found = await refine(engine, ranking, input, limit * CONSIDERED_PER_HIT);

@@ -138,3 +138,11 @@ it("the prompt hook gives a passage once in a session, and `last` lists it", asy
   );
   expect(await fire("UserPromptSubmit", { prompt })).toBe("");
 });
+
+it("does not quote a conversation in global to a project", async () => {
+  const { tenax, agent } = await hooked();
+  await tenax.ingest({ namespace: "global", session: "s", turns: [{ speaker: "user", content: CAUSE }] });
+  const prompt = "why does the exporter drop rows?";
+  expect(await agent("claude-code", "now")("UserPromptSubmit", { prompt })).toBe("");
+  expect((await tenax.recall({ namespace: "global", query: prompt })).text).toContain(CAUSE);
+});
