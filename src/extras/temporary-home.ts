@@ -12,7 +12,7 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export type Isolated = OpenOptions & { home: string; modelDir: string };
 
-/** Of the user's own settings only the model on this machine: no server, database, endpoint or agent's folder. */
+/** Keeps only the local model from the user's settings: no server, database, endpoint or agent's folder. */
 async function isolatedIn(home: string): Promise<Isolated> {
   const { embedder, embedding, modelDir, env } = await loadConfig({}, process.env);
   return {

@@ -113,9 +113,9 @@ export const PromptExplanation = lazy(() =>
     text: z.string(),
     /** Estimated, as a hook does. */
     tokens: z.number(),
-    /** The one that applied, within the host's limit. */
+    /** The budget that applied, within the host's limit. */
     budget: z.number(),
-    /** The one of the settings. */
+    /** The budget in the settings. */
     usualBudget: z.number(),
     mostHits: z.number(),
     floor: z.nullable(z.number()),
@@ -123,7 +123,7 @@ export const PromptExplanation = lazy(() =>
     seesMachine: z.boolean(),
     paused: z.boolean(),
     given: z.array(Hit),
-    /** The best of the rest. `repeats` is the id of the hit that says the same. */
+    /** The best hits that were left out. `repeats` is the id of the hit that says the same. */
     leftOut: z.array(z.extend(Hit, { because: z.enum(OMISSIONS), repeats: z.optional(z.string()) })),
   }),
 );

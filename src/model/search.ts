@@ -117,7 +117,7 @@ export const SearchResult = lazy(() =>
   z.object({
     mode: z.enum(SEARCH_MODES),
     hits: z.array(Hit),
-    /** Says so when the namespace hides a shared one of the same name. */
+    /** Present when the namespace hides a shared one of the same name. */
     notice: z.optional(z.string()),
   }),
 );

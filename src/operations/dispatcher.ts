@@ -113,6 +113,7 @@ const OTHER_ID_FIELDS: Partial<Record<OperationName, Record<string, readonly Rec
   clearHandoff: { id: ["session"] },
   resolveConflict: { id: ["conflict"] },
   unrelate: { id: ["link"] },
+  readTurn: { id: ["turn"] },
   deleteTurns: { ids: ["turn"] },
   inspect: { id: RECORDS_WITH_IDS },
   ingest: { session: [] },

@@ -39,6 +39,7 @@ it("takes a prefix for each kind of id, in either case", async () => {
   await tenax.ingest({ namespace, session: "chat", turns: [{ content: "Where is the runbook?" }] });
   const [turn] = (await tenax.listTurns({ namespace })).turns;
   expect((await tenax.inspect({ id: start(turn.id) })).rows.turns).toHaveLength(1);
+  expect(await tenax.readTurn({ id: start(turn.id) })).toEqual(await tenax.readTurn({ id: turn.id }));
   expect((await tenax.deleteTurns({ ids: [start(turn.id)] })).deleted).toBe(1);
 
   const tokens = [await tenax.createToken({ user: "ada" }), await tenax.createToken({ user: "bo" })];

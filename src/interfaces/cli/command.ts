@@ -3,11 +3,13 @@ import type { Command, Option } from "commander";
 import type { OpenOptions } from "../../engine/core/open.ts";
 import { quote, TenaxError } from "../../model/errors.ts";
 import { GLOBAL } from "../../model/namespace.ts";
-import { openOnDemand, type Tenax } from "../../operations/library.ts";
+import { type Input, type Output, openOnDemand, type Tenax } from "../../operations/library.ts";
+import type { OperationName } from "../../operations/table.ts";
 import type { Config } from "../../providers/config.ts";
 import { tenaxHome } from "../../providers/system/environment.ts";
 import { leaveFilesToExit } from "../../providers/system/sqlite.ts";
 import { addressFile } from "../daemon/protocol.ts";
+import { type Field, type FlagChoices, flagsOf, takesList } from "./options.ts";
 import { print, progressBars, warn } from "./terminal.ts";
 
 export const EXIT = { failure: 1, usage: 2, interrupted: 130 };
@@ -41,13 +43,36 @@ export function command<Flags, Result>(spec: CommandSpec<Flags, Result>): Comman
 /** The words of a last argument such as `<query...>`, around which quotes are optional. */
 export const textOf = (words: unknown): string => (words as string[]).join(" ");
 
+interface OperationSpec<Name extends OperationName>
+  extends Omit<CommandSpec<Input<Name>, Output<Name>>, "options" | "run"> {
+  /** The field that each argument fills. Default: the one that `usage` names. */
+  args?: Field<Name>[];
+  flags?: FlagChoices<Name>;
+}
+
+/** A command that only calls an operation. Each field that is not an argument is a flag. */
+export function operationCommand<Name extends OperationName>(name: Name, spec: OperationSpec<Name>): CommandSpec {
+  const fields = (): Field<Name>[] => spec.args ?? ((spec.usage.match(/(?<=[<[])\w+/g) ?? []) as Field<Name>[]);
+  const valueFor = (field: string, given: unknown): unknown =>
+    Array.isArray(given) && !takesList(name, field) ? textOf(given) : given;
+  return command<Input<Name>, Output<Name>>({
+    ...spec,
+    options: () => flagsOf(name, { ...spec.flags, omit: [...fields(), ...(spec.flags?.omit ?? [])] }),
+    async run({ args, flags, open }) {
+      const given = fields().map((field, index) => [field, valueFor(field, args[index])]);
+      const call = (await open())[name] as (input: object) => Promise<Output<Name>>;
+      return call({ ...flags, ...Object.fromEntries(given) });
+    },
+  });
+}
+
 /** For a value that may come as an argument or as a flag. Taking either of two would silently lose the other. */
 export function eitherOf(argument: string | undefined, flagged: string | undefined, flag: string): string | undefined {
   if (argument === undefined || flagged === undefined || argument === flagged) return argument ?? flagged;
   throw new TenaxError("invalid_input", `Give either the argument or ${flag}, not both.`);
 }
 
-/** An operation's complaint starts with the name of a field; the user typed a flag. */
+/** An operation's error starts with a field's name. This puts the flag that the user typed in its place. */
 function inTermsOfFlags(error: unknown, { options }: Command): unknown {
   if (!(error instanceof TenaxError)) return error;
   const flagFor = (field: string): string => options.find((option) => option.attributeName() === field)?.long ?? field;

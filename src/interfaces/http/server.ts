@@ -40,7 +40,7 @@ export function arrivalsAt(server: Server): () => Promise<void> {
   const admit = async (): Promise<void> => {
     for (let round = 0; hasArrival && round < MOST_ROUNDS; round++) {
       hasArrival = false;
-      // The first may fire within this same turn.
+      // The first callback may run in the current turn of the event loop.
       await setImmediate();
       await setImmediate();
     }
@@ -113,7 +113,7 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-/** A server is the end of the line, and has no project of its own, whatever this machine's user has set. */
+/** A server never forwards to another server and has no current project, whatever this machine's settings say. */
 export async function openServerEngine(options: OpenOptions, log: Log): Promise<OpenEngine> {
   const env = { ...(options.env ?? process.env), TENAX_URL: undefined, TENAX_NAMESPACE: undefined };
   const onNotice = (message: string): void => log("warn", "notice", { message });
@@ -155,7 +155,7 @@ export async function startServer(
     errorHandler: malformed,
     overrideGlobalObjects: false,
   });
-  // A request's work goes on after its client has hung up, so open sockets do not tell of it.
+  // A request's work continues after its client disconnects, so counting open sockets is not enough.
   const underWay = new Set<Promise<void>>();
   const server = createServer(LIMITS_OF_SOCKETS);
   const afterArrivals = arrivalsAt(server);
@@ -198,7 +198,7 @@ export async function runServer(options: ServeOptions, onListening: (url: string
   services.metrics.includeProcess();
   log("info", "listening", { url, authentication: settings.principal === undefined });
   const { config } = services.engine;
-  // A home that cannot be written to, as in some containers, costs only `tenax ui`'s link.
+  // If the home is read-only, as in some containers, only `tenax ui`'s link is lost.
   const ifWritable = (write: () => void): void => {
     try {
       write();

@@ -7,7 +7,7 @@ import { startServer } from "../http/server.ts";
 import { settingsOf } from "../http/settings.ts";
 import { linkTo } from "../http/sign-ins.ts";
 
-/** Resolves when a signal has ended it, and nothing is left. */
+/** Resolves when a signal has stopped the server and the temporary home is deleted. */
 export function showSample(
   listeners: Pick<OpenOptions, "onNotice" | "onDownload">,
   onReady: (link: string, home: string) => Promise<void>,

@@ -2,7 +2,7 @@ import type { NamespaceView, PermissionList, Token } from "../../../model/access
 import { localDay } from "../../../text/dates.ts";
 import { printable } from "../../../text/shorten.ts";
 import type { CommandSpec } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { operationCommand } from "../command.ts";
 import { paint, table, warn } from "../terminal.ts";
 import { counted, nothing } from "../views.ts";
 

@@ -2,8 +2,7 @@ import type { Curation, FoundProjects, Profile } from "../../../model/capture.ts
 import type { Input } from "../../../operations/library.ts";
 import { localDay } from "../../../text/dates.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
-import { command, type Invocation, textOf } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { command, type Invocation, operationCommand, textOf } from "../command.ts";
 import { flag, flagsOf, yesFlag } from "../options.ts";
 import { confirm, paint, table, warn } from "../terminal.ts";
 import { counted, hitList, indented, nothing } from "../views.ts";

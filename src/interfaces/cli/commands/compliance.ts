@@ -1,6 +1,6 @@
 import type { Compliance, ComplianceFigures } from "../../../model/compliance.ts";
 import { oneLine, shorten } from "../../../text/shorten.ts";
-import { operationCommand } from "../operation-command.ts";
+import { operationCommand } from "../command.ts";
 import { columns, paint, table } from "../terminal.ts";
 import { nothing } from "../views.ts";
 

@@ -1,6 +1,6 @@
 import type { Graph } from "../../../model/graph.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
-import { operationCommand } from "../operation-command.ts";
+import { operationCommand } from "../command.ts";
 import { paint, table, warn } from "../terminal.ts";
 import { nothing } from "../views.ts";
 

@@ -1,7 +1,6 @@
 import type { Automation, Injection } from "../../../model/hooks.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
-import { command, textOf } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { command, operationCommand, textOf } from "../command.ts";
 import { paint } from "../terminal.ts";
 import { memoryLine, nothing } from "../views.ts";
 

@@ -1,8 +1,7 @@
 import { FEEDBACK_KINDS, type FeedbackKind, type FeedbackStats, type Learned } from "../../../model/learning.ts";
 import type { Output } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
-import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { type CommandSpec, command, type Invocation, operationCommand } from "../command.ts";
 import { flagsOf } from "../options.ts";
 import { table } from "../terminal.ts";
 import { counts, nothing } from "../views.ts";

@@ -1,6 +1,6 @@
 import type { LlmUsage } from "../../../model/llm.ts";
 import type { CommandSpec } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { operationCommand } from "../command.ts";
 import { table } from "../terminal.ts";
 import { counted, section } from "../views.ts";
 

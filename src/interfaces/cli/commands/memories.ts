@@ -1,6 +1,5 @@
 import type { Input } from "../../../operations/library.ts";
-import { type CommandSpec, command, eitherOf, type Invocation } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { type CommandSpec, command, eitherOf, type Invocation, operationCommand } from "../command.ts";
 import { flagsOf } from "../options.ts";
 import { counted, memoryLine, nothing } from "../views.ts";
 import { forgetCommand } from "./erase.ts";

@@ -2,8 +2,7 @@ import { type Change, type Conflict, RESOLUTIONS } from "../../../model/change.t
 import { describeStale } from "../../../model/list.ts";
 import type { Input, Output } from "../../../operations/library.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
-import { command, eitherOf, type Invocation } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { command, eitherOf, type Invocation, operationCommand } from "../command.ts";
 import { flagsOf } from "../options.ts";
 import { paint, table, warn } from "../terminal.ts";
 import { counts, indented, memoryLine, nothing } from "../views.ts";

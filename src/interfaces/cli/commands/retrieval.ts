@@ -1,7 +1,6 @@
 import type { Input, Output } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
-import { command, type Invocation, textOf } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { command, type Invocation, operationCommand, textOf } from "../command.ts";
 import { FILTER_SPELLINGS, flag, flagsOf } from "../options.ts";
 import { paint, warn } from "../terminal.ts";
 import { explanationOf, HIT_FORMATS, type HitFormat, hitList, memoryDetail, memoryLine, nothing } from "../views.ts";
@@ -35,7 +34,7 @@ export const retrievalCommands = [
     summary: "Rank memories and turns against a query",
     options: () => [
       flag("--format <format>", "how to print them").choices(HIT_FORMATS).default("full"),
-      ...flagsOf("search", { omit: ["query", "checkFiles"], spell: FILTER_SPELLINGS }),
+      ...flagsOf("search", { omit: ["query", "checkFiles", "quote"], spell: FILTER_SPELLINGS }),
     ],
     examples: [
       'tenax search "why did we drop Redis?"',

@@ -1,8 +1,7 @@
 import { TenaxError } from "../../../model/errors.ts";
 import type { Rules, SetupReport } from "../../../model/setup.ts";
 import type { Input, Tenax } from "../../../operations/library.ts";
-import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { type CommandSpec, command, type Invocation, operationCommand } from "../command.ts";
 import { flag, flagsOf, yesFlag } from "../options.ts";
 import { confirm, paint, table } from "../terminal.ts";
 import { nothing } from "../views.ts";

@@ -1,8 +1,7 @@
 import type { Consolidation } from "../../../model/upkeep.ts";
 import type { Input } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
-import { type CommandSpec, command, type Invocation } from "../command.ts";
-import { operationCommand } from "../operation-command.ts";
+import { type CommandSpec, command, type Invocation, operationCommand } from "../command.ts";
 import { flagsOf } from "../options.ts";
 import { table } from "../terminal.ts";
 import { counted, indented } from "../views.ts";
