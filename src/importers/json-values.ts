@@ -60,7 +60,7 @@ export async function* jsonLinesOf(path: string, { lenient = false } = {}): Asyn
     if (read.fault && text !== undefined && !isEnded) throw cutShort(path, `inside line ${line}`);
     if (read.fault && !lenient) {
       const code = text === undefined ? "limit_exceeded" : "invalid_input";
-      throw new TenaxError(code, `${path}, line ${line}, ${read.fault}. Mend it and try again.`);
+      throw new TenaxError(code, `${path}, line ${line}, ${read.fault}. Fix it and try again.`);
     }
     yield read;
   }
@@ -112,7 +112,7 @@ export async function* jsonValuesOf(path: string, depth: 0 | 1 | 2): AsyncGenera
       } catch (cause) {
         if (cause instanceof TenaxError) throw cause;
         // The parser's message quotes the text, secrets and all.
-        throw new TenaxError("invalid_input", `${path} is not valid JSON on line ${line}. Mend it and try again.`);
+        throw new TenaxError("invalid_input", `${path} is not valid JSON on line ${line}. Fix it and try again.`);
       }
       if (pending > LONGEST_LINE) throw pastLimit(formatBytes(LONGEST_LINE));
       if (bytes[end - 1] === 10) line++;

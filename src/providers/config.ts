@@ -101,7 +101,7 @@ async function readSettings(path: string): Promise<Settings> {
   if (!first) return checked(settings ?? {}, path);
   const line = text.slice(0, first.offset).split("\n").length;
   const cause = jsonc.printParseErrorCode(first.error);
-  throw new TenaxError("invalid_config", `${path} is not valid JSON: ${cause} on line ${line}. Mend or remove it.`);
+  throw new TenaxError("invalid_config", `${path} is not valid JSON: ${cause} on line ${line}. Fix or remove it.`);
 }
 
 /** Options override the environment, which overrides config.jsonc in the home. */

@@ -19,7 +19,7 @@ const MOST_NAMED = 5;
 const MOST_ROUNDS = 3;
 
 const ADVICE: Partial<Record<FaultKind, string>> = {
-  database: `\`tenax reindex\` mends an index; for any other damage, ${RESTORE}.`,
+  database: `\`tenax reindex\` repairs an index; for any other damage, ${RESTORE}.`,
   records: `See \`tenax inspect ID\`, and ${RESTORE}.`,
   references: `To get the memories back, ${RESTORE}. To go on without them, run \`tenax reindex --drop-dangling\`.`,
   log: `Undo and history lack those changes, unless you ${RESTORE}.`,

@@ -42,7 +42,7 @@ export async function isBackingOff(engine: Engine, settings: LlmSettings): Promi
 async function troubleOf(engine: Engine, settings: LlmSettings, failures: number): Promise<string | undefined> {
   const streak = await failureStreak(engine, settings);
   if (streak.length >= failures)
-    return `The LLM (${modelLabel(settings)}) is failing: ${streak[0]?.error}. Its work is kept. Mend that, then run \`tenax curate\`.`;
+    return `The LLM (${modelLabel(settings)}) is failing: ${streak[0]?.error}. Its work is kept. Fix that, then run \`tenax curate\`.`;
   if (!(await isCapSpent(engine, settings))) return undefined;
   return `The LLM has reached its cap of ${settings.dailyTokens} tokens for today. Its work waits for tomorrow, or for a higher llm.dailyTokens.`;
 }

@@ -36,7 +36,7 @@ export interface Editable {
 
 /** Why a file cannot be edited safely. */
 export function unfit(path: string, cause: string): TenaxError {
-  return new TenaxError("invalid_config", `${path} ${cause}. It was left as it is; mend it and try again.`);
+  return new TenaxError("invalid_config", `${path} ${cause}. It was left as it is; fix it and try again.`);
 }
 
 /** One name for a file however it is linked to, also before it exists. */
