@@ -225,6 +225,6 @@ test("JSON Lines come with their numbers, and a damaged or endless line is named
     { line: 1, value: { a: 1 } },
     { line: 3, value: [2] },
   ]);
-  await expect(all(jsonLinesOf(fileOf("a", "1\n{secret\n2\n")))).rejects.toThrow(/line 2, is not valid JSON\. Mend/);
+  await expect(all(jsonLinesOf(fileOf("a", "1\n{secret\n2\n")))).rejects.toThrow(/line 2, is not valid JSON\. Fix/);
   await expect(all(jsonLinesOf(fileOf("a", `1\n"${"x".repeat(17 << 20)}"`)))).rejects.toThrow("limit of 16 MB");
 });

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { operations } from "../../src/operations/table.ts";
-import { open, temporaryFolder } from "../support/helpers.ts";
+import { operations } from "../../../src/operations/table.ts";
+import { open, temporaryFolder } from "../../support/helpers.ts";
 
 it("every operation's result fits its schema, and a read-only memory refuses exactly the writes", async () => {
   const tenax = await open({ namespace: "shop" });

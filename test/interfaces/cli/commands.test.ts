@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { BIN } from "../../scripts/sandbox.ts";
-import { commandsOf, TOPICS } from "../../src/interfaces/cli/topics.ts";
-import { contentsOf, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
+import { BIN } from "../../../scripts/sandbox.ts";
+import { commandsOf, TOPICS } from "../../../src/interfaces/cli/topics.ts";
+import { contentsOf, repository, sandbox, temporaryFolder } from "../../support/helpers.ts";
 
 it("runs Rememora's workflow, with its flags", async () => {
   const { tenax, json } = sandbox({}, join(temporaryFolder(), "Zoë 林 (dev)"));

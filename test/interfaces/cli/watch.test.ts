@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { BIN } from "../../scripts/sandbox.ts";
-import { contentsOf, open, sandbox } from "../support/helpers.ts";
+import { BIN } from "../../../scripts/sandbox.ts";
+import { contentsOf, open, sandbox } from "../../support/helpers.ts";
 
 test("watch follows saves and a folder that comes back, and ends cleanly", async () => {
   const { folder, env, home } = sandbox();

@@ -7,11 +7,11 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { BIN } from "../../scripts/sandbox.ts";
-import { isRunning } from "../../src/providers/system/lock.ts";
-import { git, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
-import { contextIn } from "../support/hooks.ts";
-import { DECISION, writeTranscript } from "../support/transcripts.ts";
+import { BIN } from "../../../scripts/sandbox.ts";
+import { isRunning } from "../../../src/providers/system/lock.ts";
+import { git, repository, sandbox, temporaryFolder } from "../../support/helpers.ts";
+import { contextIn } from "../../support/hooks.ts";
+import { DECISION, writeTranscript } from "../../support/transcripts.ts";
 
 const SOON = { timeout: 30_000, interval: 100 };
 
@@ -160,7 +160,7 @@ describe("the daemon", () => {
     async () => {
       const { seed, ask, home, log } = setUp();
       await seed();
-      const { choicesOf, identityOf } = await import("../../src/interfaces/daemon/protocol.ts");
+      const { choicesOf, identityOf } = await import("../../../src/interfaces/daemon/protocol.ts");
       // `daemon stop` kills the process that an unresponsive daemon names, so it must be the test's own.
       const standIn = spawn(process.execPath, ["-e", "process.stdin.resume()"]);
       onTestFinished(() => void standIn.kill());

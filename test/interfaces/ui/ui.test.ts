@@ -5,13 +5,13 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { BIN } from "../../scripts/sandbox.ts";
-import { connect } from "../../src/index.ts";
-import { announcements } from "../../src/interfaces/http/announcements.ts";
-import { LOCK } from "../../src/interfaces/ui/control.ts";
-import { isLocked } from "../../src/providers/system/lock.ts";
-import { sandbox } from "../support/helpers.ts";
-import { serverProcess } from "../support/server.ts";
+import { BIN } from "../../../scripts/sandbox.ts";
+import { connect } from "../../../src/index.ts";
+import { announcements } from "../../../src/interfaces/http/announcements.ts";
+import { LOCK } from "../../../src/interfaces/ui/control.ts";
+import { isLocked } from "../../../src/providers/system/lock.ts";
+import { sandbox } from "../../support/helpers.ts";
+import { serverProcess } from "../../support/server.ts";
 
 const PATIENT = { timeout: 20_000 };
 const originOf = (link: string) => new URL(link).origin;

@@ -3,8 +3,8 @@ import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, it, onTestFinished } from "vitest";
-import { BIN } from "../../scripts/sandbox.ts";
-import { repository, sandbox, temporaryFolder } from "../support/helpers.ts";
+import { BIN } from "../../../scripts/sandbox.ts";
+import { repository, sandbox, temporaryFolder } from "../../support/helpers.ts";
 
 const PROTOCOLS = { older: {}, newer: { versionNegotiation: { mode: { pin: "2026-07-28" } } } };
 

@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { ROOT } from "../../scripts/sandbox.ts";
-import { AgentContext } from "../../src/index.ts";
-import { ABILITIES, ROLES } from "../../src/model/access.ts";
-import { abilityFor } from "../../src/operations/dispatcher.ts";
-import { operations } from "../../src/operations/table.ts";
-import { loadTokenCounter } from "../../src/text/tokens.ts";
-import { contentsOf, open } from "../support/helpers.ts";
-import { listeningServer } from "../support/server.ts";
+import { ROOT } from "../../../scripts/sandbox.ts";
+import { AgentContext } from "../../../src/index.ts";
+import { ABILITIES, ROLES } from "../../../src/model/access.ts";
+import { abilityFor } from "../../../src/operations/dispatcher.ts";
+import { operations } from "../../../src/operations/table.ts";
+import { loadTokenCounter } from "../../../src/text/tokens.ts";
+import { contentsOf, open } from "../../support/helpers.ts";
+import { listeningServer } from "../../support/server.ts";
 
 const FACT = "Invoices are stored in PostgreSQL";
 const query = "where are invoices stored";

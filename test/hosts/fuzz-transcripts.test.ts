@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { ADAPTERS } from "../../src/hosts/registry.ts";
+import { damage, damaged, PATIENCE, runs, swapped, swaps } from "../importers/seeded.ts";
 import { temporaryFolder } from "../support/helpers.ts";
 import {
   addToOpencode,
@@ -14,7 +15,6 @@ import {
   opencodeMessages,
   REPAIR,
 } from "../support/transcripts.ts";
-import { damage, damaged, PATIENCE, runs, swapped, swaps } from "./seeded.ts";
 
 vi.setConfig({ testTimeout: PATIENCE });
 
