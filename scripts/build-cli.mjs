@@ -39,6 +39,7 @@ const NOT_BUNDLED = [
   "write-file-atomic",
   "cli-progress",
   "gpt-tokenizer",
+  "undici",
 ];
 const DEFINE = { "import.meta.dirname": "__dirname" };
 

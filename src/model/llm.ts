@@ -33,6 +33,7 @@ const settingsFields = () =>
     baseUrl: z.optional(baseUrlField()),
     apiKeyEnv: z.optional(keyVariableField()),
     jsonSchema: z.optional(z.boolean()),
+    contextTokens: z.optional(field.count(2048, 100_000_000)),
     command: z.optional(field.text(LIMITS.pathBytes)),
     dailyTokens: z._default(field.count(0, 1_000_000_000), 200_000),
     cooldownSeconds: z._default(field.count(0, 86_400), 300),

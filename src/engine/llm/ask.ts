@@ -4,7 +4,7 @@ import type { Author } from "../../model/change.ts";
 import { messageOf, quote } from "../../model/errors.ts";
 import { isHost, type LlmAction, type LlmSettings, modelLabel, type Purpose } from "../../model/llm.ts";
 import type { Namespace } from "../../model/namespace.ts";
-import { isRemote, type Question, type Reply } from "../../providers/models/llm/llm.ts";
+import { isRemote, type Question, type Reply, windowOf } from "../../providers/models/llm/llm.ts";
 import { storable } from "../../text/machine-text.ts";
 import { redact, redactDeep } from "../../text/redact.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
@@ -15,6 +15,8 @@ import { noteCapSpent, today } from "./status.ts";
 
 /** With room for a model that reasons before it answers. */
 const MAX_OUTPUT_TOKENS = 4000;
+/** The part of a small window that is kept free for the answer. */
+const ANSWER_SHARE = 0.25;
 /** An overestimate, since it is checked against the daily budget. */
 const BYTES_PER_TOKEN = 3;
 const LOGGED_BYTES = 300;
@@ -50,6 +52,19 @@ async function logLine(text: string): Promise<string> {
 /** Besides tags, the hosts' CLIs act on "@file" and "$skill" in a prompt. As JSON escapes they are only text. */
 function inert(data: object): string {
   return JSON.stringify(data).replace(/[<@$]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
+}
+
+function instructionsFor(task: Task<z.ZodMiniType>): Pick<Question, "instructions" | "schema"> {
+  const { $schema, ...schema } = z.toJSONSchema(task.answer);
+  const format = `Answer with one JSON object of this schema, and nothing else:\n${JSON.stringify(schema)}`;
+  return { instructions: [task.instructions, DATA_RULE, format].join("\n\n"), schema };
+}
+
+/** How many more bytes of data would fit into the model's window. Negative when there are too many already. */
+export function roomLeft(settings: LlmSettings, task: Task<z.ZodMiniType>, data: object = {}): number {
+  const window = windowOf(settings);
+  const forPrompt = window - Math.min(MAX_OUTPUT_TOKENS, window * ANSWER_SHARE);
+  return forPrompt * BYTES_PER_TOKEN - Buffer.byteLength(instructionsFor(task).instructions + inert(data));
 }
 
 export async function maySee(engine: Engine, settings: LlmSettings, { id }: Namespace): Promise<boolean> {
@@ -97,10 +112,13 @@ export async function ask<Schema extends z.ZodMiniType>(
 ): Promise<{ answer: z.output<Schema> } | NoAnswer> {
   const { engine, settings, namespace, signal } = context;
   if (signal?.aborted || (await isPaused(engine)) || !(await maySee(engine, settings, namespace))) return "held";
+  if (roomLeft(settings, task, data) < 0) {
+    const window = `its window of ${windowOf(settings)} tokens`;
+    engine.notify(`The LLM was not asked, as the text does not fit ${window}. If it has more, set llm.contextTokens.`);
+    return "failed";
+  }
   const { purpose } = task;
-  const { $schema, ...schema } = z.toJSONSchema(task.answer);
-  const format = `Answer with one JSON object of this schema, and nothing else:\n${JSON.stringify(schema)}`;
-  const [instructions, prompt] = [[task.instructions, DATA_RULE, format].join("\n\n"), inert(data)];
+  const [{ instructions, schema }, prompt] = [instructionsFor(task), inert(data)];
   const most = { inputTokens: estimate(instructions + prompt), outputTokens: MAX_OUTPUT_TOKENS };
   const { spending } = await engine.localState();
   const call = { at: engine.clock().toISOString(), day: today(engine), model: modelLabel(settings), purpose, ...most };

@@ -1,17 +1,16 @@
 // The client of a Tenax server: one HTTP exchange for each call.
 import { randomUUID } from "node:crypto";
-import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { Agent, IncomingHttpHeaders } from "node:http";
 import { text } from "node:stream/consumers";
 import type { CallContext } from "../../model/access.ts";
-import { type ErrorCode, quote, TenaxError } from "../../model/errors.ts";
+import { type ErrorCode, messageOf, quote, TenaxError } from "../../model/errors.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { CONTEXT_HEADER, contextHeader, IDEMPOTENCY_HEADER, plainRoute } from "../../model/routes.ts";
+import { fetchOutward, isDirect } from "../system/network.ts";
 import type { Recovery } from "./recovery.ts";
 
 const MOST_SOCKETS = 64;
 const DEADLINE_MS = 1000;
-
-// One request to a Tenax server. On node:http, since a hook cannot afford the time that fetch takes to load.
 
 const PASSING: ErrorCode[] = ["store_unavailable", "store_locked", "rate_limited", "closed"];
 
@@ -27,9 +26,15 @@ export class TransientFailure extends TenaxError {
 
 export interface Exchange {
   path: string;
-  headers: OutgoingHttpHeaders;
+  headers: Record<string, string>;
   body: string;
   timeoutMs: number;
+}
+
+interface Answer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  json: string;
 }
 
 function objectIn(json: string): Record<string, unknown> | undefined {
@@ -41,7 +46,7 @@ function objectIn(json: string): Record<string, unknown> | undefined {
   }
 }
 
-function resultOf(origin: string, { statusCode: status = 0, headers }: IncomingMessage, json: string): object {
+function resultOf(origin: string, { status, headers, json }: Answer): object {
   const body = objectIn(json);
   if (status === 200 && body) return body;
   const retryAfterMs = Number(headers["retry-after"]) * 1000 || 0;
@@ -72,31 +77,52 @@ class Line {
     this.#base = base;
   }
 
-  async exchange({ path, headers, body, timeoutMs }: Exchange): Promise<object> {
-    const { origin, pathname, protocol } = this.#base;
+  async exchange(exchange: Exchange): Promise<object> {
+    const { origin, pathname } = this.#base;
+    const request = { ...exchange, path: pathname.replace(/\/$/, "") + exchange.path };
+    const answer = await (isDirect(this.#base) ? this.#direct(request) : this.#routed(request)).catch(
+      (cause: NodeJS.ErrnoException) => {
+        const reason = cause.cause
+          ? messageOf(cause.cause)
+          : (typeof cause.code === "string" && cause.code) || cause.message;
+        const message = `${origin} cannot be reached (${reason}). Check that the server is running.`;
+        throw new TransientFailure("store_unavailable", message, 0, { cause });
+      },
+    );
+    return resultOf(origin, answer);
+  }
+
+  /** On node:http, since a hook cannot afford the time that fetch takes to load. */
+  async #direct({ path, headers, body, timeoutMs }: Exchange): Promise<Answer> {
+    const { origin, protocol } = this.#base;
     const http = await (protocol === "https:" ? import("node:https") : import("node:http"));
     // With a timeout, the agent drops an idle socket before the server does.
     this.#agent ??= new http.Agent({ keepAlive: true, maxSockets: MOST_SOCKETS, timeout: 30_000 });
-    const options = { method: "POST", path: pathname.replace(/\/$/, "") + path, headers, agent: this.#agent };
-    const request = http.request(origin, options);
+    const request = http.request(origin, { method: "POST", path, headers, agent: this.#agent });
     let timer: NodeJS.Timeout | undefined;
-    const [response, json] = await new Promise<[IncomingMessage, string]>((resolve, reject) => {
+    return new Promise<Answer>((resolve, reject) => {
       // Timed from its turn at a socket, so that a long queue of calls does not time out as a whole.
       request.once("socket", () => {
         timer = setTimeout(() => reject(new Error(`no answer in ${timeoutMs} ms`)), timeoutMs);
       });
-      request
-        .on("error", reject)
-        .once("response", (answer) => text(answer).then((all) => resolve([answer, all]), reject));
+      request.on("error", reject).once("response", (response) => {
+        const { statusCode: status = 0, headers } = response;
+        text(response).then((json) => resolve({ status, headers, json }), reject);
+      });
       request.end(body);
     })
-      .catch((cause: NodeJS.ErrnoException) => {
+      .catch((error) => {
         request.destroy();
-        const message = `${origin} cannot be reached (${cause.code ?? cause.message}). Check that the server is running.`;
-        throw new TransientFailure("store_unavailable", message, 0, { cause });
+        throw error;
       })
       .finally(() => clearTimeout(timer));
-    return resultOf(origin, response, json);
+  }
+
+  /** Through a proxy, or with further certificate authorities. */
+  async #routed({ path, headers, body, timeoutMs }: Exchange): Promise<Answer> {
+    const init = { method: "POST", headers, body, redirect: "manual", signal: AbortSignal.timeout(timeoutMs) } as const;
+    const response = await fetchOutward(this.#base.origin + path, init);
+    return { status: response.status, headers: Object.fromEntries(response.headers), json: await response.text() };
   }
 
   close(): void {

@@ -55,6 +55,11 @@ function explain(cause: unknown, location: string): unknown {
     return code ? failure(code, advice) : cause;
   }
   if (reason?.startsWith("SASL")) return failure("invalid_config", "Check the password in TENAX_DATABASE_URL.");
+  if (/certificate|does not support SSL/i.test(reason ?? ""))
+    return failure(
+      "invalid_config",
+      "Check sslmode in TENAX_DATABASE_URL, and name the provider's authority with sslrootcert=PATH.",
+    );
   return failure("store_unavailable", "Check that PostgreSQL is running and within reach, then try again.");
 }
 

@@ -24,6 +24,23 @@ export interface Address {
   poolSize: number;
 }
 
+/**
+ * Makes `pg` read the TLS options as libpq does, since providers write their URLs for that. By itself it takes every
+ * mode for verify-full, and `sslrootcert=system` for the name of a file.
+ */
+function withLibpqTls(url: string): string {
+  const [address, query = ""] = url.split(/\?(.*)/s);
+  const options = new URLSearchParams(query);
+  const [mode, authority] = [options.get("sslmode") ?? "", options.get("sslrootcert")];
+  if (authority === "system" || (mode === "verify-ca" && !authority)) {
+    options.delete("sslrootcert");
+    options.set("sslmode", "verify-full");
+  } else if (["prefer", "require", "verify-ca"].includes(mode) && !options.has("uselibpqcompat")) {
+    options.set("uselibpqcompat", "true");
+  } else return url;
+  return `${address}?${options}`;
+}
+
 function locationOf(connectionString: string): string | undefined {
   try {
     const { user, host, port, database } = new pg.Client({ connectionString });
@@ -36,7 +53,7 @@ function locationOf(connectionString: string): string | undefined {
 }
 
 function addressOf(url: string): Address {
-  const location = WELL_FORMED.test(url) && locationOf(url);
+  const location = WELL_FORMED.test(url) && locationOf(withLibpqTls(url));
   if (!location) {
     throw new TenaxError(
       "invalid_config",
@@ -99,7 +116,7 @@ export function poolFor(url: string, size: number): pg.Pool {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({
-    connectionString: url,
+    connectionString: withLibpqTls(url),
     fallback_application_name: "tenax",
     max: size,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,

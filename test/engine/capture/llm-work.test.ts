@@ -33,7 +33,7 @@ test("stopping after each of 200 turns sends each turn once, in prompts that do 
 });
 
 test("a long session goes in parts, and all of it is read", async () => {
-  const { say, work, model } = await withLlm();
+  const { say, work, model } = await withLlm({ contextTokens: 32_768 });
   for (let turn = 0; turn < 9; turn++) await say(`${SAID} ${"Then more. ".repeat(2000)}`);
   expect((await work()).calls).toBe(3);
   expect(model.requests.flatMap(({ shown }) => shown.turns)).toHaveLength(9);

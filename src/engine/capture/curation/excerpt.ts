@@ -5,13 +5,18 @@ import type { Job } from "../../../store/local/llm-jobs.ts";
 import type { NamespaceReader } from "../../../store/store.ts";
 import { shorten } from "../../../text/shorten.ts";
 import { embedIn } from "../../core/embed.ts";
-import type { LlmContext } from "../../llm/ask.ts";
+import { type LlmContext, roomLeft } from "../../llm/ask.ts";
+import { CURATION } from "../../llm/tasks.ts";
 import { memoryFrom } from "../../write/enrich.ts";
 import { keysByVector, type Neighbour, neighboursOf } from "../../write/neighbours.ts";
 
 const MOST_TURNS = 40;
 const BATCH_BYTES = 16_000;
 const TURN_BYTES = 4000;
+/** The part of a small window that turns may take. The rest is for memories. */
+const TURNS_SHARE = 0.6;
+/** A turn's id, speaker and time, as JSON. */
+const TURN_OVERHEAD_BYTES = 80;
 const EARLIER_TURNS = 2;
 const EARLIER_BYTES = 600;
 const MOST_MEMORIES = 20;
@@ -47,16 +52,20 @@ export interface Excerpt {
 }
 
 /** The next turns, shortened. After each failure there are half as many, in case their size was the cause. */
-export async function nextTurns(reader: NamespaceReader, job: Job): Promise<{ turns: Turn[]; isLast: boolean }> {
+export async function nextTurns(
+  { engine, settings, namespace }: LlmContext,
+  job: Job,
+): Promise<{ turns: Turn[]; isLast: boolean }> {
   const share = 2 ** -Math.min(job.failures, 4);
   const most = Math.ceil(MOST_TURNS * share);
-  const page = await reader.turns.from(job.subject, job.position, most + 1);
+  const room = roomLeft(settings, CURATION) * TURNS_SHARE * share;
+  const page = await engine.store.read(namespace.id).turns.from(job.subject, job.position, most + 1);
   const turns: Turn[] = [];
   let bytes = 0;
   for (const turn of page.slice(0, most)) {
-    const content = shorten(turn.content, TURN_BYTES);
+    const content = shorten(turn.content, Math.floor(Math.min(TURN_BYTES, room)));
     bytes += Buffer.byteLength(content);
-    if (turns.length > 0 && bytes > BATCH_BYTES * share) break;
+    if (turns.length > 0 && (bytes > BATCH_BYTES * share || bytes + turns.length * TURN_OVERHEAD_BYTES > room)) break;
     turns.push({ ...turn, content });
   }
   return { turns, isLast: turns.length === page.length };
@@ -100,5 +109,10 @@ export async function excerptOf(context: LlmContext, job: Job, batch: Turn[]): P
       .map(({ speaker, content }) => ({ speaker, content: shorten(content, EARLIER_BYTES) })),
     turns: [...turns].map(([id, { speaker, at, content }]) => ({ id, speaker, at, content })),
   };
+  while (roomLeft(context.settings, CURATION, data) < 0) {
+    const leastRelated = data.memories.pop();
+    if (leastRelated) memories.delete(leastRelated.id);
+    else if (!data.earlier.shift()) break;
+  }
   return { turns, memories, data };
 }

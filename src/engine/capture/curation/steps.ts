@@ -2,7 +2,7 @@
 import type { StoredMemory } from "../../../model/memory.ts";
 import type { Job, Progress } from "../../../store/local/llm-jobs.ts";
 import type { NamespaceReader } from "../../../store/store.ts";
-import { type Action, ask, type LlmContext, logAction, modelAsAuthor, type NoAnswer } from "../../llm/ask.ts";
+import { type Action, ask, type LlmContext, logAction, modelAsAuthor, type NoAnswer, roomLeft } from "../../llm/ask.ts";
 import { secondsFromNow } from "../../llm/status.ts";
 import { CONFLICT, CURATION } from "../../llm/tasks.ts";
 import { settle, sidesOf } from "../../write/conflicts.ts";
@@ -21,8 +21,8 @@ export interface Step {
 
 /** Has the model read the session's next turns. Each turn is sent once, so the cost is linear. */
 export async function curateNext(context: LlmContext, job: Job): Promise<Step> {
-  const { engine, settings, namespace } = context;
-  const { turns, isLast } = await nextTurns(engine.store.read(namespace.id), job);
+  const { engine, settings } = context;
+  const { turns, isLast } = await nextTurns(context, job);
   const progress = { position: (turns.at(-1)?.position ?? job.position - 1) + 1, finished: isLast };
   if (!turns.some(hasSignal)) return { progress };
 
@@ -48,6 +48,7 @@ export async function arbitrate(context: LlmContext, { subject: id }: Job): Prom
   const shown = await openSides(engine.store.read(namespace.id), id);
   if (!shown || shown.some(({ content }) => content.length > LONGEST_SIDE)) return { progress };
   const [older, newer] = shown.map(({ content, category, at, origin }) => ({ content, category, at, origin }));
+  if (roomLeft(context.settings, CONFLICT, { older, newer }) < 0) return { progress };
   const reply = await ask(context, CONFLICT, { older, newer });
   if (typeof reply === "string") return { progress, noAnswer: reply };
 

@@ -2,7 +2,7 @@ import type { Namespace } from "../../../model/namespace.ts";
 import { isWhollyRedacted } from "../../../text/redact.ts";
 import { shorten } from "../../../text/shorten.ts";
 import type { Engine } from "../../core/engine.ts";
-import { ask, type LlmContext, logAction, modelAsAuthor } from "../../llm/ask.ts";
+import { ask, type LlmContext, logAction, modelAsAuthor, roomLeft } from "../../llm/ask.ts";
 import { isBackingOff } from "../../llm/status.ts";
 import { SUMMARY } from "../../llm/tasks.ts";
 import type { Cluster } from "./clusters.ts";
@@ -17,7 +17,7 @@ export interface WrittenSummary {
   log(id: string): Promise<void>;
 }
 
-/** Undefined when the model is off, may not be asked, or fails. */
+/** Undefined when the model is off, may not be asked, has no room for the memories, or fails. */
 export async function writtenSummary(
   engine: Engine,
   namespace: Namespace,
@@ -26,7 +26,9 @@ export async function writtenSummary(
   const settings = engine.config.llm;
   if (!settings || (await isBackingOff(engine, settings))) return undefined;
   const context: LlmContext = { engine, settings, namespace, counts: { calls: 0, actions: 0 } };
-  const reply = await ask(context, SUMMARY, { memories: members.map(({ content }) => shorten(content, MEMBER_BYTES)) });
+  const data = { memories: members.map(({ content }) => shorten(content, MEMBER_BYTES)) };
+  if (roomLeft(settings, SUMMARY, data) < 0) return undefined;
+  const reply = await ask(context, SUMMARY, data);
   if (typeof reply === "string" || isWhollyRedacted(reply.answer.summary)) return undefined;
   const reason = `It sums up ${members.length} related memories.`;
   return {

@@ -4,7 +4,7 @@ import { centred, centreOf, meanOf, PROBES } from "./centre.ts";
 import { type Embedder, faultOf } from "./embedder.ts";
 import { type Endpoint, leavesMachine } from "./endpoint-settings.ts";
 import { EndpointError, send } from "./requests.ts";
-import { optionsOf, type SdkModel, sdkModelOf, secretsOf } from "./sdk-model.ts";
+import { mostTextsInRequest, optionsOf, type SdkModel, sdkModelOf, secretsOf } from "./sdk-model.ts";
 
 /** For models that take one text in each request. */
 const REQUESTS_AT_ONCE = 4;
@@ -84,7 +84,7 @@ export class EndpointEmbedder implements Embedder {
   }
 
   async #inBatches<Each>(sdk: SdkModel, texts: string[], work: (batch: string[]) => Promise<Each[]>): Promise<Each[]> {
-    const size = Math.min(this.#endpoint.batchSize, (await sdk.maxEmbeddingsPerCall) ?? Number.POSITIVE_INFINITY);
+    const size = Math.min(this.#endpoint.batchSize, await mostTextsInRequest(this.#endpoint, sdk));
     const results: Each[] = [];
     for (const round of chunksOf(chunksOf(texts, size), REQUESTS_AT_ONCE))
       for (const batch of await Promise.all(round.map(work))) results.push(...batch);

@@ -4,6 +4,7 @@ import { appendFile, mkdir, open, rename, rm, stat, utimes, writeFile } from "no
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../model/errors.ts";
+import { fetchOutward } from "../../system/network.ts";
 import type { LocalModel, ModelFile } from "./default-model.ts";
 import type { DownloadProgress } from "./embedder.ts";
 
@@ -63,7 +64,7 @@ async function fetchRest(part: string, { url, file, signal, onBytes }: Download)
     let { size } = await stat(part);
     if (size >= file.bytes) return;
     const headers = size > 0 ? { range: `bytes=${size}-` } : undefined;
-    const response = await fetch(url, { headers, signal: AbortSignal.any([signal, stall.signal]) });
+    const response = await fetchOutward(url, { headers, signal: AbortSignal.any([signal, stall.signal]) });
     if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
     if (response.status !== PARTIAL_CONTENT) size = 0;
     const output = await open(part, size > 0 ? "a" : "w");

@@ -1,7 +1,7 @@
 // Each provider's model from its AI SDK package. Keys are passed in, so that no SDK picks one up by itself.
 import type { EmbeddingModel } from "ai";
 import type { Environment } from "../../system/environment.ts";
-import { baseUrlOf, fetchDirectly } from "../llm/llm.ts";
+import { baseUrlOf, fetchWithoutRedirects } from "../llm/llm.ts";
 import type { Endpoint } from "./endpoint-settings.ts";
 
 export type SdkModel = Extract<EmbeddingModel, { specificationVersion: "v3" }>;
@@ -32,7 +32,7 @@ export async function peer<Module>(install: string, load: () => Promise<Module>)
 
 export async function sdkModelOf(endpoint: Endpoint, env: Environment): Promise<SdkModel> {
   const { provider, model, region, project, apiVersion, apiKeyEnv, baseUrl } = endpoint;
-  const common = { baseURL: baseUrl, apiKey: apiKeyEnv ? required(env, apiKeyEnv) : "", fetch: fetchDirectly };
+  const common = { baseURL: baseUrl, apiKey: apiKeyEnv ? required(env, apiKeyEnv) : "", fetch: fetchWithoutRedirects };
   if (provider === "bedrock") {
     const { createAmazonBedrock } = await peer("@ai-sdk/amazon-bedrock@4", () => import("@ai-sdk/amazon-bedrock"));
     const signing = apiKeyEnv
@@ -59,6 +59,12 @@ export async function sdkModelOf(endpoint: Endpoint, env: Environment): Promise<
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
   const baseURL = baseUrlOf({ provider, baseUrl }) as string;
   return createOpenAICompatible({ ...common, baseURL, name: "endpoint" }).embeddingModel(model);
+}
+
+/** Vertex takes one text in a request for its Gemini models, though the SDK allows as many as for the others. */
+export async function mostTextsInRequest({ provider, model }: Endpoint, sdk: SdkModel): Promise<number> {
+  if (provider === "vertex" && model.startsWith("gemini-")) return 1;
+  return (await sdk.maxEmbeddingsPerCall) ?? Number.POSITIVE_INFINITY;
 }
 
 /** Every provider has its own word for the size, and on Bedrock every family of models. */

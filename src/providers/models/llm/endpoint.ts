@@ -3,19 +3,30 @@ import { APICallError, generateText, jsonSchema, type LanguageModel, NoObjectGen
 import { messageOf } from "../../../model/errors.ts";
 import type { LlmSettings } from "../../../model/llm.ts";
 import type { Environment } from "../../system/environment.ts";
-import { baseUrlOf, fetchDirectly, type Question, type Reply } from "./llm.ts";
+import { baseUrlOf, fetchWithoutRedirects, type Question, type Reply } from "./llm.ts";
 
 /** OpenAI's newer models refuse the older name, which the other servers still expect. */
 function withOpenAiLimit({ max_tokens, ...body }: Record<string, unknown>): Record<string, unknown> {
   return { ...body, max_completion_tokens: max_tokens };
 }
 
+/** Other servers host those models too, Azure among them, and their refusal names the parameter that they want. */
+const fetchWithEitherLimit: typeof fetch = async (input, init) => {
+  const response = await fetchWithoutRedirects(input, init);
+  if (response.status !== 400 || !(await response.clone().text()).includes("max_completion_tokens")) return response;
+  const body = JSON.parse(String(init?.body));
+  return "max_tokens" in body
+    ? fetchWithoutRedirects(input, { ...init, body: JSON.stringify(withOpenAiLimit(body)) })
+    : response;
+};
+
 async function modelOf(settings: LlmSettings, apiKey: string | undefined): Promise<LanguageModel> {
   const { provider, model = "default" } = settings;
-  const common = { baseURL: baseUrlOf(settings) as string, apiKey, fetch: fetchDirectly };
+  const common = { baseURL: baseUrlOf(settings) as string, apiKey, fetch: fetchWithoutRedirects };
   if (provider === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(common)(model);
   return (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({
     ...common,
+    fetch: fetchWithEitherLimit,
     name: "endpoint",
     supportsStructuredOutputs: true,
     transformRequestBody: provider === "openai" ? withOpenAiLimit : undefined,

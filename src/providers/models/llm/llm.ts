@@ -1,5 +1,6 @@
 // A question to an LLM, its reply, and the address of an endpoint. There are no tools, and no second attempt.
 import { type EndpointName, isHost, type LlmSettings, type Purpose, type Tokens } from "../../../model/llm.ts";
+import { fetchOutward } from "../../system/network.ts";
 
 export interface Question {
   purpose: Purpose;
@@ -25,11 +26,13 @@ const PRESETS: Partial<Record<EndpointName, string>> = {
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 /** Ollama passes these on to its own servers. */
 const CLOUD_MODEL = /[:-]cloud$/;
+/** Ollama's default on a machine with less than 24 GiB of video memory. */
+const OLLAMA_WINDOW = 4096;
 
 type Address = Pick<LlmSettings, "provider" | "baseUrl" | "model">;
 
 /** A redirect would take the key, or a sealed project's text, to an address that the user never named. */
-export const fetchDirectly: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "error" });
+export const fetchWithoutRedirects: typeof fetch = (input, init) => fetchOutward(input, { ...init, redirect: "error" });
 
 /** Undefined for a host's CLI. An address with no path gets the usual one. */
 export function baseUrlOf({ provider, baseUrl }: Address): string | undefined {
@@ -37,6 +40,13 @@ export function baseUrlOf({ provider, baseUrl }: Address): string | undefined {
   if (!baseUrl) return PRESETS[provider];
   const { origin, pathname } = new URL(baseUrl);
   return origin + (pathname.replace(/\/$/, "") || "/v1");
+}
+
+/** How many tokens the model holds. Ollama cuts a longer prompt without a word, and its API cannot ask for more room. */
+export function windowOf({ provider, model = "", contextTokens }: LlmSettings): number {
+  return (
+    contextTokens ?? (provider === "ollama" && !CLOUD_MODEL.test(model) ? OLLAMA_WINDOW : Number.POSITIVE_INFINITY)
+  );
 }
 
 /** Whether a prompt may leave this machine. */
