@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { HookEventType, TranscriptEvent } from "../../model/conversation.ts";
 import { type Environment, userHome } from "../../providers/system/environment.ts";
-import { filesBelow } from "../../providers/system/folders.ts";
-import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
+import { absolute, filesBelow } from "../../providers/system/folders.ts";
+import { type Fields, fieldsOf, parseFields, stringOf } from "../../util/json.ts";
 import type { HostAdapter } from "../adapter.ts";
 import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
 import { type ToolCall, toolCalls, toolEvent } from "../shared/tool-calls.ts";
@@ -46,20 +46,39 @@ function toolFailed({ tool_name, tool_input, error, is_interrupt }: Fields): Hoo
   return is_interrupt ? undefined : toolEvent(callOf(tool_name, tool_input), { failed: true, output: stringOf(error) });
 }
 
+/** Where Claude Code keeps its built-in memory of the project: beside the transcripts, unless a setting moves it. */
+function memoryFolder(env: Environment, folders: string[], transcript: string | null): string | undefined {
+  const strongestFirst = [
+    ...folders.flatMap((folder) =>
+      ["settings.local.json", "settings.json"].map((name) => join(folder, ".claude", name)),
+    ),
+    join(claudeFolder(env), "settings.json"),
+  ];
+  for (const path of strongestFirst.filter(existsSync)) {
+    const moved = stringOf(parseFields(readFileSync(path, "utf8"))?.autoMemoryDirectory);
+    if (moved)
+      return absolute(
+        moved.replace(/^~(?=[\\/])/, () => userHome(env)),
+        dirname(path),
+      );
+  }
+  return transcript ? join(dirname(transcript), "memory") : undefined;
+}
+
 /** AGENTS.md is read only in a project that has no CLAUDE.md. */
 function instructionFiles(env: Environment, folders: string[], transcript: string | null): string[] {
   const claude = claudeFolder(env);
   const names = ["CLAUDE.md", "CLAUDE.local.md", join(".claude", "CLAUDE.md")];
   const own = folders.flatMap((folder) => names.map((name) => join(folder, name))).filter(existsSync);
   const isInProject = (path: string): boolean => dirname(path) !== claude;
+  const memory = memoryFolder(env, folders, transcript);
   return [
     join(claude, "CLAUDE.md"),
     ...(own.some(isInProject) ? own : folders.map((folder) => join(folder, "AGENTS.md"))),
     ...[claude, ...folders.map((folder) => join(folder, ".claude"))].flatMap((folder) =>
       filesBelow(join(folder, "rules"), 0, /\.md$/),
     ),
-    // Claude Code's built-in memory of the project.
-    ...(transcript ? [join(dirname(transcript), "memory", "MEMORY.md")] : []),
+    ...(memory ? [join(memory, "MEMORY.md")] : []),
   ];
 }
 

@@ -43,9 +43,18 @@ function isSynthetic(row: Fields): boolean {
   return flags.some(Boolean) || kind !== "human" || fieldsOf(row.message).model === "<synthetic>";
 }
 
+/** What the user types while the agent works is stored only as an attachment. So are the notices of background tasks. */
+function queuedPrompt(row: Fields): TranscriptEvent[] {
+  const attachment = fieldsOf(row.attachment);
+  const { type, commandMode = "prompt", prompt, source_uuid: ref = row.uuid } = attachment;
+  const isTyped = type === "queued_command" && commandMode === "prompt" && ![row, attachment].some(isSynthetic);
+  return isTyped ? messageEvents("user", prompt, stringOf(ref)) : [];
+}
+
 function parser(): RowParser {
   const calls = new OpenCalls<ToolCall>();
   const take = (row: Fields, offset: number): TranscriptEvent[] => {
+    if (row.type === "attachment") return queuedPrompt(row);
     if ((row.type !== "user" && row.type !== "assistant") || isSynthetic(row)) return [];
     const { content } = fieldsOf(row.message);
     const results = recordsOf(content).filter(({ type }) => type === "tool_result");

@@ -16,7 +16,8 @@ import {
 } from "../shared/transcript-files.ts";
 import { callOf, codexFolder } from "./adapter.ts";
 
-const ROLLOUT = /^rollout-.*\.jsonl$/;
+/** Codex can be set to compress those that are over a week old. */
+const ROLLOUT = /^rollout-.*\.jsonl(?:\.zst)?$/;
 const RECENT_BYTES = 512 * 1024;
 
 /** The IDE extension puts the open tabs before what was typed. */

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { HookEvent } from "../../model/conversation.ts";
 import { type Environment, userHome } from "../../providers/system/environment.ts";
 import { fieldsOf, stringOf, textsOf } from "../../util/json.ts";
@@ -65,7 +65,11 @@ export const gemini = {
     // Run headless, it puts text from SessionStart into the prompt, and drops that whole prompt on a resume.
     contextWithPrompt: true,
   },
-  instructionFiles: (env, folders) => [geminiFolder(env), ...folders].map((folder) => join(folder, "GEMINI.md")),
+  instructionFiles: (env, folders, transcript) => [
+    ...[geminiFolder(env), ...folders].map((folder) => join(folder, "GEMINI.md")),
+    // Its built-in memory of the project lies beside the folder of chats.
+    ...(transcript ? [join(dirname(transcript), "..", "memory", "MEMORY.md")] : []),
+  ],
   setup: async () => (await import("./setup.ts")).setup,
   transcripts: async () => (await import("./transcript.ts")).transcripts,
   headless: async () => (await import("./headless.ts")).headless,

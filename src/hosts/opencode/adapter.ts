@@ -1,10 +1,11 @@
 // OpenCode has no command hooks. Its events come from Tenax's plugin, in integrations/opencode.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { HookEventType } from "../../model/conversation.ts";
 import { type Environment, userHome } from "../../providers/system/environment.ts";
+import { filesBelow } from "../../providers/system/folders.ts";
 import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
-import type { HostAdapter } from "../adapter.ts";
+import type { DecodedEvent, HostAdapter } from "../adapter.ts";
 import { claudeFolder } from "../claude-code/adapter.ts";
 import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
 import { toolCalls, toolEvent } from "../shared/tool-calls.ts";
@@ -38,10 +39,25 @@ function instructionFiles(env: Environment, folders: string[]): string[] {
   ];
 }
 
+/** A build of another channel than latest, beta and prod has a database of its own, named after that channel. */
+export const databasesIn = (folder: string): string[] => filesBelow(folder, 0, /^opencode(?:-.+)?\.db$/);
+
+const protocol = claudeProtocol({ ...SESSION_EVENTS, PostToolUse: toolUsed });
+
+/** The plugin cannot tell its host's channel, and always names the usual database. */
+async function decode(payload: Fields): Promise<DecodedEvent | undefined> {
+  const event = await protocol.decode(payload);
+  if (!event || basename(event.transcript) !== "opencode.db") return event;
+  const others = databasesIn(dirname(event.transcript)).filter((path) => path !== event.transcript);
+  if (others.length === 0) return event;
+  const { holdsSession } = await import("./transcript.ts");
+  return { ...event, transcript: others.find((path) => holdsSession(path, event.key)) ?? event.transcript };
+}
+
 export const opencode = {
   program: "opencode",
   folder: opencodeFolder,
-  hooks: { ...claudeProtocol({ ...SESSION_EVENTS, PostToolUse: toolUsed }), maxBytes: 200_000 },
+  hooks: { ...protocol, decode, maxBytes: 200_000 },
   instructionFiles,
   setup: async () => (await import("./setup.ts")).setup,
   transcripts: async () => (await import("./transcript.ts")).transcripts,

@@ -9,7 +9,7 @@ import { type Fields, fieldsOf, parseFields, recordsOf, stringOf, timeOf } from 
 import type { Batch, Transcript, TranscriptReader } from "../adapter.ts";
 import { eventsOf, messageEvents, rejected } from "../shared/tool-calls.ts";
 import { batchesOf, documentAt, isDocument } from "../shared/transcript-files.ts";
-import { callOf } from "./adapter.ts";
+import { callOf, databasesIn } from "./adapter.ts";
 
 const MESSAGES_IN_BATCH = 25;
 const FEEDBACK = /^(?:Error: )?The user rejected permission.*? following feedback: (.+)/s;
@@ -77,10 +77,19 @@ function sessionsIn(path: string): Fields[] {
     : [];
 }
 
+/** False also for a database that cannot be read, which must not cost a hook its answer. */
+export function holdsSession(path: string, key: string): boolean {
+  try {
+    return withDatabase(path, (query) => query("select 1 from session where id = ?", key).length > 0);
+  } catch {
+    return false;
+  }
+}
+
 export const transcripts: TranscriptReader = {
   files(env) {
     const data = join(env.XDG_DATA_HOME || join(userHome(env), ".local", "share"), "opencode");
-    return [resolve(data, env.OPENCODE_DB || "opencode.db")].filter(existsSync);
+    return env.OPENCODE_DB ? [resolve(data, env.OPENCODE_DB)].filter(existsSync) : databasesIn(data);
   },
   describe: async (path) =>
     sessionsIn(path)

@@ -89,9 +89,13 @@ export function annotationsOf({ title, operation, idempotent = true }: Tool): To
   return { title, readOnlyHint, destructiveHint: false, idempotentHint: idempotent, openWorldHint: false };
 }
 
+/** Gemini CLI adds this to every tool's schema, for its own scheduler, and then passes it on. */
+const HOST_PARAMETER = "wait_for_previous";
+
 export async function callTool(definition: Tool, args: object, connection: Connection): Promise<object | string> {
   const fields = new Map<string, string>(Object.entries(definition.parameters));
-  const input = Object.entries(withoutNulls(args)).map(([parameter, value]) => {
+  const given = Object.entries(withoutNulls(args)).filter(([parameter]) => parameter !== HOST_PARAMETER);
+  const input = given.map(([parameter, value]) => {
     if (fields.has(parameter)) return [fields.get(parameter), value];
     const known = [...fields.keys()].join(", ") || "none";
     throw new TenaxError(

@@ -32,6 +32,34 @@ export interface ByteLine {
   isEnded: boolean;
 }
 
+/** A small piece of a compressed file can stand for a great deal, all of which is held at once. */
+const COMPRESSED_CHUNK_BYTES = 1024;
+
+/** Node has Zstandard only from version 22.15. */
+async function* decompressed(path: string, from: number): AsyncGenerator<Buffer> {
+  const { Decompress } = await import("fzstd");
+  const ready: Buffer[] = [];
+  let toSkip = from;
+  const stream = new Decompress((chunk) => {
+    if (chunk.length > toSkip) ready.push(Buffer.from(chunk.subarray(toSkip)));
+    toSkip = Math.max(0, toSkip - chunk.length);
+  });
+  const push = (bytes: Uint8Array, isLast: boolean): Buffer[] => {
+    try {
+      stream.push(bytes, isLast);
+    } catch (cause) {
+      throw new TenaxError("invalid_input", `${path} is not a whole Zstandard file.`, { cause });
+    }
+    return ready.splice(0);
+  };
+  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+    for (let at = 0; at < chunk.length; at += COMPRESSED_CHUNK_BYTES)
+      yield* push(chunk.subarray(at, at + COMPRESSED_CHUNK_BYTES), false);
+  }
+  yield* push(new Uint8Array(), true);
+}
+
+/** In a `.zst` file, offsets count the decompressed bytes. */
 export async function* byteLinesOf(path: string, from = 0): AsyncGenerator<ByteLine> {
   let [start, end] = [from, from];
   let pieces: Buffer[] = [];
@@ -45,7 +73,8 @@ export async function* byteLinesOf(path: string, from = 0): AsyncGenerator<ByteL
     [start, pieces] = [end, []];
     return whole;
   };
-  for await (const chunk of createReadStream(path, { start: from }) as AsyncIterable<Buffer>) {
+  const chunks = path.endsWith(".zst") ? decompressed(path, from) : createReadStream(path, { start: from });
+  for await (const chunk of chunks as AsyncIterable<Buffer>) {
     let taken = 0;
     for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, taken)) {
       add(chunk.subarray(taken, at + 1));
