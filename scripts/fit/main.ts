@@ -1,6 +1,7 @@
 // Fits one model's weights in src/engine/search/weights.json, and prints what they score on held-back folds.
 // Usage: npm run fit -- [--model NAME|none] [--only memories|turns] [--every 4] [--data ../shared/eval/data] [--home DIR]
-// --every takes every nth history of longmemeval. A kept home saves embedding the sets again.
+// --every takes every nth history of longmemeval; with 0, the weights that only it informs stay as they are. A kept home
+// saves embedding the sets again.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,7 +9,14 @@ import { parseArgs } from "node:util";
 import type { Engine } from "../../src/engine/core/engine.ts";
 import { fitRanker, fitRelevance, type Group, toUnitSum } from "../../src/engine/maintenance/learning/learn.ts";
 import { RELEVANCE_FLOOR } from "../../src/engine/search/recall.ts";
-import { type Features, relevanceFeaturesOf, score, type Weights, weightedSum } from "../../src/engine/search/score.ts";
+import {
+  type Features,
+  type Match,
+  relevanceFeaturesOf,
+  score,
+  type Weights,
+  weightedSum,
+} from "../../src/engine/search/score.ts";
 import { prepare, type Ranking, rank } from "../../src/engine/search/search.ts";
 import {
   KEYWORD_ONLY,
@@ -38,25 +46,29 @@ const { values: flags } = parseArgs({
 /** There are far fewer questions about memories, so their weights are held closer to zero. */
 const RANKER_PENALTY = { memory: 0.002, turn: 0.0005 };
 const RELEVANCE_PENALTY = 0.0005;
+/** The rest are too far down to teach anything, and would only slow the fit. */
+const RANKED_CANDIDATES = 100;
 const RECALL_CANDIDATES = 24;
 
 interface Case extends Question, Ranking {
   /** The relevant entries' keys. */
   keys: Set<number>;
+  matches: Match[];
 }
 type Sample = Group & { question: Case };
 
 async function caseOf(engine: Engine, question: Question): Promise<Case> {
   const input = { ...question, checkFiles: false };
   const ranking = await rank(await prepare(engine, input), input, 1);
-  const entries = ranking.scored.map(({ match }) => match.entry);
+  const matches = ranking.scored.map(({ match }) => match);
+  const entries = matches.map(({ entry }) => entry);
   const namespace = ranking.scored[0]?.match.reader.namespace;
   const turns = namespace ? await engine.store.read(namespace.id).turns.byIds(entries.map(({ record }) => record)) : [];
   const refs = new Map(turns.map(({ id, ref }) => [id, ref]));
   const keys = entries
     .filter(({ record }) => question.relevant.includes(refs.get(record) ?? record))
     .map(({ key }) => key);
-  return { ...question, ...ranking, keys: new Set(keys) };
+  return { ...question, ...ranking, scored: ranking.scored.slice(0, RANKED_CANDIDATES), matches, keys: new Set(keys) };
 }
 
 const mean = (values: number[]): string =>
@@ -98,7 +110,7 @@ function ranker(cases: Case[], top: number, penalty: number): Features {
 
 function relevance(cases: Case[], weights: Weights, vague?: number[]): Features {
   const samples = cases.map((question) => {
-    const matches = question.scored.map(({ match }) => match);
+    const { matches } = question;
     const best = isSmallTalk(question.query.text)
       ? []
       : score(matches, question.query, weights).slice(0, RECALL_CANDIDATES);
@@ -148,7 +160,7 @@ async function fitTurns(
     engine,
     coding.map((question, index) => ({ ...question, fold: index % 5, namespace: `locomo-${index % 5}`, relevant: [] })),
   );
-  const weights = { ...former, turn: ranker(cases, 10, RANKER_PENALTY.turn) };
+  const weights = { ...former, turn: { ...former.turn, ...ranker(cases, 10, RANKER_PENALTY.turn) } };
   return { ...weights, turnRelevance: relevance([...cases, ...strangers], weights) };
 }
 
@@ -167,9 +179,10 @@ try {
   if (flags.only !== "turns")
     weights = await fitMemories(engine, [...coding, ...(await loadLanguages(tenax))], weights);
   if (flags.only !== "memories") {
+    const every = Number(flags.every);
     const ofTurns = [
       ...(await loadLocomo(tenax, flags.data)),
-      ...(await loadLongMemEval(tenax, flags.data, Number(flags.every))),
+      ...(every > 0 ? await loadLongMemEval(tenax, flags.data, every) : []),
     ];
     weights = await fitTurns(
       engine,

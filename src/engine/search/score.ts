@@ -101,6 +101,8 @@ export type Features = Record<string, number>;
 
 /** How much a term counts when it stands two before, one before, in, one after or two after a turn. */
 const WINDOW = [0.6, 0.8, 1, 0.6, 0.4];
+/** The square has a negative weight, which past this cosine would put a closer turn behind a farther one. */
+const MOST_SQUARED = 0.45;
 
 function memoryFeatures({ keyword, coverage, cosine, inPeriod }: Match): Features {
   return { keyword, coverage, meaning: cosine, date: inPeriod };
@@ -193,7 +195,7 @@ function turnFeatures(turns: readonly Match[], query: Query): Features[] {
       sessionKeyword: conversation.keyword,
       meaning: turn.cosine,
       relativeMeaning: bestCosine > 0 ? Math.max(0, turn.cosine) / bestCosine : 0,
-      meaningSquared: 4 * turn.cosine ** 2,
+      meaningSquared: 4 * Math.min(turn.cosine, MOST_SQUARED) ** 2,
       meaningOfLong: 2 * turn.cosine * logLength,
       meaningBefore: (before ?? turn).cosine,
       meaningAfter: (after ?? turn).cosine,
