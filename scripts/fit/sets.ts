@@ -69,13 +69,13 @@ export async function loadCoding(tenax: Tenax, data: string): Promise<Question[]
   return questions;
 }
 
-/** The memories of each language, asked in that language and in English. A question's translations share its fold. */
+/** Each language with itself, and with English both ways. A question's translations share its fold. */
 export async function loadLanguages(tenax: Tenax): Promise<Question[]> {
   const questions: Question[] = [];
   for (const [name, { memories: texts }] of Object.entries(languages)) {
     const memories = texts.map((text, index) => ({ key: String(index), text }));
     const queries = Object.entries(languages)
-      .filter(([asked]) => asked === name || asked === "en")
+      .filter(([asked]) => asked === name || [asked, name].includes("en"))
       .flatMap(([, { questions, unrelated }]) => [
         ...questions.map((query, index) => ({ query, relevant: [String(index)], fold: index % 3 })),
         ...unrelated.map((query, index) => ({ query, relevant: [], fold: index % 3 })),

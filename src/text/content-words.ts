@@ -7,6 +7,7 @@ import { fold, isAscii, terms, withoutAccents } from "./terms.ts";
 
 const HAN = "\\u3400-\\u9fff\\u{20000}-\\u{2fa1f}";
 const KANA = /[\u3041-\u30ff]/;
+const OTHER_SCRIPT = /[\u0400-\u1cff\u3041-\ud7a3]/;
 const LONE_HIRAGANA = /(?<![\u3041-\u309f])[\u3041-\u309f](?![\u3041-\u309f])/g;
 /** The scripts whose terms are pairs of characters: Han, Hangul, hiragana, katakana and Thai. */
 const PAIRED_RUN = new RegExp(
@@ -56,6 +57,14 @@ function isForeign(text: string): boolean {
   const isLoneReply = words.every((word) => foreign.has(word) || /^ok(?:ay)?$/i.test(word));
   if (isLoneReply && theirs.some((word) => !FUNCTION_WORDS.spaced().has(word))) return true;
   return theirs.length > Math.max(english.length, isAscii(text) ? 1 : 0);
+}
+
+export type Language = "english" | "chinese" | "other";
+
+/** A guess, which takes a text with no sign of any language for English. It also works on a text's terms. */
+export function languageOf(text: string): Language {
+  if (OTHER_SCRIPT.test(text)) return /[\u3400-\u9fff]/.test(text) && !KANA.test(text) ? "chinese" : "other";
+  return isForeign(text) ? "other" : "english";
 }
 
 function without(words: Vocabulary, text: string): string {

@@ -1,6 +1,6 @@
 import type { Namespace } from "../../model/namespace.ts";
 import type { Embedding } from "../../store/search-index.ts";
-import { sharesOfWords, withoutFunctionWords } from "../../text/content-words.ts";
+import { type Language, languageOf, sharesOfWords, withoutFunctionWords } from "../../text/content-words.ts";
 import { asksAssistant, asksHowMany, asksWhen } from "../../text/cues.ts";
 import { findDate, type Period } from "../../text/dates.ts";
 import { redact } from "../../text/redact.ts";
@@ -34,6 +34,7 @@ export interface Query {
   period: Period | undefined;
   /** The speakers that it names, in the order of their mention. */
   speakers: string[];
+  language: Language;
   asksWhen: boolean;
   asksHowMany: boolean;
   asksAssistant: boolean;
@@ -83,6 +84,7 @@ export async function analyseQuery(text: string, knownSpeakers: readonly string[
     phrases: phrasesOf(written, shares),
     period: date?.period,
     speakers: mentions.map(({ speaker }) => speaker),
+    language: languageOf(text),
     asksWhen: asksWhen(text),
     asksHowMany: asksHowMany(text),
     asksAssistant: asksAssistant(text),

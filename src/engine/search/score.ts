@@ -1,5 +1,6 @@
 // Scores candidates: how they match the query, their features, and the fitted weights that sum them.
 import type { ScorePart } from "../../model/search.ts";
+import { type Language, languageOf } from "../../text/content-words.ts";
 import { Cue } from "../../text/cues.ts";
 import type { Period } from "../../text/dates.ts";
 import { type Candidate, type Pool, REACH, TOLD_WITHIN_MS } from "./candidates.ts";
@@ -28,6 +29,7 @@ export interface Match extends Candidate {
   afterPeriod: number;
   /** Grows with the number of memories, as does the chance that one of them resembles a query by accident. */
   crowd: number;
+  askedIn: Language;
 }
 
 function occurrences(text: string, needle: string): number {
@@ -84,6 +86,7 @@ export function matchesOf({ candidates, terms, totalWeight, rarestWeight }: Pool
       inPeriod,
       afterPeriod,
       crowd,
+      askedIn: query.language,
     };
   });
 
@@ -110,7 +113,9 @@ function memoryFeatures({ keyword, coverage, cosine, inPeriod }: Match): Feature
 
 /** Signs that hold whatever else the store contains, for deciding whether a hit is worth injecting at all. */
 function relevanceFeatures(match: Match, relativeScore: number): Features {
-  const { coverage, rareTerms, phrase, cosine, inPeriod, crowd } = match;
+  const { coverage, rareTerms, phrase, cosine, inPeriod, crowd, askedIn, entry } = match;
+  const languages = [askedIn, languageOf(entry.terms)];
+  const foreign = languages.filter((language) => language !== "english").length;
   return {
     bias: 1,
     coverage,
@@ -120,6 +125,11 @@ function relevanceFeatures(match: Match, relativeScore: number): Features {
     date: inPeriod,
     standing: relativeScore,
     crowd,
+    // Across languages no keyword can match, and outside English fewer do, so their absence says less.
+    acrossLanguages: Number(foreign === 1),
+    outsideEnglish: Number(foreign === 2),
+    // The default model gives related Chinese texts lower cosines than those of its other languages.
+    chinese: Number(languages.includes("chinese")),
   };
 }
 
