@@ -178,6 +178,13 @@ function settled(state: SessionState): SessionState {
   return copy;
 }
 
+/** The gist of the agent's latest reply that was about work. It often says in prose what remains. */
+export function lastResultOf(state: SessionState): string | undefined {
+  const { reply, earlier } = settled(state);
+  const latest = reply ?? earlier?.at(-1)?.reply;
+  return latest && oneLine(latest);
+}
+
 /** Failures that were not fixed, and the tasks that the agent has listed and not finished. */
 export function openWorkOf(state: SessionState): string[] {
   const { failures, todos, tasks = [], unchecked = [] } = settled(state);

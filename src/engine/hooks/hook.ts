@@ -96,6 +96,8 @@ class Hook {
       case "compacted":
         await this.#change(afterCompaction);
         await this.#queue("look");
+        // Its start may have been missed, and the block would then show its own work as another session's.
+        if (!this.#injected.session) await this.#openSession();
         return { ...SILENCE, ...(await this.#contextUnlessDeferred()), queued: true };
       case "prompt":
         // A session that had timed out opens again now, or what the agent saves in this turn would belong to none.

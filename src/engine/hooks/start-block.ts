@@ -5,7 +5,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { FILES_CHANGED } from "../../model/session.ts";
 import { shorten } from "../../text/shorten.ts";
 import { estimateTokens } from "../../text/tokens.ts";
-import { openWorkOf } from "../capture/handoff.ts";
+import { lastResultOf, openWorkOf } from "../capture/handoff.ts";
 import { emptySessionState, withHookSteps } from "../capture/session-state.ts";
 import type { Engine } from "../core/engine.ts";
 import { Envelope, quoted } from "../search/envelope.ts";
@@ -14,8 +14,8 @@ import { type InjectedText, knownTo, NO_TEXT, withinHostLimit } from "./inject.t
 
 /** The most of the budget that the session's own state takes after a compaction. The standing rules need the rest. */
 const OWN_SHARE = 0.6;
-/** The most of that which the goal, and then the open work, may take. */
-const PART_SHARE = 0.35;
+/** The most of that which the goal, the open work and the last result may each take. */
+const PART_SHARE = 0.25;
 
 /** The session's work in the current project. It includes what the hooks have seen since the last capture. */
 async function ownState(engine: Engine, { host, key }: HookEvent, { folder }: InjectionState): Promise<SessionState> {
@@ -42,6 +42,8 @@ function ownBlock(state: SessionState, budget: number): { text: string; tokens: 
   if (goal) envelope.addCut("Goal: ", goal, PART_SHARE * budget);
   const floor = envelope.remaining - PART_SHARE * budget;
   for (const line of open) envelope.add(quoted(line), envelope.remaining - floor);
+  const result = lastResultOf(state);
+  if (result) envelope.addCut("Last result: ", result, PART_SHARE * budget);
 
   const heading = "The user then said, oldest first:";
   const lines = later.map((text) => `- ${quoted(text)}`);

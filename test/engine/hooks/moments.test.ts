@@ -230,11 +230,12 @@ describe("after a compaction", () => {
     await task("2", "Update the client", "pending");
     if (isCaptured) await tenax.curate();
     const text = await fire("SessionStart", { source: "compact" });
-    expect(text.split("\n").slice(1, 8)).toEqual([
+    expect(text.split("\n").slice(1, 9)).toEqual([
       "## This Session, Before It Was Compacted",
       `Goal: ${SAID[0]}`,
       "Still failing: `npm test` (Error: cursor is not opaque)",
       "To do: Update the client",
+      "Last result: Gut.",
       "The user then said, oldest first:",
       `- ${SAID[1]}`,
       `- ${SAID[2]}`,
@@ -289,6 +290,7 @@ describe("after a compaction", () => {
     await tenax.curate();
     const text = await fire("SessionStart", { source: "compact" });
     for (const part of [SAID[0], SAID[1], "Step 39"]) expect(text).toContain(part);
+    expect(text).not.toContain("Unfinished Session");
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(4 * 1500);
   });
 
