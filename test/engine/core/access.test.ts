@@ -161,6 +161,7 @@ function aimedAt(namespace, { id, uri, other, link, session, conflict, turn }) {
     recallFiles: [{ namespace, files: ["canary.ts"] }],
     prioritise: [{ namespace, query: "Redis canary cache", weights: { importance: 1 }, budget: 500 }],
     deleteTurns: [{ ids: [turn] }],
+    readTurn: [{ id: turn }, { id: session }],
     warmCache: [{ texts: ["Redis"] }],
   };
   const served = Object.entries(operations).filter(([, { local }]) => !local);
