@@ -25,6 +25,8 @@ export const SetupReport = lazy(() =>
       z.object({
         host: z.enum(ALL_HOSTS),
         changed: z.boolean(),
+        /** What set-up gives it at this scope, such as "hooks" and "MCP server". */
+        parts: z.array(z.string()),
         /** What the user has to do or know. */
         notes: z.array(z.string()),
         /** Why a file was left alone. */

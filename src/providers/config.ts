@@ -15,7 +15,7 @@ import { parse } from "../model/parse.ts";
 import { type Tuning, TuningChanges, tuned } from "../model/tuning.ts";
 import { lazy } from "../util/lazy.ts";
 import { decodeUtf8 } from "./files/decode.ts";
-import { type Environment, isDaemonOff, settingsPath, tenaxHome } from "./system/environment.ts";
+import { AWS_VARIABLES, type Environment, isDaemonOff, settingsPath, tenaxHome } from "./system/environment.ts";
 import { absolute } from "./system/folders.ts";
 
 /** "local" runs the model on the native runtime where it is installed, and "wasm" never does. */
@@ -76,6 +76,14 @@ export interface Config {
   tuning: Tuning;
   /** Where the hosts' folders, and a key that the settings name, are looked up. */
   env: Environment;
+}
+
+/** The variables from which these settings take keys and tokens. */
+export function keyVariablesOf({ embedder, embedding, llm, servers }: Config): string[] {
+  const ofCloud =
+    embedder === "bedrock" ? AWS_VARIABLES : embedder === "vertex" ? ["GOOGLE_APPLICATION_CREDENTIALS"] : [];
+  const names = [embedding?.apiKeyEnv ?? ofCloud, llm?.apiKeyEnv, ...servers.map(({ tokenEnv }) => tokenEnv)].flat();
+  return [...new Set(names.flatMap((name) => (name && /^\w+$/.test(name) ? name : [])))];
 }
 
 function checked(settings: unknown, source: string): Settings {

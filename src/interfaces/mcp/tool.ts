@@ -27,6 +27,8 @@ export interface Tool<Name extends OperationName = OperationName> {
   operation: Name;
   /** The tool's parameters, and the operation's field for each. */
   parameters: Record<string, keyof Input<Name> & string>;
+  /** The parameters that the model is told of. Default: all. The others are still taken. */
+  listed?: string[];
   /** Default: those that the operation requires. */
   required?: string[];
   idempotent?: boolean;
@@ -57,7 +59,7 @@ function simplest({ anyOf, ...property }: Property): Property {
 
 export function inputSchemaOf({ operation, parameters, ...own }: Tool): ObjectSchema {
   const { properties, required = [] } = z.toJSONSchema(operations[operation].input, { io: "input" }) as ObjectSchema;
-  const entries: [string, string][] = Object.entries(parameters);
+  const entries: [string, string][] = Object.entries(parameters).filter(([name]) => own.listed?.includes(name) ?? true);
   return {
     type: "object",
     properties: Object.fromEntries(entries.map(([parameter, field]) => [parameter, simplest(properties[field] ?? {})])),

@@ -5,6 +5,12 @@ import { absolute } from "./folders.ts";
 
 export type Environment = Record<string, string | undefined>;
 
+export const PROXY_VARIABLES = ["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"];
+/** Node reads NODE_EXTRA_CA_CERTS by itself, and none of these. */
+export const CA_VARIABLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"];
+export const NETWORK_VARIABLES = [...PROXY_VARIABLES, "no_proxy", "NO_PROXY", ...CA_VARIABLES, "NODE_EXTRA_CA_CERTS"];
+export const AWS_VARIABLES = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+
 export function tenaxHome(env: Environment, given?: string): string {
   return absolute(given || env.TENAX_HOME || "~/.tenax", ".");
 }

@@ -3,12 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { BlockList, isIP } from "node:net";
 import type { Dispatcher, RequestInit } from "undici";
 import { messageOf, TenaxError } from "../../model/errors.ts";
-import type { Environment } from "./environment.ts";
-
-const PROXIES = ["https_proxy", "http_proxy", "all_proxy"].flatMap((name) => [name, name.toUpperCase()]);
-/** Node reads NODE_EXTRA_CA_CERTS by itself, and none of these. */
-const CA_BUNDLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"];
-export const NETWORK_VARIABLES = [...PROXIES, "no_proxy", "NO_PROXY", ...CA_BUNDLES, "NODE_EXTRA_CA_CERTS"];
+import { CA_VARIABLES, type Environment, NETWORK_VARIABLES, PROXY_VARIABLES } from "./environment.ts";
 
 const THIS_MACHINE = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|::1?|::ffff:7f[\da-f]{2}:[\da-f]+)$/;
 
@@ -54,9 +49,9 @@ const filesNamedBy = (names: string[]): string[] => names.flatMap((name) => proc
 
 /** Undefined when Node's own are all that is trusted. A list that is passed to Node replaces those, so it has them too. */
 async function trustedAuthorities(): Promise<string[] | undefined> {
-  if (filesNamedBy(CA_BUNDLES).length === 0) return undefined;
+  if (filesNamedBy(CA_VARIABLES).length === 0) return undefined;
   const tls: typeof import("node:tls") & { getCACertificates?(): string[] } = await import("node:tls");
-  const bundles = new Set(filesNamedBy([...CA_BUNDLES, "NODE_EXTRA_CA_CERTS"]));
+  const bundles = new Set(filesNamedBy([...CA_VARIABLES, "NODE_EXTRA_CA_CERTS"]));
   return [
     ...(tls.getCACertificates?.() ?? tls.rootCertificates),
     ...[...bundles].map((path) => readFileSync(path, "utf8")),
@@ -86,7 +81,7 @@ function dispatcher(): Promise<Dispatcher> {
 
 /** Whether Node by itself reaches the address as the variables ask. */
 export function isDirect(url: URL): boolean {
-  return !proxyFor(url) && (url.protocol === "http:" || filesNamedBy(CA_BUNDLES).length === 0);
+  return !proxyFor(url) && (url.protocol === "http:" || filesNamedBy(CA_VARIABLES).length === 0);
 }
 
 function rootCause(error: unknown): unknown {
@@ -95,7 +90,7 @@ function rootCause(error: unknown): unknown {
 
 /** `fetch`, by way of the proxy and with the certificate authorities that the environment names. */
 export async function fetchOutward(input: string | URL | Request, init?: globalThis.RequestInit): Promise<Response> {
-  if (![...PROXIES, ...CA_BUNDLES].some((name) => process.env[name])) return fetch(input, init);
+  if (![...PROXY_VARIABLES, ...CA_VARIABLES].some((name) => process.env[name])) return fetch(input, init);
   const url = new URL(input instanceof Request ? input.url : input);
   const proxy = proxyFor(url);
   // Undici's own fetch, because Node's takes only a dispatcher of the version that is built into it.

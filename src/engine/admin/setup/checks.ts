@@ -11,7 +11,17 @@ import { isOnPath } from "../../../providers/system/on-path.ts";
 import type { Engine } from "../../core/engine.ts";
 import { Plan, Receipt } from "./plan.ts";
 import { planSetup } from "./setup.ts";
-import { commandsIn, isAtHome, isInstalled, isSetUp, loadSetups, type Setup, siteOf } from "./site.ts";
+import {
+  commandsIn,
+  hasOnlyMcp,
+  isAtHome,
+  isInstalled,
+  isSetUp,
+  loadSetups,
+  ONLY_MCP,
+  type Setup,
+  siteOf,
+} from "./site.ts";
 
 type Finding = Omit<Check, "name">;
 
@@ -52,6 +62,7 @@ function inspect(setup: Setup, site: Site, receipt: Receipt): Finding[] {
   return [
     ok(ownBundle ? `Set up by ${ownBundle}.` : `Set up at ${site.scope} scope.`),
     ...missing,
+    ...(hasOnlyMcp(parts(site)) ? [reduced(ONLY_MCP)] : []),
     ...(missing.length === 0 && plan.changes(host) ? [reduced(`${fault}. ${runSetup(host, site)}`)] : []),
     ...[...plan.problemsOf(host), ...(obstacles?.(site) ?? [])].map(reduced),
   ];

@@ -6,7 +6,7 @@ import { realPath } from "../../../providers/config-files/draft.ts";
 import { isOnPath } from "../../../providers/system/on-path.ts";
 import type { Engine } from "../../core/engine.ts";
 import { Plan, Receipt } from "./plan.ts";
-import { isAtHome, isInstalled, isSetUp, loadSetups, type Setup, siteOf } from "./site.ts";
+import { hasOnlyMcp, isAtHome, isInstalled, isSetUp, loadSetups, ONLY_MCP, type Setup, siteOf } from "./site.ts";
 
 /** Hosts put keys into these files later. */
 const PRIVATE = 0o600;
@@ -41,6 +41,7 @@ function notesOn(engine: Engine, site: Site, { bundle, parts, obstacles, approva
   const bundled = bundle?.(site);
   if (parts(site).length === 0) return ["It has no settings for one project. Set it up at user scope."];
   const notes = [...(obstacles?.(site) ?? []), ...(approvals?.(site) ?? [])];
+  if (hasOnlyMcp(parts(site))) notes.push(ONLY_MCP);
   if (bundled) notes.unshift(`It has ${bundled}, which brings the hooks and the MCP server.`);
   if ((bundled || site.scope === "project") && !isOnPath("tenax", site.env)) {
     notes.push("It starts `tenax` from the PATH, where there is none. Install Tenax globally.");
@@ -54,6 +55,7 @@ function notesOn(engine: Engine, site: Site, { bundle, parts, obstacles, approva
 
 async function reportOf(
   plan: Plan,
+  site: Site,
   setups: readonly Setup[],
   { scope, dryRun = false }: SetupInput,
   notesOf: (setup: Setup) => string[],
@@ -69,6 +71,7 @@ async function reportOf(
     hosts: setups.map((setup) => ({
       host: setup.host,
       changed: plan.changes(setup.host),
+      parts: [...new Set(setup.parts(site).flatMap(({ add, kind }) => (add ? kind : [])))],
       notes: notesOf(setup),
       problems: plan.problemsOf(setup.host),
     })),
@@ -87,7 +90,7 @@ export async function setUp(engine: Engine, input: SetupInput): Promise<SetupRep
     receipt.save();
     plan.save(site.scope === "user" ? PRIVATE : undefined);
   }
-  return reportOf(plan, chosen, input, (setup) => notesOn(engine, site, setup));
+  return reportOf(plan, site, chosen, input, (setup) => notesOn(engine, site, setup));
 }
 
 export async function removeSetup(engine: Engine, input: SetupInput): Promise<SetupReport> {
@@ -117,5 +120,5 @@ export async function removeSetup(engine: Engine, input: SetupInput): Promise<Se
   const concerned = chosen.filter(
     (setup) => plan.changes(setup.host) || plan.problemsOf(setup.host).length + notesOf(setup).length > 0,
   );
-  return reportOf(plan, concerned, input, notesOf);
+  return reportOf(plan, site, concerned, input, notesOf);
 }

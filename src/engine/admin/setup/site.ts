@@ -60,3 +60,10 @@ export function isSetUp(parts: readonly Part[]): boolean {
     }
   });
 }
+
+export const ONLY_MCP =
+  "It has only the MCP server, and no hooks: nothing is recalled or captured unless its model calls a tool.";
+
+export function hasOnlyMcp(parts: readonly Part[]): boolean {
+  return parts.length > 0 && !parts.some(({ kind }) => kind === "hooks" || kind === "plugin");
+}

@@ -24,15 +24,17 @@ function showFiles({ files }: SetupReport): string {
   return table(files.map(({ action, path }) => [action, path]));
 }
 
-function showHosts({ hosts, dryRun }: SetupReport, removing = false): string {
+/** One line for each host, and then what there is to know of each. */
+function showHosts({ hosts, dryRun }: SetupReport, removing = false): string[] {
   const [pending, done, same] = removing
     ? ["to remove", "removed", "unchanged"]
     : ["to set up", "set up", "up to date"];
-  const rows = hosts.map(({ host, changed, notes, problems }): [string, string] => {
+  const rows = hosts.map(({ host, changed, parts, problems }): [string, string] => {
     const state = problems.length > 0 ? "incomplete" : !changed ? same : dryRun ? pending : done;
-    return [host, [state, ...problems, ...notes].join("\n")];
+    return [host, removing || parts.length === 0 ? state : `${state}: ${parts.join(", ")}`];
   });
-  return table(rows);
+  const details = hosts.map(({ host, notes, problems }) => [host, [...problems, ...notes].join("\n")] as const);
+  return [table(rows), table(details)].filter(Boolean);
 }
 
 function showSetup(report: SetupReport, { apply, remove }: SetupFlags): string {
@@ -43,16 +45,16 @@ function showSetup(report: SetupReport, { apply, remove }: SetupFlags): string {
   }
   if (apply && report.dryRun) return "Nothing was changed.";
   const hosts = showHosts(report, remove);
-  if (!report.dryRun) return [showFiles(report), hosts, remove ? "" : AFTERWARDS].filter(Boolean).join("\n\n");
+  if (!report.dryRun) return [...hosts, showFiles(report), remove ? "" : AFTERWARDS].filter(Boolean).join("\n\n");
   const next =
     report.files.length > 0 ? [`Nothing was changed. ${remove ? "Drop --dry-run" : "Add --apply"} to go ahead.`] : [];
-  return [...showDiffs(report), hosts, ...next].join("\n\n");
+  return [...hosts, ...showDiffs(report), ...next].join("\n\n");
 }
 
 async function isAgreed(tenax: Tenax, preview: SetupReport): Promise<boolean> {
   const { projects } = await tenax.findHistory();
   const found = projects.length > 0 ? [`Your agents have worked in these projects:\n${foundProjects(projects)}`] : [];
-  console.error("%s\n", [showFiles(preview), ...found, RULES_HINT].join("\n\n"));
+  console.error("%s\n", [...showHosts(preview), showFiles(preview), ...found, RULES_HINT].join("\n\n"));
   return confirm("Change these files, and remember what is said to these agents from now on?");
 }
 

@@ -3,8 +3,9 @@ import { formatBytes } from "../../../model/limits.ts";
 import type { Diagnosis, Status } from "../../../model/repair.ts";
 import type { Input } from "../../../operations/library.ts";
 import { printable } from "../../../text/shorten.ts";
+import type { ToolSet } from "../../mcp/server.ts";
 import { command, type Invocation, operationCommand } from "../command.ts";
-import { flagsOf, projectFlags } from "../options.ts";
+import { flag, flagsOf, projectFlags } from "../options.ts";
 import { paint, table } from "../terminal.ts";
 import { counts } from "../views.ts";
 
@@ -69,11 +70,16 @@ export const systemCommands = [
 export const mcpCommand = command({
   usage: "mcp",
   summary: "Serve the Model Context Protocol on stdin and stdout",
-  options: projectFlags,
-  examples: ["claude mcp add --scope user tenax -- tenax mcp"],
-  async run({ flags: { namespace }, open }: Invocation<{ namespace?: string }>) {
+  options: () => [
+    flag("--tools <set>", "every tool, or the six that an agent with hooks needs")
+      .choices(["all", "core"])
+      .default("all"),
+    ...projectFlags(),
+  ],
+  examples: ["claude mcp add --scope user tenax -- tenax mcp", "tenax mcp --tools core"],
+  async run({ flags: { namespace, tools }, open }: Invocation<{ namespace?: string; tools: ToolSet }>) {
     const { serve } = await import("../../mcp/server.ts");
-    await serve((cwd) => open({ cwd, namespace, modelWaitMs: MCP_MODEL_WAIT_MS }, true));
+    await serve((cwd) => open({ cwd, namespace, modelWaitMs: MCP_MODEL_WAIT_MS }, true), tools);
   },
   show: () => "",
 });

@@ -1,13 +1,11 @@
 // Each provider's model from its AI SDK package. Keys are passed in, so that no SDK picks one up by itself.
 import type { EmbeddingModel } from "ai";
-import type { Environment } from "../../system/environment.ts";
+import { AWS_VARIABLES, type Environment } from "../../system/environment.ts";
 import { baseUrlOf, fetchWithoutRedirects } from "../llm/llm.ts";
 import type { Endpoint } from "./endpoint-settings.ts";
 
 export type SdkModel = Extract<EmbeddingModel, { specificationVersion: "v3" }>;
 type ProviderOptions = Parameters<SdkModel["doEmbed"]>[0]["providerOptions"];
-
-const AWS_VARIABLES = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 function required(env: Environment, name: string): string {
   const value = env[name]?.trim();

@@ -65,7 +65,12 @@ test.each([
     /reduced: .*hooksConfig.enabled/,
   ],
   ["gemini", ".gemini/settings.json", (text) => text.slice(1), /error: .*not valid JSON/],
-  ["cursor", ".cursor/mcp.json", (text) => text, /^cursor ok: Set up at user scope\.$/],
+  [
+    "windsurf",
+    ".codeium/windsurf/mcp_config.json",
+    (text) => text,
+    /^windsurf reduced: Set up at user scope\. .*no hooks: nothing is recalled or captured/,
+  ],
 ])("%s, after an edit of %s", async (host, name, edit, expected) => {
   const { tenax, user, summary } = await examined();
   await tenax.setUp({ hosts: [host] });

@@ -33,6 +33,15 @@ test("setup shows a diff, and --apply asks first", async () => {
   expect(isSetUp()).toBe(false);
 });
 
+test("setup leads with one line for each host", async () => {
+  const { stdout } = await withClaude().tenax(["setup", "--host", "claude-code,codex,windsurf"]);
+  expect(stdout.split("\n\n", 1)[0].split("\n")).toEqual([
+    "claude-code  to set up: hooks, MCP server, instructions",
+    "codex        to set up: hooks, MCP server, instructions",
+    "windsurf     to set up: MCP server",
+  ]);
+});
+
 test("the question comes with the projects that were found", async () => {
   const { tenax, user } = withClaude();
   const cwd = repository();
