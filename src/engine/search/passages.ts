@@ -18,6 +18,7 @@ const COSINE_SPREAD = 0.15;
 /** In log odds. The wording of a prompt can silence a weak match, but neither make up for one nor undo a strong one. */
 const DEPENDENCE = { least: -3, most: 1 };
 
+const FEEDBACK_PASSAGES = 6;
 const CONSIDERED = 60;
 /**
  * Passages are given when the best reaches `floor`, and then each that has this `share` of its relevance. A floor for
@@ -94,12 +95,14 @@ function groupsOf(matches: readonly Match[], nameOf: (match: Match) => string): 
   return groups;
 }
 
+const medianOf = (values: number[]): number => Float64Array.from(values).sort()[values.length >> 1] ?? 0;
+
 function passageFeatures(matches: readonly Match[], exchanges: PassageRanking["exchanges"]): Features[] {
   const sessionOf = ({ reader, entry }: Match): string => `${reader.namespace.id} ${entry.session}`;
   const at = (end: keyof Exchange) => (match: Match) => `${sessionOf(match)} ${exchanges.get(match.entry.key)?.[end]}`;
   const [bySession, byFirst, byNext] = [sessionOf, at("first"), at("next")].map((name) => groupsOf(matches, name));
   const ends = [...(bySession?.values() ?? [])].map(({ latest }) => latest).sort((a, b) => a - b);
-  const median = matches.map(({ cosine }) => cosine).sort((a, b) => a - b)[matches.length >> 1] ?? 0;
+  const median = medianOf(matches.map(({ cosine }) => cosine));
   const relative = (cosine: number): number => (cosine - median) / COSINE_SPREAD;
   return matches.map((match) => {
     const { entry } = match;
@@ -122,6 +125,29 @@ function passageFeatures(matches: readonly Match[], exchanges: PassageRanking["e
       length: Math.log1p(Math.min(entry.length, 60)) / Math.log1p(60),
       laterSessions: Math.log1p(ends.length - 1 - ends.lastIndexOf(session.latest)) / 3,
       date: match.inPeriod,
+    };
+  });
+}
+
+/**
+ * Pseudo-relevance feedback. The best matches say what the subject is in more words than the prompt has, and a later
+ * passage that resembles one of them may be the last word on it.
+ */
+function feedbackFeatures(matches: readonly Match[], vectors: ReadonlyMap<number, Float32Array>): Features[] {
+  const direct = ({ keyword, cosine }: Match): number => 2 * keyword + cosine / (2 * COSINE_SPREAD);
+  const best = matches.toSorted((a, b) => direct(b) - direct(a)).slice(0, FEEDBACK_PASSAGES);
+  const cosines = matches.map(({ entry }) =>
+    best.flatMap(({ entry: other }) => {
+      const [a, b] = [vectors.get(entry.key), vectors.get(other.key)];
+      return a && b && entry !== other ? { cosine: dot(a, b), isLater: entry.at > other.at } : [];
+    }),
+  );
+  const median = medianOf(cosines.flat().map(({ cosine }) => cosine));
+  return cosines.map((toBest) => {
+    const above = toBest.map(({ cosine }) => (cosine - median) / COSINE_SPREAD);
+    return {
+      likeBest: above.reduce((sum, each) => sum + each / above.length, 0),
+      laterWord: Math.max(0, ...above.filter((_, index) => toBest[index]?.isLater)),
     };
   });
 }
@@ -171,13 +197,18 @@ export async function rankPassages(
   const pool = await generateCandidates(readers, query, embeddings, POOL.usual, exchangesOfBest);
   const matches = matchesOf({ ...pool, candidates: pool.candidates.filter(isWanted) }, query);
   const exchanges = new Map<number, Exchange>();
+  const vectors = new Map<number, Float32Array>();
   for (const reader of readers) {
     const keys = matches.flatMap((match) => (match.reader === reader ? match.entry.key : []));
     for (const [key, exchange] of await reader.index.exchangesOf(keys)) exchanges.set(key, exchange);
+    for (const [key, vector] of embeddings.turns ? await reader.index.vectors(embeddings.turns.model, keys) : [])
+      vectors.set(key, vector);
   }
   const weights = PASSAGE_WEIGHTS.passage[mode];
+  const feedback = feedbackFeatures(matches, vectors);
   const scored = passageFeatures(matches, exchanges)
-    .map((features, index): Scored => {
+    .map((own, index): Scored => {
+      const features = { ...own, ...feedback[index] };
       const score = weightedSum(features, weights);
       return { match: matches[index] as Match, features, weights, score };
     })

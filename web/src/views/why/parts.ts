@@ -13,6 +13,8 @@ const WORDING: Record<string, readonly [Group, string]> = {
   cosine: ["Meaning", "How close the passage is to the prompt in meaning"],
   exchangeCosine: ["Meaning", "How close its exchange is in meaning"],
   sessionCosine: ["Meaning", "How close its session is in meaning"],
+  likeBest: ["Meaning", "It resembles the best matches"],
+  laterWord: ["Circumstances", "It resembles one of the best matches, and was said later"],
   exchangeKeyword: ["Words", "The best match in its exchange"],
   exchangeTerms: ["Words", "How much of the prompt its exchange covers"],
   requestKeyword: ["Words", "The match of the request that opened its exchange"],
