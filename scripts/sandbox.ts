@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { DEFAULT_MODEL, MINI_LM } from "../src/providers/models/embedding/default-model.ts";
 import { ensureModel } from "../src/providers/models/embedding/model-files.ts";
+import { DEFAULT_ENTAILMENT } from "../src/providers/models/entailment/default-entailment.ts";
 import { DEFAULT_RERANKER } from "../src/providers/models/reranking/default-reranker.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -13,7 +14,7 @@ export const MODEL_DIR = process.env.TENAX_MODEL_DIR || join(ROOT, "node_modules
 
 export async function downloadModel(): Promise<void> {
   const source = { modelDir: MODEL_DIR, modelHub: process.env.HF_ENDPOINT || "https://huggingface.co" };
-  for (const model of [DEFAULT_MODEL, MINI_LM, DEFAULT_RERANKER])
+  for (const model of [DEFAULT_MODEL, MINI_LM, DEFAULT_RERANKER, DEFAULT_ENTAILMENT])
     await ensureModel({ ...source, model }, new AbortController().signal);
 }
 

@@ -8,7 +8,7 @@ import { DEFAULT_MODEL, type LocalModel, MINI_LM } from "../../src/providers/mod
 import { dot, toUnitLength } from "../../src/providers/models/embedding/embedder.ts";
 import { LocalEmbedder } from "../../src/providers/models/embedding/local-embedder.ts";
 import { modelPath } from "../../src/providers/models/embedding/model-files.ts";
-import { SentencePiece } from "../../src/providers/models/embedding/sentencepiece.ts";
+import { SentencePiece, vocabularyOfProto } from "../../src/providers/models/embedding/sentencepiece.ts";
 import reference from "../fixtures/granite-reference.json" with { type: "json" };
 import languages from "../fixtures/languages.json" with { type: "json" };
 import { open } from "../support/helpers.ts";
@@ -24,7 +24,9 @@ function embedderOf(model: LocalModel, native = true): LocalEmbedder {
 }
 
 describe("the tokenizer", () => {
-  const pieces = new SentencePiece(readFileSync(modelPath(source, DEFAULT_MODEL.files.tokenizer.path)));
+  const pieces = new SentencePiece(
+    vocabularyOfProto(readFileSync(modelPath(source, DEFAULT_MODEL.files.tokenizer.path))),
+  );
 
   it.each(reference.tokens)("splits $text as the reference implementation does", ({ text, ids }) => {
     expect(pieces.encode(text)).toEqual(ids);

@@ -9,8 +9,8 @@ export interface ModelFile {
 /** One of the graphs from scripts/build-encoders.mjs. */
 export interface OwnGraph {
   asset: string;
-  /** BERT counts positions from 0, and RoBERTa from 2. */
-  firstPosition: number;
+  /** BERT counts positions from 0, and RoBERTa from 2. DeBERTa has none, and takes the distances between tokens. */
+  firstPosition?: number;
 }
 
 export interface LocalModel {

@@ -5,10 +5,10 @@ import type * as Onnx from "onnxruntime-web";
 import { messageOf } from "../../../model/errors.ts";
 import { assetPath } from "../../system/assets.ts";
 import type { ModelFile, OwnGraph } from "./default-model.ts";
-import { ensureModel, type ModelSource, modelPath } from "./model-files.ts";
+import { ensureModel, type ModelSource, missingFiles, modelPath } from "./model-files.ts";
 import { loadOnnxRuntime, type OnnxRuntime } from "./onnx-runtime.ts";
 import { EncoderWeights } from "./safetensors.ts";
-import { SentencePiece } from "./sentencepiece.ts";
+import { SentencePiece, vocabularyOfJson, vocabularyOfProto } from "./sentencepiece.ts";
 
 /** Text past this many characters for each token of the model's window would be cut off anyway. */
 const CHARACTERS_PER_TOKEN = 10;
@@ -23,12 +23,14 @@ export interface LoadedModel {
 }
 
 type Encoder = Pick<LoadedModel, "run" | "release">;
+type Inputs = Record<string, Onnx.Tensor>;
 
 async function loadTokenizer(source: ModelSource): Promise<(text: string) => number[]> {
   const { tokenizer, tokenizerConfig } = source.model.files;
   const read = ({ path }: ModelFile): Promise<Buffer> => readFile(modelPath(source, path));
   if (!tokenizerConfig) {
-    const pieces = new SentencePiece(await read(tokenizer));
+    const vocabularyOf = tokenizer.path.endsWith(".json") ? vocabularyOfJson : vocabularyOfProto;
+    const pieces = new SentencePiece(vocabularyOf(await read(tokenizer)));
     return (text) => pieces.encode(text);
   }
   const { Tokenizer } = await import("@huggingface/tokenizers");
@@ -40,7 +42,7 @@ function indices({ api }: OnnxRuntime, values: readonly number[]): Onnx.Tensor {
   return new api.Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length]);
 }
 
-async function outputOf(session: Onnx.InferenceSession, inputs: Record<string, Onnx.Tensor>): Promise<Float32Array> {
+async function outputOf(session: Onnx.InferenceSession, inputs: Inputs): Promise<Float32Array> {
   return Object.values(await session.run(inputs))[0]?.data as Float32Array;
 }
 
@@ -70,6 +72,28 @@ async function loadOnnx(runtime: OnnxRuntime, path: string): Promise<Encoder> {
   };
 }
 
+function absolutePositions(runtime: OnnxRuntime, first: number, segments: readonly number[]): Inputs {
+  const positions = segments.map((_, i) => first + i);
+  return { positions: indices(runtime, positions), segments: indices(runtime, segments) };
+}
+
+/** DeBERTa's row for a distance: one each up to 128 tokens, and logarithmic buckets from there to 511. */
+function bucketOf(distance: number): number {
+  const size = Math.abs(distance);
+  const bucket = size <= 128 ? size : 128 + Math.ceil((127 * Math.log(size / 128)) / Math.log(511 / 128));
+  return 256 + Math.sign(distance) * bucket;
+}
+
+/** The rows of all the distances in a text, and for each two tokens which of those lies between them. */
+function relativePositions(runtime: OnnxRuntime, length: number): Inputs {
+  const buckets = Array.from({ length: 2 * length - 1 }, (_, i) => bucketOf(i - length + 1));
+  const distances = new Int32Array(length * length).map((_, i) => Math.floor(i / length) - (i % length) + length - 1);
+  return {
+    buckets: indices(runtime, buckets),
+    distances: new runtime.api.Tensor("int32", distances, [1, length, length]),
+  };
+}
+
 /** Tenax's own graph over published weights. Its result is that of the graph's head. */
 async function loadSafetensors(runtime: OnnxRuntime, path: string, graph: OwnGraph): Promise<Encoder> {
   const weights = new EncoderWeights(path);
@@ -82,11 +106,12 @@ async function loadSafetensors(runtime: OnnxRuntime, path: string, graph: OwnGra
       release: () => session.release().finally(() => weights.close()),
       async run(tokens, segments = tokens.map(() => 0)) {
         const words = weights.wordsOf(tokens);
-        const positions = tokens.map((_, i) => graph.firstPosition + i);
+        const { firstPosition } = graph;
         return outputOf(session, {
           words: new runtime.api.Tensor("float32", words, [1, tokens.length, words.length / tokens.length]),
-          positions: indices(runtime, positions),
-          segments: indices(runtime, segments),
+          ...(firstPosition === undefined
+            ? relativePositions(runtime, tokens.length)
+            : absolutePositions(runtime, firstPosition, segments)),
         });
       },
     };
@@ -122,6 +147,14 @@ export class LazyModel {
     this.#allowNative = allowNative;
   }
 
+  get isDownloaded(): boolean {
+    return missingFiles(this.#source).length === 0;
+  }
+
+  download(): Promise<void> {
+    return ensureModel(this.#source, this.#closing.signal);
+  }
+
   load(): Promise<LoadedModel> {
     this.#loading ??= this.#downloadAndLoad().catch((error) => {
       this.#loading = undefined;
@@ -131,9 +164,9 @@ export class LazyModel {
   }
 
   /** Lets other work in between two texts. */
-  async each<Result>(
-    texts: readonly string[],
-    work: (model: LoadedModel, text: string) => Promise<Result>,
+  async each<Text, Result>(
+    texts: readonly Text[],
+    work: (model: LoadedModel, text: Text) => Promise<Result>,
   ): Promise<Result[]> {
     const [loaded, results] = [await this.load(), [] as Result[]];
     for (const text of texts) {
@@ -154,7 +187,7 @@ export class LazyModel {
   }
 
   async #downloadAndLoad(): Promise<LoadedModel> {
-    await ensureModel(this.#source, this.#closing.signal);
+    await this.download();
     return load(this.#source, this.#allowNative).catch((cause) => {
       const folder = modelPath(this.#source, "");
       throw new Error(`the model could not be loaded (${messageOf(cause)}); delete ${folder} to download it again`, {

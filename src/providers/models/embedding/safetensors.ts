@@ -74,7 +74,7 @@ export class EncoderWeights {
       if (name === VOCABULARY) continue;
       const [rows, columns] = entry.shape;
       const size = rows * (columns ?? 1);
-      if (columns === undefined || name.startsWith("embeddings.")) {
+      if (columns === undefined || name.includes("embeddings.")) {
         add(name, this.#readFloats(new Float32Array(size), entry));
         continue;
       }

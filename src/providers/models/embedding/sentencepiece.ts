@@ -1,9 +1,9 @@
-// XLM-RoBERTa's tokenizer: a SentencePiece unigram model, used in place in the bytes of the publisher's file. A general
-// tokenizer makes objects for each of its 250,000 pieces, which takes seconds and hundreds of megabytes.
+// The tokenizer of XLM-RoBERTa and DeBERTa: a SentencePiece unigram model, kept as one run of bytes. A general tokenizer
+// makes objects for each of up to 250,000 pieces, which takes seconds and hundreds of megabytes.
 
 /** Field numbers in sentencepiece_model.proto. */
 const [MODEL_PIECE, MODEL_NORMALIZER, NORMALIZER_CHARACTER_MAP] = [1, 3, 2];
-const [START, END, UNKNOWN] = [0, 2, 3];
+const UNKNOWN = 3;
 /** The file begins with three control pieces, and XLM-RoBERTa numbers the others one higher than it does. */
 const [CONTROL_PIECES, ID_OFFSET] = [3, 1];
 /** Below the score of any piece. */
@@ -81,34 +81,74 @@ class CharacterMap {
   }
 }
 
+interface Vocabulary {
+  /** Each piece is its length in a byte, its text, one more byte, and its score as a float32. */
+  bytes: Buffer;
+  /** By token: where its text starts, or 0 for a control token. */
+  starts: Int32Array;
+  characterMap: Buffer;
+  marks: [start: number, end: number];
+}
+
+/** XLM-RoBERTa's own file, whose bytes serve as they are. */
+export function vocabularyOfProto(bytes: Buffer): Vocabulary {
+  const starts = new Int32Array(SLOTS / 2);
+  let count = 0;
+  let characterMap: Buffer | undefined;
+  eachField(bytes, (field, start, end) => {
+    if (field === MODEL_PIECE && count++ >= CONTROL_PIECES) starts[count - 1 + ID_OFFSET] = start + 2;
+    if (field !== MODEL_NORMALIZER) return;
+    eachField(bytes.subarray(start, end), (part, from, to) => {
+      if (part === NORMALIZER_CHARACTER_MAP) characterMap = bytes.subarray(start + from, start + to);
+    });
+  });
+  if (!characterMap) throw new Error("its tokenizer is not a SentencePiece model");
+  return { bytes, starts, characterMap, marks: [0, 2] };
+}
+
+interface TokenizerJson {
+  normalizer: { normalizers: { precompiled_charsmap?: string }[] };
+  model: { vocab: [piece: string, score: number][] };
+}
+
+/** DeBERTa's tokenizer.json, whose control tokens come first and end with the unknown one. */
+export function vocabularyOfJson(file: Buffer): Vocabulary {
+  const { normalizer, model }: TokenizerJson = JSON.parse(file.toString());
+  const bytes = Buffer.alloc(model.vocab.reduce((sum, [piece]) => sum + Buffer.byteLength(piece) + 6, 0));
+  const starts = new Int32Array(model.vocab.length);
+  let at = 0;
+  model.vocab.forEach(([piece, score], token) => {
+    if (token > UNKNOWN) starts[token] = at + 1;
+    const length = bytes.write(piece, at + 1);
+    bytes[at] = length;
+    at = bytes.writeFloatLE(score, at + length + 2);
+  });
+  const encoded = normalizer.normalizers.map((step) => step.precompiled_charsmap ?? "").join("");
+  return { bytes, starts, characterMap: Buffer.from(encoded, "base64"), marks: [1, 2] };
+}
+
 export class SentencePiece {
   readonly #model: Buffer;
   readonly #characters: CharacterMap;
-  /** Where each piece's text starts in the file. The byte before it is its length, and its score follows after a tag. */
-  readonly #starts = new Int32Array(SLOTS / 2);
-  /** The pieces' numbers in a hash table with linear probing. An empty slot is 0. */
+  readonly #starts: Int32Array;
+  readonly #marks: Vocabulary["marks"];
+  /** The tokens in a hash table with linear probing. An empty slot is 0. */
   readonly #slots = new Int32Array(SLOTS);
   #longest = 0;
 
-  constructor(model: Buffer) {
-    this.#model = model;
-    let count = 0;
-    let characters: CharacterMap | undefined;
-    eachField(model, (field, start, end) => {
-      if (field === MODEL_PIECE && count++ >= CONTROL_PIECES) this.#add(count - 1, start + 2);
-      if (field !== MODEL_NORMALIZER) return;
-      eachField(model.subarray(start, end), (part, from, to) => {
-        if (part === NORMALIZER_CHARACTER_MAP) characters = new CharacterMap(model.subarray(start + from, start + to));
-      });
-    });
-    if (!characters) throw new Error("its tokenizer is not a SentencePiece model");
-    this.#characters = characters;
+  constructor({ bytes, starts, characterMap, marks }: Vocabulary) {
+    this.#model = bytes;
+    this.#starts = starts;
+    this.#marks = marks;
+    this.#characters = new CharacterMap(characterMap);
+    for (let token = 0; token < starts.length; token++) if (starts[token]) this.#add(token, starts[token] as number);
   }
 
   /** With the marks of the start and the end. */
   encode(text: string): number[] {
     const words = this.#characters.normalise(text).split(" ").filter(Boolean);
-    return [START, ...words.flatMap((word) => this.#segment(Buffer.from(WORD_MARK + word))), END];
+    const [start, end] = this.#marks;
+    return [start, ...words.flatMap((word) => this.#segment(Buffer.from(WORD_MARK + word))), end];
   }
 
   #add(piece: number, start: number): void {
@@ -118,7 +158,6 @@ export class SentencePiece {
     for (let at = start; at < start + length; at++) hash = hashed(hash, model[at] as number);
     while (this.#slots[hash & (SLOTS - 1)]) hash++;
     this.#slots[hash & (SLOTS - 1)] = piece;
-    this.#starts[piece] = start;
     this.#longest = Math.max(this.#longest, length);
   }
 
@@ -137,7 +176,7 @@ export class SentencePiece {
 
   /** The likeliest split into pieces, by the Viterbi algorithm. */
   #segment(word: Buffer): number[] {
-    const best: { score: number; start: number; token: number }[] = [{ score: 0, start: 0, token: START }];
+    const best: { score: number; start: number; token: number }[] = [{ score: 0, start: 0, token: 0 }];
     const offer = (start: number, end: number, token: number, gain: number): void => {
       const score = (best[start]?.score as number) + gain;
       if (score > (best[end]?.score ?? Number.NEGATIVE_INFINITY)) best[end] = { score, start, token };
@@ -151,11 +190,11 @@ export class SentencePiece {
         const piece = this.#find(word, start, length, hash);
         if (piece === 0) continue;
         const score = this.#model.readFloatLE((this.#starts[piece] as number) + length + 1);
-        offer(start, start + length, piece + ID_OFFSET, score);
+        offer(start, start + length, piece, score);
       }
     }
     const tokens: number[] = [];
-    for (let step = best[word.length]; step && step.token !== START; step = best[step.start])
+    for (let step = best[word.length]; step?.token; step = best[step.start])
       if (step.token !== UNKNOWN || tokens.at(-1) !== UNKNOWN) tokens.push(step.token);
     return tokens.reverse();
   }
