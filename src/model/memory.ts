@@ -1,5 +1,6 @@
 // A memory, and the facets by which memories are counted.
 import * as z from "zod/mini";
+import { firstOf } from "../util/collections.ts";
 import { lazy } from "../util/lazy.ts";
 
 /** The categories that Tenax infers. Any other word is kept as given. */
@@ -13,7 +14,8 @@ export type MemoryType = (typeof MEMORY_TYPES)[number];
 export const MEMORY_STATUSES = ["active", "superseded", "archived"] as const;
 export type MemoryStatus = (typeof MEMORY_STATUSES)[number];
 
-export const ORIGINS = ["saved", "said", "inferred", "observed", "imported"] as const;
+/** A person `saved` it on purpose or `said` it; an `agent` saved it with a memory tool. */
+export const ORIGINS = ["saved", "said", "agent", "inferred", "observed", "imported"] as const;
 export type Origin = (typeof ORIGINS)[number];
 
 /** A `personal` memory is for all of its author's agents, and a `private` one is hidden from their sub-agents too. */
@@ -137,7 +139,40 @@ export function isItem({ slug }: Pick<StoredMemory, "slug">): boolean {
 
 /** A person stands behind it. */
 export function isFromPerson({ origin }: Pick<StoredMemory, "origin">): boolean {
-  return origin !== "inferred" && origin !== "observed";
+  return origin === "saved" || origin === "said" || origin === "imported";
+}
+
+/** A person or an agent chose to keep it, as against its being drawn from a conversation. */
+export function isSavedOnPurpose({ origin }: Pick<StoredMemory, "origin">): boolean {
+  return origin === "saved" || origin === "agent";
+}
+
+/** A memory retires none of more authority: a person's word, then an agent's, then what was inferred or observed. */
+export function authorityOf(memory: Pick<StoredMemory, "origin">): number {
+  return isFromPerson(memory) ? 2 : Number(isSavedOnPurpose(memory));
+}
+
+/** Two machines' clocks may differ by this much. */
+const SKEW_MS = 5 * 60_000;
+
+const isAhead = (time: string, now: Date): boolean => Date.parse(time) > now.getTime() + SKEW_MS;
+
+/** Whether it was given a date that is still to come, as against being stamped by a clock that ran ahead. */
+export function startsLater({ at, createdAt }: Pick<StoredMemory, "at" | "createdAt">, now: Date): boolean {
+  return isAhead(at, now) && !isAhead(createdAt, now);
+}
+
+/** Whether the date of its successor has come. It keeps its status until upkeep gets to it. */
+export function hasExpired({ status, supersededBy, validUntil }: StoredMemory, now: Date): boolean {
+  return status === "active" && supersededBy !== null && validUntil !== null && validUntil <= now.toISOString();
+}
+
+/** The last time that it was said to be so. What a clock that ran ahead stamped is older than anything said now. */
+export function toldAt(memory: StoredMemory, now: Date): string {
+  if (startsLater(memory, now)) return memory.at;
+  const times = [memory, ...memory.sources].map(({ at }) => at).filter((at) => !isAhead(at, now));
+  const [last = ""] = times.sort().slice(-1);
+  return firstOf(last, now.toISOString());
 }
 
 export function typeOfCategory(category: string): MemoryType {

@@ -12,6 +12,8 @@ export const PROJECT_MODES = ["on", "sealed", "off"] as const;
 /** What upkeep and learning keep between their runs. */
 export interface NamespaceState {
   consolidatedAt?: string;
+  /** The id up to which upkeep has judged its memories: by the rules, and with the entailment model too. */
+  judgedThrough?: { rules: string; model: string };
   /** Someone other than its owner can read it, or could once. */
   isShared?: boolean;
   /** Those with a grant who have not joined it, and whose writes to its bare name do not come here. */

@@ -38,13 +38,27 @@ export const UpkeepInput = lazy(() =>
 export type UpkeepInput = z.output<typeof UpkeepInput>;
 
 /** How many records each step changed. */
+export const Rejudged = lazy(() =>
+  z.object({
+    merged: z.number(),
+    retired: z.number(),
+    /** Conflicts that were opened. */
+    disputed: z.number(),
+    /** Memories whose automatic retirement no longer holds up. */
+    restored: z.number(),
+    /** Conflicts that no longer hold up. */
+    dismissed: z.number(),
+  }),
+);
+export type Rejudged = z.output<typeof Rejudged>;
+
 export const UpkeepResult = lazy(() =>
   z.object({
     enriched: z.number(),
     linked: z.number(),
     promoted: z.number(),
     archived: z.number(),
-    merged: z.number(),
+    ...Rejudged.shape,
     summarised: z.number(),
     weightsAdopted: z.number(),
     queriesPruned: z.number(),

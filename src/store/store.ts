@@ -336,6 +336,7 @@ export interface ConflictReader {
 
 export interface ConflictWriter extends ConflictReader {
   add(conflict: StoredConflict): Promise<void>;
+  remove(id: string, cause: Cause): Promise<void>;
   /** Null opens it again. */
   resolve(id: string, resolution: StoredConflict["resolution"], cause?: Cause): Promise<void>;
 }

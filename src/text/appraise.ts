@@ -7,7 +7,14 @@ const LIKELY = /\b(?:probably|likely|seems?|appears? to|apparently|presumably|i 
 const UNCERTAIN =
   /\b(?:maybe|perhaps|might|possibly|not sure|unsure|unclear|unconfirmed|not (?:yet )?(?:confirmed|verified)|i guess|i suspect|could be|rumou?r)\b|\?\s*$/i;
 
-const CONFIDENCE_OF: Record<Origin, number> = { saved: 0.9, said: 0.9, imported: 0.8, observed: 0.8, inferred: 0.7 };
+const CONFIDENCE_OF: Record<Origin, number> = {
+  saved: 0.9,
+  said: 0.9,
+  agent: 0.8,
+  imported: 0.8,
+  observed: 0.8,
+  inferred: 0.7,
+};
 /** What happened is surer than how someone felt about it. */
 const CONFIDENCE_SHIFT: Record<MemoryType, number> = { episodic: 0.05, semantic: 0, procedural: 0, emotional: -0.1 };
 

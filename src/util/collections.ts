@@ -25,3 +25,8 @@ export function indicesOfLargest(values: ArrayLike<number>, limit: number): numb
   }
   return kept.sort(descending).slice(0, limit);
 }
+
+/** Of two ids or ISO times, the earlier. */
+export function firstOf(a: string, b: string): string {
+  return [a, b].sort()[0] as string;
+}

@@ -243,3 +243,17 @@ it.each([
   const [own] = (await box.json(["search", "merger"], { cwd })).hits;
   expect(await call("memory_update", { memory_id: own.uri, pinned: true })).toMatchObject({ id: own.id });
 });
+
+it("records what an agent adds as the agent's: it disputes a person's fact, and stays out of the profile", async () => {
+  const box = sandbox();
+  const { id } = await box.json(["save", "The request timeout is 10 seconds", "--namespace", "global"]);
+  const { call } = await connect(box);
+  const add = (content: string, fields = {}) => call("memory_add", { content, namespace: "global", ...fields });
+  const added = await add("The request timeout is 90 seconds");
+  expect(added).toMatchObject({ superseded: [], conflicts: [id] });
+  expect(added.notice).toMatch(/If the user asked for this change, settle conflict \w+ with keep_newer/);
+  expect(await box.json(["get", added.id])).toMatchObject({ origin: "agent" });
+  expect((await add("The request timeout is 95 seconds")).superseded).toEqual([added.id]);
+  await add("Prefers long variable names", { category: "preference" });
+  expect((await box.json(["profile"])).preferences).toEqual([]);
+});

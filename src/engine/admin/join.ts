@@ -4,6 +4,7 @@ import { quote, TenaxError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
 import { isItem, isSummary, type StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
+import { compareByRules } from "../../text/claims/compare.ts";
 import { slugOf } from "../../text/shorten.ts";
 import { isPersonalByDefault } from "../core/audience.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
@@ -39,8 +40,9 @@ async function moveMemories(engine: Engine, from: Namespace, to: Namespace): Pro
   let moved = 0;
   for await (const page of pagesOf(store.read(from.id))) {
     const own = page.filter((memory) => memory.principal === principal && !isItem(memory) && !isSummary(memory));
+    const setting = { verdicts: compareByRules, defaultBranch: null, now: engine.clock() };
     await store.write(to.id, authorOf(engine), async (writer) => {
-      for (const memory of own) await reconcile(writer, { ...arrival, memory: copyOf(memory) }, null, engine.clock());
+      for (const memory of own) await reconcile(writer, { ...arrival, memory: copyOf(memory) }, setting);
     });
     await store.write(from.id, authorOf(engine), async (writer) => {
       for (const memory of await writer.memories.byIds(own.map(({ id }) => id)))

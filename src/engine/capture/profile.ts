@@ -28,7 +28,9 @@ async function preferencesIn(
 ): Promise<Pick<Profile, "preferences" | "history" | "version">> {
   const filter = { category: "preference", statuses: MEMORY_STATUSES };
   const held = await pageFrom(engine, namespaces, filter, { order: "newest", limit: CONSIDERED, offset: 0 });
-  const own = held.filter(({ memory }) => memory.principal === engine.principal);
+  // What an agent takes for a preference is not the user's word, unless it was asked to put that in the profile.
+  const isAgents = ({ origin, tags }: StoredMemory): boolean => origin === "agent" && !tags.includes(PROFILE_TAG);
+  const own = held.filter(({ memory }) => memory.principal === engine.principal && !isAgents(memory));
   const changes = await inTurn(own, async ({ namespace, memory: { id, content } }) =>
     (await engine.store.read(namespace.id).changes.of(id)).map(({ at, action }) => ({
       at,

@@ -5,7 +5,7 @@ import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { Draft } from "../../model/save.ts";
 import { keyOf } from "../../store/search-index.ts";
 import type { NamespaceReader } from "../../store/store.ts";
-import { compareClaims, readClaims } from "../../text/claims/compare.ts";
+import { compareByRules } from "../../text/claims/compare.ts";
 import { terms } from "../../text/terms.ts";
 import { inTurn } from "../../util/async.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
@@ -34,11 +34,9 @@ async function restatementsOf(
     shared.set(posting, (shared.get(posting) ?? 0) + 1);
   const nearest = [...shared].sort((a, b) => b[1] - a[1]).slice(0, COMPARED);
   const entries = await index.entries(nearest.map(([posting]) => keyOf(posting)));
-  const claims = readClaims(content);
-  const restated = (await memories.byIds(entries.map(({ record }) => record))).filter((other) => {
-    const others = readClaims(other.content);
-    return claims && others && compareClaims(others, claims, 0).reason === "restated";
-  });
+  const restated = (await memories.byIds(entries.map(({ record }) => record))).filter(
+    (other) => compareByRules({ earlier: other.content, later: content, cosine: 0 }).reason === "restated",
+  );
   return [
     ...(await memories.repeatsOf(content, partition === "retired" ? ["archived", "superseded"] : ["active"])),
     ...restated,

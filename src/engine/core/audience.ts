@@ -1,5 +1,5 @@
 // Whom a memory is for: who sees it unless its author chose, and what follows from that for its earlier versions.
-import { isItem, isSummary, type StoredMemory } from "../../model/memory.ts";
+import { isItem, isSavedOnPurpose, isSummary, type StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import type { MemoryReader } from "../../store/store.ts";
 import { isFirstPerson } from "../../text/first-person.ts";
@@ -12,7 +12,7 @@ export function isAboutAuthor({ category, content }: Pick<StoredMemory, "categor
 
 /** Drawn from a conversation, and never saved on purpose. */
 function isCaptured({ origin, session, sources }: StoredMemory): boolean {
-  return session !== null && origin !== "imported" && [{ origin }, ...sources].every((each) => each.origin !== "saved");
+  return session !== null && origin !== "imported" && ![{ origin }, ...sources].some(isSavedOnPurpose);
 }
 
 /** Whether it must be kept from other people, although nobody has said so yet. */

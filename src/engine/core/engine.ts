@@ -7,6 +7,7 @@ import type { LocalState } from "../../store/local/local-state.ts";
 import type { QueryBuffer } from "../../store/query-buffer.ts";
 import type { Place, Store } from "../../store/store.ts";
 import type { Embeddings } from "../inference/embeddings.ts";
+import type { Entailment } from "../inference/entailment.ts";
 import type { Reranker } from "../inference/reranker.ts";
 import type { CallInput, CallName, CallOutput } from "./calls.ts";
 
@@ -18,8 +19,9 @@ export interface Services {
   /** Opens the local state on first use. */
   localState(): Promise<LocalState>;
   readonly embeddings: Embeddings;
-  /** Undefined where the user wants no model. */
+  /** These two are undefined where the user wants no model. */
   readonly reranker: Reranker | undefined;
+  readonly entailment: Entailment | undefined;
   readonly invoke: Invoke;
   clock(): Date;
 }

@@ -13,6 +13,7 @@ import { openEmptyStore, openSqliteStore, type Upgrade } from "../../store/sqlit
 import type { Store } from "../../store/store.ts";
 import { Caches } from "../inference/caches.ts";
 import { Embeddings } from "../inference/embeddings.ts";
+import { Entailment } from "../inference/entailment.ts";
 import { Reranker } from "../inference/reranker.ts";
 import { isKeptFromModel } from "./embed.ts";
 import { authorOf, engineOf, type Invoke, type OpenEngine } from "./engine.ts";
@@ -117,6 +118,7 @@ export async function openEngineWith(
     isKeptBack: async (id) => Boolean(embedder?.remote) && isKeptFromModel(engine, await store.catalogue.byId(id)),
   });
   const reranker = embedder && new Reranker(config, { ...options, notify, clock: caller.clock });
+  const entailment = embedder && new Entailment(config, { ...options, notify, clock: caller.clock });
   const queries = new QueryBuffer(store, () => authorOf(caller));
   let opening: Promise<LocalState> | undefined;
   const localState = (): Promise<LocalState> => {
@@ -134,7 +136,7 @@ export async function openEngineWith(
   };
   const close = async (): Promise<void> => {
     try {
-      await Promise.all([embeddings.close(), reranker?.close(), queries.flush()]);
+      await Promise.all([embeddings.close(), reranker?.close(), entailment?.close(), queries.flush()]);
     } finally {
       await Promise.all([
         store.close(),
@@ -147,7 +149,7 @@ export async function openEngineWith(
   };
   const cwd = options.cwd ?? process.cwd();
   const engine = engineOf(
-    { localState, embeddings, reranker, invoke, clock: caller.clock },
+    { localState, embeddings, reranker, entailment, invoke, clock: caller.clock },
     { ...caller, readOnly, store, config, queries, cwd, signal: options.signal, notify, progress },
   );
   return Object.assign(engine, { close, isStandIn });

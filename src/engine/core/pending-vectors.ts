@@ -30,6 +30,7 @@ export async function settleIn(engine: Engine, namespaceId: string): Promise<voi
 
 export async function settle(engine: Engine): Promise<void> {
   for (const { id } of await maintainedNamespaces(engine)) await settleIn(engine, id);
+  await engine.entailment?.settle();
 }
 
 export async function fillVectors(engine: Engine, { limit = Infinity }: FillVectorsInput): Promise<FilledVectors> {

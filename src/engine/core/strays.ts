@@ -35,7 +35,7 @@ export async function allMemories({ memories }: NamespaceReader): Promise<Stored
 
 /** What was saved or pinned on purpose stays, and so does what capture would put in `global` from any project. */
 function belongsInGlobal({ origin, pinned, content }: StoredMemory): boolean {
-  if (pinned || origin === "saved" || origin === "imported") return true;
+  if (pinned || origin === "saved" || origin === "agent" || origin === "imported") return true;
   return origin === "said" && isGeneral(content);
 }
 

@@ -1,5 +1,5 @@
 // A memory's strength is computed from its timestamps whenever it is needed, and never stored, so decay cannot compound.
-import { isFromPerson, isItem, type StoredMemory } from "../../model/memory.ts";
+import { authorityOf, isItem, type StoredMemory } from "../../model/memory.ts";
 import type { ScorePart } from "../../model/search.ts";
 import type { Tuning } from "../../model/tuning.ts";
 import { isStandingRule } from "../../text/appraise.ts";
@@ -12,7 +12,7 @@ export function neverFades(memory: StoredMemory): boolean {
   return (
     memory.pinned ||
     isItem(memory) ||
-    (isFromPerson(memory) && (memory.category === "preference" || isStandingRule(memory.content)))
+    (authorityOf(memory) > 0 && (memory.category === "preference" || isStandingRule(memory.content)))
   );
 }
 
@@ -61,9 +61,9 @@ export function strengthOf(memory: StoredMemory, openConflicts: number, now: Dat
   return Math.min(1, Math.max(0, sum));
 }
 
-/** What a person stands behind needs feedback against it as well as age. */
+/** What a person said or an agent saved needs feedback against it as well as age. */
 export function isVouchedFor(memory: StoredMemory): boolean {
-  return isFromPerson(memory) && memory.failed <= memory.helped;
+  return authorityOf(memory) > 0 && memory.failed <= memory.helped;
 }
 
 export function hasFaded(memory: StoredMemory, now: Date, tuning: Tuning): boolean {

@@ -18,7 +18,7 @@ import { authorOf, type Engine } from "../core/engine.ts";
 import { forReading } from "../core/namespaces.ts";
 import { findInAny, present } from "../core/records.ts";
 import { appraised, memoryFrom } from "./enrich.ts";
-import { absorbing, add, refuseRepeat, retire } from "./revise.ts";
+import { absorbing, add, refuseRepeat, replaceWith, retire } from "./revise.ts";
 
 const RESOLUTION = { reason: "resolution" } as const;
 
@@ -120,8 +120,8 @@ export async function settle(
       "invalid_state",
       `The team would lose its memory without getting yours. Run \`tenax publish ${kept.id}\` first, or keep both.`,
     );
-  if (strategy === "keep_newer") await retire(writer, older, newer, RESOLUTION, now);
-  if (strategy === "keep_older") await retire(writer, newer, older, RESOLUTION, now);
+  if (strategy === "keep_newer") await replaceWith(writer, older, newer, RESOLUTION, now);
+  if (strategy === "keep_older") await replaceWith(writer, newer, older, RESOLUTION, now);
   await writer.conflicts.resolve(id, strategy, RESOLUTION);
 }
 

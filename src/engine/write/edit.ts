@@ -12,9 +12,10 @@ import { authorOf, type Engine } from "../core/engine.ts";
 import { repositoryFor } from "../core/locate.ts";
 import { findMemory, type HeldMemory, isOwnMemory, present } from "../core/records.ts";
 import { type Aliases, appraised, distinctLabels, statedIn, usableContent } from "./enrich.ts";
+import { judgeAhead } from "./judge.ts";
 import { codeMarker } from "./provenance.ts";
 import { raiseConflicts } from "./reconcile.ts";
-import { CURRENT, noteUse, refuseRepeat, requireActive, retire, revise, shownTo } from "./revise.ts";
+import { CURRENT, noteUse, refuseRepeat, replaceWith, requireActive, revise, shownTo } from "./revise.ts";
 
 export type Edit = (memory: StoredMemory, writer: NamespaceWriter) => Promise<StoredMemory>;
 
@@ -77,6 +78,8 @@ export async function update(engine: Engine, { id, ...fields }: UpdateInput): Pr
   }
   const text = textToEmbed(draft);
   const [embedding] = text === textToEmbed(held.memory) ? [] : await embedIn(engine, held.namespace, [text]);
+  const candidates = given.content ? [{ memory: draft, embedding, nearKeys: [] }] : [];
+  const verdicts = await judgeAhead(engine, engine.store.read(held.namespace.id), candidates);
 
   return edit(engine, held, async (memory, writer) => {
     const edited = updated(memory, given, aliases);
@@ -88,7 +91,8 @@ export async function update(engine: Engine, { id, ...fields }: UpdateInput): Pr
     if (after.status === "active") await refuseRepeat(writer.memories, after);
     const fitting = textToEmbed(after) === text ? embedding : undefined;
     const revised = await revise(writer, memory, after, { action: "updated", ...REQUESTED, embedding: fitting });
-    if (given.content && revised.status === "active") await raiseConflicts(writer, revised, fitting, engine.clock());
+    if (given.content && revised.status === "active")
+      await raiseConflicts(writer, revised, fitting, engine.clock(), verdicts);
     return revised;
   });
 }
@@ -147,6 +151,6 @@ export async function supersede(engine: Engine, input: SupersedeInput): Promise<
     const by = (await writer.memories.byId(replacement.memory.id)) as StoredMemory;
     if (memory.status === "superseded" && memory.supersededBy === by.id) return memory;
     [memory, by].forEach(requireActive);
-    return retire(writer, memory, by, REQUESTED, engine.clock());
+    return replaceWith(writer, memory, by, REQUESTED, engine.clock());
   });
 }

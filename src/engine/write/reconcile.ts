@@ -1,43 +1,43 @@
 // Compares a new memory with its neighbours, and decides whether it repeats, replaces or conflicts with them.
 import type { ComparisonReason } from "../../model/change.ts";
 import { newId } from "../../model/ids.ts";
-import { isFromPerson, type StoredMemory } from "../../model/memory.ts";
+import { authorityOf, isFromPerson, type StoredMemory, startsLater, toldAt } from "../../model/memory.ts";
 import type { Embedding } from "../../store/search-index.ts";
 import type { NamespaceWriter } from "../../store/store.ts";
-import { compareClaims, readClaims } from "../../text/claims/compare.ts";
-import { localDay } from "../../text/dates.ts";
-import { fold } from "../../text/terms.ts";
+import { compareByRules } from "../../text/claims/compare.ts";
 import { inTurn } from "../../util/async.ts";
-import { haveOneAudience, meetForAuthor } from "../core/audience.ts";
+import { haveOneAudience } from "../core/audience.ts";
+import { type Candidate, comparisonsOf, type Verdicts } from "./judge.ts";
 import { linkToNeighbours, type Neighbour, neighboursOf, noveltyAmong } from "./neighbours.ts";
 import {
   absorb,
   absorbing,
   add,
+  areTwoEvents,
   noteUse,
   predecessorsOf,
   repeatOf,
   requireActive,
   retire,
   revise,
-  toldAt,
 } from "./revise.ts";
 
 const MOST_CONFLICTS = 3;
 const USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk", "develop"];
+/** Below this, a memory that was given its confidence retires none that has more. */
+const UNSURE = 0.5;
 
-interface Decision {
+export interface Setting {
+  verdicts: Verdicts;
+  defaultBranch: string | null;
+  now: Date;
+}
+
+export interface Decision {
   other: StoredMemory;
   /** The new memory folds into the other, retires it, is retired by it, or stands in conflict with it. */
   effect: "folds" | "retires" | "yields" | "conflicts";
   reason: ComparisonReason;
-}
-
-const differ = (a: string | null, b: string | null): boolean => a !== null && b !== null && fold(a) !== fold(b);
-
-function areApart(a: StoredMemory, b: StoredMemory): boolean {
-  if (!haveOneAudience(a, b) && !meetForAuthor(a, b) && !meetForAuthor(b, a)) return true;
-  return differ(a.entity, b.entity) || differ(a.package, b.package);
 }
 
 /** What an unmerged branch says holds only there. */
@@ -49,7 +49,8 @@ function mayRetire(newer: StoredMemory, older: StoredMemory, defaultBranch: stri
   // Others would lose the old fact without getting the new one, or one person would change what is another's alone.
   if (!haveOneAudience(newer, older) && (older.visibility !== "personal" || newer.principal !== older.principal))
     return false;
-  const trusted = isFromPerson(newer) || !isFromPerson(older);
+  const isUnsure = newer.stated.includes("confidence") && newer.confidence < Math.min(UNSURE, older.confidence);
+  const trusted = authorityOf(newer) >= authorityOf(older) && !isUnsure;
   // What holds for one package may be an exception to what holds for the repository.
   return holdsOnBranchOf(newer, older, defaultBranch) && trusted && newer.package === older.package;
 }
@@ -62,25 +63,17 @@ function isRecord({ category, stated }: StoredMemory): boolean {
 export function decide(
   memory: StoredMemory,
   neighbours: readonly Neighbour[],
-  defaultBranch: string | null,
+  { verdicts, defaultBranch, now }: Setting,
 ): Decision[] {
-  const claims = neighbours.length > 0 ? readClaims(memory.content) : undefined;
-  const decisions = neighbours.flatMap(({ memory: other, cosine }, rank): Decision[] => {
-    const others = claims && !areApart(memory, other) ? readClaims(other.content) : undefined;
-    if (!claims || !others) return [];
-    // Event time decides which is newer, not arrival.
-    const isNewer = memory.at >= toldAt(other);
+  const decisions = comparisonsOf(memory, neighbours, now).flatMap(({ other, isNewer, pair }): Decision[] => {
     const [older, newer] = isNewer ? [other, memory] : [memory, other];
-    const { outcome, reason } = isNewer ? compareClaims(others, claims, cosine) : compareClaims(claims, others, cosine);
-    // A guess from meaning alone is worth a conflict with the nearest neighbour only.
-    if (!reason || (reason === "reworded" && (rank > 0 || isRecord(older)))) return [];
+    const { outcome, reason } = verdicts(pair);
+    if (!reason || (reason === "reworded" && isRecord(older))) return [];
     const allowed = outcome === "replaces" && mayRetire(newer, older, defaultBranch);
     if (reason === "restated") {
       // Folding would carry one's wording to the other's readers.
-      if (!haveOneAudience(memory, other)) return [];
-      // The same thing happening on another day is another event.
-      if (isRecord(older) && localDay(older.at) !== localDay(newer.at)) return [];
-      return [{ other, effect: allowed && isNewer ? "retires" : "folds", reason }];
+      if (!haveOneAudience(memory, other) || areTwoEvents(older, newer)) return [];
+      return [{ other, effect: allowed && isNewer && !startsLater(newer, now) ? "retires" : "folds", reason }];
     }
     return [{ other, effect: allowed && !isRecord(older) ? (isNewer ? "retires" : "yields") : "conflicts", reason }];
   });
@@ -96,11 +89,7 @@ export function decide(
   return [...settled.filter(({ effect }) => effect !== "conflicts"), ...conflicts];
 }
 
-export interface Arrival {
-  memory: StoredMemory;
-  embedding: Embedding | undefined;
-  /** The entries nearest its vector, found before the transaction. */
-  nearKeys: number[];
+export interface Arrival extends Candidate {
   /** The ids of the memories that the caller says it replaces. */
   supersedes: string[];
   /** Whether the caller's role lets them change a memory. One that it does not is only contradicted or confirmed. */
@@ -110,6 +99,7 @@ export interface Arrival {
 export interface Placement {
   kept: StoredMemory;
   isNew: boolean;
+  /** Those of them that are still active end on its date. */
   retired: StoredMemory[];
   conflicts: { id: string; other: StoredMemory }[];
 }
@@ -135,20 +125,20 @@ async function threadIntoHistory(
     return retire(
       writer,
       memory,
-      { ...successor, at: successor.at > memory.at ? successor.at : toldAt(successor) },
+      { ...successor, at: successor.at > memory.at ? successor.at : toldAt(successor, now) },
       { reason },
       now,
     );
   }
 }
 
-async function openConflict(
+export async function openConflict(
   { conflicts }: NamespaceWriter,
   memory: StoredMemory,
-  { other, reason }: Decision,
+  { other, reason }: Omit<Decision, "effect">,
   now: Date,
 ): Promise<Placement["conflicts"][number]> {
-  const [older, newer] = memory.at >= toldAt(other) ? [other.id, memory.id] : [memory.id, other.id];
+  const [older, newer] = toldAt(memory, now) >= toldAt(other, now) ? [other.id, memory.id] : [memory.id, other.id];
   const id = newId();
   await conflicts.add({
     id,
@@ -168,12 +158,16 @@ export async function raiseConflicts(
   memory: StoredMemory,
   embedding: Embedding | undefined,
   now: Date,
+  verdicts: Verdicts = compareByRules,
 ): Promise<void> {
   const known = (await writer.conflicts.involving([memory.id])).flatMap(({ older, newer }) => [older, newer]);
   const neighbours = (await neighboursOf(writer, memory, embedding, [])).filter(
     (each) => !known.includes(each.memory.id),
   );
-  const clashes = decide(memory, neighbours, null).filter(({ reason }) => reason !== "restated");
+  const clashes = decide(memory, neighbours, { verdicts, defaultBranch: null, now }).filter(
+    ({ reason, other }) =>
+      reason !== "restated" && other.supersededBy !== memory.id && memory.supersededBy !== other.id,
+  );
   await inTurn(clashes, (decision) => openConflict(writer, memory, decision, now));
 }
 
@@ -184,12 +178,8 @@ function inheriting(memory: StoredMemory, { other, reason }: Decision): StoredMe
   return { ...absorbing(memory, other), useCount, lastUsedAt, helped, failed };
 }
 
-export async function reconcile(
-  writer: NamespaceWriter,
-  arrival: Arrival,
-  defaultBranch: string | null,
-  now: Date,
-): Promise<Placement> {
+export async function reconcile(writer: NamespaceWriter, arrival: Arrival, setting: Setting): Promise<Placement> {
+  const { now } = setting;
   const { memory, embedding, nearKeys, supersedes, mayEdit } = arrival;
   const repeated = await repeatOf(writer.memories, memory);
   const named = (await writer.memories.byIds(supersedes)).filter(
@@ -198,7 +188,7 @@ export async function reconcile(
   named.forEach(requireActive);
   const near = repeated ? [] : await neighboursOf(writer, memory, embedding, nearKeys);
   const neighbours = near.filter((each) => !supersedes.includes(each.memory.id));
-  const decisions = decide(memory, neighbours, defaultBranch).map((decision): Decision => {
+  const decisions = decide(memory, neighbours, setting).map((decision): Decision => {
     if (decision.effect !== "retires" || mayEdit(decision.other)) return decision;
     return { ...decision, effect: decision.reason === "restated" ? "folds" : "conflicts" };
   });
@@ -216,17 +206,18 @@ export async function reconcile(
   }
 
   const marks = { novelty: noveltyAmong(neighbours), linkedWith: embedding?.model ?? "keywords" };
-  const [outdatedBy] = having("yields");
+  const outdatedBy = having("yields").find(({ other }) => !startsLater(other, now));
   if (outdatedBy && named.length === 0) {
     const added = await add(writer, { ...memory, ...marks }, embedding);
     return { kept: await threadIntoHistory(writer, added, outdatedBy, now), isNew: true, retired: [], conflicts: [] };
   }
 
-  const kept = await add(writer, { ...having("retires").reduce(inheriting, memory), ...marks }, embedding);
+  let kept = await add(writer, { ...having("retires").reduce(inheriting, memory), ...marks }, embedding);
+  const coming = having("yields").filter(({ other }) => startsLater(other, now));
+  for (const { other, reason } of coming) kept = await retire(writer, kept, other, { reason }, now);
   const retired = await inTurn(having("retires"), ({ other, reason }) => retire(writer, other, kept, { reason }, now));
-  const conflicts = await inTurn([...having("conflicts"), ...having("yields")], (decision) =>
-    openConflict(writer, kept, decision, now),
-  );
+  const disputed = [...having("conflicts"), ...having("yields").filter((decision) => !coming.includes(decision))];
+  const conflicts = await inTurn(disputed, (decision) => openConflict(writer, kept, decision, now));
   const unaffected = neighbours.filter((each) => !decisions.some(({ other }) => other.id === each.memory.id));
   await linkToNeighbours(writer, kept, unaffected, now);
   return { kept, isNew: true, retired: [...(await retireNamed(kept)), ...retired], conflicts };

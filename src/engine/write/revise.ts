@@ -3,9 +3,18 @@ import { isDeepStrictEqual } from "node:util";
 import type { Cause } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { isFromPerson, isItem, isSummary, type Source, type StoredMemory } from "../../model/memory.ts";
+import {
+  authorityOf,
+  isItem,
+  isSummary,
+  type Source,
+  type StoredMemory,
+  startsLater,
+  toldAt,
+} from "../../model/memory.ts";
 import type { Embedding } from "../../store/search-index.ts";
-import type { MemoryReader, NamespaceWriter, Revision } from "../../store/store.ts";
+import type { MemoryReader, NamespaceReader, NamespaceWriter, Revision } from "../../store/store.ts";
+import { localDay } from "../../text/dates.ts";
 import { slugOf } from "../../text/shorten.ts";
 import { fold } from "../../text/terms.ts";
 import { haveOneAudience } from "../core/audience.ts";
@@ -29,6 +38,15 @@ async function archiveSummariesOf(
   }
 }
 
+/** What was to end on a memory's date follows that date, and goes on if the memory is forgotten. */
+async function reschedulePredecessors({ memories }: NamespaceWriter, { id, at, status }: StoredMemory): Promise<void> {
+  for (const earlier of await predecessorsOf(memories, id)) {
+    if (earlier.status !== "active") continue;
+    const changes = status === "archived" ? CURRENT : { validUntil: at };
+    await memories.revise(earlier, changes, { action: "updated", reason: "scheduled" });
+  }
+}
+
 export async function revise(
   writer: NamespaceWriter,
   before: StoredMemory,
@@ -38,6 +56,10 @@ export async function revise(
   const after = await writer.memories.revise(before, changes, revision);
   if (after.content !== before.content || after.visibility !== "public" || after.status !== "active")
     await archiveSummariesOf(writer, after);
+  const isMoved = after.at !== before.at || (after.status === "archived" && before.status !== "archived");
+  // An undo takes back what followed from a change by itself.
+  if (isMoved && before.at > before.createdAt && revision.reason !== "undo")
+    await reschedulePredecessors(writer, after);
   return after;
 }
 
@@ -45,11 +67,18 @@ export function noteUse({ memories }: NamespaceWriter, { id, useCount }: StoredM
   return memories.note(id, { useCount: useCount + 1, lastUsedAt: now.toISOString() });
 }
 
+/** The same thing happening on another day is another event. */
+export function areTwoEvents(first: StoredMemory, second: StoredMemory): boolean {
+  const isEvent = ({ category, stated }: StoredMemory): boolean =>
+    category === "event" && (stated.includes("category") || stated.includes("at"));
+  return (isEvent(first) || isEvent(second)) && localDay(first.at) !== localDay(second.at);
+}
+
 /** The same text about two different entities is two facts. */
 export async function repeatOf(memories: MemoryReader, memory: StoredMemory): Promise<StoredMemory | undefined> {
   const { id, content, entity } = memory;
   const others = (await memories.repeatsOf(content)).filter(
-    (other) => other.id !== id && haveOneAudience(memory, other),
+    (other) => other.id !== id && haveOneAudience(memory, other) && !areTwoEvents(memory, other),
   );
   return others.find((other) => !entity || !other.entity || fold(other.entity) === fold(entity));
 }
@@ -106,11 +135,6 @@ export async function add(
   return { ...memory, slug };
 }
 
-/** The last time that it was said to be so. */
-export function toldAt({ at, sources }: StoredMemory): string {
-  return [at, ...sources.map((source) => source.at)].sort().at(-1) as string;
-}
-
 function sourcesOf(kept: StoredMemory, other: StoredMemory): Source[] {
   const { content, at, origin, agent, session, sourceTurn } = other;
   const isKnown = (source: Source): boolean =>
@@ -119,7 +143,8 @@ function sourcesOf(kept: StoredMemory, other: StoredMemory): Source[] {
     source.agent === agent &&
     source.session === session &&
     source.sourceTurn === sourceTurn;
-  const isNews = ![kept, ...kept.sources].some(isKnown) || (other.stated.includes("at") && at > toldAt(kept));
+  const tellings = [kept, ...kept.sources];
+  const isNews = !tellings.some(isKnown) || (other.stated.includes("at") && tellings.every((each) => at > each.at));
   const told = isNews ? [{ content, at, origin, agent, session, sourceTurn }] : [];
   // Those that fall off the list stay in the revisions.
   return [...kept.sources, ...other.sources, ...told].slice(-MOST_SOURCES);
@@ -127,7 +152,7 @@ function sourcesOf(kept: StoredMemory, other: StoredMemory): Source[] {
 
 /** The kept memory with all that another telling of it brought. */
 export function absorbing(kept: StoredMemory, other: StoredMemory): StoredMemory {
-  const vouches = isFromPerson(other) && !isFromPerson(kept);
+  const vouches = authorityOf(other) > authorityOf(kept);
   // A tier is shown in place of the text, and so under its author's name.
   const tiers = other.principal === kept.principal ? other : kept;
   const raises = other.stated.includes("importance") && other.importance > kept.importance;
@@ -163,13 +188,18 @@ export async function absorb(
   return isDeepStrictEqual(merged, kept) ? kept : revise(writer, kept, merged, { action: "reinforced", ...cause });
 }
 
-export function retire(
+/** A fact that is dated in the future takes over on that date. Until then the outdated one stays active. */
+export async function retire(
   writer: NamespaceWriter,
   outdated: StoredMemory,
   by: StoredMemory,
   cause: Cause,
   now: Date,
 ): Promise<StoredMemory> {
+  if (startsLater(by, now) && toldAt(outdated, now) < by.at) {
+    if (outdated.supersededBy && (outdated.validUntil ?? "") <= by.at) return outdated;
+    return revise(writer, outdated, { supersededBy: by.id, validUntil: by.at }, { action: "updated", ...cause });
+  }
   const validUntil = by.at >= outdated.at ? by.at : now.toISOString();
   return revise(
     writer,
@@ -177,6 +207,35 @@ export function retire(
     { status: "superseded", supersededBy: by.id, validUntil },
     { action: "superseded", ...cause },
   );
+}
+
+/** Retires a memory for one that is stored already, which takes over its pin. */
+export async function replaceWith(
+  writer: NamespaceWriter,
+  outdated: StoredMemory,
+  by: StoredMemory,
+  cause: Cause,
+  now: Date,
+): Promise<StoredMemory> {
+  if (outdated.pinned && !by.pinned) await revise(writer, by, { pinned: true }, { action: "pinned", ...cause });
+  return retire(writer, outdated, by, cause, now);
+}
+
+/** For two stored memories that say the same. One that holds only from a later date is not the one kept. */
+export async function mergeInto(
+  writer: NamespaceWriter,
+  kept: StoredMemory,
+  duplicate: StoredMemory,
+  now: Date,
+): Promise<void> {
+  const cause = { reason: "consolidated" } as const;
+  const [first, second] = startsLater(kept, now) && duplicate.at < kept.at ? [duplicate, kept] : [kept, duplicate];
+  await retire(writer, second, await absorb(writer, first, second, cause), cause, now);
+}
+
+/** Someone who brought a memory back wants it beside whatever had replaced it. */
+export async function wasRestored({ changes }: NamespaceReader, { id }: StoredMemory): Promise<boolean> {
+  return (await changes.of(id)).some(({ action }) => action === "restored");
 }
 
 /** With both ends active, a chain can never close into a cycle. */

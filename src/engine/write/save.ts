@@ -1,10 +1,11 @@
 import { howToSettle } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { memoryUri } from "../../model/ids.ts";
-import type { StoredMemory } from "../../model/memory.ts";
+import { isFromPerson, type StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import type { Draft, SaveInput, SaveManyInput, SaveManyResult, SaveResult } from "../../model/save.ts";
 import { textToEmbed } from "../../store/search-index.ts";
+import { localDay } from "../../text/dates.ts";
 import { REDACTED } from "../../text/redact.ts";
 import { tiersOf } from "../../text/shorten.ts";
 import { inTurn } from "../../util/async.ts";
@@ -16,6 +17,7 @@ import { forWriting } from "../core/namespaces.ts";
 import { namesakeNotice } from "../core/reach.ts";
 import { findMemory, mayEdit } from "../core/records.ts";
 import { appraised, memoryFrom } from "./enrich.ts";
+import { judgeAhead } from "./judge.ts";
 import { keysByVector } from "./neighbours.ts";
 import { withProvenance } from "./provenance.ts";
 import { type Arrival, type Placement, reconcile } from "./reconcile.ts";
@@ -38,13 +40,20 @@ function noticeOf(engine: Engine, { kept, retired, conflicts }: Placement): stri
     ...(kept.visibility === "personal" && !kept.stated.includes("visibility")
       ? [`Only your own agents get this. If it is for the team, run \`tenax publish ${kept.id}\`.`]
       : []),
-    ...(kept.supersededBy
+    ...(kept.status === "superseded"
       ? [`A newer memory, ${kept.supersededBy}, has replaced this already, so it went into the history.`]
       : []),
-    ...retired.map(
-      (memory) => `This replaces ${textOf(memory)}. If both hold, run \`tenax undo ${memory.id}\` or call memory_undo.`,
+    ...retired.map((memory) => {
+      const when = memory.status === "active" ? ` from ${localDay(kept.at)}` : "";
+      return `This replaces ${textOf(memory)}${when}. If both hold, run \`tenax undo ${memory.id}\` or call memory_undo.`;
+    }),
+    ...conflicts.map(({ id, other }) =>
+      kept.origin === "agent" && isFromPerson(other)
+        ? `This may contradict ${textOf(other)}, which comes from a person; both are kept. If the user asked for ` +
+          `this change, settle conflict ${id} with keep_newer: call memory_resolve_conflict, or run ` +
+          `\`tenax conflicts resolve ${id} keep_newer\`. If not, ask them which holds.`
+        : `This may contradict ${textOf(other)}; both are kept. ${howToSettle(id)}`,
     ),
-    ...conflicts.map(({ id, other }) => `This may contradict ${textOf(other)}; both are kept. ${howToSettle(id)}`),
   ].join("\n");
 }
 
@@ -55,9 +64,9 @@ function resultOf(engine: Engine, { name }: Namespace, placement: Placement, nam
     id: kept.id,
     uri: memoryUri(name, kept),
     outcome: isNew ? "added" : "duplicate",
-    superseded: retired.map(({ id }) => id),
+    superseded: retired.filter(({ status }) => status !== "active").map(({ id }) => id),
     conflicts: conflicts.map(({ other }) => other.id),
-    ...(kept.supersededBy && { supersededBy: kept.supersededBy }),
+    ...(kept.status === "superseded" && kept.supersededBy && { supersededBy: kept.supersededBy }),
     ...(kept.content.includes(REDACTED) && { redacted: true }),
     ...(notice && { notice }),
   };
@@ -95,11 +104,11 @@ export async function saveMany(
       mayEdit: (other) => mayEdit(engine, other),
     };
   });
+  const verdicts = await judgeAhead(engine, reader, arrivals);
+  const setting = { verdicts, defaultBranch: (engine.remote ?? repository)?.defaultBranch ?? null, now };
 
   const placements = await engine.store.write(namespace.id, authorOf(engine, memories[0]?.agent), (writer) =>
-    inTurn(arrivals, (arrival) =>
-      reconcile(writer, arrival, (engine.remote ?? repository)?.defaultBranch ?? null, now),
-    ),
+    inTurn(arrivals, (arrival) => reconcile(writer, arrival, setting)),
   );
   const namesake = await namesakeNotice(engine, namespace);
   const added = placements.filter(({ isNew }) => isNew).length;

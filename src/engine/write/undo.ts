@@ -17,7 +17,7 @@ const PAGE = 500;
 const NOT_LOGGED = ["updatedAt", "useCount", "lastUsedAt", "helped", "failed", "novelty", "linkedWith"];
 
 /** Any change to a memory can be taken back, and of the others these. */
-const REVERSIBLE = ["conflict resolved", "link added", "alias added"];
+const REVERSIBLE = ["conflict added", "conflict resolved", "link added", "alias added"];
 /** A session's changes with these reasons too: a handoff was written, or was taken up or cleared. */
 const OF_HANDOFFS = ["handoff", "closed"];
 /** Changes with these reasons make sense only together. */
@@ -71,7 +71,7 @@ async function refuseRemovedLink(engine: Engine, log: ChangeReader): Promise<voi
 /** One change that is asked for by name; else the caller's own latest transaction whole. */
 async function chosen(
   engine: Engine,
-  log: ChangeReader,
+  { changes: log, conflicts }: NamespaceWriter,
   memoryId: string | undefined,
   number: number | undefined,
 ): Promise<Change[]> {
@@ -91,7 +91,10 @@ async function chosen(
   }
   const lack = number === undefined ? "There is nothing to undo" : `Change ${number} is not there, or cannot be undone`;
   if (!match) throw new TenaxError("invalid_state", `${lack}. \`tenax changes\` shows what was done.`);
-  return named && !WHOLE.includes(match.reason) ? [match] : batch;
+  if (!named || WHOLE.includes(match.reason)) return batch;
+  // The conflicts that an edit opened go with it.
+  const opened = (await conflicts.involving([match.recordId])).map(({ id }) => id);
+  return [...batch.filter(({ action, recordId }) => action === "added" && opened.includes(recordId)), match];
 }
 
 async function wholeBatch(log: ChangeReader, batch: number): Promise<Change[]> {
@@ -148,6 +151,24 @@ async function refuseHidden(
   throw new TenaxError("forbidden", `Change ${change.number} was made before the memory was shared with you.`);
 }
 
+/** The memory as it was just before a change. Undefined if it was not there yet. */
+async function stateBefore(
+  { memories, changes }: NamespaceWriter,
+  memory: StoredMemory,
+  { number }: Change,
+): Promise<StoredMemory | undefined> {
+  const [first] = await changes.of(memory.id);
+  if (first?.action === "added" && first.number > number) return undefined;
+  return (await memories.revisions(memory.id)).find(({ change }) => change >= number)?.memory ?? memory;
+}
+
+/** Two memories with one text may come back, if that is how they were. */
+async function refuseLaterRepeat(writer: NamespaceWriter, memory: StoredMemory, change: Change): Promise<void> {
+  const twin = await repeatOf(writer.memories, memory);
+  const then = twin && (await stateBefore(writer, twin, change));
+  if (twin && (then?.status !== "active" || then.content !== twin.content)) await refuseRepeat(writer.memories, memory);
+}
+
 async function takeBackFromMemory(
   engine: Engine,
   writer: NamespaceWriter,
@@ -161,8 +182,8 @@ async function takeBackFromMemory(
     throw new TenaxError("forbidden", "Only its author decides who sees a memory.");
   const action = fields.status === "archived" ? "archived" : fields.status === "active" ? "restored" : "updated";
   const after = await revise(writer, current, fields, { action, ...cause });
-  if (after.status === "active") await refuseRepeat(writer.memories, after);
-  if (after.status === "archived" && !after.supersededBy) await releasePredecessors(writer, after);
+  if (after.status === "active") await refuseLaterRepeat(writer, after, change);
+  if (change.action === "added" && !after.supersededBy) await releasePredecessors(writer, after);
   if (change.reason === "faded") await noteUse(writer, after, engine.clock());
 }
 
@@ -178,10 +199,13 @@ async function takeBackFromSession({ sessions }: NamespaceWriter, change: Change
   );
 }
 
-async function requireSoundChain({ memories }: NamespaceWriter, id: string): Promise<void> {
+/** A chain may end in an archived memory, if it did so before the change too. */
+async function requireSoundChain(writer: NamespaceWriter, change: Change): Promise<void> {
+  const [{ memories }, id] = [writer, change.recordId];
   const memory = (await memories.byId(id)) as StoredMemory;
   const end = (await successorsOf(memories, memory)).at(-1) ?? memory;
   if (!memory.supersededBy || end.status === "active") return;
+  if (!end.supersededBy && (await stateBefore(writer, end, change))?.status === end.status) return;
   throw new TenaxError(
     "invalid_state",
     `That would leave memory ${id} replaced by one that is not current. Nothing was undone.`,
@@ -211,18 +235,19 @@ export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult
   return engine.store.write(namespace.id, authorOf(engine), async (writer) => {
     const changes = await (input.batch
       ? wholeBatch(writer.changes, input.batch)
-      : chosen(engine, writer.changes, held?.memory.id, input.change));
+      : chosen(engine, writer, held?.memory.id, input.change));
     for (const change of changes) {
       if (change.recordType === "memory") await refuseHidden(engine, writer, change, grantedAt);
       const cause = { reason: "undo", undoes: change.number } as const;
       if (change.recordType === "link") await writer.links.remove(change.recordId, cause);
       else if (change.recordType === "alias") await writer.entities.removeAlias(change.recordId, cause);
+      else if (change.recordType === "conflict" && change.action === "added")
+        await writer.conflicts.remove(change.recordId, cause);
       else if (change.recordType === "conflict") await writer.conflicts.resolve(change.recordId, null, cause);
       else if (change.recordType === "session") await takeBackFromSession(writer, change, cause);
       else await takeBackFromMemory(engine, writer, change, cause);
     }
-    for (const { recordType, recordId } of changes)
-      if (recordType === "memory") await requireSoundChain(writer, recordId);
+    for (const change of changes) if (change.recordType === "memory") await requireSoundChain(writer, change);
     return { undone: await described(writer, changes) };
   });
 }

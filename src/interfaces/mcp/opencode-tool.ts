@@ -1,5 +1,7 @@
 // opencode-mem0's `memory` tool: its arguments and result shapes, on top of the library.
+
 import * as z from "zod/mini";
+import { PROFILE_TAG } from "../../model/capture.ts";
 import { messageOf, TenaxError } from "../../model/errors.ts";
 import { GLOBAL } from "../../model/namespace.ts";
 import { parse } from "../../model/parse.ts";
@@ -40,10 +42,12 @@ function required(args: Arguments, name: "content" | "query" | "memoryId"): stri
   return value;
 }
 
+const AS_AGENT = { agent: AGENT, origin: "agent" } as const;
+
 async function add(tenax: Tenax, args: Arguments): Promise<Fields> {
   const words = [args.tags ?? []].flat().flatMap((text) => text.split(","));
   const tags = words.map((word) => word.trim()).filter(Boolean);
-  const saved = await tenax.save({ content: required(args, "content"), category: args.type, tags, agent: AGENT });
+  const saved = await tenax.save({ content: required(args, "content"), category: args.type, tags, ...AS_AGENT });
   const outcome = saved.outcome === "added" ? "Memory added." : "This was known already.";
   // Unlike `get`, this does not count as a use.
   const [kept] = (await tenax.getMany({ ids: [saved.id] })).memories;
@@ -88,7 +92,7 @@ async function profile(tenax: AgentsTenax, { content }: Arguments): Promise<Fiel
   if (content === undefined) return readProfile(tenax);
   const sealed = await tenax.isSealed();
   const namespace = sealed ? undefined : GLOBAL;
-  const { notice } = await tenax.save({ namespace, content, category: "preference", agent: AGENT });
+  const { notice } = await tenax.save({ namespace, content, category: "preference", tags: [PROFILE_TAG], ...AS_AGENT });
   const outcome = sealed ? "Preference saved for this project alone, since it is sealed." : "Preference saved.";
   return { message: [outcome, notice].filter(Boolean).join(" ") };
 }

@@ -113,7 +113,7 @@ const CORE_TOOLS: Tool[] = [
       supersedes: "supersedes",
     },
     async call(input, { tenax, agent }) {
-      const saved = await tenax.save({ ...input, agent });
+      const saved = await tenax.save({ ...input, agent, origin: "agent" });
       const { namespace } = parseMemoryUri(saved.uri);
       return { ...saved, namespace, content: await redact(input.content), status: "stored" };
     },

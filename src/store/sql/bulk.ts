@@ -167,7 +167,10 @@ export class SqlBulkWriter extends SqlBulk implements BulkWriter {
   async setSuccessors(pairs: Parameters<BulkWriter["setSuccessors"]>[0]): Promise<void> {
     const { db, namespaceId } = this.scope;
     const present = await this.takenIds(pairs.map(([, successor]) => successor));
-    const lacking = db.updateTable("memories").where("status", "!=", "active").where("supersededBy", "is", null);
+    const lacking = db
+      .updateTable("memories")
+      .where((eb) => eb("status", "!=", "active").or("validUntil", "is not", null))
+      .where("supersededBy", "is", null);
     for (const [id, supersededBy] of pairs)
       if (present.has(supersededBy))
         await lacking

@@ -73,6 +73,12 @@ export class SqlConflictWriter extends SqlConflicts implements ConflictWriter {
     await this.#log.record("conflict", conflict.id, "added", { reason: conflict.ground });
   }
 
+  async remove(id: string, cause: Cause): Promise<void> {
+    const { db, namespaceId } = this.scope;
+    await db.deleteFrom("conflicts").where("namespaceId", "=", namespaceId).where("id", "=", id).execute();
+    await this.#log.record("conflict", id, "removed", cause);
+  }
+
   async resolve(id: string, resolution: StoredConflict["resolution"], cause?: Cause): Promise<void> {
     const { db, namespaceId } = this.scope;
     const resolvedAt = resolution && this.#log.author.at;

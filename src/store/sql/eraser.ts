@@ -113,6 +113,8 @@ export class SqlEraser implements Eraser {
       if (next === version.supersededBy) return version;
       // A memory that the purged one superseded is still outdated, so it does not become current again.
       const stands = next !== null && next !== version.id;
+      // One that was only due to end goes on.
+      if (version.status === "active") return { ...version, supersededBy: null, validUntil: null };
       return { ...version, ...(stands ? { supersededBy: next } : { supersededBy: null, status: "archived" }) };
     };
     for (const page of inPages(memories)) {

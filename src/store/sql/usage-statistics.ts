@@ -43,7 +43,7 @@ export class SqlUsageStatistics extends Repository implements UsageStatisticsRea
         .where(this.scope.dialect.among("memories.session", ids))
         .select([
           sql<string>`memories.session`.as("session"),
-          sql<number>`count(case when origin = 'saved' then 1 end)`.as("saved"),
+          sql<number>`count(case when origin in ('saved', 'agent') then 1 end)`.as("saved"),
           sql<number>`count(*)`.as("total"),
           sql<string>`max(created_at)`.as("lastAt"),
         ])
@@ -56,7 +56,7 @@ export class SqlUsageStatistics extends Repository implements UsageStatisticsRea
   straySaves(since: string, limit: number): Promise<StraySave[]> {
     // Written out, since a partial index is not used for a parameter.
     return memoriesWhere(this.scope, { createdAfter: since })
-      .where(sql<boolean>`session is null and origin = 'saved'`)
+      .where(sql<boolean>`session is null and origin in ('saved', 'agent')`)
       .select(["createdAt as at", "principal", "agent"])
       .orderBy("createdAt", "desc")
       .limit(limit)

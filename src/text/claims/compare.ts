@@ -1,270 +1,192 @@
-// Compares two statements: whether the newer repeats, replaces or conflicts with the older. Similarity of meaning alone
-// retires nothing but a rewording: "staging uses port 7001" and "prod uses port 7002" are closer than most corrections
-// are.
+// Compares two statements: whether the later repeats, replaces or conflicts with the earlier. Neither judge is good
+// enough alone. The rules cannot tell what words mean, and the entailment model finds a contradiction in "Dana likes
+// tea" and "Dana likes hiking". So retiring takes both, or an explicit switch.
+import type { ComparisonReason } from "../../model/change.ts";
+import type { Infer, Inference, TextPair } from "../../model/inference.ts";
 import { sentencesOf } from "../shorten.ts";
-import { fold, terms } from "../terms.ts";
-import { isAttribute, isCopula, isPreposition, isVagueNoun, isVerb, joinsEquals } from "./lexicon.ts";
-import {
-  isFunctionWord,
-  isPastForm,
-  predicateAt,
-  readStatement,
-  type Statement,
-  substanceOf,
-  type Word,
-} from "./statement.ts";
-import {
-  bySubstitution,
-  bySwitch,
-  correction,
-  differenceOf,
-  namesAnother,
-  UNRELATED,
-  type Verdict,
-} from "./substitution.ts";
+import { isPast, namesAnother, predicateAt, type Statement, substanceOf, type Word } from "./statement.ts";
+import { compareStructure, type Reading } from "./structure.ts";
+import { differenceOf } from "./substitution.ts";
 
 /** A longer text is a document rather than a claim, and only an exact repeat folds into it. */
 const LONGEST_CLAIM = 600;
-const MOST_SENTENCES = 4;
 
-/** Cosines of the default model. */
-const SIMILAR = { withOtherVerbs: 0.87, reworded: 0.83, suspicious: 0.75, changed: 0.25 };
+/** The cosines from which the model is asked about two texts whose structure says nothing. */
+export const CLOSE = { alike: 0.45, announcedChange: 0.25 };
+/** The model's probabilities. It needs less to agree with the rules than to speak alone. */
+const AGREES = 0.5;
+const SURE = 0.9;
+const ENTAILS = 0.8;
 
-// "Infra: staging uses port 7001". Before a clause, a label says what the clause is about, and is not its subject.
-
-interface Labelled {
-  label: string;
-  clause: string;
+export interface Pair {
+  earlier: string;
+  later: string;
+  /** Of their vectors, or 0 to go by structure alone. */
+  cosine: number;
 }
 
-const FEWEST_WORDS = 3;
-
-/** Undefined for "Request timeout: 10 seconds", in which the label has a value. */
-function labelledClause(text: string): Labelled | undefined {
-  const [, label, body = ""] = /^([^:.!?\n]{1,120}): (\D.*)$/s.exec(text) ?? [];
-  const topic = label?.split(" > ").at(-1) ?? "";
-  if (!label || isAttribute(terms(topic).at(-1) ?? "")) return undefined;
-  // "Anna: prefers tea"
-  if (/^[a-z]+s \S/.test(body)) return { label: fold(label), clause: `${topic} ${body}` };
-  return body.split(" ").length >= FEWEST_WORDS ? { label: fold(label), clause: body } : undefined;
+export interface Verdict {
+  /** What the later statement does to the earlier one. */
+  outcome: "repeats" | "replaces" | "conflicts" | "unrelated";
+  reason?: ComparisonReason;
+  /** The model would have had a say, but was not there. */
+  provisional?: true;
 }
 
-const ARRIVAL =
-  /\b(?:added|adopted|bought|got|gained|hired|introduced|launched|opened|passed|shipped|started|went live)\b/i;
+const UNRELATED: Verdict = { outcome: "unrelated" };
 
-const stemsOf = (words: readonly Word[]): string => words.map(({ stem }) => stem).join(" ");
-const without = (these: Set<string>, those: Set<string>): string[] => [...these].filter((stem) => !those.has(stem));
-const isPast = ({ words }: Statement): boolean => words.slice(predicateAt(words)).slice(0, 1).some(isPastForm);
-
-const numbersOf = ({ words }: Statement): Word[] => words.filter(({ stem }) => /\d/.test(stem));
-
-/** Numbers may move with their phrases, but not past each other: "worker 3, item 5" is not "worker 5, item 3". */
-function haveSameNumbers(earlier: Statement, later: Statement): boolean {
-  const [a = [], b = []] = [earlier, later].map((statement) => numbersOf(statement).map(({ stem }) => stem));
-  if (a.toSorted().join(" ") !== b.toSorted().join(" ")) return false;
-  const skeletonOf = ({ words }: Statement): string => stemsOf(words.filter(({ stem }) => !/\d/.test(stem)));
-  return a.join(" ") === b.join(" ") || skeletonOf(earlier) !== skeletonOf(later);
+/** A pair's verdict by the rules alone, and how the model's answers in both directions would decide it. */
+interface Question {
+  fallback: Verdict;
+  texts?: TextPair;
+  decide?(forward: Inference, backward: Inference): Verdict;
 }
 
-/** The words that two things changed places around: "tea [to] coffee", "coffee [to] tea". Empty for a moved phrase. */
-function hingeOf(earlier: Statement, later: Statement): Word[] | undefined {
-  const [a = [], b = []] = [earlier, later].map(({ words }) =>
-    words.filter(({ stem }) => !/^(?:the|an?|our)$/.test(stem)),
-  );
-  const { was, is } = differenceOf(a, b);
-  if (was.length !== is.length) return undefined;
-  for (let hinge = 0; hinge <= was.length - 2; hinge++) {
-    for (let first = 1; first + hinge < was.length; first++) {
-      const between = was.slice(first, first + hinge);
-      if (stemsOf([...was.slice(first + hinge), ...between, ...was.slice(0, first)]) === stemsOf(is)) return between;
-    }
-  }
-  return undefined;
-}
-
-/** For two statements with the same substance. */
-function byOrder(earlier: Statement, later: Statement): Verdict {
-  const inOrder = ({ words }: Statement): string => [...substanceOf(words)].join(" ");
-  const { was, is } = differenceOf(earlier.words, later.words);
-  const oneSwapped = was.length === 1 && is.length === 1;
-  // "to Oslo" and "from Oslo": one small word can be the whole point.
-  if (oneSwapped && [...was, ...is].every(({ stem }) => isPreposition(stem)))
-    return bySubstitution(earlier, later) ?? UNRELATED;
-  const [from, to] = [was[0], is[0]] as [Word, Word];
-  const synonyms = /^(?:keep|store|live|locat) (?:keep|store|live|locat)$/.test(`${from?.stem} ${to?.stem}`);
-  if (oneSwapped && (isPast(earlier) !== isPast(later) || (isVerb(from.stem) && isVerb(to.stem) && !synonyms)))
-    return UNRELATED;
-  if (stemsOf(earlier.words) === stemsOf(later.words) || was.length + is.length === 0)
-    return { outcome: "repeats", reason: "restated" };
-
-  const hinge = inOrder(earlier) === inOrder(later) ? undefined : hingeOf(earlier, later);
-  // The richer wording stays. When the order differs too, the later one does, in case it meant something by that.
-  if (!hinge)
-    return {
-      outcome:
-        inOrder(earlier) === inOrder(later) && later.words.length <= earlier.words.length ? "repeats" : "replaces",
-      reason: "restated",
-    };
-  if (hinge.every(({ stem }) => isCopula(stem) || joinsEquals(stem))) return { outcome: "repeats", reason: "restated" };
-  if (isPast(later)) return UNRELATED;
-  // "A calls B" and "B calls A" can both hold. A ranking, an order or a pair of roles cannot.
-  const ranks =
-    /\b(?:than|over|before|after|instead|then|first|prefer\w*|overrides?|beats?|wins?|precedence|reports? to|not)\b/i.test(
-      later.text,
-    );
-  return correction(
-    ranks || later.changed || hinge.some(({ stem }) => /^(?:and|but|while)$/.test(stem)) || /[,;]/.test(later.text),
-    "reversed",
-  );
-}
-
-/** For a statement and its denial. */
-function byNegation(earlier: Statement, later: Statement): Verdict | undefined {
-  const [before, after] = [substanceOf(earlier.words), substanceOf(later.words)];
-  const [dropped, added] = [without(before, after), without(after, before)].map((stems) =>
-    stems.filter((stem) => !/^(?:can|allow|requir|need|fine|ok|okay|longer|ani|more)$/.test(stem)),
-  ) as [string[], string[]];
-  const shared = after.size - without(after, before).length;
-  if (shared === 0) return undefined;
-  if (dropped.length + added.length === 0)
-    return correction(!(isPast(earlier) && isPast(later) && !later.ceased), "negated");
-  if (namesAnother(earlier.words, later.words)) return UNRELATED;
-  if (added.length === 0) {
-    // "Never use tabs" may leave "use tabs in Makefiles" standing; "we stopped using tabs" does not.
-    const narrower = later.words.some(
-      ({ stem, nominal }) => nominal && !earlier.words.some((word) => word.stem === stem),
-    );
-    const sure = later.ceased && dropped.length <= 3 && !isPast(earlier) && !narrower;
-    return dropped.length <= shared + 3 ? correction(sure, "negated") : undefined;
-  }
-  // Without a word of change, a narrower statement is an exception to the rule.
-  if (dropped.length === 0) return later.changed && added.length <= 4 ? correction(false, "negated") : undefined;
-  return undefined;
-}
-
-const particularsOf = ({ words }: Statement): Set<string> => substanceOf(words.filter(({ kind }) => kind !== "word"));
-
-/**
- * Close in meaning, with the same names and numbers, and built differently. Two facts that differ in one detail are
- * close too, but they keep their frame, or they differ in just their verbs.
- */
-function byRewording(earlier: Statement, later: Statement, similarity: number): Verdict | undefined {
-  const comparable =
-    earlier.negated === later.negated && earlier.changed === later.changed && isPast(earlier) === isPast(later);
-  if (similarity < SIMILAR.reworded || !comparable || !haveSameNumbers(earlier, later)) return undefined;
-  const [before, after] = [earlier, later].map(({ words }) =>
-    substanceOf(words.filter((word) => !isFunctionWord(word))),
-  ) as [Set<string>, Set<string>];
-  if (without(particularsOf(earlier), after).length + without(particularsOf(later), before).length > 0)
-    return undefined;
-  const [dropped, added] = [without(before, after), without(after, before)];
-  if (Math.abs(dropped.length - added.length) > (dropped.length > 0 && added.length > 0 ? 2 : 1)) return undefined;
-
-  const acts = ({ words }: Statement, own: string[]): boolean =>
-    words.some(
-      (word, index) =>
-        own.includes(word.stem) && (isVerb(word.stem) || isPastForm(word) || index === predicateAt(words)),
-    );
-  if (dropped.length > 0 && added.length > 0 && (acts(earlier, dropped) || acts(later, added))) return undefined;
-  const { lead, tail } = differenceOf(earlier.words, later.words);
-  if (lead.length + tail.length >= Math.min(earlier.words.length, later.words.length) * 0.6) return undefined;
-  if (substanceOf(lead).size > 0 && substanceOf(tail).size > 0 && lead.length <= predicateAt(later.words))
-    return undefined;
-  const isPoorer = dropped.length > added.length && similarity >= SIMILAR.withOtherVerbs;
-  return { outcome: isPoorer ? "repeats" : "replaces", reason: "restated" };
-}
-
-/** When structure has nothing to say: a rewording, or a change told in other words. */
-function byMeaning(earlier: Statement, later: Statement, similarity: number): Verdict {
-  const rewording = byRewording(earlier, later, similarity);
-  if (rewording) return rewording;
-  if (later.additive || namesAnother(earlier.words, later.words) || isPast(earlier)) return UNRELATED;
-  // A lack or a restriction ends when something arrives, with no word of change.
-  const lifted =
-    /\b(?:no|only|not|never|cannot|\w+n't)\b/i.test(earlier.text) && !later.negated && ARRIVAL.test(later.text);
-  const denied = earlier.negated !== later.negated && similarity >= SIMILAR.suspicious;
-  return denied || ((later.changed || lifted) && similarity >= SIMILAR.changed)
-    ? correction(false, "reworded")
-    : UNRELATED;
-}
-
-function compareStatements(earlier: Statement, later: Statement, similarity: number): Verdict {
-  const [before, after] = [substanceOf(earlier.words), substanceOf(later.words)];
-  if (before.size === 0 || after.size === 0) return UNRELATED;
-  // General as they are, "the app" and "the repo" are two things.
-  const [these, those] = [earlier, later].map(
-    ({ words }) => new Set(words.map(({ stem }) => stem).filter(isVagueNoun)),
-  ) as [Set<string>, Set<string>];
-  if (without(these, those).length > 0 && without(those, these).length > 0)
-    return byMeaning(earlier, later, Math.min(similarity, SIMILAR.changed));
-  const samePolarity = earlier.negated === later.negated;
-  const sameSubstance =
-    before.size === after.size && without(before, after).length === 0 && haveSameNumbers(earlier, later);
-  if (sameSubstance && samePolarity && earlier.stance === later.stance) return byOrder(earlier, later);
-  // A plan, a question or a memory of the past neither corrects a claim nor is corrected by one.
-  if (earlier.stance !== "claim" || later.stance !== "claim") return UNRELATED;
-  return (
-    bySwitch(earlier, later) ??
-    (samePolarity ? bySubstitution(earlier, later) : byNegation(earlier, later)) ??
-    byMeaning(earlier, later, similarity)
-  );
-}
-
-/** A symbol or an inner capital that is new may be the correction, so then the later wording is the one to keep. */
-function hasNewSpelling(earlier: Statement, later: Statement): boolean {
+/** The richer wording stays. A symbol or an inner capital that is new may be a correction, so then the later does. */
+function restatement({ earlier, later }: Reading): Verdict {
   const tokens = later.text.split(/\s+/).map((token) => token.replace(/^["'(]+|["'),;:!?.]+$/g, ""));
-  return tokens.some((token) => !/^(?:[A-Z]?[a-z']*|[-–—])$/.test(token) && !earlier.text.includes(token));
-}
-
-export interface Claims {
-  whole: Statement;
-  /** Its sentences without their reasons, where that differs from the whole. */
-  parts: Statement[];
-  /** What it says under a label, such as a note's heading. */
-  labelled?: Labelled;
-}
-
-export function readClaims(text: string): Claims | undefined {
-  if (text.length > LONGEST_CLAIM) return undefined;
-  const sentences = sentencesOf(text).map((sentence) => sentence.replace(/,? (?:because|so that|due to) .*/i, ""));
-  const isOne = sentences.length === 1 && sentences[0] === text.trim();
+  const isRespelt = tokens.some((token) => !/^(?:[A-Z]?[a-z']*|[-–—])$/.test(token) && !earlier.text.includes(token));
   return {
-    whole: readStatement(text),
-    labelled: labelledClause(text),
-    parts: isOne || sentences.length > MOST_SENTENCES ? [] : sentences.map(readStatement),
+    outcome: isRespelt || later.words.length > earlier.words.length ? "replaces" : "repeats",
+    reason: "restated",
   };
 }
 
-/** `similarity` is the cosine of the two texts, or 0 without a model. */
-export function compareClaims(earlier: Claims, later: Claims, similarity: number): Verdict {
-  const { label } = earlier.labelled ?? later.labelled ?? {};
-  if (label !== undefined && [earlier, later].every(({ whole }) => fold(whole.text).startsWith(`${label}: `))) {
-    const [before, after] = [earlier, later].map(({ labelled }) => labelled && readClaims(labelled.clause));
-    // Without the similarity, which the label that they share has raised.
-    return before && after ? compareClaims(before, after, 0) : UNRELATED;
-  }
-  const [befores, afters] = [earlier, later].map(({ whole, parts }) => (parts.length > 0 ? parts : [whole])) as [
-    Statement[],
-    Statement[],
-  ];
-  const verdict = compareStatements(earlier.whole, later.whole, similarity);
-  if (verdict.outcome === "repeats" && hasNewSpelling(earlier.whole, later.whole))
-    return { ...verdict, outcome: "replaces" };
-  // Retiring a memory of several sentences for one of them would lose the others.
-  const losesMore = befores.length > 1 && (verdict.reason === "switched" || verdict.reason === "negated");
-  if (verdict.outcome === "repeats" || verdict.outcome === "replaces")
-    return losesMore ? { ...verdict, outcome: "conflicts" } : verdict;
-  if (earlier.parts.length + later.parts.length === 0) return verdict;
+const stemsOfKind = ({ words }: Statement, kind: Word["kind"]): string[] =>
+  words.filter((word) => word.kind === kind).map(({ stem }) => stem);
+const holdsAll = ({ words }: Statement, stems: Iterable<string>): boolean =>
+  [...stems].every((stem) => words.some((word) => word.stem === stem));
 
-  for (const before of befores) {
-    for (const after of afters) {
-      const { outcome, reason } = compareStatements(before, after, 0);
-      if (!reason || reason === "restated") continue;
-      return correction(
-        outcome === "replaces" && befores.length === 1 && (afters.length === 1 || after.changed),
-        reason,
-      );
+/** Its names that the other has neither by the letter, nor as initials, nor spelt out: "PR" and "pull request". */
+function ownNames({ words }: Statement, other: Statement): Word[] {
+  const initialsOf = (among: readonly Word[]): string => among.map(({ text }) => text[0]?.toUpperCase()).join("");
+  const lettersOf = ({ text }: Word): string | undefined => /^([A-Z]{2,5})(?:s|\d+)?$/.exec(text)?.[1];
+  const isAbbreviated = (index: number): boolean =>
+    other.words.some((word) => {
+      const letters = lettersOf(word);
+      const start = letters ? initialsOf(words).indexOf(letters) : -1;
+      return letters && start >= 0 && index >= start && index < start + letters.length;
+    });
+  return words.filter((word, index) => {
+    const letters = lettersOf(word);
+    const isSpeltOut = letters !== undefined && initialsOf(other.words).includes(letters);
+    return word.kind === "name" && !holdsAll(other, [word.stem]) && !isSpeltOut && !isAbbreviated(index);
+  });
+}
+
+/** The model takes two names, or two terms of one trade, for the same. So those must match by the letter. */
+function couldBeRestated({ earlier, later }: Reading): boolean {
+  const { lead, was, is, tail } = differenceOf(earlier.words, later.words);
+  const verb = later.words[predicateAt(later.words)];
+  const swapsTerm = was.length === 1 && is.length === 1 && verb !== is[0];
+  const goOnApart =
+    lead.length > 1 && tail.length === 0 && [...substanceOf(is)].every((stem) => !holdsAll(earlier, [stem]));
+  const numbers = [earlier, later].map(({ words }) => words.flatMap(({ stem }) => stem.match(/\d+/g) ?? []).join());
+  const lengths = [earlier.words.length, later.words.length];
+  return (
+    !swapsTerm &&
+    !goOnApart &&
+    (numbers[0] === numbers[1] || numbers.includes("")) &&
+    ownNames(earlier, later).length + ownNames(later, earlier).length === 0 &&
+    Math.max(...lengths) <= 2 * Math.min(...lengths) + 2
+  );
+}
+
+const ARRIVAL =
+  /\b(?:added|adopted|bought|got|hired|introduced|launched|opened|passed|shipped|started|went live)\b|^there(?:'s| is| are)\b/i;
+
+/** Whether the later says that something is new or that what was lacking has come, or the earlier was not to last. */
+function announcesChange({ earlier, later }: Reading): boolean {
+  const isLack = earlier.negated || /\bonly\b/i.test(earlier.text);
+  const isTemporary = /\b(?:currently|temporarily|for now|at the moment)\b/i.test(earlier.text);
+  return later.changed || isTemporary || (isLack && !later.negated && ARRIVAL.test(later.text));
+}
+
+/** Whether the two give other figures for one subject. */
+function differInFigures({ earlier, later }: Reading): boolean {
+  const subject = substanceOf(earlier.words.slice(0, Math.max(0, predicateAt(earlier.words))));
+  const [before, after] = [stemsOfKind(earlier, "number"), stemsOfKind(later, "number")];
+  return subject.size > 0 && holdsAll(later, subject) && !holdsAll(later, before) && !holdsAll(earlier, after);
+}
+
+/** The model finds a contradiction between most statements on one topic, so something else must point to one too. */
+function couldBeCorrected(reading: Reading, cosine: number): boolean {
+  const { earlier, later } = reading;
+  if (later.stance !== "claim" || later.additive || isPast(earlier) || namesAnother(earlier.words, later.words))
+    return false;
+  if (cosine >= CLOSE.alike) return announcesChange(reading) || differInFigures(reading);
+  const areSingle = [earlier, later].every(({ text }) => sentencesOf(text).length === 1);
+  return cosine >= CLOSE.announcedChange && areSingle && announcesChange(reading);
+}
+
+/** Where structure says nothing, the model may fold a restatement or mark a conflict. It retires no other fact. */
+function byMeaning(reading: Reading, cosine: number): Question["decide"] {
+  if (reading.earlier.language !== "English" && reading.later.language !== "English") return undefined;
+  const mayRestate = cosine >= CLOSE.alike && couldBeRestated(reading);
+  const mayCorrect = couldBeCorrected(reading, cosine);
+  if (!mayRestate && !mayCorrect) return undefined;
+  return (forward, backward) => {
+    if (mayRestate && Math.min(forward.entailment, backward.entailment) >= ENTAILS) return restatement(reading);
+    const contradictions = [forward.contradiction, backward.contradiction];
+    const isContradicted =
+      Math.max(...contradictions) >= SURE && (cosine >= CLOSE.alike || Math.min(...contradictions) >= SURE);
+    return mayCorrect && isContradicted ? { outcome: "conflicts", reason: "reworded" } : UNRELATED;
+  };
+}
+
+function questionOf({ earlier, later, cosine }: Pair): Question {
+  if (Math.max(earlier.length, later.length) > LONGEST_CLAIM) return { fallback: UNRELATED };
+  const reading = compareStructure(earlier, later);
+  // The model takes a word in quotation marks for another word.
+  const texts = [reading.earlier.text.replaceAll('"', ""), reading.later.text.replaceAll('"', "")] as const;
+  const isEnglish = reading.earlier.language !== "other" && reading.later.language !== "other";
+  switch (reading.relation) {
+    case "identical":
+      return { fallback: { outcome: "repeats", reason: "restated" } };
+    case "apart":
+      return { fallback: UNRELATED };
+    case "unknown":
+      return { fallback: UNRELATED, texts, decide: byMeaning(reading, cosine) };
+    case "same": {
+      const fallback = restatement(reading);
+      const decide = (forward: Inference, backward: Inference): Verdict =>
+        Math.max(forward.entailment, backward.entailment) >= AGREES ? fallback : UNRELATED;
+      return { fallback, texts, decide };
+    }
+    case "changed": {
+      const { certainty, reason } = reading;
+      const fallback: Verdict = { outcome: /explicit|certain/.test(certainty) ? "replaces" : "conflicts", reason };
+      if (certainty === "explicit" || !isEnglish) return { fallback };
+      const decide = (forward: Inference, backward: Inference): Verdict => {
+        const contradictions = [forward.contradiction, backward.contradiction];
+        const [weaker, stronger] = [Math.min(...contradictions), Math.max(...contradictions)];
+        if (certainty === "possible") return stronger >= AGREES ? fallback : UNRELATED;
+        return { outcome: weaker >= AGREES || stronger >= SURE ? "replaces" : "conflicts", reason };
+      };
+      return { fallback, texts, decide };
     }
   }
-  return verdict;
+}
+
+function withoutModel({ fallback, decide }: Question): Verdict {
+  return decide ? { ...fallback, provisional: true } : fallback;
+}
+
+/** Retires only what is beyond doubt, and marks the rest. */
+export function compareByRules(pair: Pair): Verdict {
+  return withoutModel(questionOf(pair));
+}
+
+/** The model is asked only about the pairs on which it has a say, and not at all if there is none. */
+export async function compare(pairs: readonly Pair[], infer: Infer): Promise<Verdict[]> {
+  const questions = pairs.map(questionOf);
+  const asked = questions.flatMap(({ texts, decide }): TextPair[] =>
+    texts && decide ? [texts, [texts[1], texts[0]]] : [],
+  );
+  const answers = asked.length > 0 ? await infer(asked) : [];
+  let next = 0;
+  return questions.map((question) => {
+    const [forward, backward] = question.decide ? [answers[next++], answers[next++]] : [];
+    return question.decide && forward && backward ? question.decide(forward, backward) : withoutModel(question);
+  });
 }

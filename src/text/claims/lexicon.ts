@@ -20,13 +20,18 @@ export const isPreposition = words(`
   in on at to for from with by of under over into onto via through within without per as about after before during
   until across between behind against than around
 `);
-export const opensCondition = words("when whenever if unless while where except during for");
 export const joinsEquals = words("and or with plus");
 
 /** They mark a change or add emphasis, and are left out when two statements are lined up. */
 export const ASIDES = wordSet(`
   now currently nowadays actually instead anymore again still please fyi btw just really definitely always henceforth
   also too
+`);
+
+/** Frequent in other languages that are written in Latin letters, and rare in English. */
+export const FOREIGN_WORDS = wordSet(`
+  der das den dem und ist sind nicht mit auf ein eine wird wir el la los las es del que por con una le les est et une
+  sont pour pas dans du de il di che sono um uma em het een van niet voor jest nie na och ett yang dan bir ve
 `);
 
 /** Nouns so general that one wording of a fact may have them and another not. */
@@ -36,8 +41,7 @@ export const isVagueNoun = words(`
 
 const isFiller = words(`
   the a an is are be been being has have do does we i you our my your their its it they us of for to in on at with by as
-  via that this which and all every each any there must should use done keep store live located follow write run handle
-  manage go happen called set throughout everywhere across whole entire
+  via that this which and all every each any there must should use throughout everywhere across whole entire
 `);
 
 /** Words that two wordings of one fact may differ in. */
@@ -59,37 +63,31 @@ export const isVerb = words(`
 
 /** Relations that hold one value at a time. */
 export const holdsOneValue = lexicon(`
-  live in, live at, live on, reside in, work at, work for, work as, employed by, employed at, based in, located in,
-  located at, headquartered in, married to, engaged to, report to, study at, drive, weigh, cost, earn,
-  owned by, led by, managed by, maintained by, run by, assigned to, belong to, licensed under, written in, built with,
-  hosted on, hosted at, hosted in, hosted by, stored in, kept in, defined in, managed with, served from, powered by,
-  set to, default to, pinned to, pinned at, capped at, limited to, point to, point at, target, scheduled for,
-  scheduled at, due on, start at, start on, begin at, end at, open at, close at, expire on, expire after, expire in,
-  meet at, meet on, meet in, take place in, held in, held at, held on, keyed by, sorted by, formatted with, listen on
+  live in, reside in, based in, located in, headquartered in, born in, born on, died in, died on, work at, employed by,
+  married to, engaged to, report to, owned by, led by, assigned to, licensed under, named, called, weigh, cost, set to,
+  default to, pinned to, pinned at, capped at, limited to, point to, scheduled for, scheduled at, due on, start at,
+  start on, begin at, end at, end on, open at, close at, expire on, expire at
 `);
 
-/** Things that happen to a subject once, so that two accounts of them disagree even in the past tense. */
-export const happensOnce = lexicon(`
-  born in, born on, died in, died on, founded in, founded by, founded on, created in, created by, invented by,
-  invented in, established in, written in, written by, built in, discovered by
+/** Relations that hold one value of each kind: a service is written in one language, and in one style. */
+export const holdsOneOfAKind = lexicon(`
+  written in, built with, based on, hosted on, hosted at, hosted in, stored in, kept in, live in, live at, managed with, run on,
+  listen on, target, formatted with
 `);
 
 /** Relations that take any number of values. */
 export const holdsManyValues = lexicon(`
   like, love, enjoy, hate, dislike, know, speak, own, want, need, avoid, play, read, watch, eat, learn, collect, visit,
   support, accept, allow, block, include, contain, offer, provide, expose, export, import, emit, send, call, handle,
-  cover, track, review, maintain, require, depend, fire, trigger, integrate, talk, connect, sell, teach, add, install,
-  check, test, allergic, interested, friend, member, available, compatible, responsible, good, afraid, fond, fan,
-  work on, work with, can, may, has, have
+  cover, track, review, maintain, depend, fire, trigger, integrate, talk, connect, sell, teach, add, install, check,
+  test, allergic, interested, available, compatible, responsible, good, afraid, work on, work with, has, have
 `);
 
-/** Nouns for an attribute, of which a thing has one: "the default branch is trunk". */
+/** Attributes that are all value: a "level" is "debug", whereas a "database" may be "Postgres" and "slow" at once. */
 export const isAttribute = words(`
-  name title owner lead manager maintainer address url endpoint host port path branch version size limit timeout
-  threshold level mode format colour color theme font language editor shell linter formatter framework runner engine
-  database provider region zone timezone currency licence license strategy policy algorithm model status state deadline
-  date day time birthday email role job employer city country capital prefix default favourite favorite preferred
-  primary main current
+  name title owner lead manager boss ceo address url host port path version size limit timeout threshold level mode
+  colour color theme font region zone timezone currency licence license status deadline date day time birthday email
+  employer city country capital prefix default
 `);
 
 /** Nouns for what one can have several of: "Dana's friend is Sam". */
@@ -104,12 +102,6 @@ export const takesNumber = words(
   "port version v size level limit timeout depth width priority age floor room about around least most",
 );
 
-/** Places and occasions that make two statements about different situations. */
-export const isSetting = words(`
-  staging production prod development dev test testing ci local locally sandbox preview qa linux macos windows ubuntu
-  ios android mobile desktop web frontend backend weekdays weekends summer winter home work morning evening night
-`);
-
 /** Words that head a note rather than name an attribute: "Tip: …". */
 export const isHeading = words(`
   todo note tip bug rule fact reminder lesson warning decision item memory convention pattern preference fix gotcha goal
@@ -119,7 +111,7 @@ export const isHeading = words(`
 const OPPOSITES = `
   enabled disabled, on off, true false, public private, open closed, allowed forbidden banned prohibited denied,
   required mandatory optional, sync async, synchronous asynchronous, manual automatic, manually automatically,
-  light dark, tabs spaces, active inactive paused, up down, remote onsite, single married divorced, free paid,
+  light dark, single double, tabs spaces, active inactive paused, up down, remote onsite, married divorced, free paid,
   mutable immutable, oldest newest, ascending descending, before after, uppercase lowercase, strict loose,
   like love enjoy|hate dislike, allow permit|forbid deny ban block, include|exclude, enable|disable
 `;

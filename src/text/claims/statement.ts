@@ -1,7 +1,17 @@
 // Reads a sentence as a row of words, with what it is doing: claiming, asking, planning or recalling.
 import { BASE_FORMS } from "../english.ts";
+import { toolNamed } from "../entities.ts";
 import { stemOf, withoutAccents } from "../terms.ts";
-import { ASIDES, isAuxiliary, isCopula, isDeterminer, isLight, isPreposition, isVerb } from "./lexicon.ts";
+import {
+  ASIDES,
+  FOREIGN_WORDS,
+  isAuxiliary,
+  isCopula,
+  isDeterminer,
+  isLight,
+  isPreposition,
+  isVerb,
+} from "./lexicon.ts";
 
 export interface Word {
   /** As written. */
@@ -18,6 +28,8 @@ export interface Statement {
   /** Without asides, negations and words of stopping. */
   words: Word[];
   stance: "claim" | "question" | "plan" | "history";
+  /** Undefined when nothing in it tells, as in "worker 3 item 4". */
+  language: "English" | "other" | undefined;
   negated: boolean;
   /** It says that something has ended, which is more than saying that it is not so. */
   ceased: boolean;
@@ -31,16 +43,29 @@ export interface Statement {
 const WORD =
   /(?:(?<!\S)(?:[-+]{1,2}|\.{1,2}\/)|[$€£])?[\p{L}\p{N}@~/](?:[\p{L}\p{N}_+#%]|[-./:@',]+(?=[\p{L}\p{N}]))*|:(?=\s)|[<>!]?=|[<>]/gu;
 
-const QUESTION = /\?\s*$|^(?:should|could|would|shall|can) (?:we|i|the)\b|\bwonder\w*\b|\bwhether\b/i;
+/** These scripts set no space before a number or a name. */
+const UNSPACED_RUN = /[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3]+/g;
+
+const QUESTION = /[?？]\s*$|^(?:should|could|would|shall|can) (?:we|i|the)\b|\bwonder\w*\b|\bwhether\b/i;
 const PLAN =
-  /\b(?:might|maybe|perhaps|possibl[ey]|probably|could|plan(?:s|ned|ning)? (?:to|on)|consider\w*|evaluat\w+|explor\w+|propos\w+|suggest\w*|thinking (?:about|of)|hop(?:es?|ing) to|wants? to|would like|intends? to|going to|will|someday|eventually|next (?:week|month|quarter|year|sprint)|todo|idea|trial\w*|trying)\b|'ll\b/i;
+  /\b(?:might|maybe|perhaps|possibl[ey]|probably|could|plan(?:s|ned|ning)? (?:to|on)|consider\w*|evaluat\w+|explor(?:es?|ed|ing)|propos\w+|suggest\w*|thinking (?:about|of)|hop(?:es?|ing) to|wants? to|would like|intends? to|going to|will|someday|eventually|next (?:week|month|quarter|year|sprint)|todo|idea|trial\w*|trying|sometimes|occasionally|not (?:all|always|every|only))\b|'ll\b/i;
 const HISTORY =
   /\b(?:(?<!\b(?:is|are|be|been) )used to|previously|formerly|originally|back (?:in|then|when)|prior to|(?:years|months) ago|as a (?:child|kid|student)|at (?:the time|first)|in the past|once (?:was|were|had|used)|(?:before|until) (?:19|20)\d\d)\b|^in (?:19|20)\d\d\b|\bfrom (?:19|20)\d\d to\b/i;
-const CESSATION =
-  /\b(?:no longer|no more|(?:stopped|stop|quit|ceased|gave up|given up)(?= \w+ing\b|$)|stopped|quit|gave up|(?:(?:has|have) been |was |were |is |are )?(?:dropped|removed|retired|discontinued|decommissioned|deprecated|abandoned|cancell?ed|deleted|sunset|shut down|turned off|switched off|banned|lifted|scrapped))\b/gi;
+const ENDED =
+  "(?:dropped|removed|retired|discontinued|decommissioned|deprecated|abandoned|cancell?ed|deleted|sunset|shut down|turned off|switched off|banned|lifted|scrapped)";
+/** Not "deleted files are kept", nor "jobs are cancelled on timeout". */
+const CESSATION = new RegExp(
+  [
+    "\\b(?:no longer|no more|(?:stop|ceased|given up)(?= \\w+ing\\b|$)|stopped|quit|gave up)\\b",
+    `(?:\\b(?:ha(?:s|ve) been|was|were) |(?<=\\b(?:we|I|they|have|has) ))${ENDED}\\b`,
+    `\\b(?:is|are) ${ENDED}(?=\\W*$)`,
+    `^${ENDED}(?= (?:the|our|support)\\b)`,
+  ].join("|"),
+  "gi",
+);
 const NEGATION = /\b(?:not|never|no|cannot|avoid)\b|n't\b/gi;
 const CHANGE =
-  /\b(?:now|nowadays|anymore|no longer|these days|going forward|as of|instead|actually|correction|again|became|becomes|(?:chang|switch|mov|migrat|replac|relocat|renam|upgrad|downgrad|updat|reschedul|rais|lower|increas|reduc|bump|consolidat|convert|revert|promot|resum)ed|rewr(?:ote|itten)|(?:went|gone) (?:up|down)|slipped|postponed|(?:'s|my|our) new|in favou?r of|in place of|took over|taken over)\b/i;
+  /\b(?:now|nowadays|anymore|no longer|these days|going forward|as of|instead|actually|correction|again|became|becomes|(?:chang|switch|mov|migrat|replac|relocat|renam|upgrad|downgrad|updat|reschedul|rais|lower|increas|reduc|bump|consolidat|convert|revert|promot|resum)ed|rewr(?:ote|itten)|(?:went|gone) (?:up|down)|slipped|postponed|(?:is|are) over(?=\W*$)|(?:'s|my|our) new|in favou?r of|in place of|took over|taken over)\b/i;
 const ADDITION = /\b(?:also|too|as well|another|additional(?:ly)?|in addition|alongside|second)\b/i;
 const CHANGE_PHRASES =
   /\b(?:from now on|going forward|these days|as of (?:today|now)|as well)\b|(?<='s|my|our) new\b|^(?:correction|update|note|fyi): /gi;
@@ -80,7 +105,7 @@ function wordsIn(written: string, opensSentence: boolean): Word[] {
   const plain = /^\p{Ll}+$|^[:=]$|^(?:I|AM|PM)$/u.test(text) || (opensSentence && /^\p{Lu}\p{Ll}*$/u.test(text));
   const word: Word = {
     text,
-    stem: text.startsWith("-") ? text : stemOf(UNITS.get(lower) ?? lower),
+    stem: text.startsWith("-") ? text : stemOf(UNITS.get(lower) ?? toolNamed(lower) ?? lower),
     kind: plain ? "word" : "name",
   };
   // The possessive is kept as a word, since "Lena's birthday" has the shape of "the birthday of Lena".
@@ -100,9 +125,19 @@ function stanceOf(text: string): Statement["stance"] {
   return HISTORY.test(text) && !/\bnow\b/i.test(text) ? "history" : "claim";
 }
 
+function languageOf(written: string, words: readonly Word[]): Statement["language"] {
+  const foreign = (written.match(/[\p{L}\p{M}]+/gu) ?? []).filter(
+    (word) => FOREIGN_WORDS.has(word.toLowerCase()) || /^(?!\p{Lu}).*\P{ASCII}/u.test(word),
+  );
+  const english = words.filter((word) => isFunctionWord(word) || isVerb(word.stem) || isPastForm(word));
+  if (foreign.length > 0 && foreign.length >= english.length) return "other";
+  return english.length > 0 ? "English" : undefined;
+}
+
 export function readStatement(written: string): Statement {
   const text = withoutAccents(written)
-    .replace(/\bcan't\b/gi, "can not")
+    .replace(UNSPACED_RUN, " $& ")
+    .replace(/\b(?:can't|(?:is|are|am) unable to)\b/gi, "can not")
     .replace(/\bwon't\b/gi, "will not")
     .replace(/\bI(?: am|'m)\b/g, "I is")
     .trim();
@@ -119,6 +154,7 @@ export function readStatement(written: string): Statement {
     text,
     words: words.filter(({ text, kind }) => kind !== "word" || !ASIDES.has(text.toLowerCase())),
     stance: stanceOf(text),
+    language: languageOf(written, words),
     negated: ceased || affirmed.search(NEGATION) >= 0,
     ceased,
     changed: ceased || CHANGE.test(text),
@@ -168,4 +204,22 @@ export function predicateAt(words: readonly Word[]): number {
     .slice(likely, sure)
     .some(({ stem }) => /^(?:and|but|when|if|becaus|which|that|so|unless)$/.test(stem));
   return clauseBetween ? likely : sure;
+}
+
+export function isPast({ words }: Statement): boolean {
+  const verb = words[predicateAt(words)];
+  return verb !== undefined && isPastForm(verb);
+}
+
+/** "the email worker" and "the video worker": one noun under two different words. */
+export function namesAnother(first: readonly Word[], second: readonly Word[]): boolean {
+  const qualifierOf = (words: readonly Word[], index: number, others: readonly Word[]): Word | undefined => {
+    const before = words[index - 1];
+    const isOwn = before && substanceOf([before]).size > 0 && !others.some(({ stem }) => stem === before.stem);
+    return isOwn && !isFunctionWord(before) && predicateAt(words) !== index - 1 ? before : undefined;
+  };
+  return first.some((word, index) => {
+    const other = second.findIndex(({ stem }) => stem === word.stem);
+    return other > 0 && !isFunctionWord(word) && qualifierOf(first, index, second) && qualifierOf(second, other, first);
+  });
 }

@@ -1,150 +1,42 @@
-// Verdicts on two statements that differ in a value, or of which one announces a switch. Is that stretch a value, or
-// what they are about?
-import type { ComparisonReason } from "../../model/change.ts";
-import { areOpposites, isAttribute, isCopula, isDeterminer, isPreposition } from "./lexicon.ts";
-import { cardinalityOf, type Difference, has, isTime, opensPhrase, predicateOf } from "./predicate.ts";
+// Two statements that differ in one stretch. Is that the value of an attribute of which the subject has only one?
+import { APART, type Certainty, changed, type Finding } from "./finding.ts";
 import {
-  isFunctionWord,
-  isPastForm,
-  predicateAt,
-  type Statement,
-  substanceOf,
-  type Word,
-  wordsOf,
-} from "./statement.ts";
+  areOpposites,
+  holdsManyValues,
+  holdsOneOfAKind,
+  holdsOneValue,
+  isAttribute,
+  isAuxiliary,
+  isCopula,
+  isDeterminer,
+  isHeading,
+  isOneOfMany,
+  isPreposition,
+  takesNumber,
+} from "./lexicon.ts";
+import { isFunctionWord, isPastForm, predicateAt, type Statement, substanceOf, type Word } from "./statement.ts";
+import { isUnit, kindOf, type ValueKind } from "./values.ts";
 
-const LONGEST_VALUE = 12;
-
-export interface Verdict {
-  /** What the later statement does to the earlier one. */
-  outcome: "repeats" | "replaces" | "conflicts" | "unrelated";
-  reason?: ComparisonReason;
+/** Two statements lined up: what they open and close with, and the stretch between. */
+export interface Difference {
+  lead: Word[];
+  was: Word[];
+  is: Word[];
+  tail: Word[];
 }
 
-export const UNRELATED: Verdict = { outcome: "unrelated" };
-
-/** A correction where that is sure, and a conflict where it is not. */
-export function correction(sure: boolean, reason: ComparisonReason): Verdict {
-  return { outcome: sure ? "replaces" : "conflicts", reason };
-}
-
-const END =
-  "(?= (?:for|in|on|as|at|to|with|by|because|since|after|when|so|and|last|this|throughout|across|everywhere|from now)\\b|[,;]|\\.?$|\\. )";
-const MOVES =
-  "switch\\w*|mov(?:ed?|ing)|migrat\\w+|chang\\w+|relocat\\w+|renam\\w+|(?:up|down)grad\\w+|rais\\w+|lower\\w*|(?:in|de)creas\\w+|reduc\\w+|bump\\w*|went|cut|ported|convert\\w*|transferred|extended|shortened|rewr\\w+";
-
-const SWITCHES = [
-  `\\b(?<verb>${MOVES})\\b.{0,60}? (?:away )?from (?<old>.{1,40}?) (?:over )?to (?<next>.{1,40}?)${END}`,
-  `\\b(?<verb>${MOVES})\\b.{0,60}? to (?<next>.{1,40}?) from (?<old>.{1,40}?)${END}`,
-  `\\b(?<verb>${MOVES}) (?:off(?: of)?|away from) (?<old>.{1,40}?)${END}`,
-  `\\b(?<verb>replac\\w+|swapped(?: out)?|dropped|ditched|left|traded) (?<old>.{1,40}?) (?:with|for|in favou?r of|and joined) (?<next>.{1,40}?)${END}`,
-  `(?<old>\\S{1,40}) (?<verb>(?:was|is|has been|were|are) (?:replaced|superseded) (?:by|with)) (?<next>.{1,40}?)${END}`,
-  `(?<old>\\S{1,40}) (?<verb>(?:was |is |has been )?(?:now called|renamed(?: to| as)?)) (?!from )(?<next>.{1,40}?)${END}`,
-  `(?<next>\\S{1,40}) (?<verb>(?:has |have )?(?:replace[sd]|supersede[sd]|(?:took|taken) over from)) (?<old>.{1,40}?)${END}`,
-  `(?<next>\\S{1,40}) (?<verb>(?:has )?(?:took|taken) over) .{1,40}? from (?<old>.{1,40}?)${END}`,
-  `(?<next>\\S{1,40}?)(?<verb>,? (?:instead of|rather than|in place of)|, not| now, not) (?<old>.{1,40}?)${END}`,
-];
-let patterns: RegExp[] | undefined;
-
-interface Switch {
-  old: Set<string>;
-  next: Set<string>;
-  /** The rest of the statement: what the switch is about. */
-  topic: Word[];
-}
-
-function switchIn({ text, words }: Statement): Switch | undefined {
-  patterns ??= SWITCHES.map((source) => new RegExp(source, "i"));
-  for (const pattern of patterns) {
-    const groups = pattern.exec(text)?.groups;
-    if (!groups) continue;
-    const [old, next, verb] = [groups.old, groups.next, groups.verb].map((part) => wordsOf(` ${part ?? ""}`)) as [
-      Word[],
-      Word[],
-      Word[],
-    ];
-    const used = new Set([...old, ...next, ...verb].map(({ stem }) => stem));
-    const [left, taken] = [substanceOf(old), substanceOf(next)];
-    const only = (these: Set<string>, others: Set<string>): Set<string> =>
-      new Set([...these].filter((stem) => !others.has(stem)));
-    return { old: only(left, taken), next: only(taken, left), topic: words.filter(({ stem }) => !used.has(stem)) };
-  }
-  return undefined;
-}
-
-/** "the email worker" and "the video worker": one noun under two different words. */
-export function namesAnother(first: readonly Word[], second: readonly Word[]): boolean {
-  const qualifierOf = (words: readonly Word[], index: number, others: readonly Word[]): Word | undefined => {
-    const before = words[index - 1];
-    const isOwn = before && substanceOf([before]).size > 0 && !others.some(({ stem }) => stem === before.stem);
-    return isOwn && !isFunctionWord(before) && predicateAt(words) !== index - 1 ? before : undefined;
-  };
-  return first.some((word, index) => {
-    const other = second.findIndex(({ stem }) => stem === word.stem);
-    return other > 0 && !isFunctionWord(word) && qualifierOf(first, index, second) && qualifierOf(second, other, first);
-  });
-}
-
-const WHEN =
-  /^(?:last|this|week|month|year|quarter|sprint|today|yesterday|recent|over|from|away|off|complet|entir|fulli|final)$/;
-
-/** Undefined when the later statement names nothing that the earlier one holds. */
-export function bySwitch(earlier: Statement, later: Statement): Verdict | undefined {
-  const change = switchIn(later);
-  const held = substanceOf(earlier.words);
-  if (!change || change.old.size === 0 || earlier.negated) return undefined;
-  const earlierChange = switchIn(earlier);
-  const mentioned = [...change.old].filter((stem) => held.has(stem) && !earlierChange?.old.has(stem));
-  if (mentioned.length === 0) return undefined;
-  const rest = earlier.words.filter(({ stem }) => !change.old.has(stem));
-  if (namesAnother(rest, change.topic)) return UNRELATED;
-  // One that speaks of both was written with the switch in mind, unless it went the other way.
-  if (change.next.size > 0 && [...change.next].every((stem) => held.has(stem) && !earlierChange?.old.has(stem)))
-    return UNRELATED;
-
-  const predicate = predicateAt(earlier.words);
-  const position = earlier.words.findIndex(({ stem }) => stem === mentioned[0]);
-  const afterValue = earlier.words[position + 1];
-  const isValue =
-    (predicate >= 0 && position > predicate) ||
-    (position === predicate - 1 && isDeterminer(earlier.words[predicate + 1]?.stem ?? ""));
-  const happened =
-    predicate >= 0 &&
-    isPastForm(earlier.words[predicate] as Word) &&
-    !earlierChange &&
-    !earlier.changed &&
-    !/\b(?:chose|decided|picked|adopted|agreed|settled)\b/i.test(earlier.text);
-  if (happened || (!isValue && afterValue && position > 0)) return undefined;
-
-  const topic = [...substanceOf(change.topic)].filter((stem) => !WHEN.test(stem));
-  const sharesTopic = topic.some((stem) => held.has(stem));
-  const isNumber = mentioned.every((stem) => /^\d/.test(stem));
-  if (!sharesTopic && (isNumber || !isValue)) return undefined;
-  const subjectOf = (words: readonly Word[]): string[] => [
-    ...substanceOf(words.slice(0, Math.max(0, predicateAt(words)))),
-  ];
-  const otherSubject = [
-    subjectOf(earlier.words),
-    subjectOf(later.words).filter((stem) => !change.next.has(stem) && !change.old.has(stem)),
-  ];
-  if (otherSubject.every((stems) => stems.length > 0) && !otherSubject[1]?.some((stem) => held.has(stem)))
-    return sharesTopic ? undefined : UNRELATED;
-  const whole = mentioned.length === change.old.size;
-  return correction(whole && isValue && (sharesTopic || topic.length === 0), "switched");
-}
-
+const isPresentCopula = (word: Word): boolean => isCopula(word.stem) && !isPastForm(word);
+const isArticle = ({ stem }: Word): boolean => /^(?:the|our|my)$/.test(stem);
+const isPlural = ({ text }: Word): boolean => /[^s]s$/.test(text);
+const singlesOut = ({ stem }: Word): boolean => /^(?:best|favou?rit|onli|oldest|youngest)$/.test(stem);
 const alike = (a: Word | undefined, b: Word | undefined): boolean =>
   a !== undefined &&
   b !== undefined &&
-  (a.stem === b.stem || (isDeterminer(a.stem) && isDeterminer(b.stem)) || (isPresentCopula(a) && isPresentCopula(b)));
-const isPresentCopula = (word: Word): boolean => isCopula(word.stem) && !isPastForm(word);
-const isArticle = ({ stem }: Word): boolean => /^(?:the|our|my)$/.test(stem);
+  (a.stem === b.stem || (isArticle(a) && isArticle(b)) || (isPresentCopula(a) && isPresentCopula(b)));
 
 export function differenceOf(earlier: readonly Word[], later: readonly Word[]): Difference {
   // "The pool size is" and "Pool size is" open alike.
-  const [a = [], b = []] = [earlier, later].map((words) =>
-    words[0] && isArticle(words[0]) ? words.slice(1) : [...words],
-  );
+  const [a = [], b = []] = [earlier, later].map((words) => words.slice(words[0] && isArticle(words[0]) ? 1 : 0));
   let start = 0;
   while (alike(a[start], b[start])) start++;
   let end = 0;
@@ -155,6 +47,20 @@ export function differenceOf(earlier: readonly Word[], later: readonly Word[]): 
     is: b.slice(start, b.length - end),
     tail: b.slice(b.length - end),
   };
+}
+
+/** Widens the stretch to whole values: a number with its unit, and all the words of a name or a date. */
+function widened({ lead, was, is, tail }: Difference): Difference {
+  const all = (at: number, kind: Word["kind"]): boolean => [was, is].every((words) => words.at(at)?.kind === kind);
+  const isMonth = (word: Word | undefined): boolean => word !== undefined && kindOf([word]).sort === "date";
+  const [before, after] = [lead.at(-1), tail[0]];
+  if (before && ((all(0, "name") && before.kind === "name") || (all(0, "number") && isMonth(before))))
+    return widened({ lead: lead.slice(0, -1), was: [before, ...was], is: [before, ...is], tail });
+  const isCounted =
+    after && !isFunctionWord(after) && (isUnit(after) || isPlural(after) || isMonth(after) || is.at(-1)?.stem === "1");
+  if (after && ((all(-1, "number") && isCounted) || (all(-1, "name") && after.kind === "name")))
+    return widened({ lead, was: [...was, after], is: [...is, after], tail: tail.slice(1) });
+  return { lead, was, is, tail };
 }
 
 /** "Dmitri is the tech lead" as "the tech lead is Dmitri": a role that one holds is the subject. */
@@ -171,39 +77,155 @@ function withRoleFirst(words: readonly Word[]): readonly Word[] {
   ];
 }
 
-/** Undefined when the two differ in more than one place, so that this rule has nothing to say. */
-export function bySubstitution(earlier: Statement, later: Statement): Verdict | undefined {
-  const difference = differenceOf(withRoleFirst(earlier.words), withRoleFirst(later.words));
-  const { lead, was, is, tail } = difference;
-  if (Math.min(was.length, is.length) === 0 || Math.max(was.length, is.length) > LONGEST_VALUE) return undefined;
-  const [gone, come] = [substanceOf(was), substanceOf(is)];
-  const opposite = was.length === 1 && is.length === 1 && areOpposites(was[0]?.stem ?? "", is[0]?.stem ?? "");
-  const predicate = predicateOf(difference);
-  const isThePredicate = predicateAt([...lead, ...is, ...tail]) === lead.length;
-  // "Run the tests before a deploy" and "after a deploy" can both be orders.
-  const surely = !isPreposition(is[0]?.stem ?? "") || tail.length === 0;
-  if (opposite && (isThePredicate || (predicate && !predicate.past && !opensPhrase(predicate.between))))
-    return correction(surely, "reversed");
-  if (gone.size === 0 || come.size === 0) return undefined;
-  if (!predicate) return was.length + is.length <= 4 && !isThePredicate ? UNRELATED : undefined;
+interface Predicate {
+  subject: Word[];
+  /** Its main word, and that with its preposition: "work", "work at". Both are empty for a bare copula. */
+  head: string;
+  phrase: string;
+  past: boolean;
+  /** The relation takes any number of values. */
+  isMany: boolean;
+  /** What stands between it and the value. */
+  between: Word[];
+}
 
-  // Two names may share a word, as two universities do. Anything else that is shared parts two differences.
-  const areNames = has(was, "name") && has(is, "name");
-  const isOneName = areNames && ![...was, ...is].some((word) => isFunctionWord(word) && word.stem !== "of");
-  if ([...gone].some((stem) => come.has(stem)) && !isOneName) return undefined;
-  // "5 s in staging" and "2 minutes in production" hold two changes in one stretch.
-  const conditioned = [was, is].map(
-    (words) =>
-      !words.every(isTime) && opensPhrase(words) !== undefined && words.slice(1).some(({ kind }) => kind === "word"),
-  );
-  if (later.additive || earlier.negated) return UNRELATED;
-  const cardinality = cardinalityOf(predicate, difference);
-  if (conditioned.includes(true)) {
-    return has([...was, ...is], "number") || cardinality === "many" ? undefined : correction(false, "value-changed");
+function predicateOf(lead: Word[], at: number): Predicate {
+  const rest = lead.slice(at);
+  const helpers = rest.findIndex(({ stem }) => !isCopula(stem) && !isAuxiliary(stem));
+  const leading = helpers < 0 ? rest : rest.slice(0, helpers);
+  const copular = leading.some(({ stem }) => isCopula(stem));
+  const following = rest.slice(leading.length);
+  const [main, next] = following;
+  // After a copula, a word is part of the predicate only when it leads on: "is owned by", "is allergic to".
+  const leadsOn =
+    main?.kind === "word" && !isFunctionWord(main) && (!copular || isPastForm(main) || isPreposition(next?.stem ?? ""));
+  const preposition = leadsOn && next && isPreposition(next.stem) ? next : undefined;
+  const head = leadsOn ? main.stem : copular ? "" : (leading[0]?.stem ?? "");
+  const phrase = preposition ? `${head} ${preposition.stem}` : head;
+  const isModal = /^(?:can|may)$/.test(leading[0]?.stem ?? "");
+  return {
+    subject: lead.slice(0, at),
+    head,
+    phrase,
+    past: isPastForm(rest[0] as Word) && !/^(?:born|die) /.test(phrase),
+    isMany: isModal || (!holdsOneValue(phrase) && (holdsManyValues(phrase) || holdsManyValues(head))),
+    between: following.slice(leadsOn ? (preposition ? 2 : 1) : 0),
+  };
+}
+
+/** The noun that a subject is built on: "lead" in "the tech lead of the team" and in "the team's lead". */
+function nounOf(subject: readonly Word[]): Word | undefined {
+  const end = subject.findIndex(({ text }, index) => index > 0 && isPreposition(text));
+  return (end < 0 ? subject : subject.slice(0, end)).at(-1);
+}
+
+/** "Dana's friend", "Tip:" and "there is" introduce one of several. */
+function isOneAmongOthers(subject: readonly Word[]): boolean {
+  const noun = nounOf(subject)?.stem ?? "";
+  if (subject.length === 1 && (isHeading(noun) || noun === "there")) return true;
+  return isOneOfMany(noun) && subject.some(({ stem }) => stem === "of") && !subject.some(singlesOut);
+}
+
+/** Undefined when the two values can stand side by side. */
+function certaintyOfNumber(predicate: Predicate, { lead, tail }: Difference, kind: ValueKind): Certainty | undefined {
+  const { head, phrase, isMany, between } = predicate;
+  // "has a meeting at 10" is one of several, and in "write 3 of 50" the numbers only count along.
+  if (between.some((word) => word.kind === "number" || /^an?$/.test(word.stem))) return undefined;
+  const isSingle = head === "" || holdsOneValue(phrase);
+  if (kind.family === "time") {
+    if (isMany) return undefined;
+    return isSingle ? "certain" : kind.sort === "frequency" ? "likely" : "possible";
   }
-  if (cardinality === "many") return later.changed && !predicate.past ? correction(false, "value-changed") : UNRELATED;
-  // "is Max" and "is 7 years old" answer different questions.
-  const shapes = [was, is].map((words) => words[0]?.kind === "number");
-  if (shapes[0] !== shapes[1] && !areNames) return later.changed ? correction(false, "value-changed") : UNRELATED;
-  return correction(cardinality === "one" || later.changed, "value-changed");
+  if (kind.family === "quantity") {
+    if (!isMany) return "certain";
+    // "has 4 threads" counts them, whereas "sells 5 kg bags" names one sort of bag.
+    return between.length === 0 && (!tail[0] || isFunctionWord(tail[0])) ? "certain" : undefined;
+  }
+  if (isMany) return undefined;
+  const before = lead.at(-1) as Word;
+  if (between.every(isFunctionWord)) return isSingle ? "certain" : undefined;
+  const isVersion = kindOf([before]).family === "product";
+  if (!isVersion && !takesNumber(before.stem)) return before.kind === "name" ? "possible" : undefined;
+  return isSingle || holdsOneOfAKind(phrase) || /^(?:use|run|requir)$/.test(head) ? "certain" : "possible";
+}
+
+/** For names, products, addresses and plain words, where no difference in kind has ruled it out. */
+function certaintyOfThing(predicate: Predicate, difference: Difference, kinds: ValueKind[]): Certainty | undefined {
+  const { subject, head, phrase, isMany, between } = predicate;
+  const { was, is, tail } = difference;
+  if (isMany || (head === "" && [...between, ...is].some(({ stem }) => /^an?$/.test(stem)))) return undefined;
+  const [{ family, sort }, other] = kinds as [ValueKind, ValueKind];
+  const isOneKind = family === other.family && sort === other.sort;
+  const isDirect = between.every(({ stem }) => isDeterminer(stem));
+  const noun = nounOf(subject);
+
+  if (head === "" && isDirect) {
+    const namesAttribute =
+      isAttribute(noun?.stem ?? "") || subject.some(singlesOut) || difference.lead.at(-1)?.stem === "=";
+    if (family === "words" || other.family === "words") {
+      const isBare = (words: Word[]): boolean =>
+        words.length === 1 && !/(?:ed|[ai]ble|ing)$/.test(words[0]?.text ?? "");
+      if (!namesAttribute || !isBare(was) || !isBare(is)) return undefined;
+      return isOneKind && tail.length === 0 ? "likely" : "possible";
+    }
+    if (!isOneKind || (noun && isPlural(noun))) return "possible";
+    return namesAttribute || (sort && family !== "name") ? "certain" : "possible";
+  }
+  if (family === "words" || other.family === "words") return undefined;
+  if (!isOneKind || !isDirect) return "possible";
+  if (holdsOneValue(phrase)) return "certain";
+  const isSole = family === "product" ? sort !== "platform" : family === "address" && noun && !isPlural(noun);
+  return isSole && holdsOneOfAKind(phrase) ? "likely" : "possible";
+}
+
+function certaintyOfOpposite({ head, isMany, between }: Predicate, { is, tail }: Difference): Certainty | undefined {
+  if (isMany) return undefined;
+  // "Tests run before a deploy" and "after a deploy" can both hold, and so can "has public" and "private endpoints".
+  const isState = head === "" && between.length === 0 && (!tail[0] || isPreposition(tail[0].stem));
+  return isState || (head === "prefer" && !isPreposition(is[0]?.stem ?? "")) ? "certain" : "possible";
+}
+
+/** A product that is not on the list looks like any other name, or like a word. */
+function differInKind([first, second]: ValueKind[]): boolean {
+  if (!first || !second) return false;
+  if (first.family === second.family)
+    return first.sort !== second.sort && ![first.sort, second.sort].includes("numbered");
+  const [known, unknown] = first.family === "product" ? [first, second] : [second, first];
+  return known.family !== "product" || !["name", "words"].includes(unknown.family) || unknown.sort !== "";
+}
+
+/** Undefined when the two do not differ in just one value, so that this rule has nothing to say. */
+export function bySubstitution(earlier: Statement, later: Statement): Finding | undefined {
+  // "supports three regions", "only supports one region"
+  const [before = [], after = []] = [earlier, later].map(({ words }) =>
+    withRoleFirst(words.filter(({ text }, index) => text !== "only" || words[index + 2]?.kind !== "number")),
+  );
+  const difference = widened(differenceOf(before, after));
+  const { lead, was, is, tail } = difference;
+  if (was.length === 0 || is.length === 0) return undefined;
+  const at = predicateAt([...lead, ...is, ...tail]);
+  const isOpposite = was.length === 1 && is.length === 1 && areOpposites(was[0]?.stem ?? "", is[0]?.stem ?? "");
+  if (isOpposite && at === lead.length && !earlier.negated) return changed("certain", "reversed");
+  if (at < 0 || at >= lead.length) return undefined;
+
+  const kinds = [was, is].map(kindOf);
+  const [kind] = kinds as [ValueKind];
+  const isPhrase = (words: Word[], index: number): boolean => kinds[index]?.family === "words" && words.length > 2;
+  if (!isOpposite && ([was, is].some(isPhrase) || [was, is].some((words) => substanceOf(words).size === 0)))
+    return undefined;
+  const predicate = predicateOf(lead, at);
+  if (later.additive || earlier.negated || predicate.past || isOneAmongOthers(predicate.subject)) return APART;
+  if (!isOpposite && differInKind(kinds)) return later.changed ? undefined : APART;
+
+  const certainty = isOpposite
+    ? certaintyOfOpposite(predicate, difference)
+    : ["quantity", "number", "time"].includes(kind.family)
+      ? certaintyOfNumber(predicate, difference, kind)
+      : certaintyOfThing(predicate, difference, kinds);
+  if (!certainty) return later.changed || (kind.family === "words" && !predicate.isMany) ? undefined : APART;
+  // "Now" tells a new value from a second one, though "we now use Grafana" may only add to what is used.
+  const isAnnounced =
+    later.changed && kind.family === kinds[1]?.family && (predicate.phrase !== "use" || tail.length > 0);
+  const announced = certainty === "certain" || predicate.head === "" ? "certain" : "likely";
+  return changed(isAnnounced ? announced : certainty, isOpposite ? "reversed" : "value-changed");
 }

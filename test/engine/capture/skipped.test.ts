@@ -10,8 +10,8 @@ import { writeTranscript } from "../../support/transcripts.ts";
 const fault = vi.hoisted(() => ({ stage: "", error: undefined as Error | undefined }));
 
 function failing<Module>(module: Module, name: string): Module {
-  const wrapped = (text: string, ...rest: unknown[]) => {
-    if (fault.stage === name && text.includes("Poison")) throw fault.error;
+  const wrapped = (text: unknown, ...rest: unknown[]) => {
+    if (fault.stage === name && JSON.stringify(text).includes("Poison")) throw fault.error;
     return module[name](text, ...rest);
   };
   return { ...module, [name]: wrapped };
@@ -19,7 +19,7 @@ function failing<Module>(module: Module, name: string): Module {
 
 vi.mock("../../../src/text/machine-text.ts", async (original) => failing(await original(), "storable"));
 vi.mock("../../../src/text/pasted.ts", async (original) => failing(await original(), "ownWords"));
-vi.mock("../../../src/text/claims/compare.ts", async (original) => failing(await original(), "readClaims"));
+vi.mock("../../../src/text/claims/compare.ts", async (original) => failing(await original(), "compareByRules"));
 
 const [BEFORE, BAD, AFTER] = [
   "We decided to use Postgres for the billing service.",
@@ -36,7 +36,7 @@ async function setUp(stage: string, error: Error) {
   return { tenax, path, skipped };
 }
 
-it.each(["storable", "ownWords", "readClaims"])("an item that fails in %s stops nothing else", async (stage) => {
+it.each(["storable", "ownWords", "compareByRules"])("an item that fails in %s stops nothing else", async (stage) => {
   const { tenax, path, skipped } = await setUp(stage, new TypeError("Cannot read 'Poison'"));
   expect(contentsOf((await tenax.curate({ path })).memories)).toEqual([BEFORE, AFTER]);
   fault.stage = "";
@@ -45,7 +45,7 @@ it.each(["storable", "ownWords", "readClaims"])("an item that fails in %s stops 
 });
 
 it("a fault of the store skips nothing, so that the next run loses nothing", async () => {
-  const { tenax, path, skipped } = await setUp("readClaims", new TenaxError("store_locked", "Locked."));
+  const { tenax, path, skipped } = await setUp("compareByRules", new TenaxError("store_locked", "Locked."));
   await expect(tenax.curate({ path })).rejects.toThrow("Locked.");
   fault.stage = "";
   expect(contentsOf((await tenax.curate({ path })).memories)).toEqual([BEFORE, BAD, AFTER]);

@@ -28,6 +28,10 @@ describe.each(["none", "local"] as const)("a save, with embedder %s", (embedder)
     ["The API writes to the queue", "The API reads from the queue"],
     ["Ines maintains billing", "Ines reviews search"],
     ["Staging uses port 7001", "Prod uses port 7002"],
+    ["The database is Postgres", "The database is slow"],
+    ["The default branch is main", "The default branch is protected"],
+    ["Staging uses Postgres 15", "Staging uses Redis 7"],
+    ["Alerts for billing go to the channel team-billing", "Alerts for checkout go to the channel team-checkout"],
   ])("leaves %j beside %j", async (first, second) => {
     const { save } = await open({ embedder });
     await save({ content: first });
@@ -76,6 +80,12 @@ describe("a restatement", () => {
     expect((await list()).total).toBe(1);
   });
 
+  it("in Chinese may differ in its punctuation", async () => {
+    const { save } = await open();
+    const { id } = await save({ content: "合并之前必须通过评审" });
+    expect(await save({ content: "合并之前，必须通过评审。" })).toMatchObject({ id, outcome: "duplicate" });
+  });
+
   it("protects its fact from an older one that arrives late", async () => {
     const { save, list } = await open();
     for (const [seconds, month] of [
@@ -97,7 +107,36 @@ describe("a restatement", () => {
   });
 });
 
+it("the same event on two dates is two events, and on one date is one", async () => {
+  const { save, list, upkeep } = await open();
+  for (const at of ["2026-03-02", "2026-08-09", "2026-08-09"])
+    await save({ content: "Rotated the signing key", category: "event", at });
+  await upkeep();
+  expect((await list()).total).toBe(2);
+  expect((await list({ after: "2026-08-01" })).total).toBe(1);
+});
+
+it("a batch is judged by the model too, within itself", async () => {
+  const { saveMany } = await open({ embedder: "local" });
+  const memories = ["Ruby", "Elixir"].map((language) => ({ content: `The app is written in ${language}` }));
+  const { results } = await saveMany({ memories });
+  expect(results[1].superseded).toEqual([results[0].id]);
+});
+
+it.each(["none", "local"] as const)("compatible preferences open no conflict, with embedder %s", async (embedder) => {
+  const { save, conflictStats, list } = await open({ embedder });
+  for (const liking of ["semicolons", "single quotes", "named exports", "arrow functions", "interfaces", "tabs"])
+    await save({ content: `I prefer ${liking} in TypeScript files` });
+  expect([(await list()).total, (await conflictStats()).open]).toEqual([6, 0]);
+});
+
 describe("what may retire a fact", () => {
+  it("is not what is said with little confidence", async () => {
+    const { save } = await open();
+    const { id } = await save({ content: timeout(10) });
+    expect(await save({ content: timeout(20), confidence: 0.2 })).toMatchObject({ superseded: [], conflicts: [id] });
+  });
+
   it("is not what was inferred or observed, against what a person said", async () => {
     const { save } = await open();
     const { id } = await save({ content: timeout(10), origin: "said" });
@@ -200,6 +239,13 @@ describe("a conflict", () => {
     });
     await undo();
     expect([await current(), (await conflictStats()).open]).toEqual([[older, newer], 1]);
+  });
+
+  it("that is settled passes the pin on to the side that is kept", async () => {
+    const { id, list, pin, resolveConflict } = await disputed();
+    await pin({ id: (await list({ sort: "oldest" })).memories[0].id, pinned: true });
+    await resolveConflict({ id, strategy: "keep_newer" });
+    expect((await list()).memories).toMatchObject([{ content: newer, pinned: true }]);
   });
 
   it("is raised by an edit or a restore that clashes", async () => {

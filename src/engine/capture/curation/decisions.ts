@@ -1,11 +1,11 @@
 // Checks the LLM's decisions against what it may change, and applies them.
 import { existsSync } from "node:fs";
 import { newId } from "../../../model/ids.ts";
-import { isFromPerson, isItem, type StoredMemory } from "../../../model/memory.ts";
+import { isFromPerson, isItem, type StoredMemory, toldAt } from "../../../model/memory.ts";
 import type { Namespace } from "../../../model/namespace.ts";
 import type { Turn } from "../../../model/session.ts";
 import { findRepository } from "../../../providers/git/repository.ts";
-import { type Embedding, textToEmbed } from "../../../store/search-index.ts";
+import { textToEmbed } from "../../../store/search-index.ts";
 import type { NamespaceReader, NamespaceWriter } from "../../../store/store.ts";
 import { inferCategory } from "../../../text/appraise.ts";
 import { ownWords } from "../../../text/pasted.ts";
@@ -16,9 +16,10 @@ import { embedIn } from "../../core/embed.ts";
 import { type Action, type LlmContext, modelAsAuthor } from "../../llm/ask.ts";
 import type { LlmDecision } from "../../llm/tasks.ts";
 import { appraised, memoryFrom } from "../../write/enrich.ts";
+import { type Candidate, judgeAhead, type Verdicts } from "../../write/judge.ts";
 import { keysByVector, neighboursOf } from "../../write/neighbours.ts";
 import { decide, holdsOnBranchOf, raiseConflicts } from "../../write/reconcile.ts";
-import { absorbing, add, repeatOf, retire, revise, toldAt } from "../../write/revise.ts";
+import { absorbing, add, repeatOf, retire, revise } from "../../write/revise.ts";
 import { wasDiscarded } from "../record.ts";
 import type { Excerpt } from "./excerpt.ts";
 
@@ -89,11 +90,9 @@ export async function objectionTo(
   return holdsOnBranchOf(winner, loser, defaultBranch) ? undefined : "it comes from an unmerged branch";
 }
 
-interface Proposal {
+interface Proposal extends Candidate {
   decision: LlmDecision;
-  memory: StoredMemory;
-  embedding: Embedding | undefined;
-  nearKeys: number[];
+  verdicts: Verdicts;
   /** The memory to update or supersede, as the model saw it. */
   shown: StoredMemory | undefined;
   defaultBranch: string | null;
@@ -130,14 +129,14 @@ async function wasPurged(
   return (await writer.tombstones.purgedAmong(namespace, [content, turn.content])).size > 0;
 }
 
-async function obstacleTo(writer: NamespaceWriter, proposal: Proposal): Promise<Action | undefined> {
-  const { memory, embedding, nearKeys, shown, defaultBranch } = proposal;
-  const comparisons = decide(memory, await neighboursOf(writer, memory, embedding, nearKeys), defaultBranch);
+async function obstacleTo(writer: NamespaceWriter, proposal: Proposal, now: Date): Promise<Action | undefined> {
+  const { memory, embedding, nearKeys, shown } = proposal;
+  const comparisons = decide(memory, await neighboursOf(writer, memory, embedding, nearKeys), { ...proposal, now });
   const restated = comparisons.find(({ reason, other }) => reason === "restated" && other.id !== shown?.id)?.other;
   const twin = (await repeatOf(writer.memories, memory)) ?? restated;
   if (twin) return { action: "left", record: twin.id, reason: "It is known already." };
   const newer =
-    shown && toldAt(shown) > memory.at ? shown : comparisons.find(({ effect }) => effect === "yields")?.other;
+    shown && toldAt(shown, now) > memory.at ? shown : comparisons.find(({ effect }) => effect === "yields")?.other;
   return newer && refusal("This memory is newer than the turn.", newer);
 }
 
@@ -158,7 +157,7 @@ async function commit(writer: NamespaceWriter, proposal: Proposal, now: Date): P
   const target = shown && (await writer.memories.byId(shown.id));
   if (shown && (target?.status !== "active" || target.content !== shown.content))
     return refusal("The memory changed while the model was reading it.", shown);
-  const obstacle = await obstacleTo(writer, { ...proposal, shown: target });
+  const obstacle = await obstacleTo(writer, { ...proposal, shown: target }, now);
   if (obstacle) return obstacle;
 
   const objection = target && (await objectionTo(writer, memory, target, defaultBranch));
@@ -178,7 +177,7 @@ async function commit(writer: NamespaceWriter, proposal: Proposal, now: Date): P
     await retire(writer, target, kept, LLM, now);
     Object.assign(outcome, { action: "superseded", record: target.id });
   }
-  await raiseConflicts(writer, kept, embedding, now);
+  await raiseConflicts(writer, kept, embedding, now, proposal.verdicts);
   return outcome;
 }
 
@@ -216,7 +215,9 @@ export async function carryOut(context: LlmContext, excerpt: Excerpt, decision: 
   const memory = await memoryOf(context, content, category, turn, shown);
   const [embedding] = await embedIn(engine, namespace, [textToEmbed(memory)]);
   const nearKeys = await keysByVector(engine.store.read(namespace.id), embedding);
-  const proposal = { decision, memory, embedding, nearKeys, shown, defaultBranch: await defaultBranchOf(context) };
+  const candidate = { memory, embedding, nearKeys };
+  const verdicts = await judgeAhead(engine, engine.store.read(namespace.id), [candidate]);
+  const proposal = { ...candidate, decision, verdicts, shown, defaultBranch: await defaultBranchOf(context) };
   const { conflict, ...taken } = await engine.store.write<Outcome>(
     namespace.id,
     modelAsAuthor(context),

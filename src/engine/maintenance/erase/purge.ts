@@ -6,7 +6,7 @@ import { MOST_NAMED, type Purged, type PurgeInput, type Traces } from "../../../
 import { messageOf, quote, TenaxError } from "../../../model/errors.ts";
 import { canonicalId, fingerprint } from "../../../model/ids.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import { isItem, MEMORY_STATUSES } from "../../../model/memory.ts";
+import { isItem, isSavedOnPurpose, MEMORY_STATUSES } from "../../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../../model/namespace.ts";
 import { copyHolds, type SoughtRecords } from "../../../store/copy-contents.ts";
 import type { Wiping } from "../../../store/erasure.ts";
@@ -194,7 +194,8 @@ async function purgeCapturedInGlobal(
   const ids = new Set<string>();
   for await (const page of pagesOf(engine.store.read(global.id), { statuses: MEMORY_STATUSES })) {
     for (const { id, origin, session } of page)
-      if (origin !== "saved" && session && (await engine.store.read(home.id).sessions.byId(session))) ids.add(id);
+      if (!isSavedOnPurpose({ origin }) && session && (await engine.store.read(home.id).sessions.byId(session)))
+        ids.add(id);
   }
   if (ids.size === 0) return [];
   const aim: PurgeTarget = { picks: ({ id }) => ids.has(id), sparesOthers: true, mayPurge: mayPurgeIn(engine, global) };

@@ -33,7 +33,8 @@ async function* losslessly(store: Store, only: string | undefined, counts: Count
   yield HEADER;
   const namespaces = inOrder(await store.catalogue.all()).filter(({ id }) => !only || id === only);
   for (const namespace of namespaces) {
-    yield counted("namespace", namespace);
+    // How far upkeep has come holds for this store alone.
+    yield counted("namespace", { ...namespace, state: { ...namespace.state, judgedThrough: undefined } });
     const { bulk } = store.read(namespace.id);
     for (const kind of RECORD_KINDS) for await (const record of bulk.all(kind)) yield counted(kind, record);
   }

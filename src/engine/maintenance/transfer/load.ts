@@ -11,6 +11,7 @@ import { isEntityNode } from "../../search/graph/nodes.ts";
 import { type Purged, partsOf, purgedFrom } from "../../write/purged.ts";
 import { revise } from "../../write/revise.ts";
 import { Successors, sortMemories, type Update } from "./memories.ts";
+import { ImportReconciler } from "./reconciler.ts";
 import type { Arrival, ArrivalOf, Run } from "./run.ts";
 
 const SESSION_TEXTS = ["intent", "summary", "workingState"] as const;
@@ -159,10 +160,12 @@ export class Loader {
   readonly #run: Run;
   readonly #history: History;
   readonly #successors = new Successors();
+  readonly #reconciler: ImportReconciler;
 
   constructor(run: Run) {
     this.#run = run;
     this.#history = new History(run);
+    this.#reconciler = new ImportReconciler(run.engine);
   }
 
   async load(given: readonly Arrival[]): Promise<void> {
@@ -172,9 +175,11 @@ export class Loader {
     const arrivals = purged ? await withoutPurged(this.#run, purged, given) : given;
     const sort = (reader: NamespaceReader): Promise<Sorted> => this.#sort(reader, kind, arrivals, purged !== undefined);
     if (input.dryRun) return void (await sort(engine.store.read(namespace.id)));
+    if (kind === "memory") await this.#reconciler.begin(namespace);
     await engine.store.write(namespace.id, authorOf(engine), async (writer) => {
       const { fresh, updates = [] } = await sort(writer);
       const records = fresh.map(({ record }) => record);
+      if (kind === "memory") await this.#reconciler.note(writer, namespace, records as StoredMemory[]);
       await writer.bulk.add(kind, records);
       const logged = RECORD_TYPES.find((type) => foreign && type === kind);
       if (logged)
@@ -189,7 +194,9 @@ export class Loader {
   }
 
   async finish(): Promise<void> {
-    if (!this.#run.input.dryRun) await this.#successors.join(this.#run.engine);
+    if (this.#run.input.dryRun) return;
+    await this.#successors.join(this.#run.engine);
+    await this.#reconciler.finish();
   }
 
   async #sort(

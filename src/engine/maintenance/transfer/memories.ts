@@ -1,5 +1,4 @@
-// Matches imported memories with those already stored, and links each to its successor. Nothing is reconciled: the
-// source has settled what is current.
+// Matches imported memories with those already stored, and links each to its successor.
 import { isDeepStrictEqual } from "node:util";
 import type { ChangeAction } from "../../../model/change.ts";
 import { derivedId, fingerprint } from "../../../model/ids.ts";

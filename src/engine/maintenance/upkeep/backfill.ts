@@ -26,7 +26,7 @@ export async function backfill(engine: Engine, input: NamespaceInput): Promise<B
   return { enriched: namespace ? await backfillIn(engine, namespace) : 0 };
 }
 
-async function storedEmbedding(
+export async function storedEmbedding(
   { index }: NamespaceReader,
   id: string,
   model: string | undefined,

@@ -5,14 +5,17 @@ import type { Namespace } from "../../../model/namespace.ts";
 import type { ConsolidateInput, Consolidation } from "../../../model/upkeep.ts";
 import { dot } from "../../../providers/models/embedding/embedder.ts";
 import type { NamespaceReader, NamespaceWriter } from "../../../store/store.ts";
+import { compareByRules } from "../../../text/claims/compare.ts";
 import { ageInDays } from "../../../text/dates.ts";
 import { inTurn } from "../../../util/async.ts";
 import { authorOf, type Engine } from "../../core/engine.ts";
 import { target } from "../../core/namespaces.ts";
 import { linkPagesOf, pagesOf } from "../../core/pages.ts";
 import { appraised, memoryFrom } from "../../write/enrich.ts";
+import { comparisonsOf, judge } from "../../write/judge.ts";
+import type { Neighbour } from "../../write/neighbours.ts";
 import { decide } from "../../write/reconcile.ts";
-import { absorb, add, retire, revise } from "../../write/revise.ts";
+import { add, mergeInto, revise, wasRestored } from "../../write/revise.ts";
 import { linkUnlinked } from "./backfill.ts";
 import { type Cluster, clustersOf, type Member, summaryOf } from "./clusters.ts";
 
@@ -36,12 +39,12 @@ async function gateOf(
   return { due: rested && newMemories >= afterMemories, newMemories, lastRun };
 }
 
-/** The two ends of a link as the one to keep and the one to fold into it, if they say the same. */
-async function duplicatesAt(
+/** The later of a link's two ends and its neighbour at the other, if both are active. */
+async function endsOf(
   reader: NamespaceReader,
   { source, target }: Link,
   model: string | undefined,
-): Promise<[StoredMemory, StoredMemory] | undefined> {
+): Promise<[StoredMemory, Neighbour[]] | undefined> {
   const [earlier, later] = (await reader.memories.byIds([source, target]))
     .filter(({ status }) => status === "active")
     .sort((a, b) => (a.id < b.id ? -1 : 1));
@@ -49,22 +52,37 @@ async function duplicatesAt(
   const keys = model ? (await reader.index.entriesOf([source, target])).map(({ key }) => key) : [];
   const [first, second] = model ? (await reader.index.vectors(model, keys)).values() : [];
   const cosine = first && second ? dot(first, second) : 0;
-  const [decision] = decide(later, [{ memory: earlier, cosine, similarity: cosine }], null);
-  // If the user restored one of the two, they want both kept.
-  const wasParted = async ({ id }: StoredMemory): Promise<boolean> =>
-    (await reader.changes.of(id)).some(({ action }) => action === "restored");
-  if (decision?.reason !== "restated" || (await wasParted(earlier)) || (await wasParted(later))) return undefined;
-  return decision.effect === "retires" ? [later, earlier] : [earlier, later];
+  return [later, [{ memory: earlier, cosine, similarity: cosine }]];
 }
 
-async function mergeAt(engine: Engine, namespace: Namespace, link: Link, dryRun: boolean): Promise<Merge[]> {
-  const model = engine.embeddings.embedder?.model;
-  let pair = await duplicatesAt(engine.store.read(namespace.id), link, model);
+/** Without the vectors' `model`, only ends that the rules take for restatements are compared. */
+async function mergeAt(
+  engine: Engine,
+  namespace: Namespace,
+  link: Link,
+  model: string | undefined,
+  dryRun: boolean,
+): Promise<Merge[]> {
+  const now = engine.clock();
+  const ends = await endsOf(engine.store.read(namespace.id), link, model);
+  const [texts] = ends ? comparisonsOf(...ends, now).map(({ pair }) => pair) : [];
+  if (!texts || (!model && compareByRules(texts).reason !== "restated")) return [];
+  const verdicts = await judge(engine, [texts]);
+  if (verdicts(texts).reason !== "restated") return [];
+
+  const duplicatesIn = async (reader: NamespaceReader): Promise<[StoredMemory, StoredMemory] | undefined> => {
+    const current = await endsOf(reader, link, model);
+    const [decision] = current ? decide(...current, { verdicts, defaultBranch: null, now }) : [];
+    if (!current || decision?.reason !== "restated") return undefined;
+    const [later, earlier] = [current[0], decision.other];
+    if ((await wasRestored(reader, earlier)) || (await wasRestored(reader, later))) return undefined;
+    return decision.effect === "retires" ? [later, earlier] : [earlier, later];
+  };
+  let pair = await duplicatesIn(engine.store.read(namespace.id));
   if (pair && !dryRun) {
     pair = await engine.store.write(namespace.id, authorOf(engine), async (writer) => {
-      const current = await duplicatesAt(writer, link, model);
-      if (current)
-        await retire(writer, current[1], await absorb(writer, ...current, CONSOLIDATED), CONSOLIDATED, engine.clock());
+      const current = await duplicatesIn(writer);
+      if (current) await mergeInto(writer, ...current, now);
       return current;
     });
   }
@@ -155,7 +173,7 @@ async function membersOf(reader: NamespaceReader, merged: readonly Merge[]): Pro
   return members;
 }
 
-/** It works from the links, so a caller says when it has just brought those up to date. */
+/** It works from the links. Upkeep says that it has just brought those up to date, and judged what was new. */
 export async function consolidateIn(
   engine: Engine,
   namespace: Namespace,
@@ -169,13 +187,14 @@ export async function consolidateIn(
   if (!dryRun && !input.isLinked) await linkUnlinked(engine, namespace);
 
   const reader = engine.store.read(namespace.id);
+  const model = input.isLinked ? undefined : engine.embeddings.embedder?.model;
   const pairs: [string, string][] = [];
   const merged: Merge[] = [];
   for await (const page of linkPagesOf(reader)) {
     const alike = page.filter(({ type }) => type === "related_to");
     for (const { source, target, weight } of alike) if (weight >= minSimilarity) pairs.push([source, target]);
     const close = alike.filter(({ weight }) => weight >= COULD_BE_DUPLICATE);
-    merged.push(...(await inTurn(close, (link) => mergeAt(engine, namespace, link, dryRun))).flat());
+    merged.push(...(await inTurn(close, (link) => mergeAt(engine, namespace, link, model, dryRun))).flat());
   }
   const summaries: Summary[] = [];
   for (const cluster of clustersOf(await membersOf(reader, merged), pairs, usual.minCluster)) {

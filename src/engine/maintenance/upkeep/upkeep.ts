@@ -4,7 +4,7 @@ import { newId } from "../../../model/ids.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { StoredMemory } from "../../../model/memory.ts";
 import type { Namespace, NamespaceInput } from "../../../model/namespace.ts";
-import type { AutoLinks, Merges, UpkeepInput, UpkeepResult } from "../../../model/upkeep.ts";
+import type { AutoLinks, Merges, Rejudged, UpkeepInput, UpkeepResult } from "../../../model/upkeep.ts";
 import { ageInDays } from "../../../text/dates.ts";
 import type { Engine } from "../../core/engine.ts";
 import { existingNamespace, maintainedNamespaces } from "../../core/namespaces.ts";
@@ -17,6 +17,7 @@ import { predecessorsOf, revise } from "../../write/revise.ts";
 import { learnIn } from "../learning/learn.ts";
 import { backfillIn, linkUnlinked } from "./backfill.ts";
 import { consolidateIn } from "./consolidate.ts";
+import { rejudgeIn } from "./rejudge.ts";
 
 const QUERIES_READ = 500;
 
@@ -82,6 +83,10 @@ export async function upkeep(engine: Engine, input: UpkeepInput): Promise<Upkeep
     promoted: 0,
     archived: 0,
     merged: 0,
+    retired: 0,
+    disputed: 0,
+    restored: 0,
+    dismissed: 0,
     summarised: 0,
     weightsAdopted: 0,
     queriesPruned: 0,
@@ -92,6 +97,9 @@ export async function upkeep(engine: Engine, input: UpkeepInput): Promise<Upkeep
     : await maintainedNamespaces(engine)) {
     done.turnsExpired += await expireTurns(engine, namespace);
     await settleIn(engine, namespace.id);
+    // First, so that no outdated memory is linked or summed up.
+    const rejudged = await rejudgeIn(engine, namespace);
+    for (const name of Object.keys(rejudged) as (keyof Rejudged)[]) done[name] += rejudged[name];
     done.enriched += await backfillIn(engine, namespace);
     done.linked += await linkUnlinked(engine, namespace);
     done.archived += await archiveFaded(engine, namespace);

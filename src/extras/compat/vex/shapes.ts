@@ -39,7 +39,7 @@ export function withSource(metadata: Metadata | undefined, source: unknown): Met
 
 export function shown(memory: Fetched): object {
   const { _source, ...metadata } = memory.metadata;
-  const usualSource = memory.origin === "saved" ? "api" : memory.origin;
+  const usualSource = memory.origin === "saved" || memory.origin === "agent" ? "api" : memory.origin;
   return {
     id: toUuid(memory.id),
     type: memory.type,

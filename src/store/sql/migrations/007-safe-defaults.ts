@@ -8,6 +8,8 @@ export function safeDefaults(): string[] {
   return [
     "alter table sessions add column handoff_state text",
     "create index sessions_with_open_handoff on sessions (namespace_id, handoff_state, ended_at, id) where handoff_state is not null",
+    "drop index memories_without_session",
+    "create index memories_without_session on memories (namespace_id, created_at) where session is null and origin in ('saved', 'agent')",
   ];
 }
 

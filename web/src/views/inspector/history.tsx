@@ -30,6 +30,8 @@ const REASONS: Partial<Record<ChangeReason, string>> = {
   enriched: "by upkeep",
   faded: "as it had faded",
   consolidated: "as a summary",
+  scheduled: "as the date of its successor changed or came",
+  rejudged: "on a second look",
   "source-changed": "as a source changed",
   purged: "by a purge",
   "purged-private": "by a purge",

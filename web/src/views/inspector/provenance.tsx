@@ -11,6 +11,7 @@ import { Section } from "./parts.tsx";
 const ORIGINS: Record<Origin, string> = {
   saved: "Saved on purpose",
   said: "Said in a conversation",
+  agent: "Saved by an agent",
   inferred: "Inferred by a model",
   observed: "Seen in a tool's output",
   imported: "Imported",

@@ -11,6 +11,7 @@ const MOST_EDITS = 200;
 const ORIGINS: Record<Origin, string> = {
   saved: "Saved",
   said: "Said in a session",
+  agent: "Saved by an agent",
   inferred: "Inferred",
   observed: "Observed",
   imported: "Imported",

@@ -1,0 +1,94 @@
+// Compares memories with their neighbours before the write lock is taken, so that no model ever holds it.
+import { type StoredMemory, toldAt } from "../../model/memory.ts";
+import { dot } from "../../providers/models/embedding/embedder.ts";
+import type { Embedding } from "../../store/search-index.ts";
+import type { NamespaceReader } from "../../store/store.ts";
+import { CLOSE, compare, compareByRules, type Pair, type Verdict } from "../../text/claims/compare.ts";
+import { fold } from "../../text/terms.ts";
+import { inTurn } from "../../util/async.ts";
+import { haveOneAudience, meetForAuthor } from "../core/audience.ts";
+import type { Engine } from "../core/engine.ts";
+import { type Neighbour, neighboursOf } from "./neighbours.ts";
+import { repeatOf } from "./revise.ts";
+
+/** How many of the nearest the model is asked about by their meaning alone. */
+const BY_MEANING = 2;
+/** In a large store something is always somewhat near. It counts only with this lead over the next. */
+const STANDS_OUT = 0.05;
+const NEAREST_IN_BATCH = 4;
+
+/** A memory and one of its neighbours, in order of time. */
+export interface Comparison {
+  other: StoredMemory;
+  /** Whether the memory is newer than the other. Event time decides, not arrival. */
+  isNewer: boolean;
+  pair: Pair;
+}
+
+const differ = (a: string | null, b: string | null): boolean => a !== null && b !== null && fold(a) !== fold(b);
+
+/** Whether the two are for different readers, entities or packages, so that neither bears on the other. */
+function areApart(a: StoredMemory, b: StoredMemory): boolean {
+  if (!haveOneAudience(a, b) && !meetForAuthor(a, b) && !meetForAuthor(b, a)) return true;
+  return differ(a.entity, b.entity) || differ(a.package, b.package);
+}
+
+export function comparisonsOf(memory: StoredMemory, neighbours: readonly Neighbour[], now: Date): Comparison[] {
+  const comparable = neighbours.filter((each) => !areApart(memory, each.memory));
+  return comparable.map(({ memory: other, cosine }, rank) => {
+    const isNewer = toldAt(memory, now) >= toldAt(other, now);
+    const [earlier, later] = isNewer ? [other.content, memory.content] : [memory.content, other.content];
+    const standsOut = rank === 0 && cosine - (comparable[1]?.cosine ?? 0) >= STANDS_OUT;
+    const isClose = standsOut || (rank < BY_MEANING && cosine >= CLOSE.alike);
+    return { other, isNewer, pair: { earlier, later, cosine: isClose ? cosine : 0 } };
+  });
+}
+
+/** The verdict on a pair. One that nobody foresaw, such as with another process's latest write, has the rules' alone. */
+export type Verdicts = (pair: Pair) => Verdict;
+
+const keyOf = ({ earlier, later }: Pair): string => JSON.stringify([earlier, later]);
+
+export async function judge({ entailment, hasDeadline }: Engine, pairs: readonly Pair[]): Promise<Verdicts> {
+  const verdicts = await compare(pairs, async (texts) => (await entailment?.infer(texts, hasDeadline)) ?? []);
+  const known = new Map(pairs.map((pair, index) => [keyOf(pair), verdicts[index]]));
+  return (pair) => known.get(keyOf(pair)) ?? compareByRules(pair);
+}
+
+export interface Candidate {
+  memory: StoredMemory;
+  embedding: Embedding | undefined;
+  /** The entries nearest its vector. */
+  nearKeys: number[];
+}
+
+/** Those of its own batch will be in the store by its turn. */
+function nearestAmong({ embedding }: Candidate, earlier: readonly Candidate[]): Neighbour[] {
+  return earlier
+    .flatMap(({ memory, embedding: other }) => {
+      const cosine = embedding && other ? dot(embedding.vector, other.vector) : 0;
+      return cosine >= CLOSE.announcedChange ? { memory, cosine, similarity: cosine } : [];
+    })
+    .sort((a, b) => b.similarity - a.similarity)
+    .slice(0, NEAREST_IN_BATCH);
+}
+
+/** Judges memories that are about to be written, in this order, against what they will find in the store. */
+export async function judgeAhead(
+  engine: Engine,
+  reader: NamespaceReader,
+  candidates: readonly Candidate[],
+): Promise<Verdicts> {
+  // The rules take less time than a second look for neighbours would.
+  if (!engine.entailment) return compareByRules;
+  const now = engine.clock();
+  const pairs = await inTurn(candidates.entries(), async ([index, candidate]) => {
+    const { memory, embedding, nearKeys } = candidate;
+    const twin = await repeatOf(reader.memories, memory);
+    const stored = twin ? [] : await neighboursOf(reader, memory, embedding, nearKeys);
+    const neighbours = twin ? [] : [...stored, ...nearestAmong(candidate, candidates.slice(0, index))];
+    neighbours.sort((a, b) => b.similarity - a.similarity);
+    return comparisonsOf(memory, neighbours, now).map(({ pair }) => pair);
+  });
+  return judge(engine, pairs.flat());
+}
