@@ -1,6 +1,6 @@
 // Recalls the memories about a file: those that have it in `files`, or name it. It runs on every read that an agent
 // makes, so it uses only the keyword index.
-import { newestFirst, type StoredMemory } from "../../model/memory.ts";
+import { hasExpired, isSavedOnPurpose, newestFirst, type StoredMemory } from "../../model/memory.ts";
 import type { RecallFilesInput, RecallFilesResult } from "../../model/search.ts";
 import { keyOf } from "../../store/search-index.ts";
 import { terms } from "../../text/terms.ts";
@@ -59,12 +59,12 @@ async function candidateKeys({ index }: PartitionReader, path: string): Promise<
   return [...(await index.postings("current", [...new Set(whole)], CANDIDATES)).flat(), ...withAllParts].map(keyOf);
 }
 
-/** What a person pinned, saved or said goes before what capture observed. */
+/** What was pinned, saved or said goes before what capture observed. */
 function bestFirst({ clock, config }: Engine, found: readonly Found[]): Found[] {
   const priority = ({ memory }: Found): number => {
     const { pinned, origin } = memory as StoredMemory;
     const strength = strengthOf(memory as StoredMemory, 0, clock(), config.tuning);
-    return 4 * Number(pinned) + 2 * Number(origin === "saved" || origin === "said") + strength;
+    return 4 * Number(pinned) + 2 * Number(origin === "said" || isSavedOnPurpose({ origin })) + strength;
   };
   return found.toSorted((a, b) => priority(b) - priority(a));
 }
@@ -84,6 +84,7 @@ export async function recallFiles(engine: Engine, input: RecallFilesInput): Prom
   const about = (await load(engine, unranked, leads.flat())).filter(
     ({ memory }) =>
       memory &&
+      !hasExpired(memory, engine.clock()) &&
       paths.some((path) => isAbout(memory, path)) &&
       // Another person's preference is no rule for this one's agent.
       !(memory.category === "preference" && otherAuthor(engine, memory)),

@@ -2,9 +2,10 @@
 import { dot } from "../../providers/models/embedding/embedder.ts";
 import { termSetOf } from "../../store/search-index.ts";
 import { isNegated } from "../../text/cues.ts";
+import { localDay } from "../../text/dates.ts";
 import { overlap, terms } from "../../text/terms.ts";
 import type { Engine } from "../core/engine.ts";
-import { type Found, scoreOf } from "./found.ts";
+import { type Found, scoreOf, vectorsOf } from "./found.ts";
 import type { Ranking } from "./search.ts";
 
 const RELEVANCE_SHARE = 0.7;
@@ -24,10 +25,12 @@ function similarity(a: Item, b: Item): number {
   return Math.max(overlap(a.terms, b.terms), byMeaning);
 }
 
-/** Close wording is no repeat when it differs in a number, a name, a negation or a word that was asked for. */
+/** Close wording is no repeat when it is newer, or differs in a number, a name, a negation or a word that was asked for. */
 function repeats(item: Item, picked: Item, asked: ReadonlySet<string>): boolean {
   const [a, b] = [item.found.memory, picked.found.memory];
   if (a?.package !== b?.package || a?.entity !== b?.entity) return false;
+  const [at, pickedAt] = [item.found.record.at, picked.found.record.at];
+  if (at > pickedAt || (a?.category === "event" && localDay(at) !== localDay(pickedAt))) return false;
   if (item.found.conflicts || similarity(item, picked) < NEAR_REPEAT) return false;
   if (isNegated(item.found.record.content) !== isNegated(picked.found.record.content)) return false;
   const names = new Set(terms(item.found.record.content.match(/(?<=[a-z,] )[A-Z]\w+/g)?.join(" ") ?? ""));
@@ -37,17 +40,11 @@ function repeats(item: Item, picked: Item, asked: ReadonlySet<string>): boolean 
 }
 
 async function itemsOf({ embeddings }: Engine, { mode }: Ranking, found: readonly Found[]): Promise<Item[]> {
-  const model = mode === "hybrid" ? embeddings.embedder?.model : undefined;
-  const vectors = new Map<number, Float32Array>();
-  for (const reader of new Set(found.map((each) => each.reader))) {
-    const keys = found.filter((each) => each.reader === reader).map(({ entry }) => entry.key);
-    if (model && found.length > 1)
-      for (const [key, vector] of await reader.index.vectors(model, keys)) vectors.set(key, vector);
-  }
+  const vectors = await vectorsOf(mode === "hybrid" ? embeddings.embedder?.model : undefined, found);
   return found.map((each) => ({
     found: each,
     terms: termSetOf(each.entry),
-    vector: vectors.get(each.entry.key),
+    vector: vectors.get(each),
     closeness: 0,
   }));
 }
@@ -66,7 +63,8 @@ export async function diversify(
 
   let waiting = await itemsOf(engine, ranking, found);
   while (waiting.length > 0 && picked.length < limit) {
-    const worths = waiting.map(worth);
+    const isBehind = ({ found: { newer } }: Item): boolean => waiting.some((other) => newer?.includes(other.found));
+    const worths = waiting.map((item) => (isBehind(item) ? -Infinity : worth(item)));
     const next = waiting[worths.indexOf(Math.max(...worths))] as Item;
     picked.push(next);
     for (const item of waiting) item.closeness = Math.max(item.closeness, similarity(item, next));

@@ -1,5 +1,5 @@
 // Text for a model to read: labelled as data, unable to break out of its frame, and within a budget of real tokens.
-import type { Memory } from "../../model/memory.ts";
+import { type Memory, startsLater } from "../../model/memory.ts";
 import { localDay } from "../../text/dates.ts";
 import { shorten } from "../../text/shorten.ts";
 import { estimateTokens, loadTokenCounter, type TokenCounter } from "../../text/tokens.ts";
@@ -19,19 +19,27 @@ export function quoted(text: string): string {
 }
 
 /** What a memory holds for, where its text does not say. */
-export function conditionsOf({
-  content,
-  entity,
-  package: folder,
-}: Pick<Memory, "content" | "entity" | "package">): string[] {
+export function conditionsOf(
+  memory: Pick<
+    Memory,
+    "content" | "entity" | "package" | "at" | "createdAt" | "status" | "supersededBy" | "validUntil"
+  >,
+): string[] {
+  const { content, entity, package: folder, at, createdAt, status, supersededBy, validUntil } = memory;
   const unsaid = (name: string | null): name is string =>
     name !== null && !content.toLowerCase().includes(name.toLowerCase());
-  return [...(unsaid(entity) ? [`about ${entity}`] : []), ...(unsaid(folder) ? [`in ${folder}`] : [])];
+  return [
+    ...(unsaid(entity) ? [`about ${entity}`] : []),
+    ...(unsaid(folder) ? [`in ${folder}`] : []),
+    ...(startsLater(memory, new Date(createdAt)) ? [`from ${localDay(at)}`] : []),
+    ...(status === "active" && supersededBy && validUntil ? [`until ${localDay(validUntil)}`] : []),
+  ];
 }
 
 /** What a line starts with: what it is, its day, and any warnings. */
 export function labelled(kind: readonly string[], at: string, warnings: readonly string[] = []): string {
-  return `- [${quoted([...kind, localDay(at), ...warnings].join(", "))}] `;
+  const day = kind.includes(`from ${localDay(at)}`) ? [] : [localDay(at)];
+  return `- [${quoted([...kind, ...day, ...warnings].join(", "))}] `;
 }
 
 export function framed(lines: readonly string[]): string {

@@ -23,6 +23,19 @@ export interface Found extends Pick<Hit, "relevance" | "author" | "conflicts" | 
   /** What the graph passed to it. */
   activation: number;
   parts: ScorePart[];
+  /** The newer memories that answer the same question, without which it is not given. */
+  newer?: Found[];
+}
+
+export async function vectorsOf(model: string | undefined, found: readonly Found[]): Promise<Map<Found, Float32Array>> {
+  const vectors = new Map<Found, Float32Array>();
+  if (!model || found.length < 2) return vectors;
+  for (const reader of new Set(found.map((each) => each.reader))) {
+    const own = new Map(found.filter((each) => each.reader === reader).map((each) => [each.entry.key, each]));
+    for (const [key, vector] of await reader.index.vectors(model, [...own.keys()]))
+      vectors.set(own.get(key) as Found, vector);
+  }
+  return vectors;
 }
 
 export function part(name: string, value: number, weight: number): ScorePart {

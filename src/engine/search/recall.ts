@@ -33,17 +33,20 @@ function labelOf({ author, conflicts, stale = [] }: Hit, memory: StoredMemory): 
   ]);
 }
 
-function addConflicts(envelope: Envelope, hits: readonly Hit[]): void {
-  const conflicts = new Map(hits.flatMap((hit) => hit.conflicts ?? []).map((conflict) => [conflict.id, conflict]));
-  for (const { id, memory, abstract } of conflicts.values()) {
-    const other = hits.some((hit) => hit.id === memory) ? "Two of these" : `One of these and "${quoted(abstract)}"`;
-    envelope.add(`${other} may contradict each other. ${howToSettle(id)}`);
-  }
+/** One line, however many there are. The labels say which memories are meant. */
+function noteConflicts(envelope: Envelope, hits: readonly Hit[]): void {
+  const [first, ...others] = new Set(hits.flatMap(({ conflicts = [] }) => conflicts.map(({ id }) => id)));
+  const more = others.length > 0 ? ` \`tenax conflicts list\` has ${others.length} more.` : "";
+  if (first) envelope.add(`A disputed memory may be outdated. ${howToSettle(first)}${more}`);
 }
 
 export function addMemories(envelope: Envelope, found: readonly Found[], explain?: boolean): Hit[] {
   const hits: Hit[] = [];
   for (const [index, each] of found.entries()) {
+    // The budget may have had no room for the newer answer.
+    const isLeftOut = (other: Found): boolean =>
+      found.includes(other) && !hits.some(({ id }) => id === other.record.id);
+    if (each.newer?.some(isLeftOut)) continue;
     const [hit, memory] = [hitOf(each, explain), each.memory as StoredMemory];
     const label = labelOf(hit, memory);
     const { content, overview, abstract } = tiersOf(memory);
@@ -55,7 +58,7 @@ export function addMemories(envelope: Envelope, found: readonly Found[], explain
       (hits.length === 0 ? envelope.addCut(label, abstract) : undefined);
     if (shown) hits.push({ ...hit, shown });
   }
-  addConflicts(envelope, hits);
+  noteConflicts(envelope, hits);
   return hits;
 }
 

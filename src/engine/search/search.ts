@@ -1,6 +1,6 @@
 // Search, from query to ranked results: analyse → candidates → features → score → (rerank) → graph → conflicts →
 // recipe, strength and priorities.
-import { isSummary, newestFirst } from "../../model/memory.ts";
+import { hasExpired, isSummary } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import type { QueryInput, SearchInput, SearchMode, SearchResult } from "../../model/search.ts";
 import type { Embedding } from "../../store/search-index.ts";
@@ -13,6 +13,7 @@ import { bestFirst, type Found, hitOf, loadBest, loadMore, part, type RankingVie
 import { type PartitionReader, readersOf } from "./partitions.ts";
 import { analyseQuery, embedQuery, type Query } from "./query.ts";
 import { applyRecipe } from "./recipes.ts";
+import { putNewerFirst } from "./rivals.ts";
 import { type Match, matchesOf, relevanceOf, type Scored, score, type Weights } from "./score.ts";
 import { spread } from "./spread.ts";
 import { strengthParts } from "./strength.ts";
@@ -24,7 +25,6 @@ const FILE_IN_PLAY = 0.05;
 const VERBATIM_WEIGHT = 0.3;
 /** A summary holds the words of all its sources, and would otherwise go before the one that was asked for. */
 const SUMMARY_DISCOUNT = 0.2;
-const JUST_AHEAD = 1e-6;
 /** How many candidates each method takes from each partition. */
 export const POOL = { usual: 60, deep: 300, growth: 4 };
 /** How many records past the limit are loaded, since the later steps can lift one into the results. */
@@ -104,20 +104,6 @@ export async function markConflicts(engine: Engine, ranking: RankingView, found:
           { id, memory: other, abstract: abstracts.get(other) ?? "", otherIsNewer: other === newer },
         ];
       }
-    }
-  }
-}
-
-/** Oldest first, so that the newest of several ends up ahead of them all. */
-function putNewerFirst(found: readonly Found[]): void {
-  const disputed = found.filter(({ conflicts }) => conflicts).sort((a, b) => newestFirst(b.record, a.record));
-  for (const older of disputed) {
-    for (const { memory } of older.conflicts?.filter(({ otherIsNewer }) => otherIsNewer) ?? []) {
-      const newer = disputed.find(({ record }) => record.id === memory);
-      if (!newer) continue;
-      if (scoreOf(newer) <= scoreOf(older))
-        newer.parts.push(part("newer", 1, scoreOf(older) - scoreOf(newer) + JUST_AHEAD));
-      newer.relevance = Math.max(newer.relevance, older.relevance);
     }
   }
 }
@@ -228,8 +214,11 @@ export async function refine(engine: Engine, ranking: Ranking, input: QueryInput
   if (recipe === "default") addStrength(engine, found, ranking);
   addFilesInPlay(found, input);
   addPriorities(found, input);
-  putNewerFirst(found);
-  return bestFirst(found.filter((each) => each.scored || scoreOf(each) > 0)).slice(0, limit);
+  const today = engine.clock();
+  const isOver = ({ memory }: Found): boolean => !input.asOf && !input.status && !!memory && hasExpired(memory, today);
+  const standing = found.filter((each) => !isOver(each));
+  await putNewerFirst(ranking, standing, new Date(Math.max(+ranking.now, +today)), recipe === "default");
+  return bestFirst(standing.filter((each) => each.scored || scoreOf(each) > 0)).slice(0, limit);
 }
 
 export async function find(engine: Engine, input: QueryInput, limit: number): Promise<Ranking & { found: Found[] }> {

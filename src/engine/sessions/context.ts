@@ -1,5 +1,5 @@
 // What an agent reads at the start of a session: the handoff, the standing rules, then what was saved by hand.
-import { isSummary, type Memory } from "../../model/memory.ts";
+import { hasExpired, isSummary, type Memory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
 import type { MemoryFilter } from "../../store/store.ts";
@@ -22,6 +22,7 @@ const KEY_MEMORIES = 15;
 const CONSIDERED = 200;
 /** The most of the budget that a long handoff, and then the standing rules, may take while more is waiting. */
 const SHARE = { handoff: 0.7, standing: 0.5, key: 0.7 };
+const JUST_BEHIND = 1e-6;
 const LEFT_OUT_TOKENS = 16;
 /** Captured rules are given with every session, so only the most needed are. */
 const RULE_BYTES = 2000;
@@ -66,12 +67,17 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<Ranke
   const now = engine.clock();
   const strength = ({ memory }: HeldMemory): number =>
     Number(memory.pinned) + strengthOf(memory, Number(disputed.has(memory.id)), now, engine.config.tuning);
+  // The older side of a conflict goes behind the newer, so that a short budget does not give it alone.
+  const capped = (held: HeldMemory): number => {
+    const rivals = open.flat().flatMap(({ older, newer }) => (older === held.memory.id && considered.get(newer)) || []);
+    return Math.min(strength(held), ...rivals.map((each) => strength(each) - JUST_BEHIND));
+  };
   // A summary only repeats what stands beside it here.
   const ranked = [...considered.values()]
-    .filter(({ memory }) => !isSummary(memory))
+    .filter(({ memory }) => !isSummary(memory) && !hasExpired(memory, now))
     // Even when it was published, another's preference is no rule for this person's agent.
     .filter(({ memory }) => memory.category !== "preference" || !otherAuthor(engine, memory))
-    .map((held) => ({ held, strength: strength(held) }))
+    .map((held) => ({ held, strength: capped(held) }))
     .sort((a, b) => b.strength - a.strength);
   // A rule that became global is still in the projects where it was said.
   const isGlobal = ({ held }: { held: HeldMemory }): boolean => held.namespace.name === GLOBAL;

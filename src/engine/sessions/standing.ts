@@ -1,11 +1,10 @@
 // Chooses the captured statements that a session starts with: each once, as it was last said, the most needed first.
-import type { StoredMemory } from "../../model/memory.ts";
+import { isSavedOnPurpose, type StoredMemory, toldAt } from "../../model/memory.ts";
 import { dot } from "../../providers/models/embedding/embedder.ts";
 import { isSameSubject, type Subject, subjectOf } from "../../text/extraction/repeats.ts";
 import { grouped } from "../../util/collections.ts";
 import type { Engine } from "../core/engine.ts";
 import type { HeldMemory } from "../core/records.ts";
-import { toldAt } from "../write/revise.ts";
 
 /** Cosines from which one rule stands for another, and from which it counts towards how often that was needed. */
 const SIMILARITY = { same: 0.85, related: 0.65 };
@@ -18,7 +17,7 @@ interface Rule {
 
 /** Capture kept it from a turn, and nobody has pinned or saved it since. */
 export function isCaptured({ origin, pinned, sourceTurn, sources }: StoredMemory): boolean {
-  const wasSaved = [{ origin }, ...sources].some((each) => each.origin === "saved" || each.origin === "imported");
+  const wasSaved = [{ origin }, ...sources].some((each) => isSavedOnPurpose(each) || each.origin === "imported");
   return sourceTurn !== null && !pinned && !wasSaved;
 }
 
@@ -51,7 +50,7 @@ export async function standingRules(
   contradicted: ReadonlySet<string>,
 ): Promise<HeldMemory[]> {
   const standing = captured.filter(({ memory }) => holdsInEverySession(memory) && !contradicted.has(memory.id));
-  const vectors = await vectorsOf(engine, standing);
+  const [vectors, now] = [await vectorsOf(engine, standing), engine.clock()];
   const rules = standing.map(
     (held): Rule => ({ held, subject: subjectOf(held.memory.content), vector: vectors.get(held.memory.id) }),
   );
@@ -60,7 +59,7 @@ export async function standingRules(
     Boolean(rule.vector && other.vector && dot(rule.vector, other.vector) >= cosine);
   /** A later word of the same person's. Two sentences of one message are both meant. */
   const replaces = ({ memory: later }: HeldMemory, { memory }: HeldMemory): boolean =>
-    toldAt(later) + later.id > toldAt(memory) + memory.id &&
+    toldAt(later, now) + later.id > toldAt(memory, now) + memory.id &&
     later.principal === memory.principal &&
     later.sourceTurn !== memory.sourceTurn &&
     (later.origin === "said" || memory.origin !== "said");

@@ -130,6 +130,57 @@ it.each(["none", "local"] as const)("compatible preferences open no conflict, wi
   expect([(await list()).total, (await conflictStats()).open]).toEqual([6, 0]);
 });
 
+describe("time", () => {
+  async function announced() {
+    const time = { now: "2026-05-01" };
+    const tenax = await open({ clock: () => new Date(time.now) });
+    const today = await tenax.save({ content: timeout(10) });
+    const coming = await tenax.save({ content: timeout(60), at: "2026-09-01" });
+    const recalled = async () => contentsOf((await tenax.recall({ query: "request timeout" })).hits);
+    return { ...tenax, time, today, coming, recalled };
+  }
+
+  it("lets a fact that is dated in the future take over on that date, and not before", async () => {
+    const { time, today, coming, recalled, context, search, upkeep, get } = await announced();
+    expect(coming).toMatchObject({ superseded: [], conflicts: [], notice: expect.stringContaining("from 2026-09-01") });
+    expect((await upkeep()).retired).toBe(0);
+    expect(await recalled()).toEqual([timeout(10), timeout(60)]);
+    expect((await context()).text).toMatch(/from 2026-09-01\] .* 60 /);
+    time.now = "2026-09-02";
+    expect(await recalled()).toEqual([timeout(60)]);
+    expect((await context()).text).not.toContain(timeout(10));
+    expect(contentsOf((await search({ query: "timeout", asOf: "2026-06-01" })).hits)).toEqual([timeout(10)]);
+    expect((await upkeep()).retired).toBe(1);
+    expect(await get({ id: today.id })).toMatchObject({ status: "superseded", supersededBy: coming.id });
+  });
+
+  it("lets today's fact be corrected meanwhile", async () => {
+    const { time, today, save, recalled } = await announced();
+    expect(await save({ content: timeout(30) })).toMatchObject({ superseded: [today.id], conflicts: [] });
+    expect((await recalled())[0]).toBe(timeout(30));
+    time.now = "2026-09-02";
+    expect(await recalled()).toEqual([timeout(60)]);
+  });
+
+  it.each(["forget", "purge"])("keeps today's fact for good after a %s of the coming one", async (operation) => {
+    const tenax = await announced();
+    await tenax[operation]({ id: tenax.coming.id });
+    tenax.time.now = "2026-09-02";
+    expect(await tenax.recalled()).toEqual([timeout(10)]);
+  });
+
+  it.each([undefined, "2031-01-01"])(
+    "from a clock that ran ahead (at: %s) outranks no later correction",
+    async (at) => {
+      let now = "2031-01-01";
+      const { save } = await open({ clock: () => new Date(now) });
+      const { id } = await save({ content: timeout(10), at });
+      now = "2026-05-01";
+      expect((await save({ content: timeout(20) })).superseded).toEqual([id]);
+    },
+  );
+});
+
 describe("what may retire a fact", () => {
   it("is not what is said with little confidence", async () => {
     const { save } = await open();

@@ -4,6 +4,7 @@ import { isItem, type StoredMemory } from "../../../model/memory.ts";
 import type { RecordKind } from "../../../model/records.ts";
 import type { NamespaceReader } from "../../../store/store.ts";
 import { Quotes } from "../../../text/quotes.ts";
+import { REDACTED } from "../../../text/redact.ts";
 import { slugOf } from "../../../text/shorten.ts";
 import { mapStrings } from "../../../util/json.ts";
 import { authorOf } from "../../core/engine.ts";
@@ -68,9 +69,9 @@ class History {
       if (log.batch?.there !== record.batch)
         log.batch = { there: record.batch, here: shift === 0 ? record.batch : last };
       const undoes = record.undoes === null ? null : record.undoes + shift;
-      // An earlier wording must not outlive its memory. Its slug may be another's by now, or spell what was purged.
+      // An earlier wording must not outlive its memory. Its slug may be another's by now, or spell what was purged or redacted.
       const slug = slugs.get(record.recordId);
-      const keepsSlug = log.earlier === 0 && !hasPurges;
+      const keepsSlug = log.earlier === 0 && !hasPurges && !record.revision?.content.includes(REDACTED);
       const revision = slug && record.revision ? { ...record.revision, ...(!keepsSlug && { slug }) } : undefined;
       fresh.push({ ...arrival, record: { ...record, number: last, batch: log.batch.here, undoes, revision } });
     }

@@ -1,0 +1,75 @@
+// Of two current memories that answer the same question, the newer comes first. This holds in any language, and also
+// where reconciliation missed a correction.
+import { type StoredMemory, startsLater, toldAt } from "../../model/memory.ts";
+import { dot } from "../../providers/models/embedding/embedder.ts";
+import { termSetOf } from "../../store/search-index.ts";
+import { overlap, terms } from "../../text/terms.ts";
+import { type Found, part, scoreOf, vectorsOf } from "./found.ts";
+import type { Ranking } from "./search.ts";
+
+/** Only the best answers are worth a look for a newer one. */
+const CHALLENGED = 5;
+/** The more of the older one's match with the query the newer one shares, the less alike the two need be. */
+const RIVALRY = [
+  { match: 0.99, cosine: 0.62, overlap: 0.4 },
+  { match: 0.5, cosine: 0.75, overlap: 0.55 },
+];
+const JUST_AHEAD = 1e-6;
+
+interface Answer {
+  found: Found;
+  memory: StoredMemory;
+  /** Empty for one whose date is still to come, which goes behind what holds today. */
+  time: string;
+  terms: ReadonlySet<string>;
+  vector: Float32Array | undefined;
+}
+
+const sumOf = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0);
+const isQuoted = ({ found }: Answer): boolean => found.parts.some(({ name }) => name === "verbatim");
+
+function answerAlike(older: Answer, newer: Answer, named: readonly string[]): boolean {
+  if (older.memory.entity !== newer.memory.entity || older.memory.package !== newer.memory.package) return false;
+  // A query that names or quotes what only the older one says is asking for that one.
+  if (named.some((term) => older.terms.has(term) && !newer.terms.has(term))) return false;
+  if (isQuoted(older) && !isQuoted(newer)) return false;
+  const [own = [], other = []] = [older, newer].map(({ found }) => [...(found.scored?.match.termScores ?? [])]);
+  // One that only its meaning led to, as in another language than the query's, has no terms to lose.
+  const match = sumOf(own) === 0 ? 0.5 : sumOf(own.filter((_, term) => other[term])) / sumOf(own);
+  const cosine = older.vector && newer.vector ? dot(older.vector, newer.vector) : 0;
+  const shared = overlap(older.terms, newer.terms);
+  return RIVALRY.some((least) => match >= least.match && (cosine >= least.cosine || shared >= least.overlap));
+}
+
+/** Notes on each memory the newer ones that answer alike or dispute it, and lifts those just above it. */
+export async function putNewerFirst(
+  ranking: Ranking,
+  found: readonly Found[],
+  now: Date,
+  byLikeness: boolean,
+): Promise<void> {
+  const current = found.filter(({ memory }) => memory?.status === "active").sort((a, b) => scoreOf(b) - scoreOf(a));
+  if (current.length < 2) return;
+  const vectors = await vectorsOf(byLikeness ? ranking.embeddings.memories?.model : undefined, current);
+  const answers = current.map((each): Answer => {
+    const memory = each.memory as StoredMemory;
+    const time = startsLater(memory, now) ? "" : toldAt(memory, now);
+    return { found: each, memory, time, terms: termSetOf(each.entry), vector: vectors.get(each) };
+  });
+  const challenged = byLikeness ? answers.slice(0, CHALLENGED) : [];
+  const named = terms(ranking.query.text.match(/(?<=\s)\p{Lu}[\p{L}\p{N}]*|\p{N}+(?:\.\p{N}+)*/gu)?.join(" ") ?? "");
+
+  // Oldest first, so that the newest of several ends up ahead of them all.
+  answers.sort((a, b) => a.time.localeCompare(b.time) || (a.memory.id < b.memory.id ? -1 : 1));
+  for (const [index, older] of answers.entries()) {
+    for (const newer of answers.slice(index + 1)) {
+      const isDisputed = older.found.conflicts?.some(({ memory }) => memory === newer.memory.id);
+      const isRival = challenged.includes(older) && newer.time > older.time && answerAlike(older, newer, named);
+      if (!isDisputed && !isRival) continue;
+      const lead = scoreOf(older.found) - scoreOf(newer.found);
+      if (lead >= 0) newer.found.parts.push(part("newer", 1, lead + JUST_AHEAD));
+      newer.found.relevance = Math.max(newer.found.relevance, older.found.relevance);
+      older.found.newer = [...(older.found.newer ?? []), newer.found];
+    }
+  }
+}
