@@ -10,8 +10,8 @@ import { inSandbox, ROOT } from "./sandbox.ts";
 const TOLERANCE = 0.02;
 /** As docs/benchmarks.md has them. */
 const ON_SQLITE: Record<string, Record<string, number>> = {
-  locomo: { "recall@10": 0.861 },
-  coding: { "recall@5": 0.88, injected: 0.824, silent: 0.958, "wrongly-retired": 0 },
+  locomo: { "recall@10": 0.856 },
+  coding: { "recall@5": 0.851, injected: 0.833, silent: 0.958, "wrongly-retired": 0 },
   pairs: {
     "true-fact-lost": 0,
     "correction-lost": 0,
