@@ -5,7 +5,7 @@ import { createNamespace } from "../src/engine/core/namespaces.ts";
 import { appraised, memoryFrom } from "../src/engine/write/enrich.ts";
 import { retire } from "../src/engine/write/revise.ts";
 import type { OpenOptions } from "../src/index.ts";
-import { HOSTS } from "../src/model/conversation.ts";
+import { HEADLESS_HOSTS } from "../src/model/conversation.ts";
 import { newId } from "../src/model/ids.ts";
 import { CATEGORIES, EMOTIONS, type StoredMemory } from "../src/model/memory.ts";
 import { openEngine } from "../src/operations/invoke.ts";
@@ -48,7 +48,7 @@ async function memoryOf(source: Corpus, at: Date, from: Partial<StoredMemory>): 
 }
 
 async function addSession(writer: NamespaceWriter, source: Corpus, at: Date, parent: string | null): Promise<string> {
-  const [session, agent, time, principal] = [newId(), pick(source, HOSTS), at.toISOString(), "local"];
+  const [session, agent, time, principal] = [newId(), pick(source, HEADLESS_HOSTS), at.toISOString(), "local"];
   const words = { intent: source.query(), summary: source.memory(), workingState: source.memory() };
   const place = { worktree: null, branch: "main", hostSession: null, trace: null, ending: null };
   const times = { startedAt: time, endedAt: time };

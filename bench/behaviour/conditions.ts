@@ -2,11 +2,11 @@
 
 import type { Part, Site } from "../../src/hosts/adapter.ts";
 import { ADAPTERS } from "../../src/hosts/registry.ts";
-import type { HostName } from "../../src/model/conversation.ts";
+import type { HeadlessHost } from "../../src/model/conversation.ts";
 import { Draft } from "../../src/providers/config-files/draft.ts";
 import { putBlock } from "../../src/providers/config-files/text.ts";
 
-const referenceCard = (host: HostName): string => `## Tenax
+const referenceCard = (host: HeadlessHost): string => `## Tenax
 
 Tenax is a persistent memory, shared by the user's agents. Its commands:
 
@@ -17,7 +17,7 @@ Tenax is a persistent memory, shared by the user's agents. Its commands:
 - \`tenax handoff --agent ${host} --summary TEXT --working-state TEXT\` hands the work over.
 - \`tenax session end-active --summary TEXT\` ends the session.`;
 
-const triggers = (host: HostName): string => `## Tenax
+const triggers = (host: HeadlessHost): string => `## Tenax
 
 You forget everything when this session ends. Tenax is the memory that you share with the user's other agents.
 
@@ -32,7 +32,7 @@ interface Condition {
   /** The parts of `tenax setup` that it has. */
   parts: Part["kind"][];
   /** In place of Tenax's own instructions. */
-  instructions?(host: HostName): string;
+  instructions?(host: HeadlessHost): string;
 }
 
 export const CONDITIONS = {
@@ -49,7 +49,7 @@ export function has(name: ConditionName, part: Part["kind"]): boolean {
   return (CONDITIONS[name] as Condition).parts.includes(part);
 }
 
-export async function install(name: ConditionName, host: HostName, site: Site): Promise<void> {
+export async function install(name: ConditionName, host: HeadlessHost, site: Site): Promise<void> {
   const { instructions }: Condition = CONDITIONS[name];
   for (const { kind, path, add } of (await ADAPTERS[host].setup()).parts(site)) {
     if (!add || !has(name, kind)) continue;

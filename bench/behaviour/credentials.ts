@@ -1,6 +1,6 @@
 // A real model is reached only through the variables that the user names.
 import { writeFiles } from "../../e2e/support/machine.ts";
-import type { HostName } from "../../src/model/conversation.ts";
+import type { HeadlessHost } from "../../src/model/conversation.ts";
 import type { Mind } from "./trial.ts";
 
 /** These variables would point a host, or Tenax, at the user's own home instead of the trial's. */
@@ -31,7 +31,7 @@ export function withoutValues<Value>(value: Value, passed: Record<string, string
   return JSON.parse(JSON.stringify(value, (_, each) => (typeof each === "string" ? hidden(each) : each)));
 }
 
-export function realModel(env: Record<string, string>, models: Partial<Record<HostName, string>>): Mind {
+export function realModel(env: Record<string, string>, models: Partial<Record<HeadlessHost, string>>): Mind {
   return async ({ host, home }) => {
     // With an endpoint of the user's own, Gemini CLI does not go by the key alone.
     const settings = { security: { auth: { selectedType: "gemini-api-key" } } };

@@ -7,7 +7,7 @@ import which from "which";
 import { inLoopbackNamespace, isLoopbackOnly } from "../../e2e/support/network.ts";
 import { BIN, downloadModel } from "../../scripts/sandbox.ts";
 import { ADAPTERS } from "../../src/hosts/registry.ts";
-import { HOSTS, type HostName } from "../../src/model/conversation.ts";
+import { HEADLESS_HOSTS, type HeadlessHost } from "../../src/model/conversation.ts";
 import { messageOf } from "../../src/model/errors.ts";
 import { inTurn } from "../../src/util/async.ts";
 import { CONDITIONS, type ConditionName } from "./conditions.ts";
@@ -18,7 +18,7 @@ import { MANNERS, type Manner, scripted } from "./scripted.ts";
 import { runTrial, type Trial } from "./trial.ts";
 
 interface Flags {
-  hosts?: HostName[];
+  hosts?: HeadlessHost[];
   conditions: ConditionName[];
   scenarios: ScenarioName[];
   repeat: number;
@@ -40,7 +40,7 @@ const someOf = (flags: string, names: object): Option =>
   new Option(flags, "only these").choices(Object.keys(names)).default(Object.keys(names), "all");
 
 const flags = new Command("npm run bench:behaviour --")
-  .addOption(new Option("--hosts <names...>", "the agents to run, from the PATH").choices(HOSTS))
+  .addOption(new Option("--hosts <names...>", "the agents to run, from the PATH").choices(HEADLESS_HOSTS))
   .addOption(someOf("--conditions <names...>", CONDITIONS))
   .addOption(someOf("--scenarios <names...>", SCENARIOS))
   .option("--pass-env <names...>", "the variables that the agents get, such as the one with your key")
@@ -61,13 +61,13 @@ const flags = new Command("npm run bench:behaviour --")
 /** npm runs a script in the package's folder, wherever it was typed. */
 const typed = (path: string): string => resolve(process.env.INIT_CWD ?? "", path);
 
-function programOf(host: HostName): string {
+function programOf(host: HeadlessHost): string {
   const found = which.sync(ADAPTERS[host].program, { nothrow: true });
   if (!found) throw new Error(`${ADAPTERS[host].program} is not on the PATH. Install it, or leave ${host} out.`);
   return resolve(found);
 }
 
-function matrixOf(hosts: HostName[], signal: AbortSignal): Trial[] {
+function matrixOf(hosts: HeadlessHost[], signal: AbortSignal): Trial[] {
   const { conditions, scenarios, repeat, minutes, budget } = flags;
   const round = hosts.flatMap((host) => {
     const program = programOf(host);
@@ -80,7 +80,7 @@ function matrixOf(hosts: HostName[], signal: AbortSignal): Trial[] {
 
 async function run(): Promise<void> {
   const { hosts, model = [], out } = flags;
-  if (!hosts) throw new Error(`Name the agents to run with --hosts: ${HOSTS.join(", ")}.`);
+  if (!hosts) throw new Error(`Name the agents to run with --hosts: ${HEADLESS_HOSTS.join(", ")}.`);
   if (model.length > 0 && model.length !== hosts.length) throw new Error("--model takes one name for each host.");
   if (!existsSync(BIN)) throw new Error("Build first: npm run build.");
   const passed = flags.scripted ? {} : passedOn(flags.passEnv ?? [], process.env);

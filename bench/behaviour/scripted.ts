@@ -5,7 +5,7 @@ import { writeFiles } from "../../e2e/support/machine.ts";
 import { startModel } from "../../e2e/support/model.ts";
 import { assertLoopbackOnly } from "../../e2e/support/network.ts";
 import type { Step } from "../../e2e/support/script.ts";
-import type { HostName } from "../../src/model/conversation.ts";
+import type { HeadlessHost } from "../../src/model/conversation.ts";
 import { type ConditionName, has } from "./conditions.ts";
 import { CHECK_COMMAND, type TaskName } from "./scenarios.ts";
 import type { Mind } from "./trial.ts";
@@ -49,7 +49,7 @@ const PARTS: Record<TaskName, Part> = {
 const tenax = (...args: string[]): Step => ({ shell: quote(["tenax", ...args]) });
 
 /** It leaves to the hooks what they do, and takes the MCP tools where there are any. */
-function complying(part: Part, host: HostName, condition: ConditionName): Step[] {
+function complying(part: Part, host: HeadlessHost, condition: ConditionName): Step[] {
   const { work = [], recall, save, summary, workingState } = part;
   const [hasHooks, hasTools] = [has(condition, "hooks"), has(condition, "MCP server")];
   const call = (mcp: string, input: Record<string, unknown>, command: Step): Step =>

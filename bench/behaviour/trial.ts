@@ -2,7 +2,7 @@
 
 import { siteOf } from "../../src/engine/admin/setup/site.ts";
 import { runAgent, type Work } from "../../src/hosts/headless.ts";
-import type { HostName } from "../../src/model/conversation.ts";
+import type { HeadlessHost } from "../../src/model/conversation.ts";
 import { tenaxOver } from "../../src/operations/client.ts";
 import { invoke, openEngine } from "../../src/operations/invoke.ts";
 import { packageVersion } from "../../src/providers/system/assets.ts";
@@ -13,7 +13,7 @@ import { CHECK_COMMAND, SCENARIOS, type ScenarioName, type Task, type TaskName }
 import { type Workbench, workbench } from "./workbench.ts";
 
 export interface Trial {
-  host: HostName;
+  host: HeadlessHost;
   /** The path of the host's CLI. */
   program: string;
   condition: ConditionName;
@@ -43,7 +43,7 @@ interface Allowance {
 }
 
 /** The least that lets each host reach the store and run the hooks, which are the trial's own. */
-function allowances({ condition }: Trial, { env }: Workbench): Partial<Record<HostName, Allowance>> {
+function allowances({ condition }: Trial, { env }: Workbench): Partial<Record<HeadlessHost, Allowance>> {
   // Headless, Codex refuses a tool that writes, and begins before a server that is not required is up.
   const server = has(condition, "MCP server") ? ['default_tools_approval_mode="approve"', "required=true"] : [];
   const settings = server.flatMap((setting) => ["-c", `mcp_servers.tenax.${setting}`]);

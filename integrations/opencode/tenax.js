@@ -1,11 +1,8 @@
 // Tenax for OpenCode. It runs inside OpenCode, on Bun, so it only passes events on to the `tenax` program.
-import { spawn } from "node:child_process";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { HOOK_LIMIT_MS, runTenax, senderFor, within } from "../shared/client.js";
 
-const TENAX = ["tenax"];
-
-const HOOK_LIMIT_MS = 5000;
 /** The first search may have to fetch the model. */
 const TOOL_LIMIT_MS = 60_000;
 const FOLLOWED_TOOLS = new Set(["bash", "read", "edit", "multiedit", "write", "patch", "apply_patch"]);
@@ -27,33 +24,6 @@ const MEMORY_TOOL = {
     scope: { type: "string", enum: ["project", "all-projects"], description: "search, list: where to look" },
   },
 };
-
-async function within(limitMs, work) {
-  let timer;
-  const late = new Promise((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer in ${limitMs / 1000} s`)), limitMs);
-  });
-  return Promise.race([work, late]).finally(() => clearTimeout(timer));
-}
-
-/** Resolves to what the command prints. */
-async function runTenax(args, input, cwd, limitMs) {
-  const [program, ...leading] = TENAX;
-  const child = spawn(program, [...leading, ...args], { cwd, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
-  const printed = new Promise((done, fail) => {
-    const chunks = [];
-    child.on("error", fail);
-    child.on("close", (code) =>
-      code === 0 ? done(Buffer.concat(chunks).toString()) : fail(new Error(`exit ${code}`)),
-    );
-    child.stdout.on("data", (chunk) => chunks.push(chunk));
-    child.stdin.on("error", () => {}).end(JSON.stringify(input));
-  });
-  return within(limitMs, printed).finally(() => {
-    child.kill("SIGKILL");
-    child.stdout?.destroy();
-  });
-}
 
 function databasePath() {
   const { OPENCODE_DB, XDG_DATA_HOME } = process.env;
@@ -89,27 +59,10 @@ class Session {
   compactingSince;
   /** The context after a compaction, while no stored message holds it. */
   unstored = "";
-  #id;
-  #cwd;
-  #previous = Promise.resolve();
 
   constructor(id, cwd, owedStarts) {
-    this.#id = id;
-    this.#cwd = cwd;
+    this.send = senderFor("opencode", id, cwd, databasePath());
     this.owedStarts = owedStarts;
-  }
-
-  /** Resolves to the text to inject, or to "". Events wait their turn, since OpenCode does not await all of them. */
-  send(event, fields = {}) {
-    const common = { hook_event_name: event, session_id: this.#id, cwd: this.#cwd, transcript_path: databasePath() };
-    this.#previous = this.#previous
-      .then(() => runTenax(["hook", "opencode"], { ...common, ...fields }, this.#cwd, HOOK_LIMIT_MS))
-      .then((printed) => JSON.parse(printed).hookSpecificOutput.additionalContext)
-      .then(
-        (text) => (typeof text === "string" ? text : ""),
-        () => "",
-      );
-    return this.#previous;
   }
 
   async startIfOwed() {

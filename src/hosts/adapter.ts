@@ -38,10 +38,14 @@ export interface HookProtocol {
   decode(payload: Fields): Promise<DecodedEvent | undefined>;
   /** What the hook prints. */
   encode(answer: HookAnswer, event: HookEvent): string;
+  /** For a host that also runs Claude Code's hooks: whether a payload that reached one of those is its own. */
+  sentToClaudeHook?(payload: Fields): boolean;
   /** The longest text that the host passes to its model whole. */
   maxBytes: number;
   /** Set when the start block must wait for the first prompt. */
   contextWithPrompt?: true;
+  /** Set when the events say more than the transcript, which is then read only if they brought no message. */
+  replacesTranscript?: true;
 }
 
 // Transcripts

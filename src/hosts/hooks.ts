@@ -27,7 +27,10 @@ const validPath = (path: string): string | null => (isAbsolute(path) && !path.in
 export async function decodeEvent(hostName: string, json: string, ownCwd: string): Promise<HookEvent | undefined> {
   const host = HOSTS.find((known) => known === hostName);
   if (!host) throw new TenaxError("invalid_input", `The host must be one of: ${HOSTS.join(", ")}.`);
-  const event = await protocolOf(host).decode(parseFields(json) ?? {});
+  const payload = parseFields(json) ?? {};
+  // That host's own hook gets the same event, and files the session under the right name.
+  if (host === "claude-code" && HOSTS.some((other) => protocolOf(other).sentToClaudeHook?.(payload))) return undefined;
+  const event = await protocolOf(host).decode(payload);
   if (!event) return undefined;
   if (![event.key, event.subagent ?? event.key].every((id) => HOST_ID.test(id)))
     throw new TenaxError(

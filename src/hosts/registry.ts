@@ -3,9 +3,13 @@ import type { AnyHost, HeadlessHost, HostName } from "../model/conversation.ts";
 import type { HostAdapter } from "./adapter.ts";
 import { claudeCode } from "./claude-code/adapter.ts";
 import { codex } from "./codex/adapter.ts";
+import { copilot } from "./copilot/adapter.ts";
 import { cursor } from "./cursor/adapter.ts";
 import { gemini } from "./gemini/adapter.ts";
+import { openclaw } from "./openclaw/adapter.ts";
 import { opencode } from "./opencode/adapter.ts";
+import { pi } from "./pi/adapter.ts";
+import { qwen } from "./qwen/adapter.ts";
 import { windsurf } from "./windsurf/adapter.ts";
 
 type Having<Hosts extends AnyHost, Capability extends keyof HostAdapter> = Record<
@@ -18,6 +22,10 @@ export const ADAPTERS: Record<AnyHost, HostAdapter> & Having<HostName, "hooks"> 
   codex,
   gemini,
   opencode,
+  qwen,
+  copilot,
+  pi,
+  openclaw,
   cursor,
   windsurf,
 };

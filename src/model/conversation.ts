@@ -6,7 +6,11 @@ export const HOST_TABLE = {
   codex: { title: "Codex", hooks: true, headless: true },
   gemini: { title: "Gemini CLI", hooks: true, headless: true },
   opencode: { title: "OpenCode", hooks: true, headless: true },
-  cursor: { title: "Cursor" },
+  qwen: { title: "Qwen Code", hooks: true },
+  copilot: { title: "GitHub Copilot", hooks: true },
+  pi: { title: "pi", hooks: true },
+  openclaw: { title: "OpenClaw", hooks: true },
+  cursor: { title: "Cursor", hooks: true },
   windsurf: { title: "Windsurf" },
 } as const;
 

@@ -10,9 +10,13 @@ import {
   type Beat,
   claudeRows,
   codexRows,
+  copilotRows,
+  cursorRows,
   geminiRows,
   lines,
   opencodeMessages,
+  piRows,
+  qwenRows,
   REPAIR,
 } from "../support/transcripts.ts";
 
@@ -31,6 +35,10 @@ const ROWS = {
     oldCodex({ type: "function_call_output", call_id: "c", output: '{"output":"ok","metadata":{"exit_code":0}}' }),
   ],
   gemini: geminiRows(BEATS, "/shop"),
+  qwen: qwenRows(BEATS, "/shop"),
+  copilot: copilotRows(BEATS, "/shop"),
+  pi: piRows(BEATS, "/shop"),
+  cursor: cursorRows(BEATS, "/shop"),
 };
 const DOCUMENTS = {
   gemini: { ...ROWS.gemini[0], messages: ROWS.gemini.slice(1) },

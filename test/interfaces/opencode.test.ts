@@ -3,12 +3,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { BIN, ROOT } from "../../scripts/sandbox.ts";
+import { BIN } from "../../scripts/sandbox.ts";
+import { pluginSource } from "../../src/hosts/setup/plugin.ts";
 import { memoryTool } from "../../src/interfaces/mcp/opencode-tool.ts";
 import { contentsOf, FAKE_TOKEN, open, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
-
-const SOURCE = readFileSync(join(ROOT, "integrations", "opencode", "tenax.js"), "utf8");
-const COMMAND_LINE = 'const TENAX = ["tenax"];';
 
 /** Stands in for `tenax hook`: logs each event, and answers with its name. */
 const RECORDER = `
@@ -35,10 +33,7 @@ const CLIENT = {
 async function plugin(command = node(RECORDER), client: unknown = CLIENT) {
   const directory = temporaryFolder();
   const file = join(directory, "tenax.mjs");
-  writeFileSync(
-    file,
-    SOURCE.replace(COMMAND_LINE, () => `const TENAX = ${JSON.stringify(command)};`),
-  );
+  writeFileSync(file, pluginSource("opencode", command));
   const hooks = await (await import(pathToFileURL(file).href)).Tenax({ client, directory });
   const log = join(directory, "events");
   const events = () =>
@@ -83,7 +78,7 @@ afterEach(() => {
 
 describe("the OpenCode plugin", () => {
   it("names its command in one line, which set-up replaces", () => {
-    expect(SOURCE.split("\n").filter((line) => line.includes("const TENAX"))).toEqual([COMMAND_LINE]);
+    expect(pluginSource("opencode", ["a"]).match(/const TENAX.*/g)).toEqual(['const TENAX = ["a"];']);
   });
 
   it("sends a session's events in order, and injects the answers", async () => {

@@ -165,12 +165,138 @@ export function addToOpencode(path: string, messages: ReturnType<typeof opencode
   database.close();
 }
 
+const editOf = (beat: { edit: string; to?: string }, cwd: string) => [join(cwd, beat.edit), "old", beat.to ?? "new"];
+
+export function qwenRows(beats: Beat[], cwd: string, sessionId = "s1") {
+  const row = (type: string, parts: object[]) => ({
+    uuid: nextId(),
+    sessionId,
+    timestamp: now(),
+    type,
+    cwd,
+    message: { parts },
+  });
+  return beats.flatMap((beat) => {
+    if ("user" in beat)
+      return row("user", [{ text: beat.user }, { text: "<qwen:user-prompt-submit-context>injected" }]);
+    if ("agent" in beat) return row("assistant", [{ text: "Hmm", thought: true }, { text: beat.agent }]);
+    const id = nextId();
+    const [file_path, old_string, new_string] = "edit" in beat ? editOf(beat, cwd) : [];
+    const [name, args, response] =
+      "run" in beat
+        ? [
+            "run_shell_command",
+            { command: beat.run },
+            {
+              [beat.exit ? "error" : "output"]:
+                `Output: ${beat.output ?? "(empty)"}\nError: (none)\nExit Code: ${beat.exit ?? 0}`,
+            },
+          ]
+        : ["edit", { file_path, old_string, new_string }, { output: "Updated" }];
+    return [
+      row("assistant", [{ functionCall: { id, name, args } }]),
+      row("tool_result", [{ functionResponse: { id, name, response } }]),
+    ];
+  });
+}
+
+export function copilotRows(beats: Beat[], cwd: string, sessionId = "s1") {
+  const row = (type: string, data: object) => ({ type, data, id: nextId(), timestamp: now() });
+  const rows = beats.flatMap((beat) => {
+    if ("user" in beat) return row("user.message", { content: beat.user, transformedContent: "injected" });
+    if ("agent" in beat) return row("assistant.message", { content: beat.agent });
+    const toolCallId = nextId();
+    const [path, old_str, new_str] = "edit" in beat ? editOf(beat, cwd) : [];
+    const [toolName, input, content] =
+      "run" in beat
+        ? [
+            "bash",
+            { command: beat.run },
+            `${beat.output ?? ""}\n<shellId: 0 completed with exit code ${beat.exit ?? 0}>`,
+          ]
+        : ["edit", { path, old_str, new_str }, "Updated"];
+    return [
+      row("tool.execution_start", { toolCallId, toolName, arguments: input }),
+      row("tool.execution_complete", { toolCallId, success: true, result: { content } }),
+    ];
+  });
+  return [row("session.start", { sessionId, context: { cwd } }), ...rows];
+}
+
+/** OpenClaw's entries are the same, with its mark on the owner's messages. */
+export function piRows(beats: Beat[], cwd: string, key = "s1") {
+  const row = (message: object) => ({ type: "message", id: nextId(), timestamp: now(), message });
+  const rows = beats.flatMap((beat) => {
+    if ("user" in beat) return row({ role: "user", content: beat.user, __openclaw: { senderIsOwner: true } });
+    if ("agent" in beat) return row({ role: "assistant", content: [{ type: "text", text: beat.agent }] });
+    const id = nextId();
+    const [path, oldText, newText] = "edit" in beat ? editOf(beat, cwd) : [];
+    const [name, input, text, isError] =
+      "run" in beat
+        ? [
+            "bash",
+            { command: beat.run },
+            `${beat.output ?? ""}${beat.exit ? `\n\nCommand exited with code ${beat.exit}` : ""}`,
+            Boolean(beat.exit),
+          ]
+        : ["edit", { path, edits: [{ oldText, newText }] }, "Replaced", false];
+    return [
+      row({ role: "assistant", content: [{ type: "toolCall", id, name, arguments: input }] }),
+      row({ role: "toolResult", toolCallId: id, content: [{ type: "text", text }], isError }),
+    ];
+  });
+  return [{ type: "session", id: key, timestamp: now(), cwd }, ...rows];
+}
+
+/** An entry that is a buffer is stored as compressed. */
+export function addToOpenclaw(path: string, entries: object[], key = "s1", scope = "conversation") {
+  const database = new (loadBinding().DatabaseSync)(path);
+  database.exec(`
+    create table if not exists session_windows (session_id primary key, session_scope, chat_type, spawned_by);
+    create table if not exists transcript_events (session_id, seq, event_json, event_zstd)`);
+  database.prepare("insert or ignore into session_windows values (?, ?, null, null)").all(key, scope);
+  const insert = database.prepare(
+    "insert into transcript_events values (?, (select count(*) from transcript_events where session_id = ?), ?, ?)",
+  );
+  for (const entry of entries)
+    insert.all(key, key, ...(Buffer.isBuffer(entry) ? [null, entry] : [JSON.stringify(entry), null]));
+  database.close();
+}
+
+/** Cursor records no results. */
+export function cursorRows(beats: Beat[], cwd: string) {
+  return beats.map((beat) => {
+    const [path, old_string, new_string] = "edit" in beat ? editOf(beat, cwd) : [];
+    const block =
+      "user" in beat
+        ? { type: "text", text: `<timestamp>Monday</timestamp>\n<user_query>\n${beat.user}\n</user_query>` }
+        : "agent" in beat
+          ? { type: "text", text: beat.agent }
+          : "run" in beat
+            ? { type: "tool_use", name: "Shell", input: { command: beat.run } }
+            : { type: "tool_use", name: "StrReplace", input: { path, old_string, new_string } };
+    return { role: "user" in beat ? "user" : "assistant", message: { content: [block] } };
+  });
+}
+
+const ROWS_OF = {
+  "claude-code": claudeRows,
+  codex: codexRows,
+  gemini: geminiRows,
+  qwen: qwenRows,
+  copilot: copilotRows,
+  pi: piRows,
+};
+
 /** Returns the transcript's path. */
 export function writeTranscript(host: string, folder: string, beats: Beat[], cwd: string, key = "s1") {
-  const path = join(folder, host === "opencode" ? "opencode.db" : `${host}-${key}.jsonl`);
-  const rowsOf = { "claude-code": claudeRows, codex: codexRows, gemini: geminiRows }[host];
-  if (rowsOf) writeFileSync(path, lines(rowsOf(beats, cwd, key)));
-  else addToOpencode(path, opencodeMessages(beats, cwd), cwd, key);
+  const path = join(
+    folder,
+    { opencode: "opencode.db", openclaw: "openclaw-agent.sqlite" }[host] ?? `${host}-${key}.jsonl`,
+  );
+  if (host === "opencode") addToOpencode(path, opencodeMessages(beats, cwd), cwd, key);
+  else if (host === "openclaw") addToOpenclaw(path, piRows(beats, cwd, key), key);
+  else writeFileSync(path, lines(ROWS_OF[host](beats, cwd, key)));
   return path;
 }
 

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Transcript } from "../../hosts/adapter.ts";
+import { protocolOf } from "../../hosts/hooks.ts";
 import { readTranscript } from "../../hosts/transcripts.ts";
 import type { Curation, Occasion, Progress, Recording, Visit } from "../../model/capture.ts";
 import type { Message, Step } from "../../model/conversation.ts";
@@ -205,7 +206,11 @@ export async function capture(caller: Engine, conversation: Conversation, option
   const saveProgress = async (): Promise<void> => (dryRun ? undefined : conversations.putProgress(id, progress));
 
   const redactor = new Redactor(conversation.given?.redacted);
-  const batches = path && existsSync(path) ? readTranscript({ host, key, path }, progress.watermark) : [];
+  const isFromHooks =
+    protocolOf(host).replacesTranscript &&
+    (progress.stoodIn?.length || spooled.steps.some(({ kind }) => kind === "message"));
+  const batches =
+    path && existsSync(path) && !isFromHooks ? readTranscript({ host, key, path }, progress.watermark) : [];
   for await (const { steps, watermark, isFirst } of batches) {
     if (isFirst && progress.watermark) {
       enter(start);
@@ -237,7 +242,7 @@ export async function capture(caller: Engine, conversation: Conversation, option
   }
 
   const isSettled = occasion !== "look" && !dryRun;
-  const standsIn = isSettled && !progress.hasTranscript;
+  const standsIn = isSettled && (isFromHooks || !progress.hasTranscript);
   const [ahead, last] = [await spooledRuns(), folderOf(progress)];
   for (const { folder, steps } of ahead) {
     enter(folder);

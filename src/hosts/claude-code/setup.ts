@@ -4,7 +4,7 @@ import { userHome } from "../../providers/system/environment.ts";
 import { fieldsOf, recordsOf, stringOf } from "../../util/json.ts";
 import type { HostSetup, Site } from "../adapter.ts";
 import { shellLine } from "../setup/command.ts";
-import { type HookGroup, type Hooks, hooksPart, isOutdated, TIMEOUT_SECONDS } from "../setup/hooks.ts";
+import { type HookGroup, type Hooks, hooksPart, isOutdated, switchedOffIn, TIMEOUT_SECONDS } from "../setup/hooks.ts";
 import { fileInUse, instructionParts } from "../setup/instructions.ts";
 import { serverEntry, serverPart } from "../setup/server.ts";
 import { claudeFolder } from "./adapter.ts";
@@ -75,12 +75,7 @@ export const setup: HostSetup = {
     const plugin = enabledPlugin(site);
     return plugin && `the plugin ${plugin}`;
   },
-  obstacles: (site) => [
-    ...settingsFiles(site)
-      .filter((path) => settingsIn(path).disableAllHooks === true)
-      .map((path) => `All hooks are switched off. Take "disableAllHooks" out of ${path}.`),
-    ...outdatedPlugin(site),
-  ],
+  obstacles: (site) => [...switchedOffIn(settingsFiles(site)), ...outdatedPlugin(site)],
   approvals: ({ scope }) =>
     scope === "project" ? ["Claude Code will ask whether to trust this folder and its tenax server."] : [],
 };

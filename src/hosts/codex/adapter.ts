@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HookEventType } from "../../model/conversation.ts";
 import { type Environment, userHome } from "../../providers/system/environment.ts";
@@ -29,12 +30,22 @@ async function toolUsed(payload: Fields): Promise<HookEventType> {
   return { type: "tool", events, reads: readsOf({ ...call, input: { ...call.input, workdir: recorded?.folder } }) };
 }
 
+function instructionFiles(env: Environment, folders: string[]): string[] {
+  const [own, settings] = [codexFolder(env), join(codexFolder(env), "config.toml")];
+  // Its built-in memory is off by default, and the files stay when it is switched off again.
+  const hasMemory =
+    existsSync(settings) && /^\s*(?:features\.)?memories\s*=\s*true\b/m.test(readFileSync(settings, "utf8"));
+  return [
+    ...[own, ...folders].flatMap((folder) => [join(folder, "AGENTS.md"), join(folder, "AGENTS.override.md")]),
+    ...(hasMemory ? [join(own, "memories", "memory_summary.md")] : []),
+  ];
+}
+
 export const codex = {
   program: "codex",
   folder: codexFolder,
   hooks: { ...claudeProtocol({ ...SESSION_EVENTS, PostToolUse: toolUsed }), maxBytes: 10_000 },
-  instructionFiles: (env, folders) =>
-    [codexFolder(env), ...folders].flatMap((folder) => [join(folder, "AGENTS.md"), join(folder, "AGENTS.override.md")]),
+  instructionFiles,
   setup: async () => (await import("./setup.ts")).setup,
   transcripts: async () => (await import("./transcript.ts")).transcripts,
   headless: async () => (await import("./headless.ts")).headless,

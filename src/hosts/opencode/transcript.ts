@@ -4,9 +4,9 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Step, TranscriptEvent, Watermark } from "../../model/conversation.ts";
 import { userHome } from "../../providers/system/environment.ts";
-import { attach } from "../../providers/system/sqlite.ts";
 import { type Fields, fieldsOf, parseFields, recordsOf, stringOf, timeOf } from "../../util/json.ts";
 import type { Batch, Transcript, TranscriptReader } from "../adapter.ts";
+import { withDatabase } from "../shared/database.ts";
 import { eventsOf, messageEvents, rejected } from "../shared/tool-calls.ts";
 import { batchesOf, documentAt, isDocument } from "../shared/transcript-files.ts";
 import { callOf, databasesIn } from "./adapter.ts";
@@ -31,19 +31,6 @@ function stepsOf({ id, role, summary, time }: Fields, parts: Fields[]): Step[] {
     ...event,
     at,
   }));
-}
-
-/** The database is opened for each read, so that OpenCode's checkpoints never wait for us. */
-function withDatabase<Result>(
-  path: string,
-  work: (query: (sql: string, ...values: unknown[]) => Fields[]) => Result,
-): Result {
-  const database = attach({ opencode: path }, true);
-  try {
-    return work((sql, ...values) => database.prepare(sql).all(...values) as Fields[]);
-  } finally {
-    database.close();
-  }
 }
 
 /** The watermark is the last complete message: its time, and its id as the seal. */

@@ -1,4 +1,4 @@
-// Command hooks, which Claude Code, Codex and Gemini CLI keep in one shape.
+// Command hooks. Most hosts keep them as Claude Code does, in groups; Copilot and Cursor keep them flat.
 import type { HostName } from "../../model/conversation.ts";
 import { type Editable, itemsOf, stringsOf } from "../../providers/config-files/draft.ts";
 import { JsonFile, settingsIn } from "../../providers/config-files/json.ts";
@@ -29,6 +29,14 @@ export interface FoundHook {
   command: string[];
 }
 
+/** How the handler starts Tenax, if it runs `hook HOST`. */
+function commandOf(handler: Fields, host: HostName): string[] | undefined {
+  const line = stringsOf(handler.command).join(" ");
+  const words = handler.args ? [line, ...stringsOf(handler.args)] : wordsOf(line.replace(ALWAYS_SUCCEED, ""));
+  const command = words.slice(0, -2);
+  return words.slice(-2).join(" ") === `hook ${host}` && /tenax/i.test(command.join(" ")) ? command : undefined;
+}
+
 /** The handlers that run `hook HOST`, whoever wrote them. */
 export function hooksIn(json: JsonFile, host: HostName): FoundHook[] {
   return Object.entries(fieldsOf(json.get(["hooks"]))).flatMap(([event, groups]) =>
@@ -38,11 +46,8 @@ export function hooksIn(json: JsonFile, host: HostName): FoundHook[] {
         itemsOf(group.hooks)
           .map(fieldsOf)
           .flatMap((handler, handlerIndex) => {
-            const line = stringsOf(handler.command).join(" ");
-            const words = handler.args ? [line, ...stringsOf(handler.args)] : wordsOf(line.replace(ALWAYS_SUCCEED, ""));
-            const command = words.slice(0, -2);
-            const isTenax = words.slice(-2).join(" ") === `hook ${host}` && /tenax/i.test(command.join(" "));
-            return isTenax ? { event, groupIndex, handlerIndex, group, handler, command } : [];
+            const command = commandOf(handler, host);
+            return command ? { event, groupIndex, handlerIndex, group, handler, command } : [];
           }),
       ),
   );
@@ -99,4 +104,49 @@ export function hooksPart(path: string, host: HostName, { scope }: Site, wanted:
 
   const commands = (file: Editable): string[][] => hooksIn(new JsonFile(file), host).map(({ command }) => command);
   return { kind: "hooks", path, add, remove, commands };
+}
+
+/** Marks a file that had its version before Tenax added to it. */
+const HAD_VERSION = "/version";
+
+/** For a file of the shape `{"version": 1, "hooks": {EVENT: [HANDLER]}}`. */
+export function flatHooksPart(path: string, host: HostName, { scope }: Site, wanted: Record<string, Fields>): Part {
+  const found = (json: JsonFile): { event: string; index: number; command: string[] }[] =>
+    Object.entries(fieldsOf(json.get(["hooks"]))).flatMap(([event, handlers]) =>
+      itemsOf(handlers).flatMap((handler, index) => {
+        const command = commandOf(fieldsOf(handler), host);
+        return command ? { event, index, command } : [];
+      }),
+    );
+  const ours = (json: JsonFile): ReturnType<typeof found> =>
+    found(json).filter(({ command }) => isWrittenAt(scope, command));
+
+  const add = (file: Editable): void => {
+    const json = new JsonFile(file);
+    if (json.get(["version"]) === undefined) json.set(["version"], 1);
+    else if (ours(json).length === 0) file.vacancies[HAD_VERSION] = "";
+    for (const [event, handler] of Object.entries(wanted)) {
+      if (!found(json).some((hook) => hook.event === event)) json.append(["hooks", event], handler);
+      for (const { index } of ours(json).filter((hook) => hook.event === event))
+        json.set(["hooks", event, index, "command"], handler.command);
+    }
+  };
+
+  const remove = (file: Editable): void => {
+    const json = new JsonFile(file);
+    const removed = ours(json).reverse();
+    for (const { event, index } of removed) json.remove(["hooks", event, index]);
+    const isEmpty = Object.keys(fieldsOf(json.get(["hooks"]))).length === 0;
+    if (removed.length > 0 && isEmpty && !(HAD_VERSION in file.vacancies)) json.remove(["version"]);
+  };
+
+  const commands = (file: Editable): string[][] => found(new JsonFile(file)).map(({ command }) => command);
+  return { kind: "hooks", path, add, remove, commands };
+}
+
+/** The obstacles among these files of settings. */
+export function switchedOffIn(paths: readonly string[]): string[] {
+  return [...new Set(paths)]
+    .filter((path) => settingsIn(path).disableAllHooks === true)
+    .map((path) => `All hooks are switched off. Take "disableAllHooks" out of ${path}.`);
 }

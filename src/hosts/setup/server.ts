@@ -14,8 +14,8 @@ export interface Slot {
   remove(file: Editable): void;
 }
 
-export function jsonSlot(group: string): Slot {
-  const path = [group, SERVER_NAME];
+export function jsonSlot(...group: string[]): Slot {
+  const path = [...group, SERVER_NAME];
   return {
     get: (file) => new JsonFile(file).get(path),
     put: (file, entry) => new JsonFile(file).set(path, entry),

@@ -21,6 +21,8 @@ export interface ToolResult {
 }
 
 const FEW_LINES = 3;
+/** Some hosts store a hook's answer as the end of the result. It may quote another error. */
+const INJECTED = /^(?:<|&lt;)tenax-memory\b/m;
 
 /** Takes a host's tools by their names in lower case, and returns a function that decodes a call of one. */
 export function toolCalls(kinds: Record<string, ToolKind>): (name: unknown, input: unknown) => ToolCall {
@@ -63,13 +65,18 @@ function editsByPatch(patch: string): TranscriptEvent[] {
   return files.map((file) => editByDiff(file.split("\n", 1)[0]?.trim() ?? "", file));
 }
 
-const pathIn = (input: Fields): string => stringOf(input.file_path ?? input.filePath ?? input.notebook_path);
+const pathIn = (input: Fields): string =>
+  stringOf(input.file_path ?? input.filePath ?? input.notebook_path ?? input.path);
 
 function editByReplacing(input: Fields): TranscriptEvent[] {
   const path = pathIn(input);
-  const before = new Set(stringOf(input.old_string ?? input.oldString).split("\n"));
-  const after = stringOf(input.new_string ?? input.newString).split("\n");
-  const added = after.filter((line) => !before.has(line));
+  const added = [input, ...recordsOf(input.edits)].flatMap((change) => {
+    const before = new Set(
+      stringOf(change.old_string ?? change.oldString ?? change.old_str ?? change.oldText).split("\n"),
+    );
+    const after = stringOf(change.new_string ?? change.newString ?? change.new_str ?? change.newText).split("\n");
+    return after.filter((line) => !before.has(line));
+  });
   return path ? [edit(path, added)] : [];
 }
 
@@ -81,10 +88,15 @@ function openTodos({ todos, plan }: Fields): TranscriptEvent {
   };
 }
 
-/** Only the shell's failures are events. Another tool fails because the call was malformed. */
-export function eventsOf({ kind, input }: ToolCall, { failed, output }: ToolResult): TranscriptEvent[] {
+/**
+ * A call that has not finished has no result. Only the shell's failures are events: another tool fails because the call
+ * was malformed.
+ */
+export function eventsOf({ kind, input }: ToolCall, result: ToolResult | undefined): TranscriptEvent[] {
+  if (!result) return [];
+  const { failed } = result;
   if (kind === "shell") {
-    const command = commandOf(input);
+    const [command, [output = ""]] = [commandOf(input), result.output.split(INJECTED, 1)];
     const passed = !failed && !(hidesExitCode(command) && reportsError(output));
     return command ? [{ kind: "command", command, passed, ...(!passed && { error: errorIn(output) }) }] : [];
   }
@@ -118,12 +130,12 @@ function shownByCommand(command: string): string[] {
 /** What may be files that the call showed. */
 export function readsOf({ kind, input }: ToolCall): string[] {
   if (kind !== "shell") return kind === "read" ? [pathIn(input)] : [];
-  const folder = stringOf(input.workdir ?? input.dir_path);
+  const folder = stringOf(input.workdir ?? input.dir_path ?? input.directory ?? input.working_directory);
   return shownByCommand(commandOf(input)).map((path) => (isAbsolute(path) ? path : join(folder, path)));
 }
 
 /** A finished call, as a hook reports it. */
-export function toolEvent(call: ToolCall, result: ToolResult): HookEventType {
+export function toolEvent(call: ToolCall, result: ToolResult | undefined): HookEventType {
   return { type: "tool", events: eventsOf(call, result), reads: readsOf(call) };
 }
 

@@ -33,7 +33,8 @@ async function setUp(config?: object, options = {}) {
   return { cwd, folder, tenax, curate, turns };
 }
 
-describe.each(HOSTS)("a transcript of %s", (host) => {
+// Cursor's has no results, and so no cases.
+describe.each(HOSTS.filter((host) => host !== "cursor"))("a transcript of %s", (host) => {
   it("gives its turns, its decision, its case and a handoff, once", async () => {
     const { cwd, folder, tenax, turns } = await setUp();
     const path = writeTranscript(host, folder, WORK, cwd);

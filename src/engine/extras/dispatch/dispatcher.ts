@@ -1,7 +1,7 @@
 // All that a dispatch works with, checked before anything changes.
 import { join } from "node:path";
 import { programOf, reportsDollars } from "../../../hosts/headless.ts";
-import type { HostName } from "../../../model/conversation.ts";
+import type { HeadlessHost } from "../../../model/conversation.ts";
 import type { DispatchBoardInput } from "../../../model/dispatch.ts";
 import type { Column, DispatchSettings } from "../../../model/dispatch-settings.ts";
 import { TenaxError } from "../../../model/errors.ts";
@@ -16,7 +16,7 @@ import { type Clone, cloneOf, succeeds } from "./git/clone.ts";
 import { defaultBranchOf, Gh } from "./git/github.ts";
 import { Worktree } from "./git/worktree.ts";
 
-type Settings = DispatchSettings & { agent: HostName; retries: number; timeLimit: number; command: string };
+type Settings = DispatchSettings & { agent: HeadlessHost; retries: number; timeLimit: number; command: string };
 
 export interface Dispatcher {
   /** Works in the clone. */

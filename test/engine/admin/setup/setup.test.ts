@@ -143,11 +143,16 @@ describe("set-up", () => {
     const { user, tenax } = await machine(broken);
     const before = user.snapshot();
     const report = await tenax.setUp({ hosts });
-    const causes = ["not valid JSON", "not valid TOML", "must have an object", "is another", "not UTF-8"];
-    expect(report.hosts.map(({ problems }) => problems)).toEqual([
-      ...causes.map((cause) => [expect.stringContaining(cause)]),
-      [],
-    ]);
+    const causes = {
+      "claude-code": "not valid JSON",
+      codex: "not valid TOML",
+      gemini: "must have an object",
+      opencode: "is another",
+      cursor: "not UTF-8",
+    };
+    expect(report.hosts.map(({ problems }) => problems)).toEqual(
+      hosts.map((host) => (causes[host] ? [expect.stringContaining(causes[host])] : [])),
+    );
     expect(user.snapshot()).toMatchObject(before);
     expect(user.json(".codeium/windsurf/mcp_config.json").mcpServers).toHaveProperty("tenax");
     await tenax.removeSetup();
