@@ -6,7 +6,7 @@ import { runLlmWork } from "../src/engine/capture/curation/queue.ts";
 import { ingest } from "../src/engine/capture/ingest.ts";
 import { queueCuration } from "../src/engine/capture/record.ts";
 import { forWriting } from "../src/engine/core/namespaces.ts";
-import { HOSTS } from "../src/model/conversation.ts";
+import { HEADLESS_HOSTS } from "../src/model/conversation.ts";
 import type { LlmUsage } from "../src/model/llm.ts";
 import { openEngine } from "../src/operations/invoke.ts";
 import { type Machine, startMachine, writeFiles } from "./support/machine.ts";
@@ -78,7 +78,7 @@ async function expectOnePlainCall(machine: Machine, llm: object): Promise<void> 
 }
 
 test.each([
-  ...HOSTS.map((provider) => ({ provider })),
+  ...HEADLESS_HOSTS.map((provider) => ({ provider })),
   // Codex gives a model that runs code, and one that it does not know, other tools.
   ...["gpt-6.3-astra", "unlisted"].map((model) => ({ provider: "codex", model })),
 ])("%j curates as it is installed", async (llm) => {
@@ -87,7 +87,7 @@ test.each([
   await expectOnePlainCall(machine, llm);
 });
 
-test.each(HOSTS)("%s curates without the user's hooks and servers", async (provider) => {
+test.each(HEADLESS_HOSTS)("%s curates without the user's hooks and servers", async (provider) => {
   const machine = await startMachine();
   onTestFinished(machine.close);
   const log = plantWitnesses(machine);

@@ -1,12 +1,12 @@
 // One set-up, then the four clients take turns in one repository. Each test builds on those before it.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { doctorOn, injectedIn, memoriesOn } from "./support/checks.ts";
+import { CLIENTS_IN_USE } from "./support/clients.ts";
 import { type Conversation, type Machine, startMachine } from "./support/machine.ts";
 
 /** Each client is told a decision, and repairs a script of its own. */
-const SHIFTS = [
+const WORK = [
   {
-    host: "claude-code",
     decision: "We decided to use SQLite instead of Postgres for the order store, because the shop must run offline.",
     choice: "SQLite",
     script: "migrate.js",
@@ -15,7 +15,6 @@ const SHIFTS = [
     reply: "The migration runs again, though nobody has tried a rollback yet.",
   },
   {
-    host: "codex",
     decision: "We decided to use Typst instead of LaTeX for printed invoices, because it compiles faster.",
     choice: "Typst",
     script: "render.js",
@@ -24,7 +23,6 @@ const SHIFTS = [
     reply: "Rendering works, though long addresses still overflow their box.",
   },
   {
-    host: "gemini",
     decision: "We decided to use Mailgun instead of Sendmail for customer emails, because it reports bounces.",
     choice: "Mailgun",
     script: "notify.js",
@@ -33,7 +31,6 @@ const SHIFTS = [
     reply: "Notifications go out, though the unsubscribe link is a placeholder.",
   },
   {
-    host: "opencode",
     decision: "We decided to use Meilisearch instead of Solr for the product catalogue, because it tolerates typos.",
     choice: "Meilisearch",
     script: "reindex.js",
@@ -41,7 +38,11 @@ const SHIFTS = [
     fix: "const splitIntoChunks = true;",
     reply: "Reindexing finishes, though synonyms are left to configure.",
   },
-] as const;
+];
+const SHIFTS = Object.keys(CLIENTS_IN_USE).map((host, index) => ({ host, ...WORK[index] }));
+
+/** Run without a terminal, these send no event when they exit. */
+const NEVER_ENDING = ["qwen", "openclaw"];
 
 const broken = (fix: string) => fix.replace("true", "false");
 const source = ({ fix, error }) =>
@@ -123,7 +124,7 @@ describe.each(SHIFTS.map((shift, index) => ({ ...shift, earlier: SHIFTS.slice(0,
     expect(hits[0]).toMatchObject({ type: "turn", content: expect.stringContaining(decision) });
   });
 
-  it("has its session ended", async () => {
+  it.skipIf(NEVER_ENDING.includes(host))("has its session ended", async () => {
     const sessions = async () =>
       (await machine.tenax("session", "list")).sessions.filter(({ agent }) => agent === host);
     await expect.poll(sessions).toMatchObject([{ status: "ended" }]);

@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["e2e/*.e2e.ts"],
+    include: process.env.E2E_HOSTS === "more" ? ["e2e/relay.e2e.ts", "e2e/more/*.e2e.ts"] : ["e2e/*.e2e.ts"],
     // A client takes seconds to start, and many times that on a busy machine.
     testTimeout: 300_000,
     hookTimeout: 300_000,

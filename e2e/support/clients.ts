@@ -1,18 +1,22 @@
 // How each real client is pointed at the scripted model, and run without a terminal.
-import type { HostName } from "../../src/model/conversation.ts";
+import type { HeadlessHost, HostName } from "../../src/model/conversation.ts";
+import type { Toolset } from "./script.ts";
 
 export interface Client {
   program: string;
   env(url: string): Record<string, string>;
   /** Its settings, by their path in the home. */
-  files(url: string): Record<string, string>;
-  /** The prompt comes on stdin. */
+  files(url: string, project?: string): Record<string, string>;
+  /** The prompt comes on stdin, or after `promptFlag`. */
   args: string[];
+  promptFlag?: string;
+  /** Where its tools are not those of its API's usual client. */
+  toolset?: Toolset;
 }
 
 const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-export const CLIENTS: Record<HostName, Client> = {
+export const CLIENTS: Record<HeadlessHost, Client> = {
   "claude-code": {
     program: "claude",
     env: (url) => ({
@@ -79,3 +83,63 @@ export const CLIENTS: Record<HostName, Client> = {
     args: ["run"],
   },
 };
+
+const piProviders = (url: string): unknown => ({
+  scripted: {
+    baseUrl: `${url}/v1`,
+    api: "openai-completions",
+    apiKey: "dummy",
+    models: [{ id: "model", name: "model", contextWindow: 200_000 }],
+  },
+});
+
+/** These need Node 24.16, and run outside the gate. */
+const MORE_CLIENTS: Partial<Record<HostName, Client>> = {
+  qwen: {
+    program: "qwen",
+    env: (url) => ({ OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "dummy", OPENAI_MODEL: "scripted" }),
+    files: () => ({ ".qwen/settings.json": pretty({ privacy: { usageStatisticsEnabled: false } }) }),
+    args: ["--auth-type", "openai", "--yolo"],
+    toolset: "qwen",
+  },
+  copilot: {
+    program: "copilot",
+    env: (url) => ({
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_MODEL: "scripted",
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      // Also trusts the folder, and so its hooks.
+      COPILOT_ALLOW_ALL: "true",
+    }),
+    files: () => ({}),
+    args: ["--allow-all-tools"],
+    toolset: "copilot",
+  },
+  pi: {
+    program: "pi",
+    env: () => ({ PI_OFFLINE: "1" }),
+    files: (url) => ({ ".pi/agent/models.json": pretty({ providers: piProviders(url) }) }),
+    args: ["-p", "--provider", "scripted", "--model", "model"],
+    toolset: "pi",
+  },
+  openclaw: {
+    program: "openclaw",
+    env: () => ({}),
+    files: (url, workspace) => ({
+      ".openclaw/openclaw.json": pretty({
+        models: { providers: piProviders(url) },
+        agents: { defaults: { model: { primary: "scripted/model" }, workspace, skipBootstrap: true } },
+        // A user gives this consent. Tenax never does it for them.
+        plugins: { entries: { tenax: { hooks: { allowConversationAccess: true } } } },
+      }),
+    }),
+    args: ["agent", "--local", "--agent", "main"],
+    promptFlag: "--message",
+    toolset: "openclaw",
+  },
+};
+
+/** `npm run test:e2e -- --more` chooses the second set. */
+export const CLIENTS_IN_USE: Partial<Record<HostName, Client>> =
+  process.env.E2E_HOSTS === "more" ? MORE_CLIENTS : CLIENTS;

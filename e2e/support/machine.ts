@@ -1,4 +1,4 @@
-// A user's machine in a temporary folder: a home, a repository, the four clients and their model.
+// A user's machine in a temporary folder: a home, a repository, the clients and their model.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import {
@@ -16,7 +16,7 @@ import { dirname, join } from "node:path";
 import { BIN, sandboxEnv } from "../../scripts/sandbox.ts";
 import type { HostName } from "../../src/model/conversation.ts";
 import { logFile } from "../../src/providers/system/log.ts";
-import { CLIENTS } from "./clients.ts";
+import { CLIENTS_IN_USE } from "./clients.ts";
 import { type Model, type ModelRequest, startModel } from "./model.ts";
 import { assertLoopbackOnly } from "./network.ts";
 import type { Step } from "./script.ts";
@@ -87,7 +87,7 @@ export function linkSystemTools(bin: string): void {
 function fillPath(bin: string): void {
   const clients = process.env.E2E_CLIENTS;
   if (!clients) throw new Error("No clients are installed. Run these tests with `npm run test:e2e`.");
-  for (const { program } of Object.values(CLIENTS)) {
+  for (const { program } of Object.values(CLIENTS_IN_USE)) {
     symlinkSync(join(clients, "node_modules", ".bin", program), join(bin, program));
   }
   linkSystemTools(bin);
@@ -120,9 +120,9 @@ export async function startMachine(files: Record<string, string> = {}): Promise<
   const bin = join(home, "bin");
   fillPath(bin);
   mkdirSync(env.TMPDIR);
-  for (const client of Object.values(CLIENTS)) {
+  for (const client of Object.values(CLIENTS_IN_USE)) {
     Object.assign(env, client.env(model.url));
-    writeFiles(home, client.files(model.url));
+    writeFiles(home, client.files(model.url, project));
   }
   writeFiles(home, HOME_FILES);
   writeFiles(project, { "README.md": "# Shop\n", ...files });
@@ -148,8 +148,11 @@ export async function startMachine(files: Record<string, string> = {}): Promise<
     tenax: async (...args) => JSON.parse((await succeed("node", [BIN, ...args, "--json"])).stdout),
     ask: async (host, prompt, script = [], { args = [], aside, ...options } = {}) => {
       const before = model.requests.length;
-      model.play(script, aside, prompt);
-      const ran = await succeed(CLIENTS[host].program, [...CLIENTS[host].args, ...args], { input: prompt, ...options });
+      const client = CLIENTS_IN_USE[host];
+      if (!client) throw new Error(`${host} is not among the clients of this run.`);
+      model.play(script, aside, prompt, client.toolset);
+      const words = [...client.args, ...args, ...(client.promptFlag ? [client.promptFlag, prompt] : [])];
+      const ran = await succeed(client.program, words, { input: prompt, ...options });
       return { ...ran, requests: model.requests.slice(before).filter(({ side }) => !side) };
     },
     close: async () => {

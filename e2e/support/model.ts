@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { type Answer, type Api, answersFor, lastStepOfSubagent, type Step } from "./script.ts";
+import { type Answer, type Api, answersFor, lastStepOfSubagent, type Step, type Toolset } from "./script.ts";
 import { encode, serverSentEvent } from "./wire.ts";
 
 export interface ModelRequest {
@@ -26,7 +26,7 @@ export interface Model {
    * Requests that offer tools take the steps in turn, then get "Done.". The others get `aside`. A sub-agent's are known by
    * holding its task and not the user's `prompt`.
    */
-  play(script: Step[], aside?: string, prompt?: string): void;
+  play(script: Step[], aside?: string, prompt?: string, toolset?: Toolset): void;
   close(): Promise<void>;
 }
 
@@ -62,6 +62,7 @@ export async function startModel(project: string): Promise<Model> {
   let subagent: (Queue & { task: string; done: AbortController }) | undefined;
   let usersPrompt = "";
   let aside = ASIDE;
+  let toolset: Toolset | undefined;
 
   async function next(api: Api, { steps, ready }: Queue): Promise<Answer> {
     while (ready.length === 0) {
@@ -77,7 +78,7 @@ export async function startModel(project: string): Promise<Model> {
           ready: [],
           done: new AbortController(),
         };
-      ready.push(...answersFor(step, api, project));
+      ready.push(...answersFor(step, toolset ?? api, project));
     }
     return ready.shift() as Answer;
   }
@@ -111,7 +112,8 @@ export async function startModel(project: string): Promise<Model> {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
-    play: (script, sideText = ASIDE, prompt = "") => {
+    play: (script, sideText = ASIDE, prompt = "", tools = undefined) => {
+      toolset = tools;
       main = { steps: [...script], ready: [] };
       subagent = undefined;
       usersPrompt = prompt;

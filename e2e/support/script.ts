@@ -2,6 +2,8 @@
 import { basename, dirname, join } from "node:path";
 
 export type Api = "anthropic" | "responses" | "gemini" | "chat";
+/** The clients that are not named here have their API's. */
+export type Toolset = Api | "qwen" | "copilot" | "pi" | "openclaw";
 
 export interface Text {
   text: string;
@@ -34,12 +36,19 @@ export type Step = (
 interface Tools {
   shell(command: string): Call;
   read(path: string): Call;
-  delegate(task: string): Call;
+  delegate?(task: string): Call;
   edit(path: string, from: string, to: string): Call[];
-  mcp(name: string): Omit<Call, "input">;
+  mcp(name: string, input: Record<string, unknown>): Omit<Call, "input"> & Partial<Call>;
 }
 
-const TOOLS: Record<Api, Tools> = {
+const PI_TOOLS: Tools = {
+  shell: (command) => ({ tool: "bash", input: { command } }),
+  read: (path) => ({ tool: "read", input: { path } }),
+  edit: (path, oldText, newText) => [{ tool: "edit", input: { path, edits: [{ oldText, newText }] } }],
+  mcp: (name) => ({ tool: `mcp__tenax__${name}` }),
+};
+
+const TOOLS: Record<Toolset, Tools> = {
   anthropic: {
     shell: (command) => ({ tool: "Bash", input: { command } }),
     read: (file_path) => ({ tool: "Read", input: { file_path } }),
@@ -87,6 +96,31 @@ const TOOLS: Record<Api, Tools> = {
     ],
     mcp: (name) => ({ tool: `tenax_${name}` }),
   },
+  qwen: {
+    shell: (command) => ({ tool: "run_shell_command", input: { command, is_background: false } }),
+    read: (file_path) => ({ tool: "read_file", input: { file_path } }),
+    edit: (file_path, old_string, new_string) => [
+      { tool: "read_file", input: { file_path } },
+      { tool: "edit", input: { file_path, old_string, new_string } },
+    ],
+    mcp: (name) => ({ tool: `mcp__tenax__${name}` }),
+  },
+  copilot: {
+    shell: (command) => ({ tool: "bash", input: { command, description: "Run a command" } }),
+    read: (path) => ({ tool: "view", input: { path } }),
+    delegate: (prompt) => ({
+      tool: "task",
+      input: { name: "look", description: "Look", prompt, agent_type: "explore", mode: "sync" },
+    }),
+    edit: (path, old_str, new_str) => [{ tool: "edit", input: { path, old_str, new_str } }],
+    mcp: (name) => ({ tool: `tenax-${name}` }),
+  },
+  pi: PI_TOOLS,
+  openclaw: {
+    ...PI_TOOLS,
+    shell: (command) => ({ tool: "exec", input: { command } }),
+    mcp: (name, args) => ({ tool: "tool_call", input: { id: `tenax__${name}`, args } }),
+  },
 };
 
 /** How a sub-agent ends its work. */
@@ -96,12 +130,15 @@ export function lastStepOfSubagent(api: Api): Step {
 }
 
 /** One step can take two answers, since some clients edit only a file that they have read. */
-export function answersFor(step: Exclude<Step, { meanwhile: unknown }>, api: Api, project: string): Answer[] {
-  const tools = TOOLS[api];
+export function answersFor(step: Exclude<Step, { meanwhile: unknown }>, toolset: Toolset, project: string): Answer[] {
+  const tools = TOOLS[toolset];
   if ("shell" in step) return [{ ...tools.shell(step.shell), tokens: step.tokens }];
   if ("read" in step) return [tools.read(join(project, step.read))];
-  if ("delegate" in step) return [tools.delegate(step.delegate)];
+  if ("delegate" in step) {
+    if (!tools.delegate) throw new Error(`No sub-agent is scripted for ${toolset}.`);
+    return [tools.delegate(step.delegate)];
+  }
   if ("edit" in step) return tools.edit(join(project, step.edit), step.from, step.to);
-  if ("mcp" in step) return [{ ...tools.mcp(step.mcp), input: step.input, tokens: step.tokens }];
+  if ("mcp" in step) return [{ input: step.input, ...tools.mcp(step.mcp, step.input), tokens: step.tokens }];
   return [step];
 }
