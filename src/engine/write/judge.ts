@@ -13,8 +13,6 @@ import { repeatOf } from "./revise.ts";
 
 /** How many of the nearest the model is asked about by their meaning alone. */
 const BY_MEANING = 2;
-/** In a large store something is always somewhat near. It counts only with this lead over the next. */
-const STANDS_OUT = 0.05;
 const NEAREST_IN_BATCH = 4;
 
 /** A memory and one of its neighbours, in order of time. */
@@ -38,8 +36,7 @@ export function comparisonsOf(memory: StoredMemory, neighbours: readonly Neighbo
   return comparable.map(({ memory: other, cosine }, rank) => {
     const isNewer = toldAt(memory, now) >= toldAt(other, now);
     const [earlier, later] = isNewer ? [other.content, memory.content] : [memory.content, other.content];
-    const standsOut = rank === 0 && cosine - (comparable[1]?.cosine ?? 0) >= STANDS_OUT;
-    const isClose = standsOut || (rank < BY_MEANING && cosine >= CLOSE.alike);
+    const isClose = rank === 0 || (rank < BY_MEANING && cosine >= CLOSE.alike);
     return { other, isNewer, pair: { earlier, later, cosine: isClose ? cosine : 0 } };
   });
 }

@@ -90,6 +90,9 @@ export const isAttribute = words(`
   employer city country capital prefix default
 `);
 
+/** Attributes whose values are plain words that exclude each other. A "theme" may be "dark" and "minimal" at once. */
+export const isScale = words("level priority severity colour color");
+
 /** Nouns for what one can have several of: "Dana's friend is Sam". */
 export const isOneOfMany = words(`
   friend son daughter child kid brother sister sibling cousin uncle aunt niece nephew grandchild parent colleague

@@ -41,7 +41,7 @@ export interface Statement {
 
 /** Signs, flags, relative paths and operators are kept: "-18", "-R", "../logs" and ">=" may be all that changed. */
 const WORD =
-  /(?:(?<!\S)(?:[-+]{1,2}|\.{1,2}\/)|[$€£])?[\p{L}\p{N}@~/](?:[\p{L}\p{N}_+#%]|[-./:@',]+(?=[\p{L}\p{N}]))*|:(?=\s)|[<>!]?=|[<>]/gu;
+  /(?:(?<!\S)(?:[-+]{1,2}|\.{1,2}\/)|[$€£])?[\p{L}\p{N}@~/](?:[\p{L}\p{N}_+#%]|[-./:@',]+(?=[\p{L}\p{N}]))*|:(?=\s)|[<>!]?=|[<>]|&&|\|\|/gu;
 
 /** These scripts set no space before a number or a name. */
 const UNSPACED_RUN = /[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3]+/g;

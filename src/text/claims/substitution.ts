@@ -12,6 +12,7 @@ import {
   isHeading,
   isOneOfMany,
   isPreposition,
+  isScale,
   takesNumber,
 } from "./lexicon.ts";
 import { isFunctionWord, isPastForm, predicateAt, type Statement, substanceOf, type Word } from "./statement.ts";
@@ -119,9 +120,10 @@ function nounOf(subject: readonly Word[]): Word | undefined {
   return (end < 0 ? subject : subject.slice(0, end)).at(-1);
 }
 
-/** "Dana's friend", "Tip:" and "there is" introduce one of several. */
-function isOneAmongOthers(subject: readonly Word[]): boolean {
+/** "Dana's friend", "an owner is", "Tip:" and "there is" introduce one of several. */
+function isOneAmongOthers({ subject, head }: Predicate): boolean {
   const noun = nounOf(subject)?.stem ?? "";
+  if (head === "" && /^(?:an?|one|another|some)$/i.test(subject[0]?.text ?? "")) return true;
   if (subject.length === 1 && (isHeading(noun) || noun === "there")) return true;
   return isOneOfMany(noun) && subject.some(({ stem }) => stem === "of") && !subject.some(singlesOut);
 }
@@ -134,6 +136,8 @@ function certaintyOfNumber(predicate: Predicate, { lead, tail }: Difference, kin
   const isSingle = head === "" || holdsOneValue(phrase);
   if (kind.family === "time") {
     if (isMany) return undefined;
+    // "Office hours are on Monday", and on Thursday too.
+    if (head === "" && predicate.subject.slice(-1).some(isPlural)) return "possible";
     return isSingle ? "certain" : kind.sort === "frequency" ? "likely" : "possible";
   }
   if (kind.family === "quantity") {
@@ -166,7 +170,7 @@ function certaintyOfThing(predicate: Predicate, difference: Difference, kinds: V
       const isBare = (words: Word[]): boolean =>
         words.length === 1 && !/(?:ed|[ai]ble|ing)$/.test(words[0]?.text ?? "");
       if (!namesAttribute || !isBare(was) || !isBare(is)) return undefined;
-      return isOneKind && tail.length === 0 ? "likely" : "possible";
+      return isOneKind && tail.length === 0 && isScale(noun?.stem ?? "") ? "likely" : "possible";
     }
     if (!isOneKind || (noun && isPlural(noun))) return "possible";
     return namesAttribute || (sort && family !== "name") ? "certain" : "possible";
@@ -188,8 +192,7 @@ function certaintyOfOpposite({ head, isMany, between }: Predicate, { is, tail }:
 /** A product that is not on the list looks like any other name, or like a word. */
 function differInKind([first, second]: ValueKind[]): boolean {
   if (!first || !second) return false;
-  if (first.family === second.family)
-    return first.sort !== second.sort && ![first.sort, second.sort].includes("numbered");
+  if (first.family === second.family) return first.sort !== second.sort && ![first.sort, second.sort].includes("code");
   const [known, unknown] = first.family === "product" ? [first, second] : [second, first];
   return known.family !== "product" || !["name", "words"].includes(unknown.family) || unknown.sort !== "";
 }
@@ -214,7 +217,7 @@ export function bySubstitution(earlier: Statement, later: Statement): Finding | 
   if (!isOpposite && ([was, is].some(isPhrase) || [was, is].some((words) => substanceOf(words).size === 0)))
     return undefined;
   const predicate = predicateOf(lead, at);
-  if (later.additive || earlier.negated || predicate.past || isOneAmongOthers(predicate.subject)) return APART;
+  if (later.additive || earlier.negated || predicate.past || isOneAmongOthers(predicate)) return APART;
   if (!isOpposite && differInKind(kinds)) return later.changed ? undefined : APART;
 
   const certainty = isOpposite

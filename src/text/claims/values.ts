@@ -83,7 +83,8 @@ function productSort(words: readonly Word[]): string | undefined {
 
 /** Someone who lives in Italy may live in Turin too. The runtime knows the countries, continents and languages. */
 function nameSort(words: readonly Word[]): string {
-  if (words.some(({ kind }) => kind === "number")) return "numbered";
+  // "Building 7" and "CTO" may be of another kind than the name before them, or not.
+  if (words.some(({ text }) => /^\d|^[A-Z]{2}/.test(text))) return "code";
   if (!wellKnown) {
     const letters = [..."abcdefghijklmnopqrstuvwxyz"];
     const codes = letters.flatMap((first) => letters.map((second) => first + second));
