@@ -4,6 +4,7 @@ import { transcriptsIn } from "../hosts/transcripts.ts";
 import { quote, TenaxError } from "../model/errors.ts";
 import { LINK_TYPES } from "../model/link.ts";
 import { type Fields, fieldsOf, stringOf } from "../util/json.ts";
+import { CHAT_SHAPES } from "./chats/web-exports.ts";
 import { CONTENT_NAMES, sorted } from "./fields.ts";
 import { BLANK_OR_COMMENT, jsonLinesOf, jsonValuesOf, valueOfLine } from "./json-values.ts";
 import { type Entries, type Entry, listSource } from "./list.ts";
@@ -52,7 +53,7 @@ const MCP_MEMORY: RecordShape = {
     record.type === "relation" || isRelation(record) ? relationOf(record, position) : observationsOf(record, position),
 };
 
-const SHAPES = [...PREDECESSOR_SHAPES, MCP_MEMORY];
+const SHAPES = [...PREDECESSOR_SHAPES, ...CHAT_SHAPES, MCP_MEMORY];
 /** A list under any other key must show by its first record that it is one of memories. */
 const LISTS = /^(?:memories|memory|facts|notes|items|records|entries|results|rows|data)$/i;
 const SAMPLED = 20;
@@ -62,6 +63,8 @@ const shapeOf = (value: unknown): RecordShape | undefined => SHAPES.find(({ matc
 const isRecord = (value: unknown): boolean => Boolean(shapeOf(value)) || isMemory(value);
 
 function holdsMemories(list: string, first: unknown): boolean {
+  // The file is then one conversation, and is read whole.
+  if (list === "chat_messages") return false;
   if (LISTS.test(list) || shapeOf(first)) return true;
   return Object.keys(fieldsOf(first)).some((key) => /^(?:content|text|memory)$/i.test(key));
 }

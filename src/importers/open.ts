@@ -1,7 +1,9 @@
 // Recognises what `tenax import` is given, by its content. Its name only settles what the content leaves open.
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import { TenaxError } from "../model/errors.ts";
 import { utf8Decoder } from "../providers/files/decode.ts";
+import { historyFormatOf } from "./chats/history.ts";
+import { conversationFilesIn } from "./chats/web-exports.ts";
 import { csvSource, headerIn } from "./csv.ts";
 import { Dates } from "./dates.ts";
 import { CONTENT_NAMES } from "./fields.ts";
@@ -12,7 +14,8 @@ import { isReadableExport, readableItems } from "./readable.ts";
 import type { ImportSource, ReadOptions } from "./source.ts";
 import { headOf, statsOf } from "./text.ts";
 
-const FORMATS = "Tenax imports its own exports, other memory tools' stores, Markdown, JSON, JSON Lines and CSV.";
+const FORMATS =
+  "Tenax imports its own exports, other memory tools' stores, chat histories, Markdown, JSON, JSON Lines and CSV.";
 const AS_CSV = "Save it as CSV (UTF-8), and import that.";
 const UNPACK = "Unpack it, and import what is inside.";
 
@@ -48,6 +51,7 @@ function textIn(path: string, head: Buffer): string {
 async function openText(path: string, head: string, options: ReadOptions): Promise<ImportSource> {
   if (isReadableExport(head))
     return { format: "Tenax Markdown export", items: () => readableItems(path, new Dates(options.dateOrder)) };
+  if (historyFormatOf(path, head)) return openMarkdown(path, options);
   const extension = extname(path).toLowerCase();
   const isNamed = (names: RegExp): boolean => names.test(extension);
   const isMarkdown = isNamed(/^\.(?:md[cx]?|markdown)$/);
@@ -66,6 +70,21 @@ async function openText(path: string, head: string, options: ReadOptions): Promi
   throw refusal(path, "of no format that Tenax knows");
 }
 
+/** An unpacked export of ChatGPT or Claude.ai, or else notes. */
+async function openFolder(path: string, options: ReadOptions): Promise<ImportSource> {
+  const parts: [name: string, source: ImportSource][] = [];
+  for (const file of conversationFilesIn(path)) parts.push([basename(file), await openSource(file, options)]);
+  if (!parts[0]) return openMarkdown(path, options);
+  options.notify(`Of ${path}, only ${parts.map(([name]) => name).join(", ")} is read.`);
+  return {
+    format: parts[0][1].format,
+    async *items() {
+      for (const [name, source] of parts)
+        for await (const item of source.items()) yield { ...item, position: `${name}, ${item.position}` };
+    },
+  };
+}
+
 export async function openSource(path: string, options: ReadOptions): Promise<ImportSource> {
   const stats = statsOf(path);
   // An input is read twice, which a pipe cannot be.
@@ -76,5 +95,5 @@ export async function openSource(path: string, options: ReadOptions): Promise<Im
     const source = await open(path, options);
     if (source) return source;
   }
-  return head ? openText(path, textIn(path, head), options) : openMarkdown(path, options);
+  return head ? openText(path, textIn(path, head), options) : openFolder(path, options);
 }

@@ -6,8 +6,26 @@ export type Unchecked = {
   [Kind in IncomingKind]: { kind: Kind } & { [Field in Exclude<keyof IncomingOf<Kind>, "kind">]?: unknown };
 }[IncomingKind];
 
+/** It becomes a session with its turns, and the memories that it states. Times are ISO strings. */
+export interface Conversation {
+  namespace?: string;
+  key: string;
+  agent: string;
+  /** The agent's own id for it, where Tenax may have captured it from the agent's transcript. */
+  hostSession?: string;
+  title?: string;
+  startedAt?: string;
+  messages: { role: "user" | "assistant"; content: string; at?: string }[];
+}
+
 /** `position` leads a person to it, as in "line 12" or "memories, row 3". */
-export type Item = { position: string } & ({ record: Unchecked } | { kind: IncomingKind; skipped: string });
+export type Item = { position: string } & (
+  | { record: Unchecked }
+  | { conversation: Conversation }
+  | { kind: IncomingKind; skipped: string }
+  /** Content that is left out by design, as a plural: "lines of aider's own output". */
+  | { omitted: string; count: number }
+);
 
 export interface ImportSource {
   /** For the report, such as "Rememora store". */

@@ -52,6 +52,8 @@ export const ImportReport = lazy(() =>
     ),
     /** The first 1,000. */
     skipped: z.array(z.object({ position: z.string(), kind: z.string(), reason: z.string() })),
+    /** What the format holds besides, and is left out by design. */
+    omitted: z.array(z.object({ what: z.string(), count: z.number() })),
   }),
 );
 export type ImportReport = z.output<typeof ImportReport>;

@@ -27,7 +27,19 @@ export async function read(path: string, dateOrder?: "dmy" | "mdy") {
   const records = items.flatMap((item) => ("record" in item ? [item.record] : []));
   const skipped = items.flatMap((item) => ("skipped" in item ? [`${item.position}: ${item.skipped}`] : []));
   const memories = records.filter((record) => record.kind === "memory");
-  return { format: source.format, records, memories, texts: memories.map(({ content }) => content), skipped, notices };
+  const conversations = items.flatMap((item) => ("conversation" in item ? [item.conversation] : []));
+  const omitted: Record<string, number> = {};
+  for (const item of items) if ("omitted" in item) omitted[item.omitted] = (omitted[item.omitted] ?? 0) + item.count;
+  return {
+    conversations,
+    omitted,
+    format: source.format,
+    records,
+    memories,
+    texts: memories.map(({ content }) => content),
+    skipped,
+    notices,
+  };
 }
 
 export const readText = (name: string, content: string | Buffer, dateOrder?: "dmy" | "mdy") =>

@@ -6,6 +6,7 @@ import { fingerprint } from "../../model/ids.ts";
 import { dayOf } from "../../providers/files/notes.ts";
 import { frontMatterOf, type Statement, spelledOut } from "../../text/markdown.ts";
 import { stringOf } from "../../util/json.ts";
+import { type HistoryFormat, historyFormatOf } from "../chats/history.ts";
 import { Dates } from "../dates.ts";
 import { memoryItem, type Sorted, TIMES } from "../fields.ts";
 import { isReadableExport, readableItems } from "../readable.ts";
@@ -75,6 +76,7 @@ interface Survey {
   /** For a decision's file, the file of the one that replaces it. */
   successors: Map<string, string>;
   exports: Set<string>;
+  histories: Map<string, HistoryFormat>;
   faults: Map<string, string>;
 }
 
@@ -98,9 +100,9 @@ function successorsOf(decisions: Map<string, Known>): Map<string, string> {
   return successors;
 }
 
-async function isExport(file: string): Promise<boolean> {
-  for await (const head of piecesOf(file)) return isReadableExport(head);
-  return false;
+async function startOf(file: string): Promise<string> {
+  for await (const head of piecesOf(file)) return head;
+  return "";
 }
 
 async function surveyOf(path: string, { dateOrder, notify }: ReadOptions): Promise<Survey> {
@@ -110,13 +112,15 @@ async function surveyOf(path: string, { dateOrder, notify }: ReadOptions): Promi
   });
   const [dates, decisions] = [new Dates(dateOrder), new Map<string, Known>()];
   const [exports, faults] = [new Set<string>(), new Map<string, string>()];
+  const histories = new Map<string, HistoryFormat>();
   let isNamedFile = !pages.isFolder;
   for (const file of pages.files) {
     try {
-      if (await isExport(file)) {
-        exports.add(file);
-        continue;
-      }
+      const head = await startOf(file);
+      const history = historyFormatOf(file, head);
+      if (history) histories.set(file, history);
+      else if (isReadableExport(head)) exports.add(file);
+      if (history || exports.has(file)) continue;
       const page = await pageAt(file);
       const { decision, shared } = page;
       for (const date of [decision?.date, ...TIMES.map((field) => shared.known[field])]) dates.witness(date);
@@ -134,7 +138,7 @@ async function surveyOf(path: string, { dateOrder, notify }: ReadOptions): Promi
     isNamedFile = false;
   }
   if (told.size > MOST_NOTICES) notify(`${told.size - MOST_NOTICES} more links or files were not read.`);
-  return { pages, dates, decisions, successors: successorsOf(decisions), exports, faults };
+  return { pages, dates, decisions, successors: successorsOf(decisions), exports, histories, faults };
 }
 
 function* statedIn(file: string, page: Page, { pages, decisions }: Survey): Generator<string> {
@@ -200,18 +204,21 @@ function* itemsOf(file: string, page: Page, survey: Survey): Generator<Item> {
 
 export async function openMarkdown(path: string, options: ReadOptions): Promise<ImportSource> {
   const survey = await surveyOf(path, options);
-  const { pages, decisions, exports, faults, dates } = survey;
+  const { pages, decisions, exports, histories, faults, dates } = survey;
   if (pages.files.size === 0) {
     const fault = "has no Markdown files, and is not the store of a memory tool that Tenax knows.";
     throw new TenaxError("invalid_input", `${path} ${fault} Name a file in it.`);
   }
   async function* items(): AsyncGenerator<Item> {
     for (const file of pages.files) {
-      const [fault, name] = [faults.get(file), pages.nameOf(file)];
+      const [fault, history, name] = [faults.get(file), histories.get(file), pages.nameOf(file)];
       if (fault) yield { position: name, kind: "memory", skipped: fault };
+      else if (history) yield* history.items(file, name);
       else if (exports.has(file)) yield* readableItems(file, dates, `${name}, `);
       else yield* itemsOf(file, await pageAt(file), survey);
     }
   }
-  return { format: 2 * decisions.size >= pages.files.size ? "Decision records" : "Markdown", items };
+  const isMostly = ({ size }: { size: number }): boolean => 2 * size >= pages.files.size;
+  const [history] = isMostly(histories) ? histories.values() : [];
+  return { format: history?.format ?? (isMostly(decisions) ? "Decision records" : "Markdown"), items };
 }

@@ -2,6 +2,7 @@
 import { basename, join } from "node:path";
 import { TenaxError } from "../../model/errors.ts";
 import type { ImportSource, Opener, ReadOptions, RecordShape } from "../source.ts";
+import { claudeMemStore } from "./claude-mem.ts";
 import { MEMWRIGHT_EXPORT, memwrightStore } from "./memwright.ts";
 import { OPENCODE_LIST } from "./opencode/records.ts";
 import { isOpencodeFolder, opencodeFile, openOpencodeFolder } from "./opencode/store.ts";
@@ -9,9 +10,16 @@ import { encrypted, REMEMORA_EXPORT, rememoraStore } from "./rememora.ts";
 import { isFile, isSqlite, Snapshot, statsOf } from "./snapshot.ts";
 import { openVexDump, VEX_LIST } from "./vex/records.ts";
 
-const DATABASES = ["rememora.db", "memory.db"];
+const DATABASES = ["rememora.db", "memory.db", "claude-mem.db"];
 
-const BELOW = ["data", ".rememora", ".memwright", join(".opencode-mem0", "data"), join(".opencode-mem", "data")];
+const BELOW = [
+  "data",
+  ".rememora",
+  ".memwright",
+  ".claude-mem",
+  join(".opencode-mem0", "data"),
+  join(".opencode-mem", "data"),
+];
 const DATABASE_NAME = /\.(?:db|sqlite3?)$/i;
 const SMALLEST_PAGE = 512;
 
@@ -27,7 +35,7 @@ function refuseEncrypted(path: string): void {
 function foreign(store: Snapshot): TenaxError {
   const message = store.has("memories", "namespace_id", "slug")
     ? "is a store of Tenax. Import what `tenax export` makes of it, or put it in place with `tenax restore`."
-    : "is a SQLite database, but not of Rememora, Memwright or opencode-mem0. Export its memories as JSON or CSV, and import that.";
+    : "is a SQLite database, but not of Rememora, Memwright, opencode-mem0 or claude-mem. Export its memories as JSON or CSV, and import that.";
   return new TenaxError("invalid_input", `${store.path} ${message}`);
 }
 
@@ -36,7 +44,8 @@ async function openDatabase(path: string, options: ReadOptions, isNamed: boolean
   const store = await Snapshot.of(path);
   let source: ImportSource | undefined;
   try {
-    source = rememoraStore(store) ?? memwrightStore(store) ?? (await opencodeFile(store, options));
+    source =
+      rememoraStore(store) ?? memwrightStore(store) ?? claudeMemStore(store) ?? (await opencodeFile(store, options));
     // A folder of notes may hold another program's memory.db.
     if (!source && isNamed) throw foreign(store);
     return source;

@@ -1,7 +1,7 @@
 // Converts the records of another tool or file format into Tenax's own.
 
 import { openSource } from "../../../importers/open.ts";
-import type { ImportSource, Item, ReadOptions } from "../../../importers/source.ts";
+import type { Conversation, ImportSource, ReadOptions, Unchecked } from "../../../importers/source.ts";
 import { derivedId, fingerprint } from "../../../model/ids.ts";
 import { Incoming, type IncomingOf } from "../../../model/incoming.ts";
 import type { StoredMemory } from "../../../model/memory.ts";
@@ -14,6 +14,7 @@ import { fold } from "../../../text/terms.ts";
 import { addressed } from "../../core/audience.ts";
 import { entityNode } from "../../search/graph/nodes.ts";
 import { type Aliases, appraised, memoryFrom } from "../../write/enrich.ts";
+import { Findings, messagesOf, recordsOf } from "./conversations.ts";
 import { forDeclared, named } from "./destinations.ts";
 import { type Arrival, type ArrivalOf, cleaned, type Feed, type Run } from "./run.ts";
 
@@ -155,7 +156,7 @@ class Converter {
   }
 }
 
-async function* stepsOf(run: Run, source: ImportSource): AsyncIterable<Arrival | undefined> {
+async function* stepsOf(run: Run, source: ImportSource, findings: Findings): AsyncIterable<Arrival | undefined> {
   const converter = new Converter(run);
   const destinations = new Map<string | undefined, { namespace: Namespace; aliases: Aliases }>();
   const destinationOf = async (incoming: Incoming) => {
@@ -170,28 +171,59 @@ async function* stepsOf(run: Run, source: ImportSource): AsyncIterable<Arrival |
     converter.direct(incoming.namespace, namespace, isDeclaration ? incoming.id : undefined);
     return destination;
   };
-  const arrivalOf = async (item: Item & { record: object }): Promise<Arrival | undefined> => {
-    const incoming = await cleaned(Incoming, withoutNulls(item.record));
+  const convert = async (position: string, record: Unchecked): Promise<Arrival | undefined> => {
+    const incoming = await cleaned(Incoming, withoutNulls(record));
     const { namespace, aliases } = await destinationOf(incoming);
     if (incoming.kind === "namespace") return undefined;
     const converted = await converter.convert(incoming, aliases);
     if (converted.kind === "memory") converted.record = addressed(converted.record, namespace);
-    return { position: item.position, countsAs: incoming.kind, namespace, ...converted } as Arrival;
+    return { position, countsAs: incoming.kind, namespace, ...converted } as Arrival;
   };
+  const arrivalOf = (position: string, record: Unchecked): Promise<Arrival | undefined> =>
+    convert(position, record).catch((error) => run.skipFor(error, { position, countsAs: record.kind }));
+
+  async function* conversationSteps(position: string, conversation: Conversation): AsyncIterable<Arrival | undefined> {
+    const { agent, hostSession } = conversation;
+    const said = await messagesOf(run, conversation);
+    const [head, ...turns] = recordsOf(conversation, said);
+    const session = await arrivalOf(position, head as Unchecked);
+    if (session?.kind !== "session") return;
+    const { sessions, turns: stored } = run.engine.store.read(session.namespace.id);
+    const captured = hostSession && (await sessions.ofHost(agent, hostSession));
+    if (captured && (await stored.from(captured.id, 0, 1)).length > 0)
+      return yield run.skip(session, "Tenax has captured it from the agent's own transcript.");
+    yield session;
+    const turnIds = new Map<string, string>();
+    for (const turn of turns) {
+      const arrival = await arrivalOf(position, turn);
+      if (arrival?.kind === "turn") turnIds.set(arrival.record.ref, arrival.record.id);
+      yield arrival;
+    }
+    await findings.draw(run, session, { agent, session: session.record.id, turnIds }, said);
+  }
+
   for await (const item of source.items()) {
-    const label = { position: item.position, countsAs: "record" in item ? item.record.kind : item.kind };
-    yield "record" in item
-      ? await arrivalOf(item).catch((error) => run.skipFor(error, label))
-      : run.skip(label, item.skipped);
+    const { position } = item;
+    if ("record" in item) yield await arrivalOf(position, item.record);
+    else if ("conversation" in item) yield* conversationSteps(position, item.conversation);
+    else if ("omitted" in item) run.omit(item.omitted, item.count);
+    else yield run.skip({ position, countsAs: item.kind }, item.skipped);
   }
 }
 
 export async function foreignFeed(path: string, options: ReadOptions): Promise<Feed> {
   const source = await openSource(path, options);
+  const findings = new Findings();
   return {
     format: source.format,
-    items: () => source.items(),
-    steps: (run) => stepsOf(run, source),
+    async *items() {
+      for await (const item of source.items()) {
+        if ("conversation" in item) yield* item.conversation.messages;
+        if (!("omitted" in item)) yield item;
+      }
+    },
+    steps: (run) => stepsOf(run, source, findings),
+    finish: (run) => findings.save(run),
     close: async () => source.close?.(),
   };
 }

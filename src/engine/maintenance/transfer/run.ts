@@ -66,12 +66,18 @@ export class Run {
     this.engine = engine;
     this.input = input;
     this.now = engine.clock();
-    this.report = { format, dryRun: Boolean(input.dryRun), namespaces: [], counts: {}, skipped: [] };
+    this.report = { format, dryRun: Boolean(input.dryRun), namespaces: [], counts: {}, skipped: [], omitted: [] };
   }
 
   count(outcome: Outcome, kind: string): void {
     this.report.counts[kind] ??= { added: 0, updated: 0, existing: 0, skipped: 0 };
     this.report.counts[kind][outcome]++;
+  }
+
+  omit(what: string, count = 1): void {
+    const known = this.report.omitted.find((each) => each.what === what);
+    if (known) known.count += count;
+    else this.report.omitted.push({ what, count });
   }
 
   skip({ position, countsAs, record }: Label & { record?: unknown }, reason: string): undefined {

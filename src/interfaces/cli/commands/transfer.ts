@@ -9,7 +9,7 @@ import { counts } from "../views.ts";
 
 const SKIPS_SHOWN = 20;
 
-function showReport({ format, dryRun, namespaces, counts: byKind, skipped }: ImportReport): string {
+function showReport({ format, dryRun, namespaces, counts: byKind, skipped, omitted }: ImportReport): string {
   const words = {
     added: dryRun ? "to add" : "added",
     updated: dryRun ? "to update" : "updated",
@@ -28,6 +28,7 @@ function showReport({ format, dryRun, namespaces, counts: byKind, skipped }: Imp
       .slice(0, SKIPS_SHOWN)
       .map(({ position, kind, reason }) => paint("yellow", `Skipped ${kind} at ${position}: ${reason}`)),
     ...(unlisted > 0 ? [`And ${unlisted} more. --json lists up to 1,000.`] : []),
+    ...omitted.map(({ what, count }) => `Left out ${what}: ${count}`),
     ...(dryRun ? ["Nothing was changed."] : []),
   ].join("\n");
 }
