@@ -1,6 +1,8 @@
 // The MCP tools.
 import type { Conflict } from "../../model/change.ts";
+import { TenaxError, unless } from "../../model/errors.ts";
 import { parseMemoryUri } from "../../model/ids.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Diagnosis } from "../../model/repair.ts";
 import type { Input, Tenax } from "../../operations/library.ts";
 import { redact } from "../../text/redact.ts";
@@ -95,6 +97,31 @@ async function seenFromAfar(tenax: Tenax): Promise<Diagnosis> {
   return { healthy: true, checks };
 }
 
+async function turnWithContext(tenax: Tenax, id: string): Promise<object> {
+  const { turn, before, after, ...where } = await tenax.readTurn({ id });
+  const dated = ({ at, ...rest }: typeof turn): object => ({ ...rest, date: at });
+  const context = { before: before.map(dated), after: after.map(dated) };
+  return { ...dated(turn), category: "turn", status: "quoted", ...where, ...context };
+}
+
+async function conflictNamed(tenax: Tenax, id: string): Promise<object | undefined> {
+  const { conflicts } = await tenax.listConflicts({ status: "all", limit: LIMITS.results });
+  const conflict = conflicts.find((each) => each.id === id);
+  return conflict && conflictOf(conflict);
+}
+
+/** An agent does not keep apart the kinds of id that results give it. */
+async function anyRecord(tenax: Tenax, id: string): Promise<object> {
+  try {
+    return recordOf(await tenax.get({ id }));
+  } catch (error) {
+    if (!(error instanceof TenaxError) || error.code !== "not_found") throw error;
+    const other = (await unless("not_found", turnWithContext(tenax, id))) ?? (await conflictNamed(tenax, id));
+    if (!other) throw error;
+    return other;
+  }
+}
+
 const CORE_TOOLS: Tool[] = [
   tool({
     name: "memory_add",
@@ -110,6 +137,7 @@ const CORE_TOOLS: Tool[] = [
       event_date: "at",
       confidence: "confidence",
       importance: "importance",
+      files: "files",
       supersedes: "supersedes",
     },
     async call(input, { tenax, agent }) {
@@ -122,7 +150,7 @@ const CORE_TOOLS: Tool[] = [
     name: "memory_recall",
     title: "Recall what is relevant",
     description:
-      "Get the memories that bear on a task or question, within a token budget. Gives none when nothing is relevant.",
+      "Get the memories and quotes from earlier sessions that bear on a task or question, within a token budget. Gives none when nothing is relevant.",
     operation: "recall",
     parameters: { query: "query", budget: "budget", namespace: "namespace", all_projects: "allProjects" },
     async call(input, { tenax }) {
@@ -155,7 +183,9 @@ const CORE_TOOLS: Tool[] = [
     },
     required: [],
     async call({ query, limit = 10, ...filters }, { tenax }) {
-      const result = await (query ? tenax.search({ ...filters, query, limit }) : tenax.list({ ...filters, limit }));
+      const result = await (query
+        ? tenax.search({ ...filters, query, limit, quote: true })
+        : tenax.list({ ...filters, limit }));
       const found = "hits" in result ? result.hits : result.memories;
       return { count: found.length, memories: found.map(briefOf), ...(result.notice && { notice: result.notice }) };
     },
@@ -163,10 +193,11 @@ const CORE_TOOLS: Tool[] = [
   tool({
     name: "memory_get",
     title: "Get a memory",
-    description: "Get one memory in full, by id or URI.",
+    description:
+      "Get what a result's id or URI names: a memory in full, a turn with those around it, a handoff or a conflict.",
     operation: "get",
     parameters: { memory_id: "id" },
-    call: async (input, { tenax }) => recordOf(await tenax.get(input)),
+    call: ({ id }, { tenax }) => anyRecord(tenax, id),
   }),
   tool({
     name: "memory_forget",

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, it, onTestFinished } from "vitest";
-import { BIN } from "../../scripts/sandbox.ts";
-import { contentsOf, FAKE_TOKEN, repository, sandbox } from "../support/helpers.ts";
+import { BIN } from "../../../scripts/sandbox.ts";
+import { contentsOf, FAKE_TOKEN, repository, sandbox } from "../../support/helpers.ts";
 
 async function connect({ env, folder }: ReturnType<typeof sandbox>, name = "test-agent", cwd = folder, options = {}) {
   const client = new Client({ name, version: "1" }, options);
@@ -62,7 +62,7 @@ it("answers in Memwright's shapes", async () => {
   for (const args of [{ query: "cache" }, { entity: "redis" }]) {
     expect(await call("memory_search", args)).toEqual({
       count: 1,
-      memories: [{ ...memory, ...fields, status: "active" }],
+      memories: [{ ...memory, ...fields, status: "active", date: "2026-03-01T00:00:00.000Z" }],
     });
   }
   expect(await call("memory_get", { memory_id: added.id })).toMatchObject({
@@ -256,4 +256,32 @@ it("records what an agent adds as the agent's: it disputes a person's fact, and 
   expect((await add("The request timeout is 95 seconds")).superseded).toEqual([added.id]);
   await add("Prefers long variable names", { category: "preference" });
   expect((await box.json(["profile"])).preferences).toEqual([]);
+});
+
+it("gives a turn as a dated quote, and reads around any id that a result gave", async () => {
+  const box = sandbox();
+  const contents = ["why are rows missing?", "The exporter skips equal timestamps.", "order by id too, then"];
+  const turns = contents.map((content, index) => ({
+    speaker: index % 2 ? "assistant" : "user",
+    content,
+    at: "2026-03-02T12:00:00.000Z",
+  }));
+  await box.json(["ingest", "--session", "s"], { stdin: JSON.stringify(turns) });
+  const { call } = await connect(box);
+  const said = { content: contents[1], speaker: "assistant", date: turns[1].at, status: "quoted" };
+  const query = "exporter skips timestamps";
+  expect((await call("memory_recall", { query })).memories).toContainEqual(expect.objectContaining(said));
+  const [found] = (await call("memory_search", { query })).memories;
+  expect(found).toMatchObject(said);
+  expect(await call("memory_get", { memory_id: found.id })).toMatchObject({
+    ...said,
+    before: [{ content: contents[0] }],
+    after: [{ content: contents[2] }],
+  });
+
+  const handoff = await call("memory_handoff", { summary: "The export is half done" });
+  expect((await call("memory_get", { memory_id: handoff.id })).content).toContain("half done");
+  const { id } = await call("memory_add", { content: "The pool size stays at 5", files: ["db/pool.ts"] });
+  expect((await box.json(["get", id])).files).toEqual(["db/pool.ts"]);
+  expect((await call("memory_get", { memory_id: "nothing" })).error).toContain("nothing");
 });
