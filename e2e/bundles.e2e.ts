@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { BIN, ROOT } from "../scripts/sandbox.ts";
-import { doctorOn, injectedIn } from "./support/checks.ts";
+import { doctorOn, injectedIn, SEARCH_RESULT } from "./support/checks.ts";
 import { type Machine, startMachine } from "./support/machine.ts";
 
 const DECISION = "We keep prices in whole cents, because floats lose money.";
@@ -22,7 +22,7 @@ const BUNDLES = [
     ],
     uninstall: ["plugin", "uninstall", "tenax@tenax"],
     copies: ".claude/plugins/cache",
-    call: { tool: "mcp__plugin_tenax_tenax__memory_stats", input: {} },
+    call: { tool: "mcp__plugin_tenax_tenax__memory_search", input: {} },
     args: ["--allowedTools", "mcp__plugin_tenax_tenax"],
   },
   {
@@ -32,7 +32,7 @@ const BUNDLES = [
     install: [["extensions", "install", "./gemini", "--consent"]],
     uninstall: ["extensions", "uninstall", "tenax"],
     copies: ".gemini/extensions",
-    call: { mcp: "memory_stats", input: {} },
+    call: { mcp: "memory_search", input: {} },
     args: [],
   },
 ];
@@ -67,7 +67,7 @@ describe.each(BUNDLES)(
       for (const words of install) await succeed(words);
       const { requests } = await machine.ask(host, "Show the total in the cart.", [call], { args });
       expect(injectedIn(requests[0])).toContain(DECISION);
-      expect(requests.map(({ text }) => text.includes("db_size_bytes"))).toEqual([false, true]);
+      expect(requests.map(({ text }) => SEARCH_RESULT.test(text))).toEqual([false, true]);
       expect(await doctorOn(machine, host)).toMatch(/^Set up by the (plugin|extension) .* A hook last fired at /);
     });
 

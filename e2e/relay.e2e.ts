@@ -1,6 +1,6 @@
 // One set-up, then the four clients take turns in one repository. Each test builds on those before it.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { doctorOn, injectedIn, memoriesOn } from "./support/checks.ts";
+import { doctorOn, injectedIn, memoriesOn, SEARCH_RESULT } from "./support/checks.ts";
 import { CLIENTS_IN_USE } from "./support/clients.ts";
 import { type Conversation, type Machine, startMachine } from "./support/machine.ts";
 
@@ -51,9 +51,6 @@ const source = ({ fix, error }) =>
 /** Fails as the first shift's script did, and nobody repairs it. */
 const RELAPSE = { script: "seed.js", error: SHIFTS[0].error, fix: "const ready = true;" };
 
-/** A field in the answer of memory_stats. */
-const STATS = "db_size_bytes";
-
 let machine: Machine;
 
 beforeAll(async () => {
@@ -75,7 +72,7 @@ describe.each(SHIFTS.map((shift, index) => ({ ...shift, earlier: SHIFTS.slice(0,
       { edit: script, from: broken(fix), to: fix },
       { shell: `node ${script}` },
       ...(before ? [{ shell: `node ${RELAPSE.script}` }] : []),
-      { mcp: "memory_stats", input: {} },
+      { mcp: "memory_search", input: {} },
       { text: reply },
     ]);
   });
@@ -99,8 +96,8 @@ describe.each(SHIFTS.map((shift, index) => ({ ...shift, earlier: SHIFTS.slice(0,
 
   it("reaches the MCP server", () => {
     const [beforeCall, afterCall] = conversation.requests.slice(-2);
-    expect(beforeCall.text).not.toContain(STATS);
-    expect(afterCall.text).toContain(STATS);
+    expect(beforeCall.text).not.toMatch(SEARCH_RESULT);
+    expect(afterCall.text).toMatch(SEARCH_RESULT);
   });
 
   it("has its decision captured", async () => {

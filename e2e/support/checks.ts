@@ -6,6 +6,9 @@ import type { Diagnosis } from "../../src/model/repair.ts";
 import type { Machine } from "./machine.ts";
 import type { ModelRequest } from "./model.ts";
 
+/** In the answer of memory_search. Some clients put that in a JSON string. */
+export const SEARCH_RESULT = /"memories\\*":\[/;
+
 /** The text inside Tenax's frames. Gemini CLI escapes their angle brackets. */
 export function injectedIn(request: ModelRequest | undefined): string {
   const frames = (request?.text ?? "").matchAll(/tenax-memory note=(.*?)\/tenax-memory/gs);

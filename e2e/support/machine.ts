@@ -13,6 +13,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { Readable } from "node:stream";
 import { BIN, sandboxEnv } from "../../scripts/sandbox.ts";
 import type { HostName } from "../../src/model/conversation.ts";
 import { logFile } from "../../src/providers/system/log.ts";
@@ -22,7 +23,7 @@ import { assertLoopbackOnly } from "./network.ts";
 import type { Step } from "./script.ts";
 
 export interface RunOptions {
-  input?: string;
+  input?: string | Readable;
   cwd?: string;
   env?: Record<string, string>;
 }
@@ -102,7 +103,7 @@ async function execute(program: string, args: string[], { input = "", cwd, env }
       output[name] += text;
     });
   }
-  child.stdin.on("error", () => {}).end(input);
+  (typeof input === "string" ? Readable.from([input]) : input).pipe(child.stdin.on("error", () => {}));
   const limit = setTimeout(() => child.pid && process.kill(-child.pid, "SIGKILL"), RUN_LIMIT_MS);
   const [code] = await once(child, "close").finally(() => clearTimeout(limit));
   return { code, ...output };

@@ -16,7 +16,12 @@ export async function within(limitMs, work) {
 /** Resolves to what the command prints. */
 export async function runTenax(args, input, cwd, limitMs) {
   const [program, ...leading] = TENAX;
-  const child = spawn(program, [...leading, ...args], { cwd, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+  const options = { cwd, stdio: ["pipe", "pipe", "ignore"], windowsHide: true };
+  // On Windows the bare name is npm's tenax.cmd, which only a shell can start. The arguments are fixed words.
+  const child =
+    process.platform === "win32" && program === "tenax"
+      ? spawn([program, ...args].join(" "), { ...options, shell: true })
+      : spawn(program, [...leading, ...args], options);
   const printed = new Promise((done, fail) => {
     const chunks = [];
     child.on("error", fail);

@@ -88,6 +88,8 @@ export interface Site {
   command: string[];
   /** Tenax's folders where they are not the default, for a host that does not pass its environment on. */
   variables: Record<string, string>;
+  /** The names of the variables from which the user's settings take keys, for such a host too. */
+  keyVariables: string[];
 }
 
 /** One entry of Tenax's in one of the host's files. Adding it is idempotent. */

@@ -45,7 +45,7 @@ function noticeOf(engine: Engine, { kept, retired, conflicts }: Placement): stri
       : []),
     ...retired.map((memory) => {
       const when = memory.status === "active" ? ` from ${localDay(kept.at)}` : "";
-      return `This replaces ${textOf(memory)}${when}. If both hold, run \`tenax undo ${memory.id}\` or call memory_undo.`;
+      return `This replaces ${textOf(memory)}${when}. If both hold, run \`tenax undo ${memory.id}\`.`;
     }),
     ...conflicts.map(({ id, other }) =>
       kept.origin === "agent" && isFromPerson(other)

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { itemsOf, realPath } from "../../providers/config-files/draft.ts";
 import { JsonFile, settingsIn } from "../../providers/config-files/json.ts";
 import { putTable, readToml, removeTable } from "../../providers/config-files/toml.ts";
+import { NETWORK_VARIABLES } from "../../providers/system/environment.ts";
 import { fieldsOf } from "../../util/json.ts";
 import type { HostSetup, Part, Site } from "../adapter.ts";
 import { opencodeFolder } from "../opencode/adapter.ts";
-import { shellLine } from "../setup/command.ts";
+import { shellLine, WINDOWS_PROGRAM } from "../setup/command.ts";
 import { type FoundHook, type HookGroup, type Hooks, hooksIn, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
 import { hasUsersText, instructionParts } from "../setup/instructions.ts";
 import { SERVER_NAME, type Slot, serverEntry, serverPart } from "../setup/server.ts";
@@ -28,6 +29,8 @@ const FORWARDED_VARIABLES = [
   "TENAX_DATABASE_URL",
   "HF_HUB_OFFLINE",
   "HF_ENDPOINT",
+  "PGPASSWORD",
+  ...NETWORK_VARIABLES,
 ];
 
 const slot: Slot = {
@@ -41,9 +44,10 @@ function folderOf({ scope, env, project }: Site): string {
 }
 
 /** Codex trusts a hook by a hash of its definition, so any change here makes every user approve it again. */
-function hooksFor({ command, platform }: Site): Hooks {
+function hooksFor({ command, platform, scope }: Site): Hooks {
   const line = shellLine([...command, "hook", "codex"], platform);
-  const within = (timeout: number): HookGroup => ({ hooks: [{ type: "command", command: line, timeout }] });
+  const start = { command: line, ...(scope === "project" && { commandWindows: `${WINDOWS_PROGRAM} hook codex` }) };
+  const within = (timeout: number): HookGroup => ({ hooks: [{ type: "command", ...start, timeout }] });
   const always = within(TIMEOUT_SECONDS);
   return {
     SessionStart: always,
@@ -71,15 +75,9 @@ function instructions({ scope, env, project }: Site): Part[] {
 const snakeCase = (event: string): string => event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
 
 /** Of compact JSON with sorted keys, as Codex computes it. */
-function hashOf({ event, group, handler }: FoundHook): string {
-  const {
-    additionalContextLimit,
-    async = false,
-    command,
-    statusMessage,
-    timeout = DEFAULT_TIMEOUT_SECONDS,
-    type,
-  } = handler;
+function hashOf({ event, group, handler }: FoundHook, { platform }: Site): string {
+  const command = (platform === "win32" && handler.commandWindows) || handler.command;
+  const { additionalContextLimit, async = false, statusMessage, timeout = DEFAULT_TIMEOUT_SECONDS, type } = handler;
   const hooks = [{ additionalContextLimit, async, command, statusMessage, timeout, type }];
   const definition = JSON.stringify({ event_name: snakeCase(event), hooks, matcher: group.matcher });
   return `sha256:${createHash("sha256").update(definition).digest("hex")}`;
@@ -92,7 +90,7 @@ function obstacles(site: Site): string[] {
   const isRun = (hook: FoundHook): boolean =>
     [hooksFile, realPath(hooksFile)].some((path) => {
       const state = fieldsOf(states[[path, snakeCase(hook.event), hook.groupIndex, hook.handlerIndex].join(":")]);
-      return state.trusted_hash === hashOf(hook) && state.enabled !== false;
+      return state.trusted_hash === hashOf(hook, site) && state.enabled !== false;
     });
   const { skipped } = settingsIn(hooksFile, (file) => ({
     skipped: hooksIn(new JsonFile(file), "codex").filter((hook) => !isRun(hook)),
@@ -107,7 +105,7 @@ function obstacles(site: Site): string[] {
 
 export const setup: HostSetup = {
   parts(site) {
-    const entry = { ...serverEntry(site, site.variables), env_vars: FORWARDED_VARIABLES };
+    const entry = { ...serverEntry(site, site.variables), env_vars: [...FORWARDED_VARIABLES, ...site.keyVariables] };
     return [
       hooksPart(join(folderOf(site), "hooks.json"), "codex", site, hooksFor(site)),
       serverPart(join(folderOf(site), "config.toml"), site, entry, slot),

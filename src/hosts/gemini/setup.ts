@@ -2,20 +2,30 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringsOf } from "../../providers/config-files/draft.ts";
 import { settingsIn } from "../../providers/config-files/json.ts";
-import { userHome } from "../../providers/system/environment.ts";
+import { PROXY_VARIABLES, userHome } from "../../providers/system/environment.ts";
 import { fieldsOf } from "../../util/json.ts";
 import type { HostSetup, Site } from "../adapter.ts";
-import { shellLine } from "../setup/command.ts";
+import { portableLine, shellLine } from "../setup/command.ts";
 import { ALWAYS_SUCCEED, type HookGroup, type Hooks, hooksPart, isOutdated, TIMEOUT_SECONDS } from "../setup/hooks.ts";
 import { instructionParts } from "../setup/instructions.ts";
 import { serverEntry, serverPart } from "../setup/server.ts";
 import { DELEGATING_TOOL, geminiFolder } from "./adapter.ts";
 
 const NAME = "tenax";
+/** Gemini CLI keeps a variable from a server when its name or value looks secret, unless the entry names it. */
+const WITHHELD_VARIABLES = ["TENAX_TOKEN", "PGPASSWORD", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", ...PROXY_VARIABLES];
 
-function hooksFor({ command, platform }: Site): Hooks {
+/** Without the empty default, an unset variable would get the reference itself as its value. */
+function referencesFor({ keyVariables }: Site): Record<string, string> {
+  return Object.fromEntries([...WITHHELD_VARIABLES, ...keyVariables].map((name) => [name, `\${${name}:-}`]));
+}
+
+function hooksFor({ command, platform, scope }: Site): Hooks {
   // Gemini blocks the prompt on any exit code above 1, such as the shell's when Tenax is not installed.
-  const line = shellLine([...command, "hook", "gemini"], platform) + ALWAYS_SUCCEED;
+  const line =
+    scope === "project"
+      ? portableLine("hook gemini")
+      : shellLine([...command, "hook", "gemini"], platform) + ALWAYS_SUCCEED;
   const always: HookGroup = {
     hooks: [{ name: NAME, type: "command", command: line, timeout: TIMEOUT_SECONDS * 1000 }],
   };
@@ -59,7 +69,7 @@ function outdatedExtension(site: Site): string[] {
 export const setup: HostSetup = {
   parts: (site) => [
     hooksPart(settingsFile(site), "gemini", site, hooksFor(site)),
-    serverPart(settingsFile(site), site, serverEntry(site)),
+    serverPart(settingsFile(site), site, serverEntry(site, referencesFor(site))),
     ...instructionParts(join(site.scope === "user" ? geminiFolder(site.env) : site.project, "GEMINI.md")),
   ],
   bundle: (site) => (isExtensionOn(site) ? `the extension ${NAME}` : undefined),

@@ -4,7 +4,7 @@ import type { HostSetup } from "../adapter.ts";
 import { claudeFolder } from "../claude-code/adapter.ts";
 import { fileInUse, instructionParts } from "../setup/instructions.ts";
 import { pluginPart } from "../setup/plugin.ts";
-import { jsonSlot, serverPart } from "../setup/server.ts";
+import { jsonSlot, SERVER_ARGUMENTS, serverPart } from "../setup/server.ts";
 import { opencodeFolder } from "./adapter.ts";
 
 export const setup: HostSetup = {
@@ -12,7 +12,7 @@ export const setup: HostSetup = {
     const { scope, env, project } = site;
     const [folder, shared] = scope === "user" ? [opencodeFolder(env), claudeFolder(env)] : [project, project];
     const [own, fallback] = [join(folder, "AGENTS.md"), join(shared, "CLAUDE.md")];
-    const entry = { type: "local", command: [...site.command, "mcp"] };
+    const entry = { type: "local", command: [...site.command, ...SERVER_ARGUMENTS] };
     const servers = ["opencode.json", "opencode.jsonc"].map((name) =>
       serverPart(join(folder, name), site, entry, jsonSlot("mcp")),
     );

@@ -38,6 +38,17 @@ export function shellLine(words: readonly string[], platform: NodeJS.Platform): 
   return isPowerShell && line.includes("'") ? `& ${line}` : line;
 }
 
+/** For `tenax`, PowerShell picks npm's `tenax.ps1`, which the default policy of Windows forbids it to run. */
+export const WINDOWS_PROGRAM = "tenax.cmd";
+
+/**
+ * One line for every platform, where a host has no setting for Windows alone. It always succeeds. A POSIX shell takes
+ * the first quote for a character, runs `tenax` and exits. PowerShell takes all up to the second quote for a value.
+ */
+export function portableLine(args: string): string {
+  return `set _ \\'; tenax ${args}; exit 0 #'; ${WINDOWS_PROGRAM} ${args}; exit 0`;
+}
+
 /** The reverse of `shellLine`. A line that is more than one plain command has no words. */
 export function wordsOf(line: string): string[] {
   if (line.startsWith("& ")) {

@@ -4,7 +4,7 @@ import { type Editable, itemsOf, stringsOf } from "../../providers/config-files/
 import { JsonFile, settingsIn } from "../../providers/config-files/json.ts";
 import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
 import type { Part, Site } from "../adapter.ts";
-import { isWrittenAt, wordsOf } from "./command.ts";
+import { isWrittenAt, portableLine, wordsOf } from "./command.ts";
 
 /** A hook gives up by itself well before this. */
 export const TIMEOUT_SECONDS = 5;
@@ -31,7 +31,8 @@ export interface FoundHook {
 
 /** How the handler starts Tenax, if it runs `hook HOST`. */
 function commandOf(handler: Fields, host: HostName): string[] | undefined {
-  const line = stringsOf(handler.command).join(" ");
+  const written = stringsOf(handler.command).join(" ");
+  const line = written === portableLine(`hook ${host}`) ? `tenax hook ${host}` : written;
   const words = handler.args ? [line, ...stringsOf(handler.args)] : wordsOf(line.replace(ALWAYS_SUCCEED, ""));
   const command = words.slice(0, -2);
   return words.slice(-2).join(" ") === `hook ${host}` && /tenax/i.test(command.join(" ")) ? command : undefined;
@@ -85,8 +86,9 @@ export function hooksPart(path: string, host: HostName, { scope }: Site, wanted:
       if (present.length === 0) json.append(["hooks", event], group);
       // A timeout that the user changed stays.
       for (const hook of present.filter(isOurs)) {
-        const { command, args } = group.hooks[0];
+        const { command, commandWindows, args } = group.hooks[0];
         json.set([...pathOf(hook), "command"], command);
+        if (commandWindows) json.set([...pathOf(hook), "commandWindows"], commandWindows);
         if (args) json.set([...pathOf(hook), "args"], args);
         else json.remove([...pathOf(hook), "args"]);
       }

@@ -6,6 +6,7 @@ import { ADAPTERS } from "../../../hosts/registry.ts";
 import { tenaxCommand } from "../../../hosts/setup/command.ts";
 import { ALL_HOSTS, type AnyHost } from "../../../model/conversation.ts";
 import type { Scope } from "../../../model/setup.ts";
+import { keyVariablesOf } from "../../../providers/config.ts";
 import { Draft, realPath } from "../../../providers/config-files/draft.ts";
 import { findRepository } from "../../../providers/git/repository.ts";
 import { type Environment, userHome } from "../../../providers/system/environment.ts";
@@ -25,7 +26,8 @@ export function isInstalled(host: AnyHost, env: Environment): boolean {
   return existsSync(folder(env)) || isOnPath(program, env);
 }
 
-export function siteOf({ config: { env, home, modelDir }, cwd }: Engine, scope: Scope): Site {
+export function siteOf({ config, cwd }: Engine, scope: Scope): Site {
+  const { env, home, modelDir } = config;
   const variables = {
     ...(home !== join(userHome(env), ".tenax") && { TENAX_HOME: home }),
     ...((env.TENAX_MODEL_DIR || env.XDG_CACHE_HOME) && { TENAX_MODEL_DIR: modelDir }),
@@ -37,6 +39,7 @@ export function siteOf({ config: { env, home, modelDir }, cwd }: Engine, scope: 
     project: findRepository(cwd)?.worktree ?? cwd,
     command: tenaxCommand(scope, env),
     variables: scope === "user" ? variables : {},
+    keyVariables: scope === "user" ? keyVariablesOf(config) : [],
   };
 }
 

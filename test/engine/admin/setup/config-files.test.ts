@@ -71,6 +71,7 @@ describe("JSON", () => {
     project: "/p",
     command: ["/n/node", "/t/tenax.cjs"],
     variables: {},
+    keyVariables: [],
   };
   const parts = geminiSetup.parts(site).slice(0, 2);
 
@@ -218,6 +219,7 @@ describe("commands", () => {
         project: "/p",
         command,
         variables: {},
+        keyVariables: [],
       });
       const file = fileOf("");
       hooks.add(file);

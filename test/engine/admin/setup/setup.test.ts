@@ -68,17 +68,19 @@ describe("set-up", () => {
   test("gives each host the server in its own shape, and no approval", async () => {
     const { user, tenax, env } = await machine();
     const report = await tenax.setUp({ hosts });
-    const server = { command: process.execPath, args: [BIN, "mcp"] };
+    const server = { command: process.execPath, args: [BIN, "mcp", "--tools", "core"] };
     const pinned = { ...server, env: { TENAX_HOME: tenax.home, TENAX_MODEL_DIR: env.TENAX_MODEL_DIR } };
     expect(user.json(".claude.json")).toEqual({ mcpServers: { tenax: server } });
-    expect(user.json(".gemini/settings.json").mcpServers).toEqual({ tenax: server });
+    expect(user.json(".gemini/settings.json").mcpServers).toEqual({
+      tenax: { ...server, env: expect.objectContaining({ TENAX_TOKEN: expect.any(String) }) },
+    });
     expect(user.json(".cursor/mcp.json")).toEqual({ mcpServers: { tenax: pinned } });
     expect(user.json(".codeium/windsurf/mcp_config.json")).toEqual({ mcpServers: { tenax: pinned } });
     expect(parseToml(user.read(".codex/config.toml"))).toEqual({
       mcp_servers: { tenax: { ...pinned, env_vars: expect.arrayContaining(["TENAX_EMBEDDER"]) } },
     });
     expect(user.json(".config/opencode/opencode.json")).toEqual({
-      mcp: { tenax: { type: "local", command: [process.execPath, BIN, "mcp"] } },
+      mcp: { tenax: { type: "local", command: [process.execPath, ...server.args] } },
     });
     expect(user.read(".config/opencode/plugins/tenax.js")).toContain(
       `const TENAX = ${JSON.stringify([process.execPath, BIN])};`,
