@@ -19,12 +19,10 @@ export function launch(
   args: readonly string[],
   { nodeFlags = [], stderr = "ignore" }: Launch = {},
 ): ChildProcess {
-  // Gemini CLI hands its MCP servers an empty value for each variable that is unset, which not every program ignores.
-  const inherited = Object.fromEntries(Object.entries(env).filter(([, value]) => value));
   return spawn(process.execPath, [...nodeFlags, programPath(), ...args], {
     // Not the project's folder, which Windows would refuse to delete while the process is in it.
     cwd: tmpdir(),
-    env: { ...inherited, TENAX_HOME: home, TENAX_MODEL_DIR: modelDir },
+    env: { ...env, TENAX_HOME: home, TENAX_MODEL_DIR: modelDir },
     detached: true,
     stdio: ["ignore", "ignore", stderr],
     windowsHide: true,

@@ -2,6 +2,7 @@ import { TenaxError } from "../../../model/errors.ts";
 import { formatBytes } from "../../../model/limits.ts";
 import type { Diagnosis, Status } from "../../../model/repair.ts";
 import type { Input } from "../../../operations/library.ts";
+import { NETWORK_VARIABLES } from "../../../providers/system/environment.ts";
 import { printable } from "../../../text/shorten.ts";
 import type { ToolSet } from "../../mcp/server.ts";
 import { command, type Invocation, operationCommand } from "../command.ts";
@@ -78,6 +79,8 @@ export const mcpCommand = command({
   ],
   examples: ["claude mcp add --scope user tenax -- tenax mcp", "tenax mcp --tools core"],
   async run({ flags: { namespace, tools }, open }: Invocation<{ namespace?: string; tools: ToolSet }>) {
+    // Gemini CLI passes an empty value for a variable that is unset, and OpenSSL would take that for a file's name.
+    for (const name of NETWORK_VARIABLES) if (process.env[name] === "") delete process.env[name];
     const { serve } = await import("../../mcp/server.ts");
     await serve((cwd) => open({ cwd, namespace, modelWaitMs: MCP_MODEL_WAIT_MS }, true), tools);
   },

@@ -84,7 +84,11 @@ describe("JSON", () => {
       const { hooks, mcpServers } = parse(once, errors, { allowTrailingComma: true });
       expect(errors).toEqual([]);
       expect(hooks.SessionEnd.at(-1).hooks[0].command).toBe("/n/node /t/tenax.cjs hook gemini; exit 0");
-      expect(mcpServers.tenax).toEqual({ command: "/n/node", args: ["/t/tenax.cjs", "mcp"] });
+      expect(mcpServers.tenax).toEqual({
+        command: "/n/node",
+        args: ["/t/tenax.cjs", "mcp", "--tools", "core"],
+        env: expect.any(Object),
+      });
       if (text.includes("\r\n")) expect(once).not.toMatch(/[^\r]\n/);
       for (const part of parts) part.add(file);
       expect(file.text).toBe(once);
