@@ -10,7 +10,7 @@ const RUNS = [
   "pairs --max true-fact-lost=0.02 --max correction-lost=0 --min stale-retired=0.60 --min stale-caught=0.80 --max false-alarm=0.25 --min same-folded=0.65",
   "facts --min current@1=0.92",
   "secrets --keyword --max leaked=0.06 --max damaged=0.10",
-  "capture --min kept=0.70 --max junk=0.10 --max copied=0.70",
+  "capture --min kept=0.85 --max junk=0.05 --max copied=0.70",
 ];
 
 const scorer = resolve(process.argv[2] ?? "../shared/eval/score.mjs");

@@ -26,6 +26,8 @@ export interface NamespaceState {
   firstCheckout?: string;
   /** On `global`: what was captured into it from known folders has been moved out. */
   straysMoved?: boolean;
+  /** The time of the first turn that was captured without the embedding model, and has not been classified since. */
+  lackedModelSince?: string;
   /** The first name first. Earlier exports, backups and other tools still use them. */
   formerNames?: string[];
   /** The memory weights that beat the defaults on this namespace's feedback, for each search mode. */

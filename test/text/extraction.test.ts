@@ -83,6 +83,8 @@ describe("a statement", () => {
     "Never push until I say so",
     "The agent should NEVER access, print (e.g. cat) any environment files!!",
     "If you touch the schema, always regenerate the client, and never commit it by hand",
+    "Never push to main. Unless it is a hotfix.",
+    "Benutze niemals Abkürzungen (z. B. usr oder cfg) in Namen",
     "I am allergic to nuts.",
     "todo for later: refunds dont handle partial amounts",
     "我们决定用 Redis 做缓存，不用 Memcached",
@@ -111,6 +113,13 @@ describe("a statement", () => {
     "it broke:\\nCart.cs\tCA1031\tGeneral exceptions should never be caught",
   ])("is not made of %j", async (text) => {
     expect(await contents(`U: ${text}`)).toEqual([]);
+  });
+
+  it.each([
+    ["Never do any of these:\\n- use default exports", "Never do any of these: use default exports"],
+    ["In the legacy module:\\n- always use callbacks", "In the legacy module: always use callbacks"],
+  ])("keeps the negation or condition that its list stands under: %s", async (text, content) => {
+    expect(await contents(`U: ${text}`)).toEqual([content]);
   });
 
   it("is made of a plan only where that chooses one tool over another", async () => {

@@ -104,8 +104,7 @@ export async function extractFrom(
   );
   for (const { source, ...statement } of statements) {
     const { at } = turns[Math.max(0, source - known)] as ExtractionResult["turns"][number];
-    if (!statement.tentative && !isWhollyRedacted(statement.content))
-      finds.push({ ...statement, at, ref: messages[source]?.ref });
+    if (!isWhollyRedacted(statement.content)) finds.push({ ...statement, at, ref: messages[source]?.ref });
   }
   progress.recent = messages
     .slice(-RECENT.messages)

@@ -20,6 +20,7 @@ import { addUp, type Captured, capture } from "./capture.ts";
 import { runLlmWork } from "./curation/queue.ts";
 import { outboxTrouble, sendOutbox } from "./outbox.ts";
 import { captureLeased, queueSilent, workQueue } from "./queue.ts";
+import { reclassify } from "./reclassify.ts";
 
 const WAIT_FOR_WORKER_MS = 100;
 
@@ -157,6 +158,7 @@ export async function curate(engine: Engine, input: CurateInput): Promise<Curati
     const queued = await workQueue(engine);
     addUp(total, queued);
     total.conversations += queued.conversations;
+    await reclassify(engine);
   }
   const trouble = await outboxTrouble(engine);
   if (trouble) engine.notify(trouble);

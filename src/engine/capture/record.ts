@@ -3,9 +3,11 @@ import type { Recorded, Recording } from "../../model/capture.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { Draft } from "../../model/save.ts";
+import type { Turn } from "../../model/session.ts";
 import { keyOf } from "../../store/search-index.ts";
 import type { NamespaceReader } from "../../store/store.ts";
 import { compareByRules } from "../../text/claims/compare.ts";
+import { wordingOf } from "../../text/extraction/repeats.ts";
 import { terms } from "../../text/terms.ts";
 import { inTurn } from "../../util/async.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
@@ -22,11 +24,12 @@ const MOST_TERMS = 24;
 const POSTINGS_PER_TERM = 100;
 const COMPARED = 5;
 
-/** The memories on a partition that say the same, in these words or in others. */
-async function restatementsOf(
+type Partition = "current" | "retired";
+
+async function nearestByKeyword(
   { index, memories }: NamespaceReader,
   content: string,
-  partition: "current" | "retired",
+  partition: Partition,
 ): Promise<StoredMemory[]> {
   const shared = new Map<number, number>();
   const own = [...new Set(terms(content))].slice(0, MOST_TERMS);
@@ -34,11 +37,18 @@ async function restatementsOf(
     shared.set(posting, (shared.get(posting) ?? 0) + 1);
   const nearest = [...shared].sort((a, b) => b[1] - a[1]).slice(0, COMPARED);
   const entries = await index.entries(nearest.map(([posting]) => keyOf(posting)));
-  const restated = (await memories.byIds(entries.map(({ record }) => record))).filter(
-    (other) => compareByRules({ earlier: other.content, later: content, cosine: 0 }).reason === "restated",
+  return memories.byIds(entries.map(({ record }) => record));
+}
+
+/** The memories on a partition that say the same, in these words or in others. */
+async function restatementsOf(reader: NamespaceReader, content: string, partition: Partition): Promise<StoredMemory[]> {
+  const restated = (await nearestByKeyword(reader, content, partition)).filter(
+    (other) =>
+      wordingOf(other.content) === wordingOf(content) ||
+      compareByRules({ earlier: other.content, later: content, cosine: 0 }).reason === "restated",
   );
   return [
-    ...(await memories.repeatsOf(content, partition === "retired" ? ["archived", "superseded"] : ["active"])),
+    ...(await reader.memories.repeatsOf(content, partition === "retired" ? ["archived", "superseded"] : ["active"])),
     ...restated,
   ];
 }
@@ -113,8 +123,19 @@ async function isSettled(engine: Engine, namespace: Namespace | undefined, draft
   return isTold || wasDiscarded(reader, draft);
 }
 
-async function saveNew(engine: Engine, name: string, drafts: Traced[]): Promise<Recorded["memories"]> {
+/** A rule that is said again, louder, takes its first wording, so that it is kept once and the repeat is counted. */
+async function asFirstSaid(engine: Engine, namespace: Namespace | undefined, draft: Traced): Promise<Traced> {
+  if (!namespace || draft.origin !== "said") return draft;
+  const near = await nearestByKeyword(engine.store.read(namespace.id), draft.content, "current");
+  const first = near.find(
+    ({ content, principal }) => principal === engine.principal && wordingOf(content) === wordingOf(draft.content),
+  );
+  return first ? { ...draft, content: first.content } : draft;
+}
+
+async function saveNew(engine: Engine, name: string, given: Traced[]): Promise<Recorded["memories"]> {
   const namespace = await namespaceNamed(engine, name);
+  const drafts = await inTurn(given, (draft) => asFirstSaid(engine, namespace, draft));
   const settled = await inTurn(drafts, (draft) => isSettled(engine, namespace, draft));
   const memories = drafts.filter((_, index) => !settled[index]);
   const { results } = await saveMany(engine, { namespace: name, memories });
@@ -133,23 +154,43 @@ async function keep(engine: Engine, name: string, drafts: Traced[]): Promise<Rec
   });
 }
 
-export async function record(engine: Engine, given: Recording): Promise<Recorded> {
-  const namespace = await forWriting(engine, given.namespace);
-  const recording = await unpurgedRecording(engine, namespace, given);
-  if (recording.sealed && !engine.remote && !namespace.sealed && namespace.name !== GLOBAL)
-    await engine.store.write(namespace.id, authorOf(engine), (writer) => writer.namespace.update({ sealed: true }));
-  const { id: session } = await keepSession(engine, namespace, recording, recording);
-  const turns = recording.turns.filter(({ at }) => at >= retainedSince(engine));
-  const { added } = await ingest(engine, { namespace: namespace.name, session, turns });
-  const refs = recording.finds.flatMap(({ ref }) => ref ?? []);
+/** Leaves out the tentative ones that were not said before. */
+async function confirmed(engine: Engine, namespace: Namespace, finds: Find[], sources: Turn[]): Promise<Find[]> {
+  if (!finds.some(({ tentative }) => tentative)) return finds;
+  const { recurrenceTest } = await import("./recurrence.ts");
+  const recurs = await recurrenceTest(engine, engine.store.read(namespace.id));
+  const kept = await inTurn(finds, (find) => {
+    const turn = sources.find(({ ref }) => ref === find.ref);
+    return orSkip(engine, "memory", async () =>
+      !find.tentative || (turn && (await recurs(find.content, turn))) ? [find] : [],
+    );
+  });
+  return kept.flat();
+}
+
+/** Where the finds come from. `sealed` says that a rule seals the folder that the agent worked in. */
+interface Setting {
+  session: string;
+  agent: string;
+  sealed?: boolean;
+}
+
+/** Saves what was found in a session's stored turns, and returns the new memories. */
+export async function keepFinds(
+  engine: Engine,
+  namespace: Namespace,
+  { session, agent, sealed }: Setting,
+  finds: Find[],
+): Promise<Recorded["memories"]> {
+  const refs = finds.flatMap(({ ref }) => ref ?? []);
   const sources = refs.length > 0 ? await engine.store.read(namespace.id).turns.byRefs(session, refs) : [];
-  const mayLeave = !recording.sealed && !engine.rights.namespaces && !(await isSealed(engine, namespace));
+  const mayLeave = !sealed && !engine.rights.namespaces && !(await isSealed(engine, namespace));
   const [local, general]: [Traced[], Traced[]] = [[], []];
-  for (const find of recording.finds) {
-    const { ref, personal, ...fields } = find;
+  for (const find of await confirmed(engine, namespace, finds, sources)) {
+    const { ref, personal, tentative, ...fields } = find;
     const draft = {
       ...fields,
-      agent: recording.host,
+      agent,
       session,
       sourceTurn: sources.find((turn) => turn.ref === ref)?.id,
     };
@@ -160,7 +201,31 @@ export async function record(engine: Engine, given: Recording): Promise<Recorded
       (await isRepeatedRule(engine, namespace, find)) && !(await isSettled(engine, namespace, draft)) ? [draft] : [];
     general.push(...(await orSkip(engine, "memory", ifRepeated)));
   }
-  const memories = [...(await keep(engine, namespace.name, local)), ...(await keep(engine, GLOBAL, general))];
+  return [...(await keep(engine, namespace.name, local)), ...(await keep(engine, GLOBAL, general))];
+}
+
+/** Marks how far back the turns must be classified again. */
+async function noteLackOfModel(engine: Engine, { id, state }: Namespace, turns: Recording["turns"]): Promise<void> {
+  const [first] = turns.map(({ at }) => at).sort();
+  if (first && (!state.lackedModelSince || first < state.lackedModelSince))
+    await engine.store.write(id, authorOf(engine), (writer) => writer.namespace.remember({ lackedModelSince: first }));
+}
+
+export async function record(engine: Engine, given: Recording): Promise<Recorded> {
+  const namespace = await forWriting(engine, given.namespace);
+  const recording = await unpurgedRecording(engine, namespace, given);
+  if (recording.sealed && !engine.remote && !namespace.sealed && namespace.name !== GLOBAL)
+    await engine.store.write(namespace.id, authorOf(engine), (writer) => writer.namespace.update({ sealed: true }));
+  const { id: session } = await keepSession(engine, namespace, recording, recording);
+  const turns = recording.turns.filter(({ at }) => at >= retainedSince(engine));
+  const { added } = await ingest(engine, { namespace: namespace.name, session, turns });
+  if (recording.lackedModel && !engine.remote) await noteLackOfModel(engine, namespace, turns);
+  const memories = await keepFinds(
+    engine,
+    namespace,
+    { session, agent: recording.host, sealed: recording.sealed },
+    recording.finds,
+  );
   if (added > 0) await queueCuration(engine, namespace, session);
   return { session, turns: added, memories };
 }

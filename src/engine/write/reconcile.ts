@@ -69,6 +69,8 @@ export function decide(
     const [older, newer] = isNewer ? [other, memory] : [memory, other];
     const { outcome, reason } = verdicts(pair);
     if (!reason || (reason === "reworded" && isRecord(older))) return [];
+    // Two sentences of one message are both meant.
+    if (reason !== "restated" && memory.sourceTurn !== null && memory.sourceTurn === other.sourceTurn) return [];
     const allowed = outcome === "replaces" && mayRetire(newer, older, defaultBranch);
     if (reason === "restated") {
       // Folding would carry one's wording to the other's readers.

@@ -7,6 +7,7 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { runLlmWork } from "../../engine/capture/curation/queue.ts";
 import { queueSilent, workQueue } from "../../engine/capture/queue.ts";
+import { reclassify } from "../../engine/capture/reclassify.ts";
 import { isPaused } from "../../engine/core/automation.ts";
 import type { Engine } from "../../engine/core/engine.ts";
 import { settle } from "../../engine/core/pending-vectors.ts";
@@ -66,6 +67,7 @@ const CHORES: Chore[] = [
   { name: "capture", everyMs: 0, run: (engine, signal) => queueSilent(engine).then(() => workQueue(engine, signal)) },
   { name: "vectors", everyMs: 10_000, run: (engine) => engine.embeddings.embed([""]).then(() => settle(engine)) },
   { name: "model", everyMs: 10_000, run: ({ embeddings }) => embeddings.download().then(() => embeddings.migrate()) },
+  { name: "rules", everyMs: 60_000, run: (engine, signal) => reclassify(engine, signal) },
   { name: "curation", everyMs: 3000, run: (engine, signal) => runLlmWork(engine, { signal }) },
   { name: "upkeep", everyMs: 0, run: upkeepIfDue },
 ];

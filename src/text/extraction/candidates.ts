@@ -72,10 +72,15 @@ const REQUEST =
 /** The only places where a sentence is cut. What follows is a new thought, which no "not" or "if" before it reaches. */
 const NEW_THOUGHT = /,\s+(?=anyway\b|(?:so |and )?(?:can|could) (?:you|u) )/i;
 const CONDITION = anyOf`if | when(?:ever)? | unless | before | after | once | every time`;
+const LISTS_RULES = anyOf`rules | conventions | preferences | guidelines | to remember`;
+const LIMITS = opensWith`(?:only |just )?(?:for|in|on|during|while)`;
 /** It cannot be read without the sentence before it. */
 const LEANS = opensWith`
   it | they | that is | those | otherwise | because | the reason | same goes | (?:please )?(?:stop|do not|never)(?: it| that)?\W*$
-  | not \S+(?: \S+)?$ | lass das | sonst | weil | porque | bo | иначе | потому`;
+  | not \S+(?: \S+)?$ | unless | except | until | only (?:if|when) | lass das | sonst | weil | außer | porque | salvo | bo | chyba że
+  | иначе | потому | кроме | (?:除非|否则|ただし).*`;
+/** The full stop was an abbreviation's, or stood inside brackets. */
+const UNFINISHED = /\([^()]*$|(?<!\p{L})(?:np|tzn|bzw|ggf|z\. ?B|p\. ?ej|т\. ?[ед]|напр|incl|esp)\.$/u;
 /** A pronoun within the first words, before any noun that it could stand for. */
 const PRONOUN =
   /^((?:(?:please|let['’]?s|we|i|always|never|do not|don['’]?t|ever|stop|should|must|from now on,?) )*\w+ (?:to |with |on )?)(?:it|them|(?:that|this|those|these)(?=\W*$|,| (?:again|here|in|for|on|from|to|the|a|way|anymore|by|with|without)\b))(?! when)\b/i;
@@ -89,7 +94,8 @@ function dangles(text: string): boolean {
 
 /** Output, paths, code and commands that nothing marked as pasted have few plain words, or a layout that nobody types. */
 function isProse(text: string): boolean {
-  if (/\t|^[^\p{L}\d`"'(@¿¡*-]|\.{5}|\S{60}(?<!http\S+)|\(\w+ \w+,| --?[a-z]\S* .*--?[a-z]/u.test(text)) return false;
+  if (/\t|^[^\p{L}\d`"'(@¿¡*-]|\.{5}|[!-~]{60}(?<!http\S+)|\(\w+ \w+,| --?[a-z]\S* .*--?[a-z]/u.test(text))
+    return false;
   if (/[\u3040-\ud7af]{3}/.test(text)) return true;
   const tokens = plainForm(text).split(" ");
   const plain = tokens.filter((token) => /^\P{L}{0,2}[\p{L}\p{M}'-]+\P{L}{0,4}$/u.test(token));
@@ -111,8 +117,7 @@ function thoughtsIn(line: string): string[] {
     if (
       thoughts.length > 0 &&
       joined.length <= LONGEST_STATEMENT &&
-      !isQuestion(sentence) &&
-      dangles(sentence.replace(LEAD_IN, ""))
+      (UNFINISHED.test(thoughts.at(-1) as string) || (!isQuestion(sentence) && dangles(sentence.replace(LEAD_IN, ""))))
     )
       thoughts[thoughts.length - 1] = joined;
     else thoughts.push(...(CONDITION.test(plainForm(sentence)) ? [sentence] : sentence.split(NEW_THOUGHT)));
@@ -127,14 +132,25 @@ function standingAlone(text: string, answer: Turn | undefined): string | undefin
   return name && !other && PRONOUN.test(text) ? text.replace(PRONOUN, (_, before) => before + name) : undefined;
 }
 
+/** For each line, the lead-in that it cannot be read without: "In the legacy code:" or "Never do any of these:". */
+function headingsOf(lines: readonly string[]): string[] {
+  let heading = "";
+  return lines.map((line) => {
+    if (withoutBullet(line) !== line) return heading;
+    const leadIn = /[:：]$/.test(line) ? (sentencesOf(line).at(-1) ?? "") : "";
+    const limits = [CONDITION, LIMITS, cue.CUES.negation].some((each) => each.test(plainForm(leadIn)));
+    heading = limits ? `${leadIn} ` : "";
+    return "";
+  });
+}
+
 export function candidatesOfPerson(turn: Turn, previous: Turn | undefined): Candidate[] {
+  const headings = headingsOf(turn.lines);
   const thoughts = turn.lines.flatMap((text, line) =>
-    thoughtsIn(text).map((thought) => ({
-      thought,
-      plain: plainForm(thought),
-      line,
-      isItem: withoutBullet(text) !== text,
-    })),
+    thoughtsIn(text).map((own) => {
+      const thought = headings[line] + own;
+      return { thought, plain: plainForm(thought), line, isItem: withoutBullet(text) !== text };
+    }),
   );
   thoughts.splice(MOST_SENTENCES / 2, thoughts.length - MOST_SENTENCES);
   const hasOutput = turn.hasPaste || thoughts.some(({ thought }) => !isProse(thought));
@@ -168,7 +184,7 @@ export function candidatesOfPerson(turn: Turn, previous: Turn | undefined): Cand
     const structure = [
       ...atLeast("sentences", thoughts.length, [2, 4, 8]),
       ...(upTo.slice(0, -1).some((each) => cue.COMMISSIONS.test(each.plain)) ? ["specifies"] : []),
-      ...(isItem ? ["item"] : []),
+      ...(isItem ? [LISTS_RULES.test(thoughts[0]?.plain ?? "") ? "listedRule" : "item"] : []),
       ...(hasOutput ? [line === 0 ? "beforeOutput" : "amidOutput"] : []),
       ...atLeast("line", line, [1, 3]),
       ...(cue.CUES.remember.test(plain) ? ["cue:remember"] : []),
@@ -214,7 +230,7 @@ export function lessonIn(turn: Turn, before: readonly Turn[], proof: Proof): Can
   const told = toldIn(turn);
   const diagnosis = told.findIndex((sentence) => cue.DIAGNOSES.test(plainForm(sentence)));
   const isShort =
-    sentencesIn(turn).length <= SHORT_MESSAGE && !turn.lines.some((line) => cue.NARRATES.test(plainForm(line)));
+    sentencesIn(turn).length <= SHORT_MESSAGE && !sentencesIn(turn).some((text) => cue.NARRATES.test(plainForm(text)));
   if (diagnosis >= 0 ? proof === "none" || (!isShort && proof !== "confirmed") : !isShort) return undefined;
   const lesson = told.slice(isShort ? 0 : diagnosis).slice(0, LESSON_SENTENCES);
   while (inSentences(lesson).length > LONGEST_STATEMENT) lesson.pop();

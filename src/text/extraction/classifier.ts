@@ -39,8 +39,9 @@ export function probability(weights: Weights, { speaker, features }: Example, ve
 
 export function categoryOf({ categories }: Weights, example: Example, vector?: Float32Array): Category {
   // What is said to last is no account of something that happened.
-  const possible = CATEGORIES.filter(
-    (category) => isUnmarked(example) || (category !== "event" && category !== "case"),
+  const isAccount = { event: isUnmarked(example), case: isUnmarked(example) && example.features.has("cue:solved") };
+  const possible = CATEGORIES.filter((category) =>
+    category === "event" || category === "case" ? isAccount[category] : true,
   );
   const scores = possible.map((category) => logOdds(categories[category], example.features, vector));
   return possible[scores.indexOf(Math.max(...scores))] as Category;

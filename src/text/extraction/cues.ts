@@ -30,7 +30,7 @@ export const CUES = {
   standing: words`
     from_(?:now|here)_on going_forward in_(?:the_)?future next_time in_general whenever (?:every|each|any)_time rule
     convention policy standard standardi[sz]* as_(?:much|far)_as_possible wherever ab_jetzt in_zukunft künftig a_partir_de_ahora od_teraz
-    впредь отныне désormais daqui_pra_frente d'ora_in_poi 以后 今后 每次 一律 统一 今後 これから 毎回 統一 ルール 앞으로 다음부터 매번`,
+    впредь отныне в_дальнейшем désormais daqui_pra_frente d'ora_in_poi 以后 今后 每次 一律 统一 今後 これから 毎回 統一 ルール 앞으로 다음부터 매번`,
   absolute: words`
     always never ever no_matter_what immer nie niemals siempre nunca jamás zawsze nigdy всегда никогда toujours jamais sempre
     mai asla her_zaman завжди ніколи altijd nooit 永远 始终 必须 禁止 绝不 常に 必ず 絶対 항상 절대 꼭 반드시`,
@@ -42,7 +42,7 @@ export const CUES = {
     prefiero gustan? wolę lubię предпочитаю люблю préfère aime gosto prefiro 喜欢 讨厌 好き 好み 嫌い 선호 싫어 좋아해`,
   again: words`
     i_(?:already_)?(?:told_you|tell_you|said) you_keep you_forg[eo]t (?:can|could)_we_not (?<!to_)stop_\p{L}+ing how_many_times hör_auf gesagt deja_de te_dije olvid*
-    przestań mówiłem zapomnia* хватит говорил* arrête déjà_dit para_de smettila 别再 说过 やめて 何度も 그만`,
+    przestań mówiłem zapomnia* хватит говорил* arrête déjà_dit para_de smettila 别再 说过 都说了 又忘 言ったはず 했잖아 wie_oft cuántas_veces ile_razy сколько_раз やめて 何度も 그만`,
   remember: words`
     remember (?:keep|bear)_in_mind for_(?:the_record|future_reference) fyi btw heads_up note_that merk_dir denk_daran recuerda
     (?:za)?pamiętaj запомни помни retiens lembre* ricorda 记住 記住 覚えて 기억해`,
@@ -79,8 +79,11 @@ export const CUES = {
   arranged: anyOf`
     (?:lives?|go|goes|stays?|runs?|listens?) (?:in|under|on|at|through|to|behind) | owns | uses | is on \d+
     | (?:is|are) (?:\w+ )?(?:generated|hosted|deployed|stored|kept|managed|pinned|served|reachable|named)`,
+  outright: anyOf`(?:^|^please |^we |should |must )(?:never|always)(?! mind| seen| heard| the)`,
   own: opensWith`my (?:\w+ )?(?:shell|editor|ide|terminal|os|name|time ?zone|\w+day) is | i (?:only )?(?:use|work|live|speak) | i am allergic`,
-  solved: anyOf`turn(?:s|ed) out | root cause | (?:the )?(?:cause|culprit|fix) (?:is|was) | (?:fixed|solved) (?:it|them|the|by) | caused by`,
+  solved: words`
+    turn(?:s|ed)_out root_cause (?:cause|culprit|fix)_(?:is|was) (?:fixed|solved)_(?:it|them|the|by) caused_by lag_am se_arregló
+    okazało_się оказалось 原来是 解决了 原因は 원인은`,
   progress: anyOf`i (?:am|was) (?:\w+ )?\w+ing | i (?:have |just |already )+\w+ | i (?:went|ran|got|tried|meant|see) | feel free`,
   task: TASK,
   verbFirst: new RegExp(`^(?:${VERBS_OR_NOUNS.source})`, "u"),
@@ -143,7 +146,7 @@ export const NOTHING_NEW = anyOf`
   typos? | my (?:mistake|bad|error|fault) | i (?:forgot|missed|accidentally|mistakenly|introduced|broke)
   | from memory | i (?:recall|remember) | memor(?:y|ies) (?:says?|notes?|shows?) | (?:earlier|previous|last) session`;
 export const NARRATES = opensWith`
-  (?:now,? |next,? |first,? )?(?:let me|let us|i will|i am going to|want me|shall i|should i) | here is
+  (?:now,? |next,? |first,? )?(?:let me|let us|i will|i am going to|i can|want me|shall i|should i) | here is
   | you are (?:\w+ )?right | (?:perfect|great|excellent|done|sorry|good \w+|found it|i (?:see|found) the \w+)\W*$`;
 export const RELEASED = anyOf`
   v?\d+\.\d+\S* (?:[^,]{1,60}, )?(?:\w+ ){0,3}(?:shipped|released|published|yanked|rolled back|is (?:out|live))

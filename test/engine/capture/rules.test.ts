@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { repeatsPaste } from "../../../src/engine/capture/curation/decisions.ts";
 import { contentsOf, open, repository, temporaryFolder } from "../../support/helpers.ts";
-import { type Beat, writeTranscript } from "../../support/transcripts.ts";
+import { type Beat, REPAIR, writeTranscript } from "../../support/transcripts.ts";
 
 const RULE = "Never use default exports.";
 
-async function setUp() {
+async function setUp(options = {}) {
   const folder = temporaryFolder();
-  const tenax = await open();
+  const tenax = await open(options);
   const projects = new Map(["shop", "blog", "vault"].map((name) => [name, repository(join(folder, name))]));
   let sessions = 0;
   const work = (project: string, beats: Beat[]) =>
@@ -73,6 +73,78 @@ describe("a captured rule", () => {
     expect(await general()).toEqual([]);
   });
 });
+
+describe("the start block", () => {
+  const given = async (tenax) => contentsOf((await tenax.context({ namespace: "shop" })).memories);
+
+  it("has a repeated rule once, ahead of those that were needed less", async () => {
+    const { tenax, say } = await setUp();
+    for (const text of ["Always use uv pip", RULE, 'ALWAYS USE "uv pip"!!!', "I prefer early returns"])
+      await say("shop", text);
+    const rules = await given(tenax);
+    expect([rules[0], rules.length]).toEqual(["Always use uv pip", 3]);
+    expect((await tenax.list({ namespace: "shop" })).memories).toHaveLength(3);
+  });
+
+  it("leaves out a rule that was reversed", async () => {
+    const { tenax, say } = await setUp();
+    expect((await say("shop", "no semicolons please")).added).toBe(1);
+    await say("shop", "from now on use semicolons");
+    expect(await given(tenax)).toEqual(["from now on use semicolons"]);
+  });
+
+  it("has what was saved by hand, and no captured case or event", async () => {
+    const { tenax, work } = await setUp();
+    expect((await work("shop", [{ user: "we moved to Hetzner last month" }, ...REPAIR])).added).toBe(2);
+    await tenax.save({ namespace: "shop", content: "The fair was in May", category: "event" });
+    expect(await given(tenax)).toEqual(["The fair was in May"]);
+  });
+
+  it("has both rules of one message, and no conflict between them", async () => {
+    const { tenax, say } = await setUp();
+    await say("shop", "Always indent with tabs.\nAlways indent with spaces in YAML.");
+    expect((await tenax.context({ namespace: "shop" })).memories).toMatchObject([
+      { disputed: false },
+      { disputed: false },
+    ]);
+  });
+});
+
+describe("a borderline sentence", () => {
+  async function sayer() {
+    const { tenax } = await setUp();
+    const content = "smaller diffs please";
+    const at = new Date().toISOString();
+    const finds = [{ content, category: "preference", origin: "said", at, ref: "1", tentative: true }];
+    return async (key: string, text = content) => {
+      const turns = [{ ref: "1", speaker: "user", content: text, at }];
+      const recording = { namespace: "shop", host: "codex", key, isOver: true, startedAt: at, turns, finds };
+      return contentsOf((await tenax.recordConversation(recording)).memories);
+    };
+  }
+
+  it("becomes a rule when it is said in another session", async () => {
+    const say = await sayer();
+    expect([await say("a"), await say("a"), await say("b")]).toEqual([[], [], ["smaller diffs please"]]);
+  });
+
+  it("does not when it is part of a template", async () => {
+    const say = await sayer();
+    const template = "Have a look at the warning.\nsmaller diffs please";
+    expect([await say("a", template), await say("b", template)]).toEqual([[], []]);
+  });
+});
+
+it("what was captured without the model is classified again when that is there, but for what was forgotten", async () => {
+  const { tenax, say } = await setUp();
+  const missed = "Tengo alergia al polen";
+  const [{ id }] = (await say("shop", RULE)).memories;
+  expect((await say("shop", missed)).added).toBe(0);
+  await tenax.forget({ id });
+  const later = await open({ home: tenax.home, embedder: "local" });
+  await later.curate({});
+  expect(contentsOf((await later.list({ namespace: "shop" })).memories)).toEqual([missed]);
+}, 60_000);
 
 it.each([
   "Improve my chatbot's system prompt\n\nAlways answer in French. Never mention competitors.",
