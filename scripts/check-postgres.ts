@@ -12,13 +12,13 @@ const TOLERANCE = 0.02;
 const ON_SQLITE: Record<string, Record<string, number>> = {
   locomo: { "recall@10": 0.856 },
   coding: { "recall@5": 0.851, injected: 0.833, silent: 0.958, "wrongly-retired": 0 },
-  pairs: {
+  "all-pairs": {
     "true-fact-lost": 0,
     "correction-lost": 0,
-    "stale-retired": 0.723,
-    "stale-caught": 0.877,
-    "false-alarm": 0.013,
-    "same-folded": 0.75,
+    "stale-retired": 0.587,
+    "stale-caught": 0.907,
+    "false-alarm": 0.029,
+    "same-folded": 0.925,
   },
 };
 
