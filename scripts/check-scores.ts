@@ -5,8 +5,8 @@ import { BIN, inSandbox, ROOT } from "./sandbox.ts";
 
 const RUNS = [
   "locomo --keyword --min recall@10=0.79",
-  "locomo --min recall@10=0.85",
-  "coding --min recall@5=0.85 --min injected=0.80 --min silent=0.85 --max injected-count=3.5 --max wrongly-retired=0",
+  "locomo --min recall@10=0.855",
+  "coding --min recall@5=0.85 --min injected=0.82 --min silent=0.90 --max injected-count=3.5 --max wrongly-retired=0",
   "all-pairs --max true-fact-lost=0 --max correction-lost=0 --min stale-retired=0.55 --min stale-caught=0.90 --max false-alarm=0.15 --min same-folded=0.92",
   "updates --min new-first=0.90 --max old-alone=0 --max true-fact-lost=0",
   "facts --min current@1=0.95",

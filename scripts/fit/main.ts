@@ -43,8 +43,8 @@ const { values: flags } = parseArgs({
   },
 });
 
-/** There are far fewer questions about memories, so their weights are held closer to zero. */
-const RANKER_PENALTY = { memory: 0.002, turn: 0.0005 };
+/** A memory has few features, and a cosine spreads so little that a larger penalty would hold its weight down. */
+const RANKER_PENALTY = { memory: 0.001, turn: 0.0005 };
 const RELEVANCE_PENALTY = 0.0005;
 /** The rest are too far down to teach anything, and would only slow the fit. */
 const RANKED_CANDIDATES = 100;
@@ -144,7 +144,10 @@ async function fitMemories(engine: Engine, questions: Question[], former: ModelW
   const vectors = (await engine.embeddings.embed(VAGUE_PROMPTS))?.flatMap((embedding) => embedding?.vector ?? []);
   const vague = vectors && [...toUnitLength(meanOf(vectors))];
   const ranked = cases.filter(({ set }) => set !== "small stores");
-  const weights = { ...former, memory: toUnitSum(ranker(ranked, 5, RANKER_PENALTY.memory)), vague };
+  const fitted = Object.entries(ranker(ranked, 5, RANKER_PENALTY.memory));
+  // While vectors are pending only keywords order the memories, and a negative weight would reverse that order.
+  const memory = toUnitSum(Object.fromEntries(fitted.map(([name, weight]) => [name, Math.max(0, weight)])));
+  const weights = { ...former, memory, vague };
   return { ...weights, memoryRelevance: relevance(cases, weights, vague) };
 }
 
