@@ -27,6 +27,13 @@ const labels: Reading = (value) => {
   return list.includes(undefined) ? undefined : list.filter(Boolean);
 };
 
+/** "#billing" is the tag billing, and "#a #b" is two. "#12" and "C#" stay as they are. */
+const withoutHashes = (tags: string[]): string[] =>
+  tags
+    .flatMap((tag) => (/^#\S+(?:\s+#\S+)+$/.test(tag) ? tag.split(/\s+/) : tag))
+    .map((tag) => tag.replace(/^#(?=\d*[\p{L}_])/u, ""));
+const OWN_ID = /^[0-9A-Z]{26}$/;
+
 const score: Reading = (value) => {
   const [, digits, percent] = /^\+?([\d.,]{1,30}(?:e[+-]?\d{1,3})?)\s?(%)?$/.exec(word(value).normalize("NFKC")) ?? [];
   const number = Number(digits?.replace(",", ".")) / (percent ? 100 : 1);
@@ -36,8 +43,17 @@ const score: Reading = (value) => {
 const status = meaning({
   ...all<MemoryStatus>("active current accepted", "active"),
   ...all<MemoryStatus>("superseded superceded replaced outdated", "superseded"),
-  ...all<MemoryStatus>("archived deprecated obsolete rejected inactive deleted", "archived"),
+  ...all<MemoryStatus>("archived deprecated obsolete rejected declined withdrawn retracted", "archived"),
+  ...all<MemoryStatus>("inactive paused expired invalid invalidated deleted removed trashed forgotten", "archived"),
 });
+const flag = meaning({ ...all("true yes y x 1", true), ...all("false no n 0", false) });
+
+/** The fields that retire a record by being true, by being false, or by holding a date. */
+const RETIRING = {
+  flags: /^(?:is)?(?:deleted|archived|expired|forgotten|removed|trashed|deprecated)$/,
+  negated: /^(?:is)?(?:active|current|latest)$/,
+  dates: /^(?:deleted|archived|forgotten|removed|trashed)(?:at|on)$/,
+};
 
 /** Where a record has several of a field's names, the first of them is taken. */
 const FIELDS = {
@@ -57,15 +73,18 @@ const FIELDS = {
   emotion: ["emotion", among(EMOTIONS)],
   visibility: ["visibility", among(VISIBILITIES)],
   term: ["term", among(TERMS)],
-  pinned: ["pinned ispinned", meaning({ ...all("true yes y x 1", true), ...all("false no n 0", false) })],
-  status: ["status", status],
+  pinned: ["pinned ispinned", flag],
+  status: ["status state", status],
   supersededBy: ["supersededby replacedby", name],
   agent: ["agent", name],
   metadata: ["metadata meta", (value) => (value === fieldsOf(value) ? value : parseFields(value))],
   at: ["date at eventdate eventtime validfrom timestamp datetime when", name],
   createdAt: ["createdat created createdon datecreated createdtime", name],
   updatedAt: ["updatedat updated modified lastmodified", name],
-  validUntil: ["validuntil until", name],
+  validUntil: [
+    "validuntil until validto invalidat expiredat expiresat expires expirationdate expirydate expiry forgetafter",
+    name,
+  ],
 } satisfies Record<string, [string, Reading]>;
 
 export type Field = keyof typeof FIELDS;
@@ -78,10 +97,28 @@ const NAMES = new Map(
     names.split(" ").map((each, rank) => [each, { field: field as Field, rank }] as const),
   ),
 );
-const NOTHING = /^\s*(?:n\/a|#n\/a|na|nan|null|none|-|–|—|\\N)\s*$/i;
+const NOTHING = /^\s*(?:n\/a|#n\/a|na|nan|null|none|never|-|–|—|\\N)\s*$/i;
+
+const plain = (header: string): string => header.toLowerCase().replace(/[\s_.:\u200b-]/g, "");
 
 function lookUp(header: string): { field: Field; rank: number } | undefined {
-  return NAMES.get(header) ?? NAMES.get(header.toLowerCase().replace(/[\s_.:\u200b-]/g, ""));
+  return NAMES.get(header) ?? NAMES.get(plain(header));
+}
+
+/** Whose memory it is, in mem0's exports. */
+export function userOf(record: Fields): string | undefined {
+  const user = Object.entries(record).find(([header]) => plain(header) === "userid")?.[1];
+  return user === null || user === undefined ? undefined : (name(user) as string | undefined) || undefined;
+}
+
+/** A date of deletion may outlive a restore, so a status overrules it. A flag is never stale. */
+function isRetired({ known, rest }: Sorted): boolean {
+  return rest.some(([header, value]) => {
+    const field = plain(header);
+    if (RETIRING.flags.test(field)) return flag(value) === true || (!known.status && /^\d{4}/.test(word(value)));
+    if (RETIRING.negated.test(field)) return flag(value) === false;
+    return RETIRING.dates.test(field) && !known.status && /[1-9]/.test(word(value)) && !/^0001/.test(word(value));
+  });
 }
 
 export function fieldNamed(header: string): Field | undefined {
@@ -112,12 +149,16 @@ export function sorted(record: Fields): Sorted {
       [result.known[field], taken[field]] = [read, { rank, header }];
     } else {
       result.rest.push([header, value]);
-      if (field && !rival && field !== "type") result.unfit.push(header);
+      if (field && !rival && field !== "type" && plain(header) !== "state") result.unfit.push(header);
     }
   }
   // "type: decision" is how many write a category.
   const type = result.known.category ? -1 : result.rest.findIndex(([header]) => fieldNamed(header) === "type");
   if (typeof result.rest[type]?.[1] === "string") result.known.category = name(result.rest.splice(type, 1)[0]?.[1]);
+  // Tenax's own exports have each tag as it is stored.
+  if (result.known.tags && !OWN_ID.test(String(result.known.key)))
+    result.known.tags = withoutHashes(result.known.tags as string[]);
+  if ((result.known.status ?? "active") === "active" && isRetired(result)) result.known.status = "archived";
   return result;
 }
 

@@ -46,6 +46,18 @@ export function valueOfLine(text: string): unknown {
   return undefined;
 }
 
+/** Whether the text is the valid start of a value that goes on after it. */
+export function opensOneDocument(text: string): boolean {
+  const parser = new JSONParser({ paths: [], keepStack: false });
+  parser.onValue = () => {};
+  try {
+    parser.write(withoutComments(text));
+    return !parser.isEnded;
+  } catch {
+    return false;
+  }
+}
+
 function parsed(text: string | undefined, line: number): JsonLine {
   if (text === undefined) return { line, value: undefined, fault: `is past the limit of ${formatBytes(LONGEST_LINE)}` };
   const value = valueOfLine(text);

@@ -6,19 +6,23 @@ import { LINK_TYPES } from "../model/link.ts";
 import { type Fields, fieldsOf, stringOf } from "../util/json.ts";
 import { CHAT_SHAPES } from "./chats/web-exports.ts";
 import { CONTENT_NAMES, sorted } from "./fields.ts";
-import { BLANK_OR_COMMENT, jsonLinesOf, jsonValuesOf, valueOfLine } from "./json-values.ts";
+import { BLANK_OR_COMMENT, jsonLinesOf, jsonValuesOf, opensOneDocument, valueOfLine } from "./json-values.ts";
 import { type Entries, type Entry, listSource } from "./list.ts";
+import { instantOf } from "./predecessors/cells.ts";
 import { PREDECESSOR_SHAPES } from "./predecessors/open.ts";
 import type { ImportSource, Item, ReadOptions, RecordShape } from "./source.ts";
 import { textLinesOf } from "./text.ts";
 
-const isEntity = (record: Fields): boolean => "entityType" in record && "observations" in record;
+const isEntity = (record: Fields): boolean =>
+  "entityType" in record && ("observations" in record || ("name" in record && !isMemory(record)));
 const isRelation = (record: Fields): boolean => "relationType" in record && "from" in record;
 
 /** The server's own prompt has names written as John_Smith. */
 const spaced = (name: string): string => name.replaceAll("_", " ");
 
-function* observationsOf({ name, entityType, observations }: Fields, position: string): Generator<Item> {
+function* observationsOf(record: Fields, position: string): Generator<Item> {
+  const { name, entityType } = record;
+  const observations = record.observations ?? [];
   const [entity, type] = [stringOf(name).trim(), stringOf(entityType).trim()];
   if (!entity || !Array.isArray(observations))
     return yield { position, kind: "memory", skipped: "An entity needs a name and a list of observations." };
@@ -26,9 +30,20 @@ function* observationsOf({ name, entityType, observations }: Fields, position: s
   if (observations.length === 0)
     yield { position, record: { ...about, content: type ? `${entity}: ${type}` : entity } };
   for (const [index, observation] of observations.entries()) {
-    const [place, text] = [`${position}, observation ${index + 1}`, stringOf(observation).trim()];
+    // Some forks of the server keep a date with each.
+    const { known } = sorted(fieldsOf(observation));
+    const [place, text] = [`${position}, observation ${index + 1}`, stringOf(known.content ?? observation).trim()];
+    const state = {
+      at: instantOf(known.at ?? known.createdAt),
+      status: known.status,
+      validUntil: instantOf(known.validUntil),
+    };
     const isNamed = spaced(text).startsWith(`${spaced(entity)} `);
-    if (text) yield { position: place, record: { ...about, content: isNamed ? text : `${entity}: ${text}` } };
+    if (text)
+      yield {
+        position: place,
+        record: { ...about, ...(known.content ? state : {}), content: isNamed ? text : `${entity}: ${text}` },
+      };
     else yield { position: place, kind: "memory", skipped: "It has no text." };
   }
 }
@@ -94,13 +109,15 @@ async function* inDocument(path: string, depth: 0 | 1 | 2, passOver: (list: stri
 
 /** Whether the file starts with records, each on a line of its own. One of the lines may be damaged, or a header. */
 async function isLines(path: string): Promise<boolean> {
-  let lines = 0;
+  let first: string | undefined;
   for await (const { text } of textLinesOf(path)) {
     if (text === undefined || /^\s*(?:\[|\{\s*$)|[[{]\s*$/.test(text)) return false;
     if (BLANK_OR_COMMENT.test(text)) continue;
     const record = valueOfLine(text);
-    if (record === fieldsOf(record) && (lines > 0 || !wrapsList(fieldsOf(record)))) return true;
-    if (++lines > 1) return false;
+    const isRecordLine = record === fieldsOf(record);
+    if (first !== undefined) return isRecordLine && !opensOneDocument(`${first}\n${text}`);
+    if (isRecordLine && !wrapsList(fieldsOf(record))) return true;
+    first = text;
   }
   return false;
 }

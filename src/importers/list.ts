@@ -4,8 +4,8 @@ import { quote } from "../model/errors.ts";
 import { fingerprint } from "../model/ids.ts";
 import { fieldsOf } from "../util/json.ts";
 import { Dates, isAmbiguous } from "./dates.ts";
-import { memoryItem, type Sorted, sorted, TIMES } from "./fields.ts";
-import type { ImportSource, Item, ReadOptions } from "./source.ts";
+import { memoryItem, type Sorted, sorted, TIMES, userOf } from "./fields.ts";
+import type { FirstReading, ImportSource, Item, ReadOptions } from "./source.ts";
 
 export interface Entry {
   position: string;
@@ -24,10 +24,28 @@ const isLocal = (id: unknown): id is string => typeof id === "string" && !/[\da-
 const sortedValue = (value: unknown): Sorted =>
   sorted(typeof value === "string" ? { content: value } : fieldsOf(value));
 
+/** As the entity, the user also keeps one person's fact from correcting another's. */
+function attributed(item: Item, user: string): Item {
+  if (!("record" in item) || item.record.kind !== "memory") return item;
+  const { content, at, namespace, entity = user } = item.record;
+  const formerly = { content, at, namespace } as FirstReading;
+  return { ...item, record: { ...item.record, entity, content: `${user}: ${content}` }, formerly };
+}
+
 export function listSource(format: string, path: string, entries: Entries, options: ReadOptions): ImportSource {
   const dates = new Dates(options.dateOrder);
   const told = new Set<string>();
   let replacements: Set<unknown> | undefined;
+  let hasSeveralUsers: boolean | undefined;
+
+  async function namesSeveralUsers(first: string): Promise<boolean> {
+    for await (const { value } of entries()) {
+      if ((userOf(fieldsOf(value)) ?? first) === first) continue;
+      options.notify("These are the memories of several users, so each starts with its user's name.");
+      return true;
+    }
+    return false;
+  }
 
   /** An extra pass, for facts that depend on other records. Most files need none. */
   async function survey(): Promise<Set<unknown>> {
@@ -65,7 +83,9 @@ export function listSource(format: string, path: string, entries: Entries, optio
         replacements = await survey();
       scopeIds(fields);
       for (const header of fields.unfit) tell(header, position);
-      yield memoryItem(fields, position, dates);
+      const [item, user] = [memoryItem(fields, position, dates), userOf(fieldsOf(value))];
+      if (user) hasSeveralUsers ??= await namesSeveralUsers(user);
+      yield user && hasSeveralUsers ? attributed(item, user) : item;
     }
   }
   return { format, items };

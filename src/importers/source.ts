@@ -18,10 +18,24 @@ export interface Conversation {
   messages: { role: "user" | "assistant"; content: string; at?: string }[];
 }
 
+/** A memory as 0.1.0 imported it, where that may differ from today's reading. It is found by its key, or by these. */
+export interface FirstReading {
+  content: string;
+  at?: string;
+  namespace?: string;
+  /** The name of its Markdown file. */
+  file?: string;
+  wasSuperseded?: boolean;
+}
+
 /** `position` leads a person to it, as in "line 12" or "memories, row 3". */
-export type Item = { position: string } & (
+export type Item = { position: string; formerly?: FirstReading } & (
   | { record: Unchecked }
   | { conversation: Conversation }
+  /** A memory that 0.1.0 made of something that is none, such as a label. */
+  | { misread: FirstReading }
+  /** The name of a file, none of whose memories from 0.1.0 is one. */
+  | { misreadFile: string }
   | { kind: IncomingKind; skipped: string }
   /** Content that is left out by design, as a plural: "lines of aider's own output". */
   | { omitted: string; count: number }

@@ -228,3 +228,32 @@ test("JSON Lines come with their numbers, and a damaged or endless line is named
   await expect(all(jsonLinesOf(fileOf("a", "1\n{secret\n2\n")))).rejects.toThrow(/line 2, is not valid JSON\. Fix/);
   await expect(all(jsonLinesOf(fileOf("a", `1\n"${"x".repeat(17 << 20)}"`)))).rejects.toThrow("limit of 16 MB");
 });
+
+test("a document with a record on each line is read whole, and lines after a damaged one still are", async () => {
+  const whole = await readText("a.json", '{"items":[{"text":"a"},\n{"text":"b"},\n{"text":"c"}]}');
+  expect([whole.texts, whole.skipped]).toEqual([["a", "b", "c"], []]);
+  expect((await readText("a.jsonl", '{"text":"a"\n{"text":"b"}\n')).texts).toEqual(["b"]);
+});
+
+test.each([
+  [{ state: "paused" }, "archived"],
+  [{ isArchived: "yes" }, "archived"],
+  [{ active: 0 }, "archived"],
+  [{ deleted_at: "2025-01-01" }, "archived"],
+  [{ archived_at: "2025-01-01", state: "active" }, "active"],
+  [{ deleted: false, deleted_at: null, state: "Ohio", expires: "never" }, undefined],
+])("a record with %j has the status %s", async (fields, status) => {
+  const { memories } = await readText("a.json", JSON.stringify([{ text: "a", ...fields }]));
+  expect(memories.map((memory) => memory.status)).toEqual([status]);
+});
+
+test("a graph may lack observations, or have them as objects", async () => {
+  const entities = [
+    { name: "Oslo", entityType: "city" },
+    { name: "Ada", entityType: "person", observations: [{ content: "Rows", timestamp: "2025-02-01" }] },
+  ];
+  expect((await readText("a.json", JSON.stringify({ entities }))).memories).toMatchObject([
+    { content: "Oslo: city" },
+    { content: "Ada: Rows", at: "2025-02-01T00:00:00.000Z" },
+  ]);
+});

@@ -169,3 +169,38 @@ test("a decision that was replaced since the last import is retired by the next"
   expect((await tenax.import({ path })).counts.memory).toMatchObject({ added: 0, updated: 0, existing: 2 });
   expect(contentsOf((await tenax.search({ query: "orders" })).hits)).toEqual([expect.stringMatching(/^Use Postgres/)]);
 });
+
+test.each([
+  ["Pending", "active", "Status: Pending. A: B"],
+  ["Not accepted", "active", "Status: Not accepted. A: B"],
+  ["In Prüfung", "active", "Status: In Prüfung. A: B"],
+  ["Accepted\n\nPartly superseded by [C](0003-c.md)", "active", "Status: Partly superseded by C. A: B"],
+  ["Approved\n- by the board", "active", "A: B"],
+  ["Cancelled", "archived", "A: B"],
+])("a decision whose status is %j is %s", async (written, status, content) => {
+  const { memories } = await readText("0001-a.md", `# A\n## Status\n${written}\n## Decision\nB`);
+  expect(memories).toMatchObject([{ status, content }]);
+});
+
+test.each([
+  ["Ada Berg.md", "# Health\n- Avoids gluten", "Ada Berg > Health: Avoids gluten"],
+  ["ada-berg.md", "# Ada Berg\n- Avoids gluten", "Ada Berg: Avoids gluten"],
+  ["2026-03-01-retro.md", "- Too many meetings", "retro: Too many meetings"],
+  ["202603011200.md", "---\ntitle: Kiln\n---\n# Ports\n- 7100", "Kiln > Ports: 7100"],
+  ["CLAUDE.local.md", "- Be brief", "Be brief"],
+  ["go.mdc", "---\nglobs: *.go\n---\n- Wrap errors", "go: Wrap errors"],
+])("the subject of %s", async (name, text, expected) => {
+  expect((await read(folderOf({ [name]: text }))).texts).toEqual([expected]);
+});
+
+test.each([
+  ["tags: #ops #db", ["ops", "db"]],
+  ["tags: [#ops, #db]", ["ops", "db"]],
+  ["tags:\n  - #ops\n  - C#\n  - '#12'", ["ops", "C#", "#12"]],
+  ["tags: [\n  'a, b',\n  1.10\n]", ["a, b", "1.10"]],
+  ["title: not: valid\ntags: ['a, b', c]", ["a, b", "c"]],
+  ["review:\n  status: rejected\n  tags: [no]\ntags: yes", ["yes"]],
+])("tags are read from %j", async (front, tags) => {
+  const [memory] = (await readText("a.md", `---\n${front}\n---\n- text`)).memories;
+  expect([memory.tags, memory.status]).toEqual([tags, undefined]);
+});

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/model/limits.ts";
-import { spelledOut, statementsIn } from "../../src/text/markdown.ts";
+import { spelledOut } from "../../src/text/markdown/blocks.ts";
+import { statementsIn } from "../../src/text/markdown/statements.ts";
 
 const read = (markdown: string) => statementsIn(markdown).map(spelledOut);
 
@@ -27,6 +28,67 @@ test.each([
   ["CRLF", "---\r\na: b\r\n---\r\n# A\r\n- one\r\n  two\r\n", ["A: one two"]],
 ])("reads %s", (_, markdown, expected) => {
   expect(read(markdown)).toEqual(expected);
+});
+
+const LONG = "The importer runs at night on the shared host, where it competes with the backups for the disk. ".repeat(
+  2,
+);
+
+test.each([
+  ["a bold label", "**Never**\n\n- skip review\n\nShip daily.", ["Never: skip review", "Ship daily."]],
+  ["an italic label over prose", "_Avoid_\n\nglobal state", ["Avoid: global state"]],
+  ["a plain label", "Verboten\n- Mocks", ["Verboten: Mocks"]],
+  ["a sentence", "We gave up on these.\n\n- Redis", ["We gave up on these.", "We gave up on these: Redis"]],
+  ["no sentence that stands alone", "We ship daily.\n\n- Tea is free", ["We ship daily.", "Tea is free"]],
+  ["a label under text", "Some rules\n**Don't**\n- guess", ["Some rules Don't", "Don't: guess"]],
+  [
+    "labels without blank lines",
+    "**Do**\n- test\n**Don't**\n- guess\nAllowed:\n- ask",
+    ["Do: test", "Don't: guess", "Allowed: ask"],
+  ],
+  ["no wrapped line", "- use the\nnew parser\n- test", ["use the new parser", "test"]],
+  [
+    "stacked labels",
+    "**Never**\n\nIn git:\n- rebase\n\nIn CI:\n- retry\n\nAlways:\n- test",
+    ["Never > In git: rebase", "Never > In CI: retry", "Always: test"],
+  ],
+  [
+    "a label past a comment and code",
+    "Avoid:\n<!-- x -->\n- a\n```\nb\n```\n- c",
+    ["Avoid: a", "Avoid: b", "Avoid: c"],
+  ],
+  ["a label over a table", "Banned:\n\n|Tool|\n|-|\n|ftp|", ["Banned: Tool: ftp"]],
+  ["a label over a quote", "Never say:\n> it works", ["Never say: it works"]],
+  ["a heading that is a sign", "## ❌\n- tabs", ["❌: tabs"]],
+  [
+    "a long lead-in",
+    `Do not try these. ${LONG}For example:\n- vacuum`,
+    [`Do not try these. ${LONG}For example:`, "Do not try these. For example: vacuum"],
+  ],
+  ["a long parent", `- ${LONG}Never:\n  - vacuum`, [`${LONG}Never:`, "Never: vacuum"]],
+  [
+    "a summary",
+    "# A\n<details>\n<summary>\n\n<b>Old</b>\n\n</summary>\n- x\n# B\ny\n</details>\nz",
+    ["A > Old: x", "A > Old > B: y", "A: z"],
+  ],
+  [
+    "a heading over code",
+    "## Test\n```sh\nmake check\n```\n```\nmake lint\n```",
+    ["Test: make check", "Test: make lint"],
+  ],
+  ["a sentence over code", "Run it twice.\n```\nmake\n```", ["Run it twice.\nmake"]],
+])("what governs a block stays with it: %s", (_, markdown, expected) => {
+  expect(read(markdown)).toEqual(expected);
+});
+
+test("what is left out is told", () => {
+  const omitted: string[] = [];
+  statementsIn("```\nx\n```\n# A\n## Empty\n## B\n<!-- c -->\ntext", (what) => omitted.push(what));
+  expect(omitted).toEqual([
+    "comments",
+    "code blocks with no heading or text above them",
+    "headings with nothing under them",
+  ]);
 });
 
 test("a long document reads as its sections do, wherever the parser's windows end", () => {

@@ -1,6 +1,8 @@
 // A decision record, in Nygard's form or MADR's. It is one memory, since its parts mislead alone: "Option 2: MongoDB".
+import { basename } from "node:path";
 import type { MemoryStatus } from "../../model/memory.ts";
-import { type Statement, spelledOut } from "../../text/markdown.ts";
+import { type Statement, spelledOut } from "../../text/markdown/blocks.ts";
+import { shorten } from "../../text/shorten.ts";
 import { type Fields, stringOf } from "../../util/json.ts";
 
 export interface Decision {
@@ -8,6 +10,10 @@ export interface Decision {
   /** The first word of its status, as written. */
   state: string | undefined;
   status: MemoryStatus;
+  /** What must be said before its text, unless it is simply accepted or retired. */
+  caveat: string | undefined;
+  /** It is or once was in force, and so can replace another. */
+  wasAccepted: boolean;
   date: string | undefined;
   /** What else its head says, such as who decided. */
   others: Record<string, string>;
@@ -25,8 +31,38 @@ const LABEL =
   /(?:^|\s)[*_]{0,2}(status|date|deciders|authors?|owner|tags|technical story|supersedes|supers?[sc]eded[ -]by)[*_]{0,2}:[*_]{0,2}/i;
 const FOLLOWED = /^(?:status|date|supers)/;
 const NUMERIC_DATE = /^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?=[,;]? \D)/;
+const STRUCK = /~~[^~]{1,200}~~/g;
+const STATUS_BYTES = 200;
 const NUMBERING = /^(?:(?:adr|decision)[ -]?)?\d{1,6}(?:[.:]| [-–—]) /i;
-const RETIRED = /^(?:deprecated|rejected|obsolete|withdrawn|abandoned|retired)$/;
+const RETIRED =
+  /^(?:deprecated|rejected|obsolete|withdrawn|abandoned|retired|declined|denied|cancell?ed|dropped|discarded|reverted|archived)$/;
+const ACCEPTED = /^(?:accepted|approved|adopted|agreed|decided|active|current|final|implemented|done|completed?)$/;
+const PROPOSED = /^(?:proposed|draft)$/;
+const PARTLY = /\bpart(?:ly|ially)\b|\bin part\b/i;
+/** What takes back some of an "Accepted" that stands before it. */
+const RESERVATION =
+  /\b(?:not|but|pending|on hold|conditional\w*|provisional\w*|deprecated|rejected|reverted|withdrawn)\b/i;
+
+export const isTemplate = (file: string): boolean => /(?:^|[-_])template\./i.test(basename(file));
+export const isProposal = ({ state }: Pick<Decision, "state">): boolean => PROPOSED.test(state ?? "");
+export const PROPOSAL = "Proposed, not decided.";
+
+export const wordingOf = ({ caveat, text }: Pick<Decision, "caveat" | "text">): string =>
+  caveat ? `${caveat} ${text}` : text;
+
+/** A status that is not known to mean "accepted" is quoted, and never taken for that. */
+function caveatOf(state: string | undefined, statuses: string[]): string | undefined {
+  if (!state || RETIRED.test(state)) return undefined;
+  if (PROPOSED.test(state)) return PROPOSAL;
+  const lines = statuses.map((line) =>
+    line
+      .replace(STRUCK, "")
+      .replace(/\[([^[\]]*)\]\([^()]*\)/g, "$1")
+      .trim(),
+  );
+  const shown = ACCEPTED.test(state) ? lines.find((line) => PARTLY.test(line) || RESERVATION.test(line)) : lines[0];
+  return shown && `Status: ${shorten(shown, STATUS_BYTES).replace(/\.$/, "")}.`;
+}
 
 export const mayBeDecision = (markdown: string): boolean =>
   /^(?:#{1,6}\s{1,4}(?:\d\d?\. )?)?\*{0,2}decision\b/im.test(markdown);
@@ -59,7 +95,9 @@ function factsIn({ context, text }: Statement, depth: number): [string, string][
   const facts = parts.flatMap((value, index): [string, string][] =>
     index % 2 === 1 ? [[parts[index - 1]?.toLowerCase() ?? "", value.trim().replace(/;$/, "")]] : [],
   );
-  if (isOwnSection) return [[section.toLowerCase(), before.trim()], ...facts];
+  // "Accepted" above a list is that list's label.
+  const labels = section ? context.slice(context.indexOf(section, depth) + 1) : [];
+  if (isOwnSection) return [[section.toLowerCase(), [...labels, before].join(" ").trim()], ...facts];
   if (!before.trim() || facts.length === 0) return facts;
   const [, name, value = ""] = /^([^:]{1,30}): (.*)$/.exec(before) ?? [];
   return name ? [[name.toLowerCase(), value], ...facts] : [];
@@ -74,12 +112,15 @@ export function decisionIn(statements: Statement[], front: Fields, name: string)
   if (heading && statements.some(({ context }) => context.length > 0 && context[0] !== heading)) return undefined;
   const stated = statements.flatMap((statement) => factsIn(statement, depth));
   const facts = [
-    ...Object.entries(front).map(([key, value]): [string, string] => [key.toLowerCase(), String(value)]),
+    ...Object.entries(front).map(([key, value]): [string, string] => [key.toLowerCase(), String(value ?? "")]),
     ...stated,
   ];
   const valuesOf = (key: RegExp): string[] =>
     facts.filter(([each, value]) => key.test(each) && value).map(([, value]) => value);
   const statuses = valuesOf(STATUS);
+  // A line above the list that has the status makes that list look like a section.
+  const stray = statements.map(({ text }) => /^status: (.+)/i.exec(text)?.[1]).find(Boolean);
+  if (statuses.length === 0 && stray) statuses.push(stray);
   if (statuses.length === 0 && !statements.some(({ context }) => /^context\b/i.test(context[depth] ?? "")))
     return undefined;
 
@@ -96,15 +137,17 @@ export function decisionIn(statements: Statement[], front: Fields, name: string)
     return lines.length > 0 ? [`${label && `${label}: `}${lines.join("\n")}`] : [];
   });
 
-  const state = /\p{L}+/u.exec(statuses[0]?.replace(/~~[^~]{1,200}~~/g, "") ?? "")?.[0].toLowerCase();
+  const state = /\p{L}+/u.exec(statuses[0]?.replace(STRUCK, "") ?? "")?.[0].toLowerCase();
   const [date] = valuesOf(/^(?:date|created)$/);
   const replaced = valuesOf(/^supers?[sc]eded[ _-]?by$/).filter((value) => !/^(?:n\/a|none|nothing|\W*)$/i.test(value));
-  const wholly = statuses.filter((line) => !/\bpart(?:ly|ially)\b|\bin part\b/i.test(line));
+  const wholly = statuses.filter((line) => !PARTLY.test(line));
   const isSuperseded = replaced.length > 0 || wholly.some((line) => /\b(?:supers?[sc]eded|replaced by)\b/i.test(line));
   return {
     text: parts.join("\n\n"),
     state,
     status: isSuperseded ? "superseded" : RETIRED.test(state ?? "") ? "archived" : "active",
+    caveat: isSuperseded ? undefined : caveatOf(state, statuses),
+    wasAccepted: isSuperseded || !state || ACCEPTED.test(state) || PARTLY.test(statuses[0] ?? ""),
     date: NUMERIC_DATE.exec(date ?? "")?.[0] ?? date,
     others: Object.fromEntries(stated.filter(([key]) => !FOLLOWED.test(key))),
     supersededBy: [

@@ -5,39 +5,15 @@ import { messageOf, quote, TenaxError } from "../../model/errors.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { NOTE_LIMITS } from "../../model/notes.ts";
 import { isMarkdown, isWithin, noteStatements, noteText, scanNotes } from "../../providers/files/notes.ts";
-import { frontMatterOf, type Statement } from "../../text/markdown.ts";
+import { frontMatterOf, type Statement, spelledOut } from "../../text/markdown/blocks.ts";
+import { statementsIn } from "../../text/markdown/statements.ts";
 import { redact } from "../../text/redact.ts";
-import type { Fields } from "../../util/json.ts";
-import { fieldNamed, type Sorted, sorted } from "../fields.ts";
+import { fold } from "../../text/terms.ts";
+import { inTurn } from "../../util/async.ts";
+import { type Fields, stringOf } from "../../util/json.ts";
+import { fieldNamed, type Sorted, sorted, userOf } from "../fields.ts";
 import { type Decision, decisionIn, mayBeDecision, withPlainSections } from "./decision.ts";
-
-const FIELD = /^\s*([\p{L}_][\p{L}\p{N}_ -]{0,60}?) ?[:=](.*)$/u;
-
-function scalarOf(written: string): string {
-  const value = written.trim();
-  const [, double, single] = /^"((?:[^"\\]|\\.)*)"|^'((?:[^']|'')*)'/.exec(value.slice(0, 10_000)) ?? [];
-  const quoted = double?.replace(/\\(["\\])/g, "$1") ?? single?.replaceAll("''", "'");
-  return quoted ?? value.replace(/(?:^|\s)#\s.*$|^(?:~|null)$/, "").trim();
-}
-
-/** A field that is nested in another is taken as if it were not. */
-function frontFieldsOf(markdown: string): Fields {
-  const fields = new Map<string, string | string[]>();
-  let last = { name: "", isText: false, indent: 0 };
-  for (const line of frontMatterOf(markdown).split("\n").slice(1, -1)) {
-    const [bare, held] = [line.trim(), fields.get(last.name)];
-    const indent = line.length - line.trimStart().length;
-    const [, name, value = ""] = FIELD.exec(line) ?? [];
-    if (last.isText && indent > last.indent) fields.set(last.name, held ? `${held} ${bare}` : bare);
-    else if (bare.startsWith("- ") && Array.isArray(held)) held.push(scalarOf(bare.slice(2)));
-    else if (bare.startsWith("- ") && held === "") fields.set(last.name, [scalarOf(bare.slice(2))]);
-    else if (name && !(indent > 0 && fields.has(name))) {
-      last = { name, indent, isText: scalarOf(value) !== "" };
-      fields.set(name, /^\s*[>|][+-]?\s*$/.test(value) ? "" : scalarOf(value));
-    }
-  }
-  return Object.fromEntries(fields);
-}
+import { documentsIn, frontFieldsOf } from "./front-matter.ts";
 
 const OF_ONE_MEMORY = ["content", "key", "supersededBy", "abstract", "overview"];
 
@@ -49,31 +25,76 @@ function sharedBy(front: Fields): Sorted {
   return fields;
 }
 
-export interface Page {
-  text: string;
+/** A name that tells which kind of file it is, and not what it is about. */
+const NO_SUBJECT =
+  /^(?:memor(?:y|ies)|claude|agents?|gemini|qwen|copilot-instructions|instructions|rules?|conventions|contributing|readme|index|notes?|skill|todo|untitled|new note|user|soul|tools|identity|mem0-export.*|.)?(?:[._ -](?:local|override|\d+))?$/iu;
+const LEADING_DATE_OR_NUMBER = /^\d[\d_.T-]*Z?(?:[ _-]+|$)/;
+
+const wordsOf = (text: string): string[] => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** "Works in Lisbon" is about whoever the note is named after. A subject that a statement names is not repeated. */
+function about(subject: string, statements: Statement[]): Statement[] {
+  const words = wordsOf(subject);
+  return statements.map((statement) => {
+    const own = new Set(words.length > 0 ? wordsOf(spelledOut(statement)) : []);
+    return words.every((word) => own.has(word))
+      ? statement
+      : { ...statement, context: [subject, ...statement.context] };
+  });
+}
+
+function subjectOf(file: string): string {
+  const name = parse(file).name.normalize("NFC").replace(LEADING_DATE_OR_NUMBER, "");
+  return NO_SUBJECT.test(name) ? "" : name;
+}
+
+export const titleIn = (front: Fields): string => stringOf(front.title ?? front.name).slice(0, 160);
+
+/** The text under one front matter. Most files have one. */
+export interface Part {
   front: Fields;
   shared: Sorted;
   statements(): Statement[];
+}
+
+export interface Page {
+  text: string;
+  parts: [Part, ...Part[]];
   decision: Decision | undefined;
+  /** What the statements that have been read left out, by kind. */
+  omitted: Map<string, number>;
+}
+
+/** `text` is the file's, redacted. */
+export async function pageOf(file: string, text: string): Promise<Page> {
+  const omitted = new Map<string, number>();
+  const omit = (what: string): void => void omitted.set(what, (omitted.get(what) ?? 0) + 1);
+  const documents = documentsIn(text);
+  const fronts = await inTurn(documents, (document) => {
+    if (frontMatterOf(document).length <= LIMITS.metadataBytes) return frontFieldsOf(document);
+    const limit = formatBytes(LIMITS.metadataBytes);
+    throw new TenaxError("limit_exceeded", `The front matter of ${file} is past the limit of ${limit}. Shorten it.`);
+  });
+  const hasSeveralUsers = new Set(fronts.flatMap((front) => userOf(front) ?? [])).size > 1;
+  const parts = documents.map((document, index): Part => {
+    const front = fronts[index] as Fields;
+    const subject = (hasSeveralUsers && userOf(front)) || titleIn(front) || (fronts.length > 1 ? "" : subjectOf(file));
+    let read: Statement[] | undefined;
+    const statements = (): Statement[] => {
+      read ??= about(subject, noteStatements(file, statementsIn(document, omit)));
+      return read;
+    };
+    return { front, shared: sharedBy(front), statements };
+  }) as Page["parts"];
+  const sections = parts.length === 1 && mayBeDecision(text) ? statementsIn(withPlainSections(text), omit) : [];
+  const decision = decisionIn(noteStatements(file, sections), parts[0].front, parse(file).name);
+  if (!decision) omitted.clear();
+  return { text, parts, decision, omitted };
 }
 
 export async function pageAt(file: string): Promise<Page> {
   // Redacted as a whole, because a key or a private span can run across blocks.
-  const text = await redact(noteText(file, statSync(file).size));
-  let read: Statement[] | undefined;
-  const statements = (): Statement[] => {
-    read ??= noteStatements(file, text);
-    return read;
-  };
-  if (frontMatterOf(text).length > LIMITS.metadataBytes) {
-    const limit = formatBytes(LIMITS.metadataBytes);
-    throw new TenaxError("limit_exceeded", `The front matter of ${file} is past the limit of ${limit}. Shorten it.`);
-  }
-  const front = frontFieldsOf(text);
-  const decision = mayBeDecision(text)
-    ? decisionIn(noteStatements(file, withPlainSections(text)), front, parse(file).name)
-    : undefined;
-  return { text, front, shared: sharedBy(front), statements, decision };
+  return pageOf(file, await redact(noteText(file, statSync(file).size)));
 }
 
 /** The files to read, by their real paths, so that a symbolic link can neither leave the folder nor form a cycle. */

@@ -1,19 +1,30 @@
 // Imports a Markdown file or folder, with the pages that it links to.
 import { statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, parse } from "node:path";
 import { messageOf, TenaxError } from "../../model/errors.ts";
 import { fingerprint } from "../../model/ids.ts";
-import { dayOf } from "../../providers/files/notes.ts";
-import { frontMatterOf, type Statement, spelledOut } from "../../text/markdown.ts";
+import { dayOf, noteStatements } from "../../providers/files/notes.ts";
+import { frontMatterOf, type Statement, spelledOut } from "../../text/markdown/blocks.ts";
+import { firstVersionStatementsIn } from "../../text/markdown/first-version.ts";
+import { grouped } from "../../util/collections.ts";
 import { stringOf } from "../../util/json.ts";
 import { type HistoryFormat, historyFormatOf } from "../chats/history.ts";
 import { Dates } from "../dates.ts";
 import { memoryItem, type Sorted, TIMES } from "../fields.ts";
 import { isReadableExport, readableItems } from "../readable.ts";
-import type { ImportSource, Item, ReadOptions } from "../source.ts";
+import type { FirstReading, ImportSource, Item, ReadOptions } from "../source.ts";
 import { piecesOf } from "../text.ts";
-import type { Decision } from "./decision.ts";
-import { type Page, Pages, pageAt } from "./pages.ts";
+import {
+  type Decision,
+  decisionIn,
+  isProposal,
+  isTemplate,
+  mayBeDecision,
+  PROPOSAL,
+  withPlainSections,
+  wordingOf,
+} from "./decision.ts";
+import { type Page, Pages, type Part, pageAt, titleIn } from "./pages.ts";
 
 const MOST_NOTICES = 20;
 /** The types of the files in which Claude Code keeps one memory each. */
@@ -75,14 +86,14 @@ interface Survey {
   decisions: Map<string, Known>;
   /** For a decision's file, the file of the one that replaces it. */
   successors: Map<string, string>;
+  /** As 0.1.0 had them, which let a pending decision replace an accepted one. */
+  firstSuccessors: Map<string, string>;
   exports: Set<string>;
   histories: Map<string, HistoryFormat>;
   faults: Map<string, string>;
 }
 
-const isProposal = ({ state }: Pick<Decision, "state">): boolean => /^(?:proposed|draft)$/.test(state ?? "");
-
-function successorsOf(decisions: Map<string, Known>): Map<string, string> {
+function successorsOf(decisions: Map<string, Known>, mayReplace: (decision: Known) => boolean): Map<string, string> {
   const files = new Map<string, string>();
   const nameOf = (file: string, reference: string): string =>
     join(dirname(file), /^\d+$/.test(reference) ? String(Number(reference)) : decoded(reference).toLowerCase());
@@ -92,7 +103,7 @@ function successorsOf(decisions: Map<string, Known>): Map<string, string> {
   for (const [file, decision] of decisions) {
     const others = (references: string[]): string[] =>
       references.flatMap((reference) => files.get(nameOf(file, reference)) ?? []).filter((other) => other !== file);
-    if (decision.status !== "archived" && !isProposal(decision))
+    if (decision.status !== "archived" && mayReplace(decision))
       for (const older of others(decision.supersedes)) if (!successors.has(older)) successors.set(older, file);
     const [newer] = others(decision.supersededBy);
     if (newer) successors.set(file, newer);
@@ -103,6 +114,11 @@ function successorsOf(decisions: Map<string, Known>): Map<string, string> {
 async function startOf(file: string): Promise<string> {
   for await (const head of piecesOf(file)) return head;
   return "";
+}
+
+function firstDecisionIn(file: string, { text, parts }: Page): Decision | undefined {
+  const statements = mayBeDecision(text) ? firstVersionStatementsIn(withPlainSections(text)) : [];
+  return decisionIn(noteStatements(file, statements), parts[0].front, parse(file).name);
 }
 
 async function surveyOf(path: string, { dateOrder, notify }: ReadOptions): Promise<Survey> {
@@ -122,13 +138,16 @@ async function surveyOf(path: string, { dateOrder, notify }: ReadOptions): Promi
       else if (isReadableExport(head)) exports.add(file);
       if (history || exports.has(file)) continue;
       const page = await pageAt(file);
-      const { decision, shared } = page;
-      for (const date of [decision?.date, ...TIMES.map((field) => shared.known[field])]) dates.witness(date);
+      const { decision, parts } = page;
+      dates.witness(decision?.date);
+      for (const { shared } of parts) for (const field of TIMES) dates.witness(shared.known[field]);
       if (decision) {
         const { text, ...known } = decision;
-        decisions.set(file, { ...known, key: fingerprint(`${basename(file)}\n${text}`) });
+        // Made as 0.1.0 made it, so that a record keeps the id that it got then.
+        const key = fingerprint(`${basename(file)}\n${firstDecisionIn(file, page)?.text ?? text}`);
+        decisions.set(file, { ...known, key });
       } else {
-        const links = linksToFollow(page.statements()).flat();
+        const links = linksToFollow(parts.flatMap((part) => part.statements())).flat();
         if (!pages.isFolder) for (const { target } of links) pages.follow(file, target);
       }
     } catch (error) {
@@ -138,14 +157,28 @@ async function surveyOf(path: string, { dateOrder, notify }: ReadOptions): Promi
     isNamedFile = false;
   }
   if (told.size > MOST_NOTICES) notify(`${told.size - MOST_NOTICES} more links or files were not read.`);
-  return { pages, dates, decisions, successors: successorsOf(decisions), exports, histories, faults };
+  return {
+    pages,
+    dates,
+    decisions,
+    successors: successorsOf(decisions, ({ wasAccepted }) => wasAccepted),
+    firstSuccessors: successorsOf(decisions, (decision) => !isProposal(decision)),
+    exports,
+    histories,
+    faults,
+  };
 }
 
-function* statedIn(file: string, page: Page, { pages, decisions }: Survey): Generator<string> {
-  const statements = page.statements();
-  const title = stringOf(page.front.title ?? page.front.name).slice(0, 160);
+interface Stated {
+  content: string;
+  /** What it has in common with another reading of it: its first line, without its context. */
+  start: string;
+}
+
+/** Without the links that were followed. */
+function* statedIn(file: string, statements: Statement[], { pages, decisions }: Survey): Generator<Stated> {
   for (const [index, links] of linksToFollow(statements).entries()) {
-    const { context, text } = statements[index] as (typeof statements)[number];
+    const { context, text } = statements[index] as Statement;
     const files = links
       .map(({ target }) => pages.find(file, target))
       .map((found) => ("file" in found ? found.file : ""));
@@ -156,50 +189,102 @@ function* statedIn(file: string, page: Page, { pages, decisions }: Survey): Gene
       links.filter((_, at) => files[at]),
     );
     if (said || !files.some(Boolean))
-      yield spelledOut({ context: title && context.length === 0 ? [title] : context, text: said ?? text });
+      yield { content: spelledOut({ context, text: said ?? text }), start: text.split("\n", 1)[0] as string };
   }
+}
+
+/** The memories that 0.1.0 made of a page's statements. */
+function firstReadingOf(file: string, { text, parts: [first] }: Page, survey: Survey): (Stated & FirstReading)[] {
+  const title = titleIn(first.front);
+  const statements = noteStatements(file, firstVersionStatementsIn(text)).map((statement) =>
+    title && statement.context.length === 0 ? { ...statement, context: [title] } : statement,
+  );
+  const { known } = first.shared;
+  const at = survey.dates.read(known.at ?? dayOf(file) ?? known.createdAt, file);
+  const place = { at, namespace: known.namespace as string | undefined, file: basename(file) };
+  return [...statedIn(file, statements, survey)].map((stated) => ({ ...stated, ...place }));
+}
+
+interface Own {
+  known: Sorted["known"];
+  rest?: Sorted["rest"];
+  formerly?: FirstReading;
+}
+
+function itemOf(file: string, { shared }: Part, survey: Survey, position: string, own: Own): Item {
+  const known = { at: dayOf(file), ...shared.known, ...own.known };
+  const rest: Sorted["rest"] = [...shared.rest, ...(own.rest ?? []), ["file", survey.pages.nameOf(file)]];
+  return { ...memoryItem({ ...shared, known, rest }, position, survey.dates), formerly: own.formerly };
+}
+
+function decisionOf(file: string, page: Page, decision: Decision, survey: Survey): Own {
+  const name = survey.pages.nameOf(file);
+  const successor = survey.successors.get(file);
+  const supersededBy = successor && survey.decisions.get(successor)?.key;
+  // "Spring 2025" is no reason to leave a decision out.
+  const at = survey.dates.read(decision.date, name);
+  const known = {
+    key: survey.decisions.get(file)?.key,
+    content: wordingOf(decision),
+    category: "decision",
+    status: supersededBy ? "superseded" : decision.status,
+    supersededBy,
+    at: at ?? dayOf(file),
+    // A later import can then tell that it has been accepted or replaced since.
+    updatedAt: new Date(Math.max(statSync(file).mtimeMs, statSync(successor ?? file).mtimeMs)).toISOString(),
+    validUntil: survey.dates.read(successor && survey.decisions.get(successor)?.date, name),
+  };
+  const rest = Object.entries({ ...decision.others, status: decision.state, date: at ? undefined : decision.date });
+  const first = firstDecisionIn(file, page);
+  const formerly = first && {
+    content: wordingOf({ text: first.text, caveat: isProposal(first) ? PROPOSAL : undefined }),
+    wasSuperseded: survey.firstSuccessors.has(file),
+  };
+  return { known, rest: rest.filter(([, value]) => value), formerly };
+}
+
+/** Each statement takes the place of the memory that 0.1.0 made of it. What 0.1.0 made besides was misread. */
+function* statementItems(file: string, page: Page, survey: Survey): Generator<Item> {
+  const name = survey.pages.nameOf(file);
+  const stated = page.parts.flatMap((part) =>
+    [...statedIn(file, part.statements(), survey)].map((each) => ({ ...each, part })),
+  );
+  const contents = new Set(stated.map(({ content }) => content));
+  const first = new Map(firstReadingOf(file, page, survey).map((each) => [each.content, each]));
+  const misread = [...first.values()].filter(({ content }) => !contents.has(content));
+  const byStart = grouped(misread.reverse().map((each) => [each.start, each]));
+  for (const [index, { content, start, part }] of stated.entries()) {
+    const formerly = first.get(content) ?? byStart.get(start)?.pop();
+    yield itemOf(file, part, survey, `${name}, statement ${index + 1}`, { known: { content }, formerly });
+  }
+  for (const left of byStart.values()) for (const each of left) yield { position: name, misread: each };
 }
 
 function* itemsOf(file: string, page: Page, survey: Survey): Generator<Item> {
   const name = survey.pages.nameOf(file);
-  const { known, rest, unfit } = page.shared;
-  const item = (position: string, own: Sorted["known"], more: Sorted["rest"] = []): Item => {
-    const fields = { known: { at: dayOf(file), ...known, ...own }, rest: [...rest, ...more], unfit };
-    fields.rest.push(["file", name]);
-    return memoryItem(fields, position, survey.dates);
-  };
-  const { decision, front } = page;
+  const { decision, parts } = page;
+  const [first] = parts;
+  const { description, type } = first.front;
   const body = page.text.replace(/\r\n?/g, "\n").slice(frontMatterOf(page.text).length).trim();
-  if (decision && /(?:^|[-_])template\./i.test(basename(file))) {
+  const isOneNote = parts.length === 1 && description && NOTE_TYPES.includes(stringOf(type));
+  if (decision && isTemplate(file)) {
     yield { position: name, kind: "memory", skipped: "It is a template." };
   } else if (decision) {
-    const successor = survey.successors.get(file);
-    const supersededBy = successor && survey.decisions.get(successor)?.key;
-    const own = {
-      key: survey.decisions.get(file)?.key,
-      content: `${isProposal(decision) ? "Proposed, not decided. " : ""}${decision.text}`,
-      category: "decision",
-      status: supersededBy ? "superseded" : decision.status,
-      supersededBy,
-      // A later import can then tell that it has been accepted or replaced since.
-      updatedAt: new Date(Math.max(statSync(file).mtimeMs, statSync(successor ?? file).mtimeMs)).toISOString(),
-      validUntil: survey.dates.read(successor && survey.decisions.get(successor)?.date, name),
-    };
-    // "Spring 2025" is no reason to leave a decision out.
-    const at = survey.dates.read(decision.date, name);
-    const more = Object.entries({ ...decision.others, status: decision.state, date: at ? undefined : decision.date });
-    yield item(
-      name,
-      { ...own, at: at ?? dayOf(file) },
-      more.filter(([, value]) => value),
-    );
-  } else if (front.description && NOTE_TYPES.includes(stringOf(front.type)) && body && body.length <= LONGEST_NOTE) {
-    const category = front.type === "feedback" ? "preference" : undefined;
-    yield item(name, { content: body, abstract: front.description, category }, [["type", front.type]]);
-  } else {
-    let count = 0;
-    for (const content of statedIn(file, page, survey)) yield item(`${name}, statement ${++count}`, { content });
-  }
+    const own = decisionOf(file, page, decision, survey);
+    yield itemOf(file, first, survey, name, own);
+    if (!own.formerly) for (const misread of firstReadingOf(file, page, survey)) yield { position: name, misread };
+  } else if (isOneNote && body && body.length <= LONGEST_NOTE) {
+    const known = { content: body, abstract: description, category: type === "feedback" ? "preference" : undefined };
+    return yield itemOf(file, first, survey, name, { known, rest: [["type", type]] });
+  } else yield* statementItems(file, page, survey);
+  for (const [omitted, count] of page.omitted) yield { position: name, omitted, count };
+}
+
+/** 0.1.0 read a chat history as notes. */
+async function* historyItems(file: string, history: HistoryFormat, survey: Survey): AsyncGenerator<Item> {
+  const position = survey.pages.nameOf(file);
+  yield* history.items(file, position);
+  yield { position, misreadFile: basename(file) };
 }
 
 export async function openMarkdown(path: string, options: ReadOptions): Promise<ImportSource> {
@@ -213,7 +298,7 @@ export async function openMarkdown(path: string, options: ReadOptions): Promise<
     for (const file of pages.files) {
       const [fault, history, name] = [faults.get(file), histories.get(file), pages.nameOf(file)];
       if (fault) yield { position: name, kind: "memory", skipped: fault };
-      else if (history) yield* history.items(file, name);
+      else if (history) yield* historyItems(file, history, survey);
       else if (exports.has(file)) yield* readableItems(file, dates, `${name}, `);
       else yield* itemsOf(file, await pageAt(file), survey);
     }

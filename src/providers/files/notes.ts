@@ -1,10 +1,10 @@
-// Finds Markdown notes in a folder, and reads their statements.
+// Finds Markdown notes in a folder, and reads their text.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, parse, sep } from "node:path";
 import { messageOf, TenaxError } from "../../model/errors.ts";
 import { formatBytes } from "../../model/limits.ts";
 import { NOTE_LIMITS } from "../../model/notes.ts";
-import { type Statement, statementsIn } from "../../text/markdown.ts";
+import type { Statement } from "../../text/markdown/blocks.ts";
 import { REDACTED } from "../../text/redact.ts";
 import { folderMark } from "../system/folders.ts";
 import { decodeUtf8 } from "./decode.ts";
@@ -22,7 +22,10 @@ export interface Scan {
   unreadable: Map<string, string>;
 }
 
-export const isMarkdown = (name: string): boolean => /\.(?:md|markdown)$/i.test(name);
+/** Rises when notes are read differently, so that a watcher reads its unchanged files again. */
+const READER_VERSION = 2;
+
+export const isMarkdown = (name: string): boolean => /\.(?:mdc?|markdown)$/i.test(name);
 
 export const isIgnored = (name: string): boolean => name.startsWith(".") || name === "node_modules";
 
@@ -52,7 +55,7 @@ export function scanNotes(root: string): Scan | undefined {
           pending.push({ path: join(path, entry.name), isFolder: entry.isDirectory() });
       }
       const stats = statSync(path);
-      const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(":");
+      const stamp = [READER_VERSION, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(":");
       if (stats.isFile()) scan.files.set(path, { stamp, bytes: stats.size, modified: stats.mtime });
     } catch (error) {
       scan.unreadable.set(path, `${path} could not be read (${messageOf(error)}).`);
@@ -83,12 +86,12 @@ export function noteText(file: string, bytes: number): string {
   throw new TenaxError("invalid_input", `${file} holds a NUL character. Remove it, or save the file as UTF-8.`);
 }
 
-/** `markdown` is the file's text, redacted. */
-export function noteStatements(file: string, markdown: string): Statement[] {
+/** Without those that were wholly redacted, and without a heading that only repeats the file's name. */
+export function noteStatements(file: string, statements: Statement[]): Statement[] {
   const { base, name } = parse(file);
   // "# 2026-03-01" or "# MEMORY.md" says nothing of the lines under it. A topic's name does, so it stays.
   const titles = [dayOf(file), base.toLowerCase(), ...(name.toLowerCase() === "memory" ? ["memory"] : [])];
-  return statementsIn(markdown)
+  return statements
     .filter(({ text }) => /[\p{L}\p{N}]/u.test(text.replaceAll(REDACTED, "")))
     .map(({ context, text }) => ({ context: context.filter((label) => !titles.includes(label.toLowerCase())), text }));
 }

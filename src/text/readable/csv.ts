@@ -5,6 +5,7 @@ import type { Memory } from "../../model/memory.ts";
 /** Apostrophes that were typed count too, so that taking one off always gives back what was written. */
 const LIKE_A_FORMULA = /^'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 const BETWEEN_LABELS = /[,;|\n]/;
+const LISTED = /"[^"]{0,500}"(?=\s*(?:,|$))|'[^']{0,500}'(?=\s*(?:,|$))|[^,;|\s][^,;|\n]*/g;
 
 function guarded(text: string): string {
   return LIKE_A_FORMULA.test(text) ? `'${text}` : text;
@@ -21,8 +22,8 @@ export function labelsIn(cell: string): unknown[] {
   } catch {
     // YAML and Python write their lists with other quotes, or none.
   }
-  const labels = (list ?? cell).split(BETWEEN_LABELS).map((label) => label.trim());
-  return (list ? labels.map((label) => label.replace(/^(["'])(.*)\1$/, "$2")) : labels).filter(Boolean);
+  const labels = list === undefined ? cell.split(BETWEEN_LABELS) : (list.match(LISTED) ?? []);
+  return labels.map((label) => (list ? label.trim().replace(/^(["'])(.*)\1$/, "$2") : label.trim())).filter(Boolean);
 }
 
 /** With commas between them, or as JSON where that would be read otherwise. */

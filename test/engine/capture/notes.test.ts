@@ -142,7 +142,7 @@ test("a file that cannot be read is named and keeps its memories, and the rest g
     ...Object.fromEntries([".git/a.md", "node_modules/x/a.md", "a.txt"].map((name) => [name, PIANO])),
   });
   expect(problems.join("\n")).toMatch(/huge\.md is past the limit of 1 MB.*\n.*latin\.md is not UTF-8.*\n.*wide\.md/);
-  expect(await having()).toEqual([TEA, BOAT]);
+  expect(await having()).toEqual([`latin: ${TEA}`, `ok: ${BOAT}`]);
 });
 
 test("secrets and private spans reach no file, and the local state has no text", async () => {
@@ -221,4 +221,23 @@ test("notes go to the folder's project, within the rules", async () => {
     await expect(tenax.syncNotes({ path: vault, namespace })).rejects.toThrow(/sealed/);
   expect(await tenax.syncNotes({ path: shop })).toMatchObject({ namespace: "shop" });
   expect(await tenax.syncNotes({ path: shop, namespace: "other" })).toMatchObject({ namespace: "other", added: 1 });
+});
+
+test("a watched file is read as an import reads it, and only what holds now is kept", async () => {
+  const { sync, having } = await notes();
+  const record = (status: string) => `# Queue\n## Status\n${status}\n## Decision\nUse a broker.\n`;
+  const { problems } = await sync({
+    "Ada.md": "**Dislikes**\n- early meetings",
+    "Tom.md": "**Dislikes**\n- early meetings",
+    "rules/api.mdc": "## Lint\n```\ngo vet\n```",
+    "0001-queue.md": record("Pending"),
+    "old.md": "---\narchived: true\n---\n- The fax is upstairs",
+    "trip.md": "---\nvalid_until: 2020-01-01\n---\n- Away in Rome",
+    "chat.md": "# aider chat started at 2025-06-01 09:00:00\n\n#### hello  \n",
+  });
+  expect(problems).toEqual([expect.stringContaining("is a chat history")]);
+  const rest = ["Ada > Dislikes: early meetings", "Tom > Dislikes: early meetings", "api > Lint: go vet"];
+  expect(await having()).toEqual([...rest, "Status: Pending. Queue: Use a broker."].sort());
+  await sync({ "0001-queue.md": record("Declined") });
+  expect(await having()).toEqual(rest);
 });

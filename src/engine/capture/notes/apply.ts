@@ -191,7 +191,7 @@ async function saveLines(work: Work, revision: Revision, edits: Map<Line, Memory
       const old = edits.get(line);
       const inherited = old &&
         (await isAbandoned(work, old)) && { supersedes: old.id, pinned: old.pinned, tags: old.tags };
-      drafts.push({ ...common, content: line.content, ...inherited });
+      drafts.push({ ...common, content: line.content, category: line.category, ...inherited });
     }
     const results = await saveAll(work, drafts);
     for (const [index, line] of batch.entries()) work.holders.assign(line, (results[index] as SaveResult).id);

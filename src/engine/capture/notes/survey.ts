@@ -2,23 +2,16 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Noted } from "../../../importers/markdown/watched.ts";
 import { messageOf, quote, TenaxError } from "../../../model/errors.ts";
 import { fingerprint } from "../../../model/ids.ts";
 import type { Namespace } from "../../../model/namespace.ts";
 import type { NoteLine } from "../../../model/notes.ts";
-import {
-  dayOf,
-  type FileState,
-  isWithin,
-  noteStatements,
-  noteText,
-  type Scan,
-  scanNotes,
-} from "../../../providers/files/notes.ts";
+import { dayOf, type FileState, isWithin, noteText, type Scan, scanNotes } from "../../../providers/files/notes.ts";
 import { foldersUpFrom } from "../../../providers/system/folders.ts";
 import type { NoteLedger } from "../../../store/local/notes.ts";
 import { localDay } from "../../../text/dates.ts";
-import { type Statement, spelledOut } from "../../../text/markdown.ts";
+import { type Statement, spelledOut } from "../../../text/markdown/blocks.ts";
 import { redact } from "../../../text/redact.ts";
 import type { Engine } from "../../core/engine.ts";
 import { locateProject } from "../../core/locate.ts";
@@ -33,6 +26,7 @@ const MOST_LOOKS = 5;
 
 export interface Line extends Statement, Omit<NoteLine, "memory"> {
   content: string;
+  category?: string;
   /** Undefined until it is known which memory it is. */
   memory?: string;
 }
@@ -45,16 +39,15 @@ export function writtenAt(file: string, modified: Date, now: Date): string | und
 }
 
 /** `known` has the memories of the file's earlier lines, by their marks. */
-async function linesOf(file: string, state: FileState, known: ReadonlyMap<string, string>): Promise<Line[]> {
+async function linesOf(file: string, { statements }: Noted, known: ReadonlyMap<string, string>): Promise<Line[]> {
   const lines = new Map<string, Line>();
-  // Whole, because a key or a private span can run across blocks.
-  for (const { context, text } of noteStatements(file, await redact(noteText(file, state.bytes)))) {
+  for (const { context, text, category } of statements) {
     const whole = spelledOut({ context, text });
     // Again, because markup can stand between a secret and the word that gives it away.
     const content = known.has(fingerprint(whole)) ? whole : await redact(whole);
     const mark = fingerprint(content);
     const bareMark = content.endsWith(text) ? fingerprint(text) : mark;
-    lines.set(mark, { file, context, text, content, mark, bareMark, memory: known.get(mark) });
+    lines.set(mark, { file, context, text, content, category, mark, bareMark, memory: known.get(mark) });
   }
   return [...lines.values()];
 }
@@ -132,7 +125,11 @@ async function revisionsIn(job: Job, scan: Scan): Promise<Revision[]> {
     const folder = dirname(realpathSync.native(file));
     if (!checks.has(folder)) checks.set(folder, requireAllowed(job.engine, folder, job.namespace));
     await checks.get(folder);
-    return linesOf(file, state, new Map(before.map(({ mark, memory }) => [mark, memory])));
+    const { notedIn } = await import("../../../importers/markdown/watched.ts");
+    // Redacted whole, because a key or a private span can run across blocks.
+    const noted = await notedIn(file, await redact(noteText(file, state.bytes)), job.engine.clock());
+    if (noted.problem) scan.unreadable.set(file, noted.problem);
+    return linesOf(file, noted, new Map(before.map(({ mark, memory }) => [mark, memory])));
   };
   const revisions: Revision[] = [];
   for (const file of await changedFiles(job, scan)) {

@@ -1,25 +1,30 @@
 // Converts the records of another tool or file format into Tenax's own.
 
 import { openSource } from "../../../importers/open.ts";
-import type { Conversation, ImportSource, ReadOptions, Unchecked } from "../../../importers/source.ts";
+import type { Conversation, FirstReading, ImportSource, ReadOptions, Unchecked } from "../../../importers/source.ts";
 import { derivedId, fingerprint } from "../../../model/ids.ts";
 import { Incoming, type IncomingOf } from "../../../model/incoming.ts";
-import type { StoredMemory } from "../../../model/memory.ts";
+import type { MemoryStatus, StoredMemory } from "../../../model/memory.ts";
 import type { Namespace } from "../../../model/namespace.ts";
 import { withoutNulls } from "../../../model/parse.ts";
 import type { RecordKind, Records } from "../../../model/records.ts";
 import { canonicalEntity } from "../../../text/entities.ts";
+import { redact } from "../../../text/redact.ts";
 import { slugOf } from "../../../text/shorten.ts";
 import { fold } from "../../../text/terms.ts";
 import { addressed } from "../../core/audience.ts";
 import { entityNode } from "../../search/graph/nodes.ts";
 import { type Aliases, appraised, memoryFrom } from "../../write/enrich.ts";
 import { Findings, messagesOf, recordsOf } from "./conversations.ts";
+import { Corrections, type Earlier } from "./corrections.ts";
 import { forDeclared, named } from "./destinations.ts";
 import { type Arrival, type ArrivalOf, cleaned, type Feed, type Run } from "./run.ts";
 
 type Converted = { [Kind in RecordKind]: Pick<ArrivalOf<Kind>, "kind" | "record" | "foreign"> }[RecordKind];
 type IdOf = (kind: string, ...keys: string[]) => string;
+
+const textIdOf = (idOf: IdOf, content: string, at: string | undefined, status: MemoryStatus): string =>
+  idOf("text", fingerprint(content), at ?? "", status);
 
 async function memoryOf(
   { engine, now }: Run,
@@ -29,8 +34,10 @@ async function memoryOf(
 ): Promise<StoredMemory> {
   const blank = await memoryFrom({ ...given, origin: "imported" }, engine.principal, now);
   const createdAt = given.createdAt ?? at ?? blank.createdAt;
-  const status = given.status ?? (given.supersededBy ? "superseded" : "active");
-  const id = key ? idOf("memory", key) : idOf("text", fingerprint(blank.content), at ?? given.createdAt ?? "", status);
+  const stated = given.status ?? (given.supersededBy ? "superseded" : "active");
+  const hasExpired = stated === "active" && given.validUntil !== undefined && given.validUntil <= now.toISOString();
+  const status = !hasExpired ? stated : given.supersededBy ? "superseded" : "archived";
+  const id = key ? idOf("memory", key) : textIdOf(idOf, blank.content, at ?? given.createdAt, stated);
   const updatedAt = given.updatedAt ?? given.validUntil ?? createdAt;
   const isReplaced = status !== "active" && given.supersededBy && given.supersededBy !== key;
   const slug = given.slug ? slugOf(given.slug) : blank.slug;
@@ -87,14 +94,22 @@ class Converter {
     this.#scopes.set(origin, [into.state.formerNames?.[0] ?? into.name, originId?.toLowerCase() ?? origin ?? ""]);
   }
 
+  #idIn(origin: string | undefined): IdOf {
+    return (kind, ...keys) => derivedId(this.#run.engine.principal, ...(this.#scopes.get(origin) ?? []), kind, ...keys);
+  }
+
+  /** 0.1.0 took some retired records for current ones, and the status is part of the id of one without a key. */
+  earlier(reading: FirstReading, arrival?: Pick<ArrivalOf<"memory">, "record" | "foreign">): Earlier {
+    if (arrival?.foreign?.key) return { ...reading, ids: [arrival.record.id] };
+    const statuses = new Set<MemoryStatus>(["active", arrival?.record.status ?? "active"]);
+    const idOf = this.#idIn(reading.namespace);
+    return { ...reading, ids: [...statuses].map((status) => textIdOf(idOf, reading.content, reading.at, status)) };
+  }
+
   async convert(given: Exclude<Incoming, { kind: "namespace" }>, aliases: Aliases): Promise<Converted> {
     const run = this.#run;
     const { principal } = run.engine;
-    const idIn =
-      (origin: string | undefined): IdOf =>
-      (kind, ...keys) =>
-        derivedId(principal, ...(this.#scopes.get(origin) ?? []), kind, ...keys);
-    const [idOf, now, foreign] = [idIn(given.namespace), run.now.toISOString(), {}];
+    const [idOf, now, foreign] = [this.#idIn(given.namespace), run.now.toISOString(), {}];
     switch (given.kind) {
       case "memory":
       case "profile": {
@@ -118,7 +133,7 @@ class Converter {
       case "link": {
         const nodeOf = (end: typeof given.source): string =>
           "key" in end
-            ? idIn(end.namespace ?? given.namespace)("memory", end.key)
+            ? this.#idIn(end.namespace ?? given.namespace)("memory", end.key)
             : entityNode(canonicalEntity(end.entity, aliases));
         const { type, reason = null, weight = 1, createdAt = now } = given;
         const [source, target] = [nodeOf(given.source), nodeOf(given.target)];
@@ -156,8 +171,13 @@ class Converter {
   }
 }
 
+const redacted = async (reading: FirstReading): Promise<FirstReading> => ({
+  ...reading,
+  content: await redact(reading.content),
+});
+
 async function* stepsOf(run: Run, source: ImportSource, findings: Findings): AsyncIterable<Arrival | undefined> {
-  const converter = new Converter(run);
+  const [converter, corrections] = [new Converter(run), new Corrections(run)];
   const destinations = new Map<string | undefined, { namespace: Namespace; aliases: Aliases }>();
   const destinationOf = async (incoming: Incoming) => {
     const isDeclaration = incoming.kind === "namespace";
@@ -171,16 +191,25 @@ async function* stepsOf(run: Run, source: ImportSource, findings: Findings): Asy
     converter.direct(incoming.namespace, namespace, isDeclaration ? incoming.id : undefined);
     return destination;
   };
-  const convert = async (position: string, record: Unchecked): Promise<Arrival | undefined> => {
+  const convert = async (
+    position: string,
+    record: Unchecked,
+    formerly?: FirstReading,
+  ): Promise<Arrival | undefined> => {
     const incoming = await cleaned(Incoming, withoutNulls(record));
     const { namespace, aliases } = await destinationOf(incoming);
     if (incoming.kind === "namespace") return undefined;
     const converted = await converter.convert(incoming, aliases);
     if (converted.kind === "memory") converted.record = addressed(converted.record, namespace);
-    return { position, countsAs: incoming.kind, namespace, ...converted } as Arrival;
+    const arrival = { position, countsAs: incoming.kind, namespace, ...converted } as Arrival;
+    if (arrival.kind !== "memory") return arrival;
+    const { content, at } = arrival.record;
+    const same = { content, at: arrival.foreign?.isDated ? at : undefined, namespace: incoming.namespace };
+    const reading = formerly ? await redacted(formerly) : same;
+    return (await corrections.absorbs(arrival, converter.earlier(reading, arrival))) ? undefined : arrival;
   };
-  const arrivalOf = (position: string, record: Unchecked): Promise<Arrival | undefined> =>
-    convert(position, record).catch((error) => run.skipFor(error, { position, countsAs: record.kind }));
+  const arrivalOf = (position: string, record: Unchecked, formerly?: FirstReading): Promise<Arrival | undefined> =>
+    convert(position, record, formerly).catch((error) => run.skipFor(error, { position, countsAs: record.kind }));
 
   async function* conversationSteps(position: string, conversation: Conversation): AsyncIterable<Arrival | undefined> {
     const { agent, hostSession } = conversation;
@@ -204,11 +233,19 @@ async function* stepsOf(run: Run, source: ImportSource, findings: Findings): Asy
 
   for await (const item of source.items()) {
     const { position } = item;
-    if ("record" in item) yield await arrivalOf(position, item.record);
+    if ("record" in item) yield await arrivalOf(position, item.record, item.formerly);
     else if ("conversation" in item) yield* conversationSteps(position, item.conversation);
     else if ("omitted" in item) run.omit(item.omitted, item.count);
-    else yield run.skip({ position, countsAs: item.kind }, item.skipped);
+    else if ("skipped" in item) yield run.skip({ position, countsAs: item.kind }, item.skipped);
+    else {
+      // Only a destination that the input has written to, so that a withdrawal creates no project.
+      const namespace = destinations.get("misread" in item ? item.misread.namespace : undefined)?.namespace;
+      if (!namespace) continue;
+      if ("misread" in item) await corrections.withdraw(namespace, converter.earlier(await redacted(item.misread)));
+      else await corrections.withdrawFile(namespace, item.misreadFile);
+    }
   }
+  await corrections.apply();
 }
 
 export async function foreignFeed(path: string, options: ReadOptions): Promise<Feed> {
@@ -219,7 +256,7 @@ export async function foreignFeed(path: string, options: ReadOptions): Promise<F
     async *items() {
       for await (const item of source.items()) {
         if ("conversation" in item) yield* item.conversation.messages;
-        if (!("omitted" in item)) yield item;
+        if ("record" in item || "conversation" in item || "skipped" in item) yield item;
       }
     },
     steps: (run) => stepsOf(run, source, findings),

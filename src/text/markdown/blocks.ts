@@ -1,7 +1,7 @@
-// Reads Markdown as statements that make sense alone: each bullet, paragraph or table row, with what it stands under.
-import type { ListItem, Nodes, RootContent } from "mdast";
+// Parses Markdown into blocks in linear time, and gives their text.
+import type { Nodes, RootContent } from "mdast";
 import { fromMarkdown, type Options } from "mdast-util-from-markdown";
-import { TenaxError } from "../model/errors.ts";
+import { TenaxError } from "../../model/errors.ts";
 
 export interface Statement {
   /** The headings, lead-ins and parent bullets above it, outermost first. */
@@ -62,28 +62,28 @@ function parsedBlocks(window: string): RootContent[] {
 
 const withoutComments = (text: string): string =>
   text.replace(CODE_OR_COMMENT, (whole, closed) => (closed ? "" : whole));
-const saysSomething = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
-const leadsIn = (text: string): boolean => /[:：]$/.test(text);
+export const saysSomething = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
+export const leadsIn = (text: string): boolean => /[:：]$/.test(text);
 
-function tidy(text: string): string {
+export function tidy(text: string): string {
   const unbolded = text.replace(CODE_OR_BOLD, (_, code, bold) => code ?? bold);
   return unbolded.replace(/\s+/g, " ").trim();
 }
 
-function inline(node: Nodes): string {
+export function inline(node: Nodes): string {
   if (node.type === "inlineCode") return `\`${node.value}\``;
   if (node.type === "html") return node.value.replace(/<!--[\s\S]*?(?:-->|$)/g, "");
   if ("children" in node) return withoutComments(node.children.map(inline).join(""));
   return "value" in node ? node.value : "\n";
 }
 
-function label(text: string): string {
+export function label(text: string): string {
   const start = LABEL_START.exec(text)?.[0] ?? "";
   return start === text ? text.replace(/[:：.]$/, "") : `${start}…`;
 }
 
 /** To CommonMark a table is a paragraph. Each row is told with its columns' names. */
-function rowsOf(paragraph: string): string[] | undefined {
+export function rowsOf(paragraph: string): string[] | undefined {
   const lines = paragraph.split("\n");
   const rule = lines.findIndex((line) => TABLE_RULE.test(line));
   if (rule < 1) return undefined;
@@ -95,55 +95,9 @@ function rowsOf(paragraph: string): string[] | undefined {
   return [tidy(lines.slice(0, rule - 1).join(" ")), ...rows];
 }
 
-function* stating(text: string, context: string[]): Generator<Statement> {
+export function* stating(text: string, context: string[]): Generator<Statement> {
   for (const [part] of text.matchAll(PARTS))
     if (saysSomething(part)) yield { context: context.slice(-MOST_LABELS), text: part.trim() };
-}
-
-function* fromItem({ children }: ListItem, context: string[]): Generator<Statement> {
-  const own = children.flatMap((child) => {
-    if (child.type === "code") return [child.value];
-    return child.type === "paragraph" ? [tidy(inline(child))] : [];
-  });
-  const text = own.join("\n");
-  const inner = saysSomething(text) ? [...context, label(tidy(text))] : context;
-  const nested = [
-    ...fromBlocks(
-      children.filter(({ type }) => type !== "paragraph"),
-      inner,
-    ),
-  ];
-  // "Anna" or "To release:" only names what is under it.
-  const isLabel = nested.length > 0 && text.length < 160 && (leadsIn(text) || text.split(" ").length <= 2);
-  if (!isLabel) yield* stating(text, context);
-  yield* nested;
-}
-
-function* fromBlocks(blocks: RootContent[], outer: string[]): Generator<Statement> {
-  let headings: { depth: number; text: string }[] = [];
-  let leadIn: string[] = [];
-  for (const [index, block] of blocks.entries()) {
-    const context = [...outer, ...headings.map(({ text }) => text).filter(saysSomething), ...leadIn];
-    const next = blocks[index + 1];
-    leadIn = [];
-    if (block.type === "heading") {
-      const text = label(tidy(inline(block)));
-      headings = [...headings.filter(({ depth }) => depth < block.depth), { depth: block.depth, text }];
-    } else if (block.type === "list") {
-      for (const item of block.children) yield* fromItem(item, context);
-    } else if (block.type === "blockquote") {
-      yield* fromBlocks(block.children, context);
-    } else if (block.type === "html") {
-      yield* stating(tidy(inline(block).replace(/<\/?[a-z][^<>]{0,500}>/gi, " ")), context);
-    } else if (block.type === "paragraph") {
-      const text = tidy(inline(block));
-      const rows = rowsOf(inline(block));
-      if (rows) for (const row of rows) yield* stating(row, context);
-      else if (leadsIn(text) && next?.type === "code") yield* stating(`${text}\n${next.value}`, context);
-      else if (leadsIn(text) && next?.type === "list" && !label(text).endsWith("…")) leadIn = [label(text)];
-      else yield* stating(text, context);
-    }
-  }
 }
 
 function refuseHuge(block: RootContent): void {
@@ -158,7 +112,8 @@ function refuseHuge(block: RootContent): void {
  * The parser's time grows with the square of a document's lists, so it gets a window at a time. The window's last block
  * or bullet may be cut short, and is where the next one starts.
  */
-function blocksOf(text: string): RootContent[] {
+export function blocksOf(body: string): RootContent[] {
+  const text = body.replace(DEEPEST, "$&\\");
   const blocks: RootContent[] = [];
   for (let start = 0, size = WINDOW; start < text.length; ) {
     const end = text.indexOf("\n", start + size) + 1 || text.length;
@@ -186,11 +141,10 @@ export function frontMatterOf(markdown: string): string {
   return FRONT_MATTER.exec(markdown.replace(/\r\n?/g, "\n"))?.[0].trimEnd() ?? "";
 }
 
-/** In the order of the text. Front matter, comments and code that nothing introduces are left out. */
-export function statementsIn(markdown: string): Statement[] {
+/** Without its front matter, and with plain line breaks. */
+export function bodyOf(markdown: string): string {
   // Text pasted from a web page has no-break spaces after its hashes and dashes.
-  const body = markdown.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ").replace(FRONT_MATTER, "");
-  return [...fromBlocks(blocksOf(body.replace(DEEPEST, "$&\\")), [])];
+  return markdown.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ").replace(FRONT_MATTER, "");
 }
 
 /** A statement as one text: "People > Anna: prefers tea". */
