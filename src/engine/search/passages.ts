@@ -79,18 +79,18 @@ interface Group {
   latest: number;
 }
 
-function groupsOf(matches: readonly Match[], nameOf: (match: Match) => string): Map<string, Group> {
+/** `names` has the name of each match's group. */
+function groupsOf(matches: readonly Match[], names: readonly string[]): Map<string, Group> {
   const groups = new Map<string, Group>();
-  for (const match of matches) {
-    const { keyword, cosine, termScores, entry } = match;
-    const group = groups.get(nameOf(match)) ?? { keyword, cosine, request: 0, termScores, latest: 0 };
-    groups.set(nameOf(match), {
-      keyword: Math.max(group.keyword, keyword),
-      cosine: Math.max(group.cosine, cosine),
-      request: Math.max(group.request, isRequest(entry) ? keyword : 0),
-      termScores: termScores.map((score, term) => Math.max(score, group.termScores[term] as number)),
-      latest: Math.max(group.latest, Date.parse(entry.at)),
-    });
+  for (const [index, { keyword, cosine, termScores, entry }] of matches.entries()) {
+    const group = groups.get(names[index] as string) ?? { keyword, cosine, request: 0, termScores: [], latest: 0 };
+    groups.set(names[index] as string, group);
+    group.keyword = Math.max(group.keyword, keyword);
+    group.cosine = Math.max(group.cosine, cosine);
+    group.latest = Math.max(group.latest, Date.parse(entry.at));
+    if (isRequest(entry)) group.request = Math.max(group.request, keyword);
+    for (let term = 0; term < termScores.length; term++)
+      group.termScores[term] = Math.max(termScores[term] as number, group.termScores[term] ?? 0);
   }
   return groups;
 }
@@ -98,16 +98,19 @@ function groupsOf(matches: readonly Match[], nameOf: (match: Match) => string): 
 const medianOf = (values: number[]): number => Float64Array.from(values).sort()[values.length >> 1] ?? 0;
 
 function passageFeatures(matches: readonly Match[], exchanges: PassageRanking["exchanges"]): Features[] {
-  const sessionOf = ({ reader, entry }: Match): string => `${reader.namespace.id} ${entry.session}`;
-  const at = (end: keyof Exchange) => (match: Match) => `${sessionOf(match)} ${exchanges.get(match.entry.key)?.[end]}`;
-  const [bySession, byFirst, byNext] = [sessionOf, at("first"), at("next")].map((name) => groupsOf(matches, name));
-  const ends = [...(bySession?.values() ?? [])].map(({ latest }) => latest).sort((a, b) => a - b);
+  const sessions = matches.map(({ reader, entry }) => `${reader.namespace.id} ${entry.session}`);
+  const namesBy = (end: keyof Exchange): string[] =>
+    matches.map(({ entry }, index) => `${sessions[index]} ${exchanges.get(entry.key)?.[end]}`);
+  const firsts = namesBy("first");
+  const [bySession, byFirst] = [groupsOf(matches, sessions), groupsOf(matches, firsts)];
+  const byNext = groupsOf(matches, namesBy("next"));
+  const ends = [...bySession.values()].map(({ latest }) => latest).sort((a, b) => a - b);
   const median = medianOf(matches.map(({ cosine }) => cosine));
   const relative = (cosine: number): number => (cosine - median) / COSINE_SPREAD;
-  return matches.map((match) => {
-    const { entry } = match;
-    const [session, exchange] = [bySession?.get(sessionOf(match)), byFirst?.get(at("first")(match))] as [Group, Group];
-    const previous = exchanges.get(entry.key)?.first === null ? undefined : byNext?.get(at("first")(match));
+  return matches.map((match, index) => {
+    const [{ entry }, first] = [match, firsts[index] as string];
+    const [session, exchange] = [bySession.get(sessions[index] as string), byFirst.get(first)] as [Group, Group];
+    const previous = exchanges.get(entry.key)?.first === null ? undefined : byNext.get(first);
     return {
       keyword: match.keyword,
       coverage: match.coverage,
@@ -208,7 +211,7 @@ export async function rankPassages(
   const feedback = feedbackFeatures(matches, vectors);
   const scored = passageFeatures(matches, exchanges)
     .map((own, index): Scored => {
-      const features = { ...own, ...feedback[index] };
+      const features = Object.assign(own, feedback[index]);
       const score = weightedSum(features, weights);
       return { match: matches[index] as Match, features, weights, score };
     })

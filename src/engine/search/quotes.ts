@@ -32,6 +32,8 @@ const LABEL_BYTES = 40;
 /** In terms. A shorter sentence, such as a heading, says too little to repeat anything. */
 const SHORTEST_REPEAT = 2;
 const SMALLEST_QUOTE_TOKENS = 20;
+/** After so many that did not fit, looking for one that does costs more time than it is worth. */
+const MOST_MISFITS = 6;
 
 interface Quote {
   found: Found;
@@ -99,6 +101,7 @@ class Selection {
   readonly #envelope: Envelope;
   readonly #mostTurns: number;
   #remaining: number;
+  #misfits = 0;
 
   constructor(envelope: Envelope, mostTurns: number) {
     this.#envelope = envelope;
@@ -107,7 +110,7 @@ class Selection {
   }
 
   get isFull(): boolean {
-    return this.#remaining < SMALLEST_QUOTE_TOKENS;
+    return this.#remaining < SMALLEST_QUOTE_TOKENS || (this.quotes.length > 0 && this.#misfits >= MOST_MISFITS);
   }
 
   /** Adds all of them or none. */
@@ -119,7 +122,10 @@ class Selection {
       0,
     );
     const turns = new Set([...this.quotes, ...added].map(({ turn }) => turn.id));
-    if (cost > this.#remaining || turns.size > this.#mostTurns) return false;
+    if (cost > this.#remaining || turns.size > this.#mostTurns) {
+      this.#misfits++;
+      return false;
+    }
     this.quotes.push(...added);
     this.#remaining -= cost;
     return true;
@@ -133,6 +139,7 @@ class Selection {
   }
 }
 
+const saysNothing = ({ text }: Quote): boolean => text.length < REQUEST_BYTES && isSmallTalk(text);
 const isSameLine = (a: Quote, b: Quote): boolean => a.turn.id === b.turn.id && a.isPasted === b.isPasted;
 
 interface Quoting extends Passages {
@@ -169,7 +176,7 @@ async function storyOf(
 
   const { first, next } = exchange;
   const brief = (quotes: Quote[]): Quote[] =>
-    quotes.flatMap((each) => (isSmallTalk(each.text) ? [] : { ...each, text: shorten(each.text, REQUEST_BYTES) }));
+    quotes.flatMap((each) => (saysNothing(each) ? [] : { ...each, text: shorten(each.text, REQUEST_BYTES) }));
   const needsOutcome = entry.cues & Cue.question || (found.scored?.match.coverage ?? 0) >= ON_THE_SUBJECT;
   const outcome = inFull || (isRequest(entry) && needsOutcome) ? await read(position + 1, next, "last") : [];
   if (!inFull) return outcome;
@@ -213,7 +220,7 @@ async function select(engine: Engine, quoting: Quoting, selection: Selection): P
     const next = waiting.reduce((best, each) => (!isFirst && worthOf(each) > worthOf(best) ? each : best));
     waiting = waiting.filter((each) => each !== next);
     const own = quote(next.found);
-    if (!own || isSmallTalk(own.text)) continue;
+    if (!own || saysNothing(own)) continue;
     const story = await storyOf(engine, quoting, own, isFirst);
     if (!selection.add([own, ...story])) {
       // With room for little, how it ended says more than what was asked.
