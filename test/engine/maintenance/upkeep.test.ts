@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { consolidate } from "../../../src/engine/maintenance/upkeep/consolidate.ts";
 import { memoryFrom } from "../../../src/engine/write/enrich.ts";
 import { openEngine } from "../../../src/operations/invoke.ts";
+import { fileOf } from "../../importers/files.ts";
 import { contentsOf, open } from "../../support/helpers.ts";
 
 const NOTHING = {
@@ -67,6 +68,20 @@ describe("the lifecycle", () => {
     for (const id of [thrice, thrice, thrice, twice, twice]) await get({ id });
     expect(await upkeep()).toEqual({ ...NOTHING, promoted: 1 });
     expect((await list({ term: "long" })).memories).toMatchObject([{ id: thrice }]);
+  });
+
+  it("archives an imported memory when it expires, and not again after an undo", async () => {
+    const tenax = await withClock();
+    await tenax.saveAll(["Otters hold hands"]);
+    const [{ at }] = (await tenax.list({})).memories;
+    const until = new Date(Date.parse(at) + 5 * 86_400_000);
+    await tenax.import({ path: fileOf("a.json", JSON.stringify([{ text: "The gate is shut", expires_at: until }])) });
+    expect(await tenax.upkeep()).toMatchObject({ archived: 0 });
+    tenax.wait(6);
+    expect(await tenax.upkeep()).toMatchObject({ archived: 1 });
+    await tenax.undo();
+    expect(await tenax.upkeep()).toMatchObject({ archived: 0 });
+    expect((await tenax.list({})).memories).toHaveLength(2);
   });
 
   it("archives what faded, but nothing of a person's for age alone, and nothing pinned", async () => {

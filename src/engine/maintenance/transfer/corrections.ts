@@ -184,9 +184,11 @@ export class Corrections {
     for (const correction of this.#pending.values()) {
       const isDue = correction.changes.status !== "archived" || !this.#current.has(correction.held.id);
       if (isDue) due.push(correction);
-      if (correction.changes !== ARCHIVED) run.count(isDue ? "updated" : "existing", "memory");
-      else if (isDue) run.omit("memories that 0.1.0 made of this input by mistake, which are now archived");
+      run.count(isDue ? "updated" : "existing", "memory");
     }
+    const withdrawn = due.filter(({ changes }) => changes === ARCHIVED).length;
+    if (withdrawn > 0)
+      run.engine.notify(`Of the updates, ${withdrawn} archive what 0.1.0 took for a memory by mistake.`);
     if (run.input.dryRun) return;
     for (const [namespaceId, corrections] of grouped(due.map((each) => [each.namespace.id, each])))
       while (corrections.length > 0) {

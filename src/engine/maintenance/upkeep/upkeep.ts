@@ -59,6 +59,19 @@ async function archiveFaded(engine: Engine, namespace: Namespace): Promise<numbe
   });
 }
 
+/** An imported memory can have an end date and no successor. */
+function archiveExpired(engine: Engine, namespace: Namespace): Promise<number> {
+  const now = engine.clock().toISOString();
+  const hasExpired = ({ validUntil, supersededBy, pinned }: StoredMemory): boolean =>
+    validUntil !== null && validUntil <= now && !supersededBy && !pinned;
+  return changeWhere(engine, namespace, hasExpired, async (memory, writer) => {
+    // Someone has undone it.
+    if ((await writer.changes.of(memory.id)).some(({ reason }) => reason === "expired")) return false;
+    await revise(writer, memory, { status: "archived" }, { action: "archived", reason: "expired" });
+    return true;
+  });
+}
+
 export async function autoLink(engine: Engine, input: NamespaceInput): Promise<AutoLinks> {
   const namespace = await existingNamespace(engine, input.namespace);
   const start = newId();
@@ -100,6 +113,7 @@ export async function upkeep(engine: Engine, input: UpkeepInput): Promise<Upkeep
     // First, so that no outdated memory is linked or summed up.
     const rejudged = await rejudgeIn(engine, namespace);
     for (const name of Object.keys(rejudged) as (keyof Rejudged)[]) done[name] += rejudged[name];
+    done.archived += await archiveExpired(engine, namespace);
     done.enriched += await backfillIn(engine, namespace);
     done.linked += await linkUnlinked(engine, namespace);
     done.archived += await archiveFaded(engine, namespace);

@@ -29,6 +29,7 @@ const REASONS: Partial<Record<ChangeReason, string>> = {
   feedback: "on feedback",
   enriched: "by upkeep",
   faded: "as it had faded",
+  expired: "as it had expired",
   consolidated: "as a summary",
   scheduled: "as the date of its successor changed or came",
   rejudged: "on a second look",
