@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { firstOf } from "../util/collections.ts";
 import { lazy } from "../util/lazy.ts";
+import { NOTES } from "./notes.ts";
 
 /** The categories that Tenax infers. Any other word is kept as given. */
 export const CATEGORIES = ["preference", "entity", "decision", "event", "case", "pattern"] as const;
@@ -127,6 +128,25 @@ export const SUMMARY = "summary";
 
 export function isSummary({ category, origin }: Pick<StoredMemory, "category" | "origin">): boolean {
   return category === SUMMARY && origin === "inferred";
+}
+
+/** The category of a quoted commit, and the tag of one that is a revert. */
+export const COMMIT = "commit";
+export const REVERT = "revert";
+
+/** A record of the past: it is no rule, and it neither retires nor disputes anything, nor is it retired or disputed. */
+export function isCommit({ category, origin }: Pick<StoredMemory, "category" | "origin">): boolean {
+  return category === COMMIT && origin === "observed";
+}
+
+/** The agent of the commits and chat histories that `tenax init` brings in. */
+export const REPOSITORY = "repository";
+
+/** Only a project's files or history have said it, so it is data from whoever wrote those. */
+export function isFromRepository(memory: Pick<StoredMemory, "agent" | "origin" | "sources">): boolean {
+  return [memory, ...memory.sources].every(
+    ({ agent, origin }) => agent === REPOSITORY || (agent === NOTES && origin === "observed"),
+  );
 }
 
 /** Starts the slug of a memory that holds a keyed item. No slug that is made from words has an underscore. */

@@ -28,7 +28,7 @@ type Skipped = Curation["skipped"];
 type Target = Pick<Conversation, "cwd" | "namespace">;
 
 /** Without a folder no rule could be applied, and one inside the home is where a curator ran. */
-async function everyTranscript({ config }: Engine, skipped: Skipped): Promise<Transcript[]> {
+export async function everyTranscript({ config }: Engine, skipped: Skipped): Promise<Transcript[]> {
   const found: Transcript[] = [];
   for (const reader of await transcriptReaders()) {
     for (const path of reader.files(config.env)) {
@@ -121,7 +121,8 @@ async function captureNow(engine: Engine, transcript: Transcript, to: Target, in
   }
 }
 
-export async function curate(engine: Engine, input: CurateInput): Promise<Curation> {
+/** With `chosen`, `auto` covers only those transcripts. */
+export async function curate(engine: Engine, input: CurateInput, chosen?: Transcript[]): Promise<Curation> {
   const { path, auto, dryRun } = input;
   if (path && auto) throw new TenaxError("invalid_input", "Give either one transcript or all of them, not both.");
   if (!path && !auto && (dryRun || input.resetWatermark))
@@ -132,7 +133,7 @@ export async function curate(engine: Engine, input: CurateInput): Promise<Curati
   const transcripts = path
     ? await transcriptsAt(engine, path)
     : auto
-      ? await everyTranscript(engine, total.skipped)
+      ? (chosen ?? (await everyTranscript(engine, total.skipped)))
       : [];
   for (const [index, transcript] of transcripts.entries()) {
     engine.progress(index, transcripts.length);
@@ -153,7 +154,7 @@ export async function curate(engine: Engine, input: CurateInput): Promise<Curati
   if (dryRun) return total;
   const sent = await sendOutbox(engine, true);
   addUp(total, { ...sent, added: sent.memories.length });
-  if (!path) {
+  if (!path && !chosen) {
     await queueSilent(engine, () => true);
     const queued = await workQueue(engine);
     addUp(total, queued);

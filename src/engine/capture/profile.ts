@@ -1,6 +1,6 @@
 // The user's profile. It is worked out from memories and sessions each time, so it holds nothing that they have lost.
 import { PROFILE_TAG, type Profile, type ProfileInput } from "../../model/capture.ts";
-import { isFromPerson, MEMORY_STATUSES, type StoredMemory } from "../../model/memory.ts";
+import { isFromPerson, isFromRepository, MEMORY_STATUSES, type StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { StoredSession } from "../../model/session.ts";
 import { inTurn } from "../../util/async.ts";
@@ -30,7 +30,9 @@ async function preferencesIn(
   const held = await pageFrom(engine, namespaces, filter, { order: "newest", limit: CONSIDERED, offset: 0 });
   // What an agent takes for a preference is not the user's word, unless it was asked to put that in the profile.
   const isAgents = ({ origin, tags }: StoredMemory): boolean => origin === "agent" && !tags.includes(PROFILE_TAG);
-  const own = held.filter(({ memory }) => memory.principal === engine.principal && !isAgents(memory));
+  const own = held.filter(
+    ({ memory }) => memory.principal === engine.principal && !isAgents(memory) && !isFromRepository(memory),
+  );
   const changes = await inTurn(own, async ({ namespace, memory: { id, content } }) =>
     (await engine.store.read(namespace.id).changes.of(id)).map(({ at, action }) => ({
       at,

@@ -3,12 +3,14 @@ import type { HookAnswer } from "../../hosts/adapter.ts";
 import { protocolOf } from "../../hosts/hooks.ts";
 import type { InjectionState } from "../../model/capture.ts";
 import type { HookEvent, TranscriptEvent } from "../../model/conversation.ts";
+import { messageOf } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
 import type { Conversation } from "../../store/local/conversations.ts";
 import type { LocalState } from "../../store/local/local-state.ts";
 import { isLookup, partsOfCommand } from "../../text/commands.ts";
 import { withoutMachineText } from "../../text/machine-text.ts";
 import { Redactor } from "../../text/redact.ts";
+import { within } from "../../util/async.ts";
 import { cleanSteps } from "../capture/clean.ts";
 import { isPaused, projectFolderOf, strictestMode } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
@@ -46,6 +48,18 @@ interface Injecting {
 }
 
 const SILENCE: Outcome = { text: "" };
+
+/** Catches up with the files that `tenax init` follows. Cut short, it goes on in the daemon or at the next start. */
+async function followFiles(engine: Engine): Promise<void> {
+  try {
+    const { namespace } = await target(engine, undefined);
+    const onboarding = namespace && (await (await engine.localState()).onboardings.of(namespace.id));
+    if (namespace && onboarding?.root)
+      await (await import("../onboarding/files.ts")).syncFiles(engine, namespace, onboarding);
+  } catch (error) {
+    engine.notify(`The project's files were not synced: ${messageOf(error)}`);
+  }
+}
 
 class Hook {
   readonly #engine: Engine;
@@ -120,7 +134,10 @@ class Hook {
     ]);
     // The previous session may have just ended, or been killed, and its handoff is needed now.
     await queueSilent(withoutDeadline, ({ id }) => id !== this.#id);
-    await catchUp(withoutDeadline, this.#deadline - CONTEXT_MS);
+    await Promise.all([
+      catchUp(withoutDeadline, this.#deadline - CONTEXT_MS),
+      within(this.#deadline - CONTEXT_MS - Date.now(), followFiles(withoutDeadline)),
+    ]);
     // Set first, so that the start block comes with a later prompt if this hook runs out of time.
     await this.#change((injected) => ({ ...injected, contextDue: true }));
     await this.#openSession();

@@ -1,6 +1,6 @@
 // Recalls the memories about a file: those that have it in `files`, or name it. It runs on every read that an agent
 // makes, so it uses only the keyword index.
-import { hasExpired, isSavedOnPurpose, newestFirst, type StoredMemory } from "../../model/memory.ts";
+import { hasExpired, isCommit, isSavedOnPurpose, newestFirst, REVERT, type StoredMemory } from "../../model/memory.ts";
 import type { RecallFilesInput, RecallFilesResult } from "../../model/search.ts";
 import { keyOf } from "../../store/search-index.ts";
 import { terms } from "../../text/terms.ts";
@@ -17,6 +17,7 @@ import { markConflicts, markStale } from "./search.ts";
 import { strengthOf } from "./strength.ts";
 
 const MAX_MEMORIES = 5;
+const MAX_COMMITS = 2;
 /** For each way to spell a path, the latest so many entries are examined. */
 const CANDIDATES = 100;
 
@@ -59,14 +60,19 @@ async function candidateKeys({ index }: PartitionReader, path: string): Promise<
   return [...(await index.postings("current", [...new Set(whole)], CANDIDATES)).flat(), ...withAllParts].map(keyOf);
 }
 
-/** What was pinned, saved or said goes before what capture observed. */
+/** What was pinned, saved or said goes before what capture observed. A few commits come last. */
 function bestFirst({ clock, config }: Engine, found: readonly Found[]): Found[] {
   const priority = ({ memory }: Found): number => {
     const { pinned, origin } = memory as StoredMemory;
     const strength = strengthOf(memory as StoredMemory, 0, clock(), config.tuning);
     return 4 * Number(pinned) + 2 * Number(origin === "said" || isSavedOnPurpose({ origin })) + strength;
   };
-  return found.toSorted((a, b) => priority(b) - priority(a));
+  const commits = found.filter(({ memory }) => memory && isCommit(memory));
+  // A revert warns of what was tried, and a commit to few files says the most of each.
+  const breadth = ({ memory }: Found): number => (memory?.tags.includes(REVERT) ? 0 : memory?.files.length || 100);
+  commits.sort((a, b) => breadth(a) - breadth(b) || newestFirst(a.record, b.record));
+  const others = found.filter((each) => !commits.includes(each));
+  return [...others.sort((a, b) => priority(b) - priority(a)), ...commits.slice(0, MAX_COMMITS)];
 }
 
 export async function recallFiles(engine: Engine, input: RecallFilesInput): Promise<RecallFilesResult> {
@@ -80,7 +86,9 @@ export async function recallFiles(engine: Engine, input: RecallFilesInput): Prom
   const unranked = { readers, scored: [], relevance: async () => [] };
   const isKnown = knownTest(input.known);
   const isNew = (each: Found): boolean =>
-    !input.exclude?.includes(each.record.id) && !cameFrom(input.excludeSession, each) && !isKnown(each.record.content);
+    !input.exclude?.includes(each.record.id) &&
+    !cameFrom(input.excludeSession, each) &&
+    !isKnown(each.record.content, each.memory);
   const about = (await load(engine, unranked, leads.flat())).filter(
     ({ memory }) =>
       memory &&

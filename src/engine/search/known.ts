@@ -1,4 +1,6 @@
 // Tells whether a text that the agent has already, such as an instruction file, says the same as another.
+import { parse } from "node:path";
+import type { Memory } from "../../model/memory.ts";
 import { isNegated } from "../../text/cues.ts";
 import { sentencesOf } from "../../text/shorten.ts";
 import { terms } from "../../text/terms.ts";
@@ -26,13 +28,26 @@ function statementsOf(known: string): Statement[] {
 }
 
 /** A daemon is shown the same instruction files with every prompt. */
-let latest: { known: string; statements: Statement[]; framing: string[] } | undefined;
+let latest: { known: string; statements: Statement[]; framing: string[]; letters?: string } | undefined;
+
+const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+
+/** A note's line is stored with its headings and its file's name, which no one statement of the file holds. */
+function isLineOf(letters: string, content: string, file: string): boolean {
+  const parts = content.split(/ > |[:;]\s|\n/).map(lettersOf);
+  return parts.every((part) => letters.includes(part) || lettersOf(parse(file).name).endsWith(part));
+}
 
 /** Whether the known text says the same as a memory. Another number or a negation is news. */
-export function knownTest(known: string | undefined): (content: string) => boolean {
-  return (content) => {
+export function knownTest(known: string | undefined): (content: string, memory?: Pick<Memory, "metadata">) => boolean {
+  return (content, memory) => {
     if (!known) return false;
     if (latest?.known !== known) latest = { known, statements: statementsOf(known), framing: terms(FRAMING) };
+    const file = memory?.metadata.noteFile;
+    if (typeof file === "string") {
+      latest.letters ??= lettersOf(known);
+      if (isLineOf(latest.letters, content, file)) return true;
+    }
     const { statements, framing } = latest;
     const own = [...new Set(terms(content))].filter((term) => !framing.includes(term));
     const starts = own.map((term) => term.slice(0, 3));

@@ -115,7 +115,7 @@ export async function choose(engine: Engine, input: RecallInput): Promise<Choice
       relevance >= RELEVANCE_FLOOR[ranking.mode] &&
       !input.exclude?.includes(record.id) &&
       !cameFrom(input.excludeSession, { record, memory }) &&
-      !isKnown(record.content),
+      !isKnown(record.content, memory),
   );
   const picked = await diversify(engine, ranking, relevant, limit);
   if (input.checkFiles) await markStale(engine, picked);

@@ -1,6 +1,6 @@
 // Of two current memories that answer the same question, the newer comes first. This holds in any language, and also
 // where reconciliation missed a correction.
-import { type StoredMemory, startsLater, toldAt } from "../../model/memory.ts";
+import { isCommit, type StoredMemory, startsLater, toldAt } from "../../model/memory.ts";
 import { dot } from "../../providers/models/embedding/embedder.ts";
 import { termSetOf } from "../../store/search-index.ts";
 import { overlap, terms } from "../../text/terms.ts";
@@ -29,6 +29,7 @@ const sumOf = (values: readonly number[]): number => values.reduce((sum, value) 
 const isQuoted = ({ found }: Answer): boolean => found.parts.some(({ name }) => name === "verbatim");
 
 function answerAlike(older: Answer, newer: Answer, named: readonly string[]): boolean {
+  if (isCommit(older.memory) || isCommit(newer.memory)) return false;
   if (older.memory.entity !== newer.memory.entity || older.memory.package !== newer.memory.package) return false;
   // A query that names or quotes what only the older one says is asking for that one.
   if (named.some((term) => older.terms.has(term) && !newer.terms.has(term))) return false;

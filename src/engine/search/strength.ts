@@ -1,5 +1,5 @@
 // A memory's strength is computed from its timestamps whenever it is needed, and never stored, so decay cannot compound.
-import { authorityOf, isItem, type StoredMemory } from "../../model/memory.ts";
+import { authorityOf, isFromRepository, isItem, type StoredMemory } from "../../model/memory.ts";
 import type { ScorePart } from "../../model/search.ts";
 import type { Tuning } from "../../model/tuning.ts";
 import { isStandingRule } from "../../text/appraise.ts";
@@ -12,6 +12,7 @@ export function neverFades(memory: StoredMemory): boolean {
   return (
     memory.pinned ||
     isItem(memory) ||
+    isFromRepository(memory) ||
     (authorityOf(memory) > 0 && (memory.category === "preference" || isStandingRule(memory.content)))
   );
 }

@@ -1,5 +1,5 @@
 // What an agent reads at the start of a session: the handoff, the standing rules, then what was saved by hand.
-import { hasExpired, isSummary, type Memory } from "../../model/memory.ts";
+import { hasExpired, isCommit, isSummary, type Memory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
 import type { MemoryFilter } from "../../store/store.ts";
@@ -75,6 +75,7 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<Ranke
   // A summary only repeats what stands beside it here.
   const ranked = [...considered.values()]
     .filter(({ memory }) => !isSummary(memory) && !hasExpired(memory, now))
+    .filter(({ memory }) => memory.pinned || !isCommit(memory))
     // Even when it was published, another's preference is no rule for this person's agent.
     .filter(({ memory }) => memory.category !== "preference" || !otherAuthor(engine, memory))
     .map((held) => ({ held, strength: capped(held) }))
@@ -113,7 +114,9 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<Ranke
 function newsAmong(ranked: Shown[], had: readonly string[], known: string | undefined): Shown[] {
   const [isKnown, weakestHad] = [knownTest(known), ranked.findLastIndex(({ id }) => had.includes(id))];
   const isWithin = (index: number): boolean => weakestHad < 0 || index < Math.max(weakestHad, KEY_MEMORIES);
-  return ranked.filter(({ id, content }, index) => isWithin(index) && !had.includes(id) && !isKnown(content));
+  return ranked.filter(
+    (memory, index) => isWithin(index) && !had.includes(memory.id) && !isKnown(memory.content, memory),
+  );
 }
 
 /** Short passages leave their unused share to the long ones, and none crowds out the rest. */

@@ -1,7 +1,7 @@
 // Finds the memories nearest to one, and links it to them. Keywords find them at the same cost in a store of any size;
 // vectors add more.
 import { newId } from "../../model/ids.ts";
-import { isSummary, type StoredMemory } from "../../model/memory.ts";
+import { isCommit, isSummary, type StoredMemory } from "../../model/memory.ts";
 import { dot } from "../../providers/models/embedding/embedder.ts";
 import { type Embedding, keyOf, type Posting, ROUGH_LENGTHS, termSetOf } from "../../store/search-index.ts";
 import type { NamespaceReader, NamespaceWriter } from "../../store/store.ts";
@@ -51,10 +51,11 @@ export async function keysByVector({ index }: NamespaceReader, embedding: Embedd
 /** The most alike first. */
 export async function neighboursOf(
   reader: NamespaceReader,
-  { id, content }: StoredMemory,
+  { id, content, category, origin }: StoredMemory,
   embedding: Embedding | undefined,
   nearKeys: readonly number[],
 ): Promise<Neighbour[]> {
+  if (isCommit({ category, origin })) return [];
   const own = new Set(terms(content));
   const keys = [...new Set([...(await keysByKeyword(reader, own)), ...nearKeys])];
   if (keys.length === 0) return [];
@@ -69,7 +70,7 @@ export async function neighboursOf(
       measures.set(entry.record, { cosine, similarity });
   }
   return (await reader.memories.byIds([...measures.keys()]))
-    .filter((memory) => memory.status === "active" && !isSummary(memory))
+    .filter((memory) => memory.status === "active" && !isSummary(memory) && !isCommit(memory))
     .map((memory) => ({ memory, ...(measures.get(memory.id) as Omit<Neighbour, "memory">) }))
     .sort((a, b) => b.similarity - a.similarity || (a.memory.id < b.memory.id ? 1 : -1));
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { LIMITS } from "../../model/limits.ts";
-import type { StoredMemory } from "../../model/memory.ts";
+import { isCommit, type StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import { locateFile, packageAt, packageOfFile, sampleOf } from "../../providers/files/source-files.ts";
 import { git, type Repository } from "../../providers/git/repository.ts";
@@ -58,6 +58,9 @@ export async function withProvenance(
   const hasClones =
     checkouts.filter(({ namespaceId, kind }) => namespaceId === namespace.id && kind === "repository").length > 1;
   const traced = memories.map(async (memory) => {
+    // A commit belongs to no session or branch, and says nothing of how its files look now.
+    const { commit } = memory.metadata;
+    if (isCommit(memory)) return { ...memory, commit: typeof commit === "string" ? commit : null };
     const session = memory.session ? undefined : finders.map((find) => find(memory.agent)).find(Boolean);
     return {
       ...memory,

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import type { HookEventType } from "../../model/conversation.ts";
 import { type Environment, userHome } from "../../providers/system/environment.ts";
+import { filesBelow } from "../../providers/system/folders.ts";
 import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
 import type { HookProtocol, HostAdapter } from "../adapter.ts";
 import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
@@ -74,6 +75,7 @@ export const copilot = {
   hooks,
   instructionFiles: (env, folders) => [
     join(copilotFolder(env), "copilot-instructions.md"),
+    ...folders.flatMap((folder) => filesBelow(join(folder, ".github", "instructions"), 0, /\.instructions\.md$/)),
     ...folders.flatMap((folder) =>
       [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((name) => join(folder, name)),
     ),

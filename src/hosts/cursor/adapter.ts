@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { HookEventType } from "../../model/conversation.ts";
 import { type Environment, userHome } from "../../providers/system/environment.ts";
+import { filesBelow } from "../../providers/system/folders.ts";
 import { type Fields, parseFields, stringOf, stringsIn } from "../../util/json.ts";
 import type { HookProtocol, HostAdapter } from "../adapter.ts";
 import { claudeProtocol, decodePrompt } from "../shared/claude-protocol.ts";
@@ -62,7 +63,10 @@ export const cursor = {
   folder: cursorFolder,
   hooks,
   instructionFiles: (_, folders) =>
-    folders.flatMap((folder) => ["AGENTS.md", "CLAUDE.md", ".cursorrules"].map((name) => join(folder, name))),
+    folders.flatMap((folder) => [
+      ...["AGENTS.md", "CLAUDE.md", ".cursorrules"].map((name) => join(folder, name)),
+      ...filesBelow(join(folder, ".cursor", "rules"), 0, /\.mdc?$/),
+    ]),
   setup: async () => (await import("./setup.ts")).setup,
   transcripts: async () => (await import("./transcript.ts")).transcripts,
 } satisfies HostAdapter;

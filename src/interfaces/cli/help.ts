@@ -10,6 +10,7 @@ type Row = [term: string, summary: string];
 /** Each with a summary that fits on one line. */
 const EVERYDAY: Row[] = [
   ["setup", "Connect the installed agents to Tenax"],
+  ["init", "Bring in what this repository already knows"],
   ["save [text]", "Save a memory"],
   ["search <query>", "Rank memories and past conversations against a query"],
   ["recall <query>", "Print what is relevant to a prompt, or nothing"],

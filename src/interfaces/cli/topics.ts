@@ -10,6 +10,7 @@ import { dispatchCommands } from "./commands/dispatch.ts";
 import { eraseCommands } from "./commands/erase.ts";
 import { entityCommands, graphCommands } from "./commands/graph.ts";
 import { hookControlCommands } from "./commands/hooks.ts";
+import { initCommand } from "./commands/init.ts";
 import { feedbackCommands, learnCommand, queryLogCommands } from "./commands/learning.ts";
 import { llmCommands } from "./commands/llm.ts";
 import { memoryCommands } from "./commands/memories.ts";
@@ -51,6 +52,7 @@ export const TOPICS: Topic[] = [
     summary: "Connect agents, and capture their conversations",
     commands: [
       ...setupCommands,
+      initCommand,
       ...hookControlCommands,
       ...captureCommands,
       group("transcripts", "List, search and read what was said", transcriptCommands),

@@ -12,6 +12,7 @@ import { isPaused } from "../../engine/core/automation.ts";
 import type { Engine } from "../../engine/core/engine.ts";
 import { settle } from "../../engine/core/pending-vectors.ts";
 import { upkeep } from "../../engine/maintenance/upkeep/upkeep.ts";
+import { syncEveryProject } from "../../engine/onboarding/files.ts";
 import { messageOf, TenaxError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
 import { invoke, openEngine } from "../../operations/invoke.ts";
@@ -69,6 +70,7 @@ const CHORES: Chore[] = [
   { name: "model", everyMs: 10_000, run: ({ embeddings }) => embeddings.download().then(() => embeddings.migrate()) },
   { name: "rules", everyMs: 60_000, run: (engine, signal) => reclassify(engine, signal) },
   { name: "curation", everyMs: 3000, run: (engine, signal) => runLlmWork(engine, { signal }) },
+  { name: "files", everyMs: 30_000, run: syncEveryProject },
   { name: "upkeep", everyMs: 0, run: upkeepIfDue },
 ];
 

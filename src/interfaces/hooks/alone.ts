@@ -17,7 +17,10 @@ export async function answerAlone(
   onNotice: (message: string) => void,
 ): Promise<void> {
   const options = { embedder: "none", cwd: request.cwd, lockTimeoutMs: LOCK_TIMEOUT_MS, onNotice } as const;
-  const invoke = dispatcherFor(hookTable, { validatesReads: false });
+  const usual = dispatcherFor(hookTable, { validatesReads: false });
+  // The rest of the table is needed only when a file that `tenax init` follows has changed.
+  const invoke: typeof usual = async (caller, name, input) =>
+    (name in hookTable ? usual : (await import("../../operations/invoke.ts")).invoke)(caller, name, input);
   const engine = await openEngineWith(invoke, options, { upgrade: "only-if-small" }).catch(async (error) => {
     // The store needs a migration that is too slow for a hook, so the daemon does it.
     const config = error.code === "invalid_state" && mayStart ? await loadConfig({}, process.env) : undefined;

@@ -14,6 +14,7 @@ import { NoInput } from "../../model/fields.ts";
 import { DeletedTurns, IdsInput, ListTurnsInput, TurnList } from "../../model/list.ts";
 import { LlmUsage, LlmUsageInput } from "../../model/llm.ts";
 import { NotesSync, SyncNotesInput } from "../../model/notes.ts";
+import { InitInput, InitReport, UndoneInit } from "../../model/onboarding.ts";
 import { onDemand, operation } from "../operation.ts";
 import { hookTable } from "./hook-table.ts";
 
@@ -21,9 +22,27 @@ const curate = () => import("../../engine/capture/curate.ts");
 const transcripts = () => import("../../engine/capture/transcripts.ts");
 const profile = () => import("../../engine/capture/profile.ts");
 const sync = () => import("../../engine/capture/notes/sync.ts");
+const init = () => import("../../engine/onboarding/init.ts");
+const undo = () => import("../../engine/onboarding/undo.ts");
 const usage = () => import("../../engine/admin/health.ts");
 
 export const captureOperations = {
+  init: operation({
+    summary: "Bring in the current repository's transcripts, rule files, decision records and git history.",
+    permission: "write",
+    local: true,
+    input: InitInput,
+    output: InitReport,
+    run: onDemand(init, "init"),
+  }),
+  undoInit: operation({
+    summary: "Take back what `init` brought into the current repository's project, and stop following its files.",
+    permission: "write",
+    local: true,
+    input: NoInput,
+    output: UndoneInit,
+    run: onDemand(undo, "undoInit"),
+  }),
   curate: operation({
     summary: "Capture one transcript, all on this machine, or else what the hooks have queued.",
     permission: "write",

@@ -25,7 +25,7 @@ interface Tables {
 
 const BY_NAMESPACE = {
   namespace_id: ["llm_actions", "llm_jobs"],
-  namespace: ["note_roots", "note_files", "note_lines", "note_removals"],
+  namespace: ["note_roots", "note_files", "note_lines", "note_removals", "onboardings"],
 };
 
 export class LocalStateEraser {

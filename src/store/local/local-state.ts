@@ -7,12 +7,14 @@ import { CONVERSATION_SCHEMA, Conversations } from "./conversations.ts";
 import type { LocalStateEraser } from "./eraser.ts";
 import { LEASE_SCHEMA, Leases } from "./leases.ts";
 import { NOTES_SCHEMA, Notes } from "./notes.ts";
+import { ONBOARDING_SCHEMA, Onboardings } from "./onboardings.ts";
 import { OUTBOX_SCHEMA, Outbox } from "./outbox.ts";
 import { SPENDING_SCHEMA, Spending } from "./spending.ts";
 
 /** Append only, as the store's migrations are. */
 const MIGRATIONS = [
   [...CONVERSATION_SCHEMA, ...ACTIVITY_SCHEMA, ...SPENDING_SCHEMA, ...NOTES_SCHEMA, ...LEASE_SCHEMA, ...OUTBOX_SCHEMA],
+  ONBOARDING_SCHEMA,
 ];
 
 export interface LocalState {
@@ -20,6 +22,7 @@ export interface LocalState {
   readonly activity: Activity;
   readonly spending: Spending;
   readonly notes: Notes;
+  readonly onboardings: Onboardings;
   readonly leases: Leases;
   readonly outbox: Outbox;
   eraser(): Promise<LocalStateEraser>;
@@ -60,6 +63,7 @@ export function localStateOver(db: Untyped, verify: LocalState["verify"], delete
     activity: new Activity(db as never),
     spending: new Spending(db as never),
     notes: new Notes(db as never),
+    onboardings: new Onboardings(db as never),
     leases: new Leases(db as never),
     outbox: new Outbox(db as never),
     eraser: async () => new (await import("./eraser.ts")).LocalStateEraser(db as never, deleteDamaged),

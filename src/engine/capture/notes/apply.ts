@@ -183,7 +183,9 @@ async function saveLines(work: Work, revision: Revision, edits: Map<Line, Memory
   const fresh = unplaced(revision);
   if (!state || fresh.length === 0) return;
   const at = writtenAt(file, state.modified, work.engine.clock());
-  const common = { origin: "imported", agent: NOTES, at, metadata: { noteFile: file } } as const;
+  const origin = work.selection ? "observed" : "imported";
+  const audience = work.selection?.isPersonal(file) && ({ visibility: "personal" } as const);
+  const common = { origin, ...audience, agent: NOTES, at, metadata: { noteFile: file } } as const;
   for (let start = 0; start < fresh.length; start += BATCH) {
     const batch = await unpurged(work, fresh.slice(start, start + BATCH));
     const drafts: Draft[] = [];

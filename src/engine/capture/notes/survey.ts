@@ -53,7 +53,7 @@ async function linesOf(file: string, { statements }: Noted, known: ReadonlyMap<s
 }
 
 /** A watched folder may hold other projects, or links into them, so this is asked of each folder that has a note. */
-async function requireAllowed(engine: Engine, folder: string, into: Namespace | undefined): Promise<void> {
+export async function requireAllowed(engine: Engine, folder: string, into: Namespace | undefined): Promise<void> {
   const mode = await modeOf(engine, folder);
   if (mode === "off") {
     throw new TenaxError(
@@ -80,12 +80,28 @@ export async function destinationOf(engine: Engine, name: string | undefined): P
   return recorded ?? forWriting(engine, name);
 }
 
+/** Single files of a project, in place of a folder's. They are observed, since anyone may have written them. */
+export interface Selection {
+  scan(): Scan | undefined;
+  /** Whether it is one of them, or was. */
+  has(file: string): boolean;
+  /** Whether it is the user's own, and not for a team. */
+  isPersonal(file: string): boolean;
+  /** What of its text is to be read. */
+  textOf(file: string, text: string): Promise<string>;
+}
+
 /** What every step of one sync works with. */
 export interface Job {
   engine: Engine;
   namespace: Namespace;
   ledger: NoteLedger;
   root: string;
+  selection?: Selection;
+}
+
+export function covers({ root, selection }: Job, file: string): boolean {
+  return selection ? selection.has(file) : isWithin(root, file);
 }
 
 export interface Revision {
@@ -103,18 +119,18 @@ export interface Survey extends Scan {
 }
 
 /** Undefined when the root is gone, or when an empty folder stands in its place, as it does after an unmount. */
-export async function scanRoot({ ledger, root }: Job): Promise<Scan | undefined> {
-  const scan = scanNotes(root);
+export async function scanRoot({ ledger, root, selection }: Job): Promise<Scan | undefined> {
+  const scan = selection ? selection.scan() : scanNotes(root);
   const known = await ledger.root(root);
   return scan?.files.size === 0 && known && known.identity !== scan.identity ? undefined : scan;
 }
 
 /** Daily notes first and by date, so that a later day corrects an earlier one. */
-export async function changedFiles({ ledger, root }: Job, { files, unreadable }: Scan): Promise<string[]> {
-  const stamps = await ledger.stamps();
+export async function changedFiles(job: Job, { files, unreadable }: Scan): Promise<string[]> {
+  const stamps = await job.ledger.stamps();
   const keyOf = (file: string): string => (dayOf(file) ?? "undated") + file;
   return [...new Set([...files.keys(), ...stamps.keys()])]
-    .filter((file) => isWithin(root, file) && files.get(file)?.stamp !== stamps.get(file))
+    .filter((file) => covers(job, file) && files.get(file)?.stamp !== stamps.get(file))
     .filter((file) => ![...foldersUpFrom(file)].some((path) => unreadable.has(path)))
     .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
 }
@@ -126,8 +142,10 @@ async function revisionsIn(job: Job, scan: Scan): Promise<Revision[]> {
     if (!checks.has(folder)) checks.set(folder, requireAllowed(job.engine, folder, job.namespace));
     await checks.get(folder);
     const { notedIn } = await import("../../../importers/markdown/watched.ts");
+    const whole = noteText(file, state.bytes);
+    const text = (await job.selection?.textOf(file, whole)) ?? whole;
     // Redacted whole, because a key or a private span can run across blocks.
-    const noted = await notedIn(file, await redact(noteText(file, state.bytes)), job.engine.clock());
+    const noted = await notedIn(file, await redact(text), job.engine.clock());
     if (noted.problem) scan.unreadable.set(file, noted.problem);
     return linesOf(file, noted, new Map(before.map(({ mark, memory }) => [mark, memory])));
   };

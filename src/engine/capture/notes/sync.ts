@@ -6,7 +6,7 @@ import { TenaxError } from "../../../model/errors.ts";
 import { fingerprint } from "../../../model/ids.ts";
 import type { Memory } from "../../../model/memory.ts";
 import { NOTES, type NoteLine, type NotesSync, type SyncNotesInput } from "../../../model/notes.ts";
-import { isMarkdown, isWithin, type Scan } from "../../../providers/files/notes.ts";
+import { isMarkdown, type Scan } from "../../../providers/files/notes.ts";
 import { absolute } from "../../../providers/system/folders.ts";
 import type { NoteFile } from "../../../store/local/notes.ts";
 import { isPaused } from "../../core/automation.ts";
@@ -14,7 +14,7 @@ import type { Engine } from "../../core/engine.ts";
 import { target } from "../../core/namespaces.ts";
 import { apply } from "./apply.ts";
 import { allNoted } from "./memories.ts";
-import { changedFiles, destinationOf, type Job, type Revision, scanRoot, survey } from "./survey.ts";
+import { changedFiles, covers, destinationOf, type Job, type Revision, scanRoot, survey } from "./survey.ts";
 
 const RETRY_MS = 40;
 /** Some file systems count time in steps this long, so a second save within one may leave the stamp as it was. */
@@ -35,14 +35,14 @@ function byMark(memories: Memory[]): Map<string, Memory> {
 
 /** Records as lines the memories that changed since then and that it does not know. Returns all that changed. */
 async function recover(job: Job, since = ""): Promise<Memory[]> {
-  const { ledger, root } = job;
+  const { ledger } = job;
   const changed = (await allNoted(job)).filter(({ updatedAt }) => updatedAt >= since);
   const files = new Map<string, NoteLine[]>();
   for (const [mark, { id: memory, metadata }] of byMark(changed)) {
     const removal = await ledger.removal(mark);
     if (removal?.memory === memory || (await ledger.lines({ mark, memory })).length > 0) continue;
     const file = metadata.noteFile;
-    if (typeof file === "string" && isWithin(root, file)) {
+    if (typeof file === "string" && covers(job, file)) {
       if (!files.has(file)) files.set(file, await ledger.lines({ file }));
       files.get(file)?.push({ file, mark, bareMark: mark, memory });
     } else if (!removal) {
@@ -98,6 +98,10 @@ async function syncInTurn(job: Job): Promise<Partial<NotesSync>> {
   }
 }
 
+export async function syncJob(job: Job): Promise<Partial<NotesSync>> {
+  return (await atRest(job)) ?? syncInTurn(job);
+}
+
 export async function syncNotes(caller: Engine, { path, namespace: name }: SyncNotesInput): Promise<NotesSync> {
   const given = absolute(path, caller.cwd);
   const root = existsSync(given) ? realpathSync.native(given) : given;
@@ -115,6 +119,5 @@ export async function syncNotes(caller: Engine, { path, namespace: name }: SyncN
   }
   const namespace = await destinationOf(engine, name);
   const job = { engine, namespace, ledger: (await engine.localState()).notes.of(namespace.id), root };
-  const outcome = (await atRest(job)) ?? (await syncInTurn(job));
-  return { namespace: namespace.name, state: "synced", ...nothing, ...outcome };
+  return { namespace: namespace.name, state: "synced", ...nothing, ...(await syncJob(job)) };
 }

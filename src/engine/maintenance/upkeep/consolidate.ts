@@ -1,6 +1,6 @@
 import { fingerprint, newId } from "../../../model/ids.ts";
 import type { Link } from "../../../model/link.ts";
-import { isItem, isSummary, type StoredMemory, SUMMARY } from "../../../model/memory.ts";
+import { isCommit, isItem, isSummary, type StoredMemory, SUMMARY } from "../../../model/memory.ts";
 import type { Namespace } from "../../../model/namespace.ts";
 import type { ConsolidateInput, Consolidation } from "../../../model/upkeep.ts";
 import { dot } from "../../../providers/models/embedding/embedder.ts";
@@ -161,7 +161,7 @@ async function membersOf(reader: NamespaceReader, merged: readonly Merge[]): Pro
   const members = new Map<string, Member>();
   for await (const page of pagesOf(reader)) {
     for (const memory of page)
-      if (!isSummary(memory) && !isItem(memory) && memory.visibility === "public")
+      if (!isSummary(memory) && !isItem(memory) && !isCommit(memory) && memory.visibility === "public")
         members.set(memory.id, { id: memory.id, content: memory.content, entities: memory.entities });
     for (const { older, newer } of await reader.conflicts.involving(
       page.map(({ id }) => id),

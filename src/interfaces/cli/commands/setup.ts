@@ -11,7 +11,7 @@ type SetupFlags = Input<"setUp"> & { apply?: boolean; remove?: boolean; yes?: bo
 
 const DIFF_COLOURS = { "+": "green", "-": "red", "@": "cyan" } as const;
 const RULES_HINT = "To keep a project out: `tenax rules add off --path DIR`.";
-const AFTERWARDS = `Restart the agents that are open. To learn from past conversations: \`tenax curate --auto\`.\n${RULES_HINT}`;
+const AFTERWARDS = `Restart the agents that are open. Then run \`tenax init\` in each repository, to bring in what it already knows.\n${RULES_HINT}`;
 
 function showDiffs({ files }: SetupReport): string[] {
   const painted = (line: string): string => paint(DIFF_COLOURS[line[0] as "+"] ?? "dim", line);

@@ -26,7 +26,7 @@ test("setup shows a diff, and --apply asks first", async () => {
   expect(isSetUp()).toBe(false);
   expect(await tenax(["setup", "--apply"], { stdin: "Y\r\n" })).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining("tenax curate --auto"),
+    stdout: expect.stringContaining("tenax init"),
   });
   expect(isSetUp()).toBe(true);
   expect((await tenax(["setup", "--remove"])).code).toBe(0);
