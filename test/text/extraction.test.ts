@@ -122,6 +122,13 @@ describe("a statement", () => {
     expect(await contents(`U: ${text}`)).toEqual([content]);
   });
 
+  it.each(["commit changes", "just explain it to me, don't write code."])(
+    "is not made of %j, however often that is said",
+    async (text) => {
+      expect(await statementsIn(talk(`U: ${text}`), { embed })).toEqual([]);
+    },
+  );
+
   it("is made of a plan only where that chooses one tool over another", async () => {
     const page =
       "P: # Pricing page\\n## Decisions\\n- Use Cards instead of a Table for the tiers\\n- No JavaScript on this page";

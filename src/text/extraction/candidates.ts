@@ -35,7 +35,7 @@ export interface Candidate extends Example {
   category?: Category;
   /** The person asked in so many words for it to be remembered. */
   isRequested?: boolean;
-  /** It follows the agent's account of some work, or comes with output. Most such sentences are about that work. */
+  /** It follows the agent's account of some work, comes with output or tells of a fault. Most such are about that work. */
   isAmidWork?: boolean;
   /** The agent answered that it would keep to it. */
   isPromised?: boolean;
@@ -191,7 +191,18 @@ export function candidatesOfPerson(turn: Turn, previous: Turn | undefined): Cand
       ...(/^n/i.test(thought) && bare !== thought ? ["objects"] : []),
     ];
     const features = new Set([...structure, ...textFeatures(text)]);
-    return [{ speaker: "person", text, features, source: turn.index, place: { line, at }, isRequested, isAmidWork }];
+    const isComplaint = features.has("cue:trouble") && !features.has("cue:solved") && !features.has("cue:reason");
+    return [
+      {
+        speaker: "person",
+        text,
+        features,
+        source: turn.index,
+        place: { line, at },
+        isRequested,
+        isAmidWork: isAmidWork || isComplaint,
+      },
+    ];
   });
 }
 

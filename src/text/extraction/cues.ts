@@ -109,7 +109,10 @@ const CIRCUMSTANCE = anyOf`
   | (?:bad|slow|flaky|spotty|metered|hotel) (?:wi-?fi|connection|internet)`;
 const RECURS = anyOf`when(?:ever)? (?:i|we) | often | usually | a lot | (?:am|are) always | every (?:day|week)`;
 
-const FOR_NOW = anyOf`yet | for now | this (?:time|once) | for the moment`;
+const FOR_NOW = anyOf`
+  do not (?:write|change|run|edit) (?:any )?(?:code|anything|files|commands)(?=\W*$| or) | yet | for now | this (?:time|once) | for the moment`;
+/** The person's next step, or what one function is to do. */
+const NEXT_STEP = opensWith`i am (?:going|about) to | \w+\(\) should`;
 const OCCASION = anyOf`when(?:ever)? | before | first | unless | (?:this|the whole) (?:repo|project|codebase)`;
 
 /** "Do not start until I say so" and "fix the tests" end with their task. "Never merge until I say so" does not. */
@@ -122,6 +125,7 @@ export function isOneOff(plain: string): boolean {
     return false;
   return (
     DEFERS.test(plain) ||
+    NEXT_STEP.test(plain) ||
     (FOR_NOW.test(plain) && !CUES.decided.test(plain)) ||
     (TASK.test(plain) && !OCCASION.test(plain))
   );

@@ -26,7 +26,7 @@ export const CONTEXT_MESSAGES = 4;
 export const EXTRACTION_MODEL: string = fitted.model;
 
 /** The probabilities from which a text is embedded, is joined to the statement before it, is kept if it recurs, and is kept. */
-const THRESHOLD = { embedded: 0.04, reason: 0.15, tentative: 0.4, person: 0.6, agent: 0.6 };
+const THRESHOLD = { embedded: 0.04, reason: 0.15, tentative: 0.5, person: 0.6, agent: 0.6 };
 /** Amid work far fewer sentences are worth keeping than among the examples, so it takes more to be sure of one. */
 const AMID_WORK = { marked: 0.65, unmarked: 0.8 };
 
@@ -35,6 +35,7 @@ function thresholdOf(candidate: Candidate): number {
   return candidate.isAmidWork ? AMID_WORK[isUnmarked(candidate) ? "unmarked" : "marked"] : THRESHOLD[candidate.speaker];
 }
 
+const EVERYDAY = ["cue:verbFirst", "cue:passing", "cue:request"];
 const RULES: readonly Category[] = ["preference", "pattern"];
 
 export interface Statement {
@@ -147,6 +148,9 @@ export async function statementsIn(
   const chanceOf = (each: Candidate): number =>
     each.isRequested ? 1 : probability(weights, each, vectors.get(each.text));
   const isKept = (each: Candidate | undefined): boolean => each !== undefined && chanceOf(each) >= thresholdOf(each);
+  /** People repeat their everyday orders too, such as "commit changes". */
+  const isBorderline = (each: Candidate): boolean =>
+    chanceOf(each) >= THRESHOLD.tentative && !EVERYDAY.some((feature) => each.features.has(feature));
   const statementOf = (candidate: Candidate): Statement => {
     const { speaker, text, source, symptom } = candidate;
     const whole = symptom ? inSentences([symptom, text]) : text;
@@ -178,7 +182,7 @@ export async function statementsIn(
       const [last, previous] = [own.at(-1), candidates[index - 1]];
       if (last && previous && last.content === previous.text && !last.tentative && explains(each, previous))
         last.content = inSentences([last.content, each.text]);
-      else if (each.speaker === "person" ? chanceOf(each) >= THRESHOLD.tentative : isKept(each) && !isEcho(each))
+      else if (each.speaker === "person" ? isKept(each) || isBorderline(each) : isKept(each) && !isEcho(each))
         own.push(statementOf(each));
     }
     // A complaint or a piece of news may recur too, and is no rule for that.
