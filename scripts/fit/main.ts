@@ -46,6 +46,8 @@ const { values: flags } = parseArgs({
 /** A memory has few features, and a cosine spreads so little that a larger penalty would hold its weight down. */
 const RANKER_PENALTY = { memory: 0.001, turn: 0.0005 };
 const RELEVANCE_PENALTY = 0.0005;
+/** In log odds. Cosines are noisier outside English, so the same floor misses more there. This trades some silence. */
+const LENIENCY = 0.25;
 /** The rest are too far down to teach anything, and would only slow the fit. */
 const RANKED_CANDIDATES = 100;
 const RECALL_CANDIDATES = 24;
@@ -148,7 +150,9 @@ async function fitMemories(engine: Engine, questions: Question[], former: ModelW
   // While vectors are pending only keywords order the memories, and a negative weight would reverse that order.
   const memory = toUnitSum(Object.fromEntries(fitted.map(([name, weight]) => [name, Math.max(0, weight)])));
   const weights = { ...former, memory, vague };
-  return { ...weights, memoryRelevance: relevance(cases, weights, vague) };
+  const memoryRelevance = relevance(cases, weights, vague);
+  for (const name of vague ? ["acrossLanguages", "outsideEnglish"] : []) memoryRelevance[name] += LENIENCY;
+  return { ...weights, memoryRelevance };
 }
 
 async function fitTurns(
