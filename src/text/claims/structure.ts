@@ -78,7 +78,8 @@ function byNegation(earlier: Statement, later: Statement): Finding | undefined {
   const [dropped, added] = [without(before, after), without(after, before)].map((stems) =>
     stems.filter((stem) => !/^(?:can|allow|fine|ok|okay|longer|ani|more)$/.test(stem)),
   ) as [string[], string[]];
-  if (after.size === without(after, before).length) return undefined;
+  const shared = after.size - without(after, before).length;
+  if (shared === 0) return undefined;
   if (dropped.length + added.length === 0) {
     const inOrder = (own: Set<string>, other: Set<string>): string => [...own].filter((stem) => other.has(stem)).join();
     const isExact =
@@ -92,7 +93,7 @@ function byNegation(earlier: Statement, later: Statement): Finding | undefined {
   if (added.length === 0) {
     // "Never use tabs" may leave "use tabs in Makefiles" standing; "we stopped using tabs" does not.
     const ends = later.ceased && dropped.length <= 2 && !isPast(earlier);
-    return changed(ends ? "likely" : "possible", "negated");
+    return dropped.length <= shared + 3 ? changed(ends ? "likely" : "possible", "negated") : undefined;
   }
   // Without a word of change, a narrower statement is an exception to the rule.
   return dropped.length === 0 && !later.changed ? APART : undefined;

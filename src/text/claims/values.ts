@@ -33,7 +33,7 @@ const PRODUCTS = {
   monitoring: "datadog grafana prometheus newrelic",
   chat: "slack teams discord",
   tracker: "jira linear trello asana",
-  editor: "vim neovim emacs vscode intellij zed",
+  editor: "vim neovim emacs helix vscode intellij zed",
   shell: "bash zsh fish powershell",
   platform: "linux ubuntu debian alpine macos windows android ios",
   branch: "main master trunk develop",
