@@ -3,6 +3,7 @@
 import { isCommit, type StoredMemory, startsLater, toldAt } from "../../model/memory.ts";
 import { dot } from "../../providers/models/embedding/embedder.ts";
 import { termSetOf } from "../../store/search-index.ts";
+import type { Period } from "../../text/dates.ts";
 import { overlap, terms } from "../../text/terms.ts";
 import { type Found, part, scoreOf, vectorsOf } from "./found.ts";
 import type { Ranking } from "./search.ts";
@@ -27,13 +28,16 @@ interface Answer {
 
 const sumOf = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0);
 const isQuoted = ({ found }: Answer): boolean => found.parts.some(({ name }) => name === "verbatim");
+const isFrom = ({ start, end }: Period, { memory: { at } }: Answer): boolean =>
+  Date.parse(at) >= start && Date.parse(at) < end;
 
-function answerAlike(older: Answer, newer: Answer, named: readonly string[]): boolean {
+function answerAlike(older: Answer, newer: Answer, named: readonly string[], period: Period | undefined): boolean {
   if (isCommit(older.memory) || isCommit(newer.memory)) return false;
   if (older.memory.entity !== newer.memory.entity || older.memory.package !== newer.memory.package) return false;
-  // A query that names or quotes what only the older one says is asking for that one.
+  // A query that names, quotes or dates what only the older one says is asking for that one.
   if (named.some((term) => older.terms.has(term) && !newer.terms.has(term))) return false;
   if (isQuoted(older) && !isQuoted(newer)) return false;
+  if (period && isFrom(period, older) && !isFrom(period, newer)) return false;
   const [own = [], other = []] = [older, newer].map(({ found }) => [...(found.scored?.match.termScores ?? [])]);
   // One that only its meaning led to, as in another language than the query's, has no terms to lose.
   const match = sumOf(own) === 0 ? 0.5 : sumOf(own.filter((_, term) => other[term])) / sumOf(own);
@@ -65,7 +69,8 @@ export async function putNewerFirst(
   for (const [index, older] of answers.entries()) {
     for (const newer of answers.slice(index + 1)) {
       const isDisputed = older.found.conflicts?.some(({ memory }) => memory === newer.memory.id);
-      const isRival = challenged.includes(older) && newer.time > older.time && answerAlike(older, newer, named);
+      const isRival =
+        challenged.includes(older) && newer.time > older.time && answerAlike(older, newer, named, ranking.query.period);
       if (!isDisputed && !isRival) continue;
       const lead = scoreOf(older.found) - scoreOf(newer.found);
       if (lead >= 0) newer.found.parts.push(part("newer", 1, lead + JUST_AHEAD));
