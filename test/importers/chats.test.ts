@@ -42,6 +42,7 @@ const AIDER = [
 test.each([
   ["as written", AIDER],
   ["with CRLF", AIDER.replaceAll("\n", "\r\n")],
+  ["with no-break spaces", AIDER.replace("#### Never", "####\u00a0Never")],
 ])("aider's history is read as sessions: %s", async (_, text) => {
   const { format, conversations, memories, omitted } = await readText("chat.txt", text);
   expect([format, memories]).toEqual(["aider history", []]);

@@ -9,7 +9,7 @@ import { textLinesOf } from "../text.ts";
 type Writer = "user" | "assistant" | "aider";
 
 const START = /^# aider chat started at (.{1,40}?)\s*$/;
-const MARK = /^(?:####|>)(?: |$)/;
+const MARK = /^(?:####|>)(?:\s|$)/;
 const FENCE = /^\s*(?:```|~~~)/;
 const MODE = /^\/(?:ask|code|architect|context)\s+/;
 /** A command, an empty line, or the answer to one of aider's questions. */
@@ -35,7 +35,7 @@ class Session {
   }
 
   #writerOf(line: string): Writer {
-    const [isMarked, isBroken] = [MARK.test(line), line.endsWith("  ")];
+    const [isMarked, isBroken] = [MARK.test(line), /\s\s$/.test(line)];
     const marked = line.startsWith(">") ? "aider" : "user";
     if (isMarked) this.#hasBreaks ??= isBroken;
     if (!this.#hasBreaks) {

@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
 import { Chat, OMITTED } from "../chat.ts";
-import { instantOf, listOf } from "../predecessors/cells.ts";
+import { instantOf, listOf, textOf } from "../predecessors/cells.ts";
 import type { Item, RecordShape } from "../source.ts";
 
 /** ChatGPT marks citations and widgets with characters of the private use area. */
@@ -17,15 +17,16 @@ function branchTo(leaf: unknown, nodes: ReadonlyMap<unknown, Fields>, parentFiel
   return [...branch].reverse();
 }
 
-const fromSeconds = (value: unknown): string | undefined =>
-  value ? instantOf(typeof value === "number" ? Math.round(value * 1000) : value) : undefined;
+/** As text, a number is read as seconds or milliseconds by its size. */
+const timeIn = (value: unknown): string | undefined => instantOf(textOf(value));
 
 function readChatGptMessage(chat: Chat, message: Fields): void {
-  const [{ role }, content, metadata] = [message.author, message.content, message.metadata].map(fieldsOf) as [
+  const [author, content, metadata] = [message.author, message.content, message.metadata].map(fieldsOf) as [
     Fields,
     Fields,
     Fields,
   ];
+  const role = /[a-z]+/.exec(stringOf(author.role).normalize("NFKC").toLowerCase())?.[0];
   const parts = listOf(content.parts);
   // A spoken message has its transcript in an object.
   const texts = parts.map((part) => stringOf(typeof part === "string" ? part : fieldsOf(part).text));
@@ -40,7 +41,7 @@ function readChatGptMessage(chat: Chat, message: Fields): void {
     chat.omit(OMITTED.attachments, Math.max(media.length, listOf(metadata.attachments).length));
     const text = texts.filter(Boolean).join("\n\n") || stringOf(content.text);
     if (!text && !Array.isArray(content.parts)) chat.omit("messages of a kind that Tenax does not know");
-    chat.say(role, text.replace(CITATION, ""), fromSeconds(message.create_time));
+    chat.say(role, text.replace(CITATION, ""), timeIn(message.create_time));
   }
 }
 
@@ -57,7 +58,7 @@ function chatGptItems(record: Fields, position: string): Iterable<Item> {
   chat.omit(OMITTED.branches, [...nodes.values()].filter(({ message }) => message).length - branch.length);
   for (const { message } of branch) readChatGptMessage(chat, fieldsOf(message));
   const id = stringOf(record.conversation_id ?? record.id ?? branch[0]?.id) || position;
-  const about = { title: stringOf(record.title), startedAt: fromSeconds(record.create_time) };
+  const about = { title: stringOf(record.title), startedAt: timeIn(record.create_time) };
   return chat.items({ key: `chatgpt ${id}`, agent: "chatgpt", ...about });
 }
 

@@ -39,9 +39,10 @@ export async function messagesOf(run: Run, { messages, startedAt }: Conversation
 }
 
 export function recordsOf({ namespace, key, agent, title }: Conversation, said: readonly Said[]): Unchecked[] {
+  const intent = storable(title ?? "").trim() || undefined;
   const times = { startedAt: said[0]?.at, endedAt: said.at(-1)?.at };
   return [
-    { kind: "session", namespace, key, agent, status: "ended", intent: title || undefined, ...times },
+    { kind: "session", namespace, key, agent, status: "ended", intent, ...times },
     ...said.map(({ role, content, at, ref }): Unchecked => {
       return { kind: "turn", namespace, session: key, ref, speaker: role, content, at };
     }),

@@ -205,7 +205,8 @@ async function* stepsOf(run: Run, source: ImportSource, findings: Findings): Asy
     if (arrival.kind !== "memory") return arrival;
     const { content, at } = arrival.record;
     const same = { content, at: arrival.foreign?.isDated ? at : undefined, namespace: incoming.namespace };
-    const reading = formerly ? await redacted(formerly) : same;
+    const isSameText = formerly?.content === (record as { content?: unknown }).content;
+    const reading = !formerly ? same : isSameText ? { ...formerly, content } : await redacted(formerly);
     return (await corrections.absorbs(arrival, converter.earlier(reading, arrival))) ? undefined : arrival;
   };
   const arrivalOf = (position: string, record: Unchecked, formerly?: FirstReading): Promise<Arrival | undefined> =>
