@@ -8,8 +8,10 @@ const GROUP = /:(?:group|channel):/;
 /** The sessions of the terminal and of the Control UI. */
 const LOCAL = /^agent:[^:]+:(?:main$|explicit:|dashboard:|tui-)/;
 
-/** By their ids. OpenClaw registers a plugin more than once in a process. */
-const sessions = new Map();
+/** By their ids. OpenClaw loads a plugin more than once in a process, and calls hooks of each copy. */
+const SESSIONS = Symbol.for("tenax.sessions");
+globalThis[SESSIONS] ??= new Map();
+const sessions = globalThis[SESSIONS];
 
 /** Whether the owner typed this run's prompt, in private. */
 function isOwners({ sessionKey = "", trigger, inputProvenance, channel, senderId }, { commands }) {
