@@ -1,4 +1,4 @@
-// One set-up, then the four clients take turns in one repository. Each test builds on those before it.
+// One set-up, then the clients take turns in one repository. Each test builds on those before it.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { doctorOn, injectedIn, memoriesOn, SEARCH_RESULT } from "./support/checks.ts";
 import { CLIENTS_IN_USE } from "./support/clients.ts";
@@ -37,6 +37,14 @@ const WORK = [
     error: "EBATCH: payload exceeds the upload quota",
     fix: "const splitIntoChunks = true;",
     reply: "Reindexing finishes, though synonyms are left to configure.",
+  },
+  {
+    decision: "We decided to use Caddy instead of Apache for the storefront, because it renews certificates.",
+    choice: "Caddy",
+    script: "serve.js",
+    error: "EPORT: the listener has no address to bind",
+    fix: "const bindEveryInterface = true;",
+    reply: "The storefront answers, though redirects are still missing.",
   },
 ];
 const SHIFTS = Object.keys(CLIENTS_IN_USE).map((host, index) => ({ host, ...WORK[index] }));

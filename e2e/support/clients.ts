@@ -93,6 +93,9 @@ const piProviders = (url: string): unknown => ({
   },
 });
 
+const renamed = (record: Record<string, string>, from: RegExp, to: string): Record<string, string> =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key.replace(from, to), value]));
+
 /** These need Node 24.16, and run outside the gate. */
 const MORE_CLIENTS: Partial<Record<HostName, Client>> = {
   qwen: {
@@ -137,6 +140,12 @@ const MORE_CLIENTS: Partial<Record<HostName, Client>> = {
     args: ["agent", "--local", "--agent", "main"],
     promptFlag: "--message",
     toolset: "openclaw",
+  },
+  kilo: {
+    program: "kilo",
+    env: (url) => renamed(CLIENTS.opencode.env(url), /^OPENCODE/, "KILO"),
+    files: (url) => renamed(CLIENTS.opencode.files(url), /opencode/g, "kilo"),
+    args: ["run", "--auto"],
   },
 };
 

@@ -14,6 +14,8 @@ const PINNED_MORE = {
   "@github/copilot": "1.0.102",
   "@earendil-works/pi-coding-agent": "1.11.0",
   openclaw: "2026.9.6",
+  "@kilocode/cli": "7.8.1",
+  "@kilocode/cli-linux-x64": "7.7.9",
 };
 /** These two put their native program in place with an install script. */
 const SCRIPTED = ["@anthropic-ai/claude-code", "opencode-ai"];

@@ -1,7 +1,9 @@
-// Tenax for OpenCode. It runs inside OpenCode, on Bun, so it only passes events on to the `tenax` program.
+// Tenax for OpenCode and Kilo Code. It runs inside them, on Bun, so it only passes events on to the `tenax` program.
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { HOOK_LIMIT_MS, runTenax, senderFor, within } from "../shared/client.js";
+
+const HOST = "opencode";
 
 /** The first search may have to fetch the model. */
 const TOOL_LIMIT_MS = 60_000;
@@ -26,9 +28,9 @@ const MEMORY_TOOL = {
 };
 
 function databasePath() {
-  const { OPENCODE_DB, XDG_DATA_HOME } = process.env;
-  if (OPENCODE_DB === ":memory:") return null;
-  return resolve(XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode", OPENCODE_DB || "opencode.db");
+  const { [`${HOST.toUpperCase()}_DB`]: moved, XDG_DATA_HOME } = process.env;
+  if (moved === ":memory:") return null;
+  return resolve(XDG_DATA_HOME || join(homedir(), ".local", "share"), HOST, moved || `${HOST}.db`);
 }
 
 /** OpenCode orders parts by id, and ends the turn on a part that has none. */
@@ -61,7 +63,7 @@ class Session {
   unstored = "";
 
   constructor(id, cwd, owedStarts) {
-    this.send = senderFor("opencode", id, cwd, databasePath());
+    this.send = senderFor(HOST, id, cwd, databasePath());
     this.owedStarts = owedStarts;
   }
 
@@ -178,6 +180,8 @@ export const Tenax = async ({ client, directory }) => {
     },
   });
 
+  // The tool is that of opencode-mem0, for those who come from it.
+  if (HOST !== "opencode") return hooks;
   const execute = (args) =>
     runTenax(["opencode-tool"], args ?? {}, directory, TOOL_LIMIT_MS).then(
       (printed) => printed.trim(),

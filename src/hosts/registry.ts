@@ -6,6 +6,7 @@ import { codex } from "./codex/adapter.ts";
 import { copilot } from "./copilot/adapter.ts";
 import { cursor } from "./cursor/adapter.ts";
 import { gemini } from "./gemini/adapter.ts";
+import { kilo } from "./kilo/adapter.ts";
 import { openclaw } from "./openclaw/adapter.ts";
 import { opencode } from "./opencode/adapter.ts";
 import { pi } from "./pi/adapter.ts";
@@ -22,6 +23,7 @@ export const ADAPTERS: Record<AnyHost, HostAdapter> & Having<HostName, "hooks"> 
   codex,
   gemini,
   opencode,
+  kilo,
   qwen,
   copilot,
   pi,

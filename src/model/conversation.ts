@@ -6,6 +6,7 @@ export const HOST_TABLE = {
   codex: { title: "Codex", hooks: true, headless: true },
   gemini: { title: "Gemini CLI", hooks: true, headless: true },
   opencode: { title: "OpenCode", hooks: true, headless: true },
+  kilo: { title: "Kilo Code", hooks: true },
   qwen: { title: "Qwen Code", hooks: true },
   copilot: { title: "GitHub Copilot", hooks: true },
   pi: { title: "pi", hooks: true },

@@ -292,9 +292,9 @@ const ROWS_OF = {
 export function writeTranscript(host: string, folder: string, beats: Beat[], cwd: string, key = "s1") {
   const path = join(
     folder,
-    { opencode: "opencode.db", openclaw: "openclaw-agent.sqlite" }[host] ?? `${host}-${key}.jsonl`,
+    { opencode: "opencode.db", kilo: "kilo.db", openclaw: "openclaw-agent.sqlite" }[host] ?? `${host}-${key}.jsonl`,
   );
-  if (host === "opencode") addToOpencode(path, opencodeMessages(beats, cwd), cwd, key);
+  if (host === "opencode" || host === "kilo") addToOpencode(path, opencodeMessages(beats, cwd), cwd, key);
   else if (host === "openclaw") addToOpenclaw(path, piRows(beats, cwd, key), key);
   else writeFileSync(path, lines(ROWS_OF[host](beats, cwd, key)));
   return path;

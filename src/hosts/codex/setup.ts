@@ -7,7 +7,7 @@ import { putTable, readToml, removeTable } from "../../providers/config-files/to
 import { NETWORK_VARIABLES } from "../../providers/system/environment.ts";
 import { fieldsOf } from "../../util/json.ts";
 import type { HostSetup, Part, Site } from "../adapter.ts";
-import { opencodeFolder } from "../opencode/adapter.ts";
+import { configFolder } from "../opencode/adapter.ts";
 import { shellLine, WINDOWS_PROGRAM } from "../setup/command.ts";
 import { type FoundHook, type HookGroup, type Hooks, hooksIn, hooksPart, TIMEOUT_SECONDS } from "../setup/hooks.ts";
 import { hasUsersText, instructionParts } from "../setup/instructions.ts";
@@ -67,7 +67,7 @@ function instructions({ scope, env, project }: Site): Part[] {
   const wouldHide =
     scope === "project" &&
     !existsSync(own) &&
-    existsSync(opencodeFolder(env)) &&
+    existsSync(configFolder("opencode", env)) &&
     hasUsersText(join(project, "CLAUDE.md"));
   return instructionParts(hasUsersText(override) ? override : wouldHide ? undefined : own, [override, own]);
 }

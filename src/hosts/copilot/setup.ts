@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import type { Fields } from "../../util/json.ts";
 import type { HostSetup, Site } from "../adapter.ts";
-import { shellLine } from "../setup/command.ts";
+import { shellLine, WINDOWS_PROGRAM } from "../setup/command.ts";
 import { flatHooksPart, switchedOffIn, TIMEOUT_SECONDS } from "../setup/hooks.ts";
 import { instructionParts } from "../setup/instructions.ts";
 import { serverEntry, serverPart } from "../setup/server.ts";
 import { CLI_TOOLS, copilotFolder } from "./adapter.ts";
 
 /** There must be no PreToolUse: Copilot denies the tool when that hook fails, as it would once Tenax is uninstalled. */
-function hooksFor({ command, platform }: Site): Record<string, Fields> {
+function hooksFor({ command, platform, scope }: Site): Record<string, Fields> {
   const line = shellLine([...command, "hook", "copilot"], platform);
-  const always = { type: "command", command: line, timeout: TIMEOUT_SECONDS };
+  const onWindows = scope === "project" && { powershell: `${WINDOWS_PROGRAM} hook copilot` };
+  const always = { type: "command", command: line, ...onWindows, timeout: TIMEOUT_SECONDS };
   return {
     SessionStart: always,
     UserPromptSubmit: always,

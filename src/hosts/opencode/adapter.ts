@@ -10,8 +10,11 @@ import { claudeFolder } from "../claude-code/adapter.ts";
 import { claudeProtocol, SESSION_EVENTS } from "../shared/claude-protocol.ts";
 import { toolCalls, toolEvent } from "../shared/tool-calls.ts";
 
-export const opencodeFolder = (env: Environment): string =>
-  join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "opencode");
+/** Kilo Code derives from OpenCode, and differs in little but the name in its paths and variables. */
+export type Flavour = "opencode" | "kilo";
+
+export const configFolder = (name: Flavour, env: Environment): string =>
+  join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), name);
 
 export const callOf = toolCalls({
   bash: "shell",
@@ -30,36 +33,43 @@ function toolUsed({ tool_name, tool_input, tool_response }: Fields): HookEventTy
 }
 
 /** CLAUDE.md is read only where there is no AGENTS.md. */
-function instructionFiles(env: Environment, folders: string[]): string[] {
+function instructionFiles(name: Flavour, env: Environment, folders: string[]): string[] {
   const firstOf = (...choices: string[][]): string[] => choices.find((paths) => paths.some(existsSync)) ?? [];
-  const named = (name: string): string[] => folders.map((folder) => join(folder, name));
+  const named = (file: string): string[] => folders.map((folder) => join(folder, file));
   return [
-    ...firstOf([join(opencodeFolder(env), "AGENTS.md")], [join(claudeFolder(env), "CLAUDE.md")]),
+    ...firstOf([join(configFolder(name, env), "AGENTS.md")], [join(claudeFolder(env), "CLAUDE.md")]),
     ...firstOf(named("AGENTS.md"), named("CLAUDE.md")),
   ];
 }
 
 /** A build of another channel than latest, beta and prod has a database of its own, named after that channel. */
-export const databasesIn = (folder: string): string[] => filesBelow(folder, 0, /^opencode(?:-.+)?\.db$/);
+export const databasesIn = (name: Flavour, folder: string): string[] =>
+  filesBelow(folder, 0, new RegExp(`^${name}(?:-.+)?\\.db$`));
 
 const protocol = claudeProtocol({ ...SESSION_EVENTS, PostToolUse: toolUsed });
 
 /** The plugin cannot tell its host's channel, and always names the usual database. */
-async function decode(payload: Fields): Promise<DecodedEvent | undefined> {
+async function decode(name: Flavour, payload: Fields): Promise<DecodedEvent | undefined> {
   const event = await protocol.decode(payload);
-  if (!event || basename(event.transcript) !== "opencode.db") return event;
-  const others = databasesIn(dirname(event.transcript)).filter((path) => path !== event.transcript);
+  if (!event || basename(event.transcript) !== `${name}.db`) return event;
+  const others = databasesIn(name, dirname(event.transcript)).filter((path) => path !== event.transcript);
   if (others.length === 0) return event;
   const { holdsSession } = await import("./transcript.ts");
   return { ...event, transcript: others.find((path) => holdsSession(path, event.key)) ?? event.transcript };
 }
 
+export function adapterFor(name: Flavour): HostAdapter & Required<Pick<HostAdapter, "hooks">> {
+  return {
+    program: name,
+    folder: (env) => configFolder(name, env),
+    hooks: { ...protocol, decode: (payload) => decode(name, payload), maxBytes: 200_000 },
+    instructionFiles: (env, folders) => instructionFiles(name, env, folders),
+    setup: async () => (await import("./setup.ts")).setupFor(name),
+    transcripts: async () => (await import("./transcript.ts")).transcriptsOf(name),
+  };
+}
+
 export const opencode = {
-  program: "opencode",
-  folder: opencodeFolder,
-  hooks: { ...protocol, decode, maxBytes: 200_000 },
-  instructionFiles,
-  setup: async () => (await import("./setup.ts")).setup,
-  transcripts: async () => (await import("./transcript.ts")).transcripts,
+  ...adapterFor("opencode"),
   headless: async () => (await import("./headless.ts")).headless,
 } satisfies HostAdapter;

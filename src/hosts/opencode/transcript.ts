@@ -1,7 +1,7 @@
 // OpenCode keeps all its sessions in one SQLite database, and updates a message in place until it is complete.
 
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { Step, TranscriptEvent, Watermark } from "../../model/conversation.ts";
 import { userHome } from "../../providers/system/environment.ts";
 import { type Fields, fieldsOf, parseFields, recordsOf, stringOf, timeOf } from "../../util/json.ts";
@@ -9,7 +9,7 @@ import type { Batch, Transcript, TranscriptReader } from "../adapter.ts";
 import { withDatabase } from "../shared/database.ts";
 import { eventsOf, messageEvents, rejected } from "../shared/tool-calls.ts";
 import { batchesOf, documentAt, isDocument } from "../shared/transcript-files.ts";
-import { callOf, databasesIn } from "./adapter.ts";
+import { callOf, databasesIn, type Flavour } from "./adapter.ts";
 
 const MESSAGES_IN_BATCH = 25;
 const FEEDBACK = /^(?:Error: )?The user rejected permission.*? following feedback: (.+)/s;
@@ -73,16 +73,20 @@ export function holdsSession(path: string, key: string): boolean {
   }
 }
 
-export const transcripts: TranscriptReader = {
+/** Only its name tells Kilo Code's database from OpenCode's. Kilo Code's reader comes second, and takes what is left. */
+const isKilos = (path: string): boolean => /^kilo\b.*\.db$/i.test(basename(path));
+
+export const transcriptsOf = (name: Flavour): TranscriptReader => ({
   files(env) {
-    const data = join(env.XDG_DATA_HOME || join(userHome(env), ".local", "share"), "opencode");
-    return env.OPENCODE_DB ? [resolve(data, env.OPENCODE_DB)].filter(existsSync) : databasesIn(data);
+    const data = join(env.XDG_DATA_HOME || join(userHome(env), ".local", "share"), name);
+    const moved = env[`${name.toUpperCase()}_DB`];
+    return moved ? [resolve(data, moved)].filter(existsSync) : databasesIn(name, data);
   },
   describe: async (path) =>
-    sessionsIn(path)
+    (name === "opencode" && isKilos(path) ? [] : sessionsIn(path))
       .filter(({ id, directory }) => id && directory)
       .map(({ id, directory, parentID }) => ({
-        host: "opencode",
+        host: name,
         path,
         key: stringOf(id),
         cwd: stringOf(directory),
@@ -97,4 +101,4 @@ export const transcripts: TranscriptReader = {
     for (let batch = nextBatch(transcript, watermark); batch; batch = nextBatch(transcript, batch.watermark))
       yield batch;
   },
-};
+});

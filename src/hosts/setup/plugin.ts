@@ -6,16 +6,19 @@ import { packagePath } from "../../providers/system/assets.ts";
 import type { Part, Site } from "../adapter.ts";
 
 const COMMAND_LINE = /^const TENAX = (\[.*\]);(?=\r?$)/m;
+const HOST_LINE = /^const HOST = .*;/m;
 const SHARED_IMPORT = /^import .* from "\.\.\/shared\/client\.js";/m;
 
 const shipped = (...path: string[]): string => readFileSync(packagePath("integrations", ...path), "utf8");
 
 /** As one file, since hosts load every file in their folder as a plugin, and OpenCode every export. */
-export function pluginSource(folder: string, command: readonly string[]): string {
+export function pluginSource(folder: string, command: readonly string[], host = folder): string {
   const client = shipped("shared", "client.js")
     .replace(/^export /gm, "")
     .replace(COMMAND_LINE, () => `const TENAX = ${JSON.stringify(command)};`);
-  return shipped(folder, "tenax.js").replace(SHARED_IMPORT, () => client.trimEnd());
+  return shipped(folder, "tenax.js")
+    .replace(HOST_LINE, `const HOST = "${host}";`)
+    .replace(SHARED_IMPORT, () => client.trimEnd());
 }
 
 /** A file that is Tenax's as a whole, and is known by its `mark`. */
@@ -34,13 +37,13 @@ function wholeFile(path: string, mark: RegExp, source: () => string): Part {
   };
 }
 
-/** `folder` is the plugin's, in integrations/. */
-export function pluginPart(path: string, folder: string, { command }: Site): Part {
+/** `folder` is the plugin's, in integrations/. `host` is given for one that runs another's plugin. */
+export function pluginPart(path: string, folder: string, { command }: Site, host = folder): Part {
   const commands = ({ text }: Editable): string[][] => {
     const written = COMMAND_LINE.exec(text)?.[1];
     return written ? [stringsOf(JSON.parse(written))] : [];
   };
-  return { ...wholeFile(path, COMMAND_LINE, () => pluginSource(folder, command)), commands };
+  return { ...wholeFile(path, COMMAND_LINE, () => pluginSource(folder, command, host)), commands };
 }
 
 export function manifestPart(path: string, folder: string): Part {

@@ -1,0 +1,3 @@
+import { adapterFor } from "../opencode/adapter.ts";
+
+export const kilo = adapterFor("kilo");
