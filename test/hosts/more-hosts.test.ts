@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
 import { workQueue } from "../../src/engine/capture/queue.ts";
 import { decodeEvent, instructionsOf } from "../../src/hosts/hooks.ts";
@@ -233,6 +234,20 @@ describe("OpenClaw", () => {
       blocks("tenax__memory_recall", true),
       blocks("exec", false),
     ]).toEqual([true, undefined, undefined]);
+  });
+
+  test("set-up edits a file in JSON5, and removal leaves the same bytes", async () => {
+    const before = `// it's mine: keep\n{\n  a: 'say "b: c", it\\'s',\n  agents: { defaults: { workspace: '/w' } },\n  mcp: { servers: { x: { url: "http://a/b" } } },\n}\n`;
+    const { user, tenax } = await machine({ ".openclaw/openclaw.json": before });
+    await tenax.setUp();
+    expect(runInNewContext(`(${user.read(".openclaw/openclaw.json")})`)).toMatchObject({
+      a: `say "b: c", it's`,
+      mcp: { servers: { x: { url: "http://a/b" }, tenax: { cwd: "/w" } } },
+      plugins: { entries: { tenax: { enabled: true } } },
+    });
+    expect((await tenax.setUp()).files).toEqual([]);
+    await tenax.removeSetup();
+    expect(user.read(".openclaw/openclaw.json")).toBe(before);
   });
 
   test("set-up leaves the consent to the user, and removal takes that out too", async () => {

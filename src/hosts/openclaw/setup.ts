@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { stringsOf } from "../../providers/config-files/draft.ts";
 import { JsonFile, settingsIn } from "../../providers/config-files/json.ts";
 import { userHome } from "../../providers/system/environment.ts";
-import { fieldsOf, stringOf } from "../../util/json.ts";
+import { type Fields, fieldsOf, stringOf } from "../../util/json.ts";
 import type { HostSetup, Part, Site } from "../adapter.ts";
 import { manifestPart, pluginPart } from "../setup/plugin.ts";
 import { jsonSlot, serverEntry, serverPart } from "../setup/server.ts";
@@ -13,22 +13,25 @@ const ENTRY = ["plugins", "entries", ID];
 
 const settingsFile = ({ env }: Site): string => env.OPENCLAW_CONFIG_PATH || join(openclawFolder(env), "openclaw.json");
 
+const settingsOf = (site: Site): Fields =>
+  settingsIn(settingsFile(site), (file) => new JsonFile(file, "json5").get([]));
+
 /** OpenClaw warns of an entry whose plugin is gone, so removal takes out what the user added to it too. */
 function entryPart(path: string): Part {
   return {
     kind: "plugin",
     path,
     add(file) {
-      const json = new JsonFile(file);
+      const json = new JsonFile(file, "json5");
       if (json.get([...ENTRY, "enabled"]) === undefined) json.set([...ENTRY, "enabled"], true);
     },
-    remove: (file) => new JsonFile(file).remove(ENTRY),
+    remove: (file) => new JsonFile(file, "json5").remove(ENTRY),
   };
 }
 
 /** The agent's folder, and so its project. A server would start in the gateway's. */
 function workspaceOf(site: Site): string {
-  const { workspace } = fieldsOf(fieldsOf(settingsIn(settingsFile(site)).agents).defaults);
+  const { workspace } = fieldsOf(fieldsOf(settingsOf(site).agents).defaults);
   const { env } = site;
   const named = stringOf(workspace).replace(/^~(?=$|[\\/])/, () => env.OPENCLAW_HOME || userHome(env));
   return named || env.OPENCLAW_WORKSPACE_DIR || join(openclawFolder(env), "workspace");
@@ -43,12 +46,12 @@ export const setup: HostSetup = {
       pluginPart(join(folder, "tenax.js"), "openclaw", site),
       ...["package.json", "openclaw.plugin.json"].map((name) => manifestPart(join(folder, name), "openclaw")),
       entryPart(settingsFile(site)),
-      serverPart(settingsFile(site), site, server, jsonSlot("mcp", "servers")),
+      serverPart(settingsFile(site), site, server, jsonSlot(["mcp", "servers"], "json5")),
     ];
   },
   obstacles(site) {
     const path = settingsFile(site);
-    const { enabled, allow, deny, entries } = fieldsOf(settingsIn(path).plugins);
+    const { enabled, allow, deny, entries } = fieldsOf(settingsOf(site).plugins);
     const entry = fieldsOf(fieldsOf(entries)[ID]);
     const isUnlisted = stringsOf(allow).length > 0 && !stringsOf(allow).includes(ID);
     return [

@@ -1,6 +1,6 @@
 // The entry for Tenax's MCP server.
 import { type Editable, isSame, itemsOf, stringsOf } from "../../providers/config-files/draft.ts";
-import { JsonFile } from "../../providers/config-files/json.ts";
+import { type Dialect, JsonFile } from "../../providers/config-files/json.ts";
 import { type Fields, fieldsOf } from "../../util/json.ts";
 import type { Part, Site } from "../adapter.ts";
 import { isWrittenAt } from "./command.ts";
@@ -14,12 +14,12 @@ export interface Slot {
   remove(file: Editable): void;
 }
 
-export function jsonSlot(...group: string[]): Slot {
-  const path = [...group, SERVER_NAME];
+export function jsonSlot(group: string | string[], dialect?: Dialect): Slot {
+  const path = [group, SERVER_NAME].flat();
   return {
-    get: (file) => new JsonFile(file).get(path),
-    put: (file, entry) => new JsonFile(file).set(path, entry),
-    remove: (file) => new JsonFile(file).remove(path),
+    get: (file) => new JsonFile(file, dialect).get(path),
+    put: (file, entry) => new JsonFile(file, dialect).set(path, entry),
+    remove: (file) => new JsonFile(file, dialect).remove(path),
   };
 }
 

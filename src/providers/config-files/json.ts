@@ -3,9 +3,11 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { type Fields, fieldsOf } from "../../util/json.ts";
 import { Draft, type Editable, isSame, unfit } from "./draft.ts";
+import { parseJson5Tree } from "./json5.ts";
 import { lineEndOf } from "./text.ts";
 
 export type JsonPath = readonly (string | number)[];
+export type Dialect = "jsonc" | "json5";
 
 const endOf = ({ offset, length }: Node): number => offset + length;
 const vacancyKey = (path: JsonPath): string => `/${path.join("/")}`;
@@ -32,10 +34,12 @@ function indentAt(text: string, offset: number): string {
 
 export class JsonFile {
   readonly #file: Editable;
+  readonly #parse: typeof parseJson5Tree;
   #parsed: { text: string; root: Node | undefined } | undefined;
 
-  constructor(file: Editable) {
+  constructor(file: Editable, dialect: Dialect = "jsonc") {
     this.#file = file;
+    this.#parse = dialect === "json5" ? parseJson5Tree : parseTree;
   }
 
   get(path: JsonPath): unknown {
@@ -76,7 +80,7 @@ export class JsonFile {
     const { text, path } = this.#file;
     if (this.#parsed?.text === text) return this.#parsed.root;
     const errors: ParseError[] = [];
-    const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    const root = this.#parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
     const [first] = errors;
     if (first) {
       const line = text.slice(0, first.offset).split("\n").length;
