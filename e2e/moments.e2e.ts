@@ -1,6 +1,6 @@
 // In each client: a file brings its memories, a sub-agent starts with the rules, and a compaction keeps the goal.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { injectedIn } from "./support/checks.ts";
+import { injectedIn, times } from "./support/checks.ts";
 import { type Machine, startMachine } from "./support/machine.ts";
 import type { ModelRequest } from "./support/model.ts";
 
@@ -14,8 +14,6 @@ const HOSTS = [
   { host: "gemini", file: "jobs/mail.js", fact: "The sender's address is agreed with legal", full: 900_000 },
   { host: "opencode", file: "cli/seed.js", fact: "Running this twice empties the catalogue", full: 99_000 },
 ] as const;
-
-const times = (text: string) => (request: ModelRequest) => injectedIn(request).split(text).length - 1;
 
 let machine: Machine;
 

@@ -1,9 +1,9 @@
-// What is particular to Qwen Code, Copilot CLI, pi and OpenClaw. The relay tests the rest.
+// What is particular to Qwen Code, Copilot CLI, pi, OpenClaw and Kilo Code. The relay tests the rest.
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { BIN } from "../../scripts/sandbox.ts";
-import { injectedIn, memoriesOn } from "../support/checks.ts";
+import { injectedIn, memoriesOn, times } from "../support/checks.ts";
 import { type Machine, startMachine, writeFiles } from "../support/machine.ts";
 import type { ModelRequest } from "../support/model.ts";
 
@@ -26,9 +26,8 @@ const HOSTS = [
     fact: "Running this twice empties the catalogue",
     own: "code/shop/MEMORY.md",
   },
+  { host: "kilo", file: "api/tax.js", fact: "Rates are looked up by postcode", own: "code/shop/AGENTS.md" },
 ] as const;
-
-const times = (text: string) => (request: ModelRequest) => injectedIn(request).split(text).length - 1;
 
 let machine: Machine;
 
@@ -80,10 +79,19 @@ it("each session is filed once, under its true host", async () => {
   await expect.poll(agents).toEqual(HOSTS.map(({ host }) => host).sort());
 });
 
-it("Copilot starts a sub-agent with the rules", async () => {
+it.each(["copilot", "kilo"] as const)("%s starts a sub-agent with the rules", async (host) => {
   const script = [{ delegate: "Count the lines of one file.", steps: [{ read: "README.md" }] }];
-  const { requests } = await machine.ask("copilot", "See how long the manual is.", script);
+  const { requests } = await machine.ask(host, "See how long the manual is.", script);
   expect(requests.filter(({ delegated }) => delegated).map(times(RULE))).toEqual([1, 1]);
+});
+
+it("a backfill finds each client's conversations", async () => {
+  const env = { TENAX_HOME: join(machine.home, "second"), TENAX_DAEMON: "off", TENAX_EMBEDDER: "none" };
+  await machine.run("node", [BIN, "curate", "--auto", "--yes"], { env });
+  const { transcripts } = JSON.parse(
+    (await machine.run("node", [BIN, "transcripts", "list", "--json"], { env })).stdout,
+  );
+  expect(new Set(transcripts.map(({ agent }) => agent))).toEqual(new Set(HOSTS.map(({ host }) => host)));
 });
 
 it("pi leads with the session's goal after a compaction", async () => {

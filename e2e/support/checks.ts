@@ -22,3 +22,9 @@ export async function memoriesOn(machine: Machine): Promise<Memory[]> {
 export async function doctorOn(machine: Machine, host: HostName): Promise<string | undefined> {
   return (await machine.tenax<Diagnosis>("doctor")).checks.find(({ name }) => name === host)?.detail;
 }
+
+/** How often a request has been given the text. */
+export const times =
+  (text: string) =>
+  (request: ModelRequest): number =>
+    injectedIn(request).split(text).length - 1;
