@@ -3,6 +3,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { BIN, ROOT } from "../scripts/sandbox.ts";
+import { listeningServer } from "../test/support/server.ts";
 import { doctorOn, injectedIn, SEARCH_RESULT } from "./support/checks.ts";
 import { type Machine, startMachine } from "./support/machine.ts";
 
@@ -69,6 +70,13 @@ describe.each(BUNDLES)(
       expect(injectedIn(requests[0])).toContain(DECISION);
       expect(requests.map(({ text }) => SEARCH_RESULT.test(text))).toEqual([false, true]);
       expect(await doctorOn(machine, host)).toMatch(/^Set up by the (plugin|extension) .* A hook last fired at /);
+    });
+
+    it.runIf(host === "gemini")("passes a team's token to its MCP server", async () => {
+      const server = await listeningServer();
+      const env = { TENAX_URL: server.url, TENAX_TOKEN: await server.token("ada") };
+      const { requests } = await machine.ask(host, "What does the team know?", [call], { env });
+      expect(requests.at(-1).text).toMatch(SEARCH_RESULT);
     });
 
     it("is reported when the installed copy has older hooks, until it is installed again", async () => {

@@ -1,6 +1,6 @@
 // Packs Tenax, installs it for Windows, and runs scenes.ts on it with a Windows build of Node under Wine.
 // Usage: npm run check:windows -- PATH/node.exe
-// It needs Linux, `wine`, and PowerShell (`pwsh`) on the PATH. Node's folder must hold npm, as its Windows builds do.
+// It needs Linux, `wine`, and PowerShell (`pwsh`) on the PATH.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";

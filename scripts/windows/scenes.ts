@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
 import { wordsOf } from "../../src/hosts/setup/command.ts";
 
@@ -90,14 +89,14 @@ function promptEachHost(root: string, hosts = Object.entries(HOSTS)): void {
         host === "cursor"
           ? { conversation_id: id, workspace_roots: [`/${project.replaceAll("\\", "/")}`] }
           : { cwd: project };
-      const payload = { hook_event_name: event, session_id: id, prompt, ...place };
+      const payload = { hook_event_name: event, session_id: id, prompt, submitted_prompt: prompt, ...place };
       return run(JSON.parse([...commands].join()), JSON.stringify(payload)).includes(DECISION);
     };
     assert(Array.from({ length: HOOK_ATTEMPTS }).some(isAnswered), `The hook of ${host} gave nothing.`);
   }
 }
 
-const SCENES: Record<string, () => unknown> = {
+const SCENES: Record<string, () => void> = {
   "save, and search by keyword"() {
     assert.match(tenax("save", DECISION, "--category", "decision").uri, /projects\/shop\//);
     assert.equal(tenax("search", "prices").hits[0].content, DECISION);
@@ -125,7 +124,7 @@ const SCENES: Record<string, () => unknown> = {
     const row = { type: "user", uuid: "u1", sessionId: "s1", cwd: project, message: { role: "user", content } };
     mkdirSync(join(user, ".claude", "projects", "shop"), { recursive: true });
     writeFileSync(join(user, ".claude", "projects", "shop", "s1.jsonl"), `${JSON.stringify(row)}\r\n`);
-    tenax("curate", "--auto");
+    tenax("curate", "--auto", "--yes");
     assert(contents().includes(content));
   },
 
@@ -166,9 +165,10 @@ const SCENES: Record<string, () => unknown> = {
     assert(tenax("daemon", "status").requests >= requests + Object.keys(HOSTS).length);
   },
 
-  async "a project's hooks, through the shims that npm writes"() {
-    const cmdShim = createRequire(join(dirname(process.execPath), "node_modules", "npm", "package.json"))("cmd-shim");
-    await cmdShim(script, join(bin, "tenax"));
+  "a project's hooks, through tenax.cmd"() {
+    // In place of npm's, which jumps to a missing label on purpose. Wine's cmd stops there.
+    mkdirSync(bin);
+    writeFileSync(join(bin, "tenax.cmd"), `@node "${script}" %*\r\n`);
     tenax("setup", "--apply", "--yes", "--scope", "project", "--host", "codex,gemini");
     promptEachHost(project, Object.entries(HOSTS).slice(1, 3));
   },
@@ -211,12 +211,12 @@ const SCENES: Record<string, () => unknown> = {
   },
 };
 
-async function main(): Promise<void> {
+function main(): void {
   assert.equal(process.platform, "win32");
   mkdirSync(user);
   for (const [name, scene] of Object.entries(SCENES)) {
     try {
-      await scene();
+      scene();
       console.log(`ok  ${name}`);
     } catch (error) {
       const log = join(home, "tenax.log");
@@ -227,4 +227,4 @@ async function main(): Promise<void> {
   writeFileSync(join(folder, "lines.json"), JSON.stringify([...lines.values()]));
 }
 
-void main();
+main();
