@@ -5,6 +5,7 @@ import {
   addressIn,
   choicesOf,
   type Greeting,
+  hasMoreVariables,
   identityOf,
   type Reply,
   type Request,
@@ -42,12 +43,17 @@ export async function dial(home: string, patienceMs = GREETING_MS): Promise<Line
   return { greeting, ask, hangUp };
 }
 
-/** Connects to the daemon if its version and settings match this process's. An outdated one is told to stop. */
+/**
+ * Connects to the daemon if its version and settings match this process's. One that is outdated, or lacks a key that
+ * this process has, is told to stop.
+ */
 export async function reach(home: string, env: Environment, patienceMs = GREETING_MS): Promise<Line | NoDaemon> {
   const line = await dial(home, patienceMs);
   if (typeof line === "string") return line;
-  const isCurrent = line.greeting.identity === identityOf(home);
-  if (isCurrent && line.greeting.choices === choicesOf(env)) return line;
+  const { greeting } = line;
+  const isAlike = greeting.choices === choicesOf(env);
+  const isCurrent = greeting.identity === identityOf(home) && !(isAlike && hasMoreVariables(env, greeting));
+  if (isCurrent && isAlike) return line;
   if (!isCurrent) await within(GREETING_MS, line.ask({ kind: "stop" }));
   line.hangUp();
   return isCurrent ? "busy" : "absent";

@@ -13,6 +13,8 @@ export interface Greeting {
   identity: string;
   /** The settings that its environment variables chose. A client uses the daemon only if its own are the same. */
   choices: string;
+  /** Whether it has each variable that holds a key or names a proxy. Some hosts start it without them. */
+  variables?: Record<string, boolean>;
 }
 
 export interface Caller {
@@ -98,4 +100,10 @@ export function choicesOf(env: Environment): string {
   return [env.TENAX_EMBEDDER, env.TENAX_URL, env.TENAX_TOKEN, env.TENAX_DATABASE_URL]
     .map((value) => value ?? "")
     .join();
+}
+
+/** Whether a daemon started from this environment would have all that the running one has, and more. */
+export function hasMoreVariables(env: Environment, { variables = {} }: Greeting): boolean {
+  const differing = Object.entries(variables).filter(([name, isSet]) => isSet !== Boolean(env[name]));
+  return differing.length > 0 && differing.every(([, isSet]) => !isSet);
 }

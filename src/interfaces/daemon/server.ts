@@ -17,7 +17,8 @@ import { messageOf, TenaxError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
 import { invoke, openEngine } from "../../operations/invoke.ts";
 import type { OperationName } from "../../operations/table.ts";
-import { tenaxHome } from "../../providers/system/environment.ts";
+import { keyVariablesOf } from "../../providers/config.ts";
+import { NETWORK_VARIABLES, tenaxHome } from "../../providers/system/environment.ts";
 import { takeLock } from "../../providers/system/lock.ts";
 import { log } from "../../providers/system/log.ts";
 import type { Connection } from "../../providers/system/sqlite.ts";
@@ -162,7 +163,10 @@ class Daemon {
 
   constructor(engine: Engine, identity: string) {
     this.#engine = engine;
-    this.#greeting = { pid: process.pid, identity, choices: choicesOf(engine.config.env) };
+    const { env } = engine.config;
+    const wanted = [...keyVariablesOf(engine.config), "PGPASSWORD", ...NETWORK_VARIABLES];
+    const variables = Object.fromEntries(wanted.map((name) => [name, Boolean(env[name])]));
+    this.#greeting = { pid: process.pid, identity, choices: choicesOf(env), variables };
     this.#worker = new Worker(engine);
   }
 

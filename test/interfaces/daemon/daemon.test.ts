@@ -203,6 +203,23 @@ describe("the daemon", () => {
     expect((await json("doctor")).healthy).toBe(true);
   }, 120_000);
 
+  it("gives way to one that has a key which it lacks, and not to one that has fewer or others", async () => {
+    const { tenax, home, cwd, seed, status } = setUp();
+    await seed();
+    const llm = { provider: "openai-compatible", model: "small", baseUrl: "http://127.0.0.1:1", apiKeyEnv: "MY_KEY" };
+    writeFileSync(join(home, "config.jsonc"), JSON.stringify({ llm }));
+    const stdin = JSON.stringify({ hook_event_name: "SessionStart", session_id: "a", cwd });
+    const pidAfterHook = async (env: Record<string, string>) => {
+      await tenax(["hook", "claude-code"], { cwd, stdin, env });
+      return (await status()).pid;
+    };
+    await tenax(["daemon", "start"]);
+    const keyless = await pidAfterHook({});
+    await expect.poll(() => pidAfterHook({ MY_KEY: "dummy" }), SOON).toSatisfy((pid) => pid && pid !== keyless);
+    const { pid } = await status();
+    for (const env of [{}, { PGPASSWORD: "dummy" }, { MY_KEY: "dummy" }]) expect(await pidAfterHook(env)).toBe(pid);
+  });
+
   it("runs upkeep, and exits when it is idle, when its settings change and when its home is gone", async () => {
     const { json, home, env, cwd, seed, status } = setUp();
     const run = () => once(spawn(process.execPath, [BIN, "daemon", "run"], { env, stdio: "ignore" }), "close");
