@@ -1,7 +1,9 @@
 // The entry for the MCP server, and the commands that a project's files share between platforms.
+import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { setup as codex } from "../../../../src/hosts/codex/setup.ts";
 import { open, run, temporaryFolder } from "../../../support/helpers.ts";
 import { machine } from "./support.ts";
 
@@ -90,3 +92,17 @@ test.runIf(process.platform !== "win32")(
     expect(await inShell()).toEqual({ code: 0, stdout: "hook gemini event\n", stderr: "" });
   },
 );
+
+test("on Windows, Codex's trust goes by the hash of the command for Windows", async () => {
+  const { tenax, user, project, env } = await machine();
+  await tenax.setUp({ hosts: ["codex"], scope: "project" });
+  const hooks = [{ async: false, command: "tenax.cmd hook codex", timeout: 5, type: "command" }];
+  const hash = createHash("sha256")
+    .update(JSON.stringify({ event_name: "stop", hooks }))
+    .digest("hex");
+  const key = `${join(project.root, ".codex/hooks.json")}:stop:0:0`;
+  user.write(".codex/config.toml", `[hooks.state.'${key}']\ntrusted_hash = "sha256:${hash}"\n`);
+  const untrustedOn = (platform: string) =>
+    /the (\d+) of Tenax/.exec(codex.obstacles({ scope: "project", env, platform, project: project.root })[0])[1];
+  expect(untrustedOn("linux") - untrustedOn("win32")).toBe(1);
+});
