@@ -155,7 +155,7 @@ test("Markdown loses no word, wherever the parser's windows end", () => {
     const said = statementsIn(markdown).map(spelledOut);
     for (let word = 0; word < words; word++) expect(said.join()).toContain(`w${word}x`);
     expect(
-      statementsIn(`${"a".repeat(3900 + shift)}\n\n${markdown}`)
+      statementsIn(`${"a".repeat(3900 + shift)}.\n\n${markdown}`)
         .map(spelledOut)
         .slice(1),
     ).toEqual(said);

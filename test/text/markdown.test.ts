@@ -81,6 +81,10 @@ test.each([
   expect(read(markdown)).toEqual(expected);
 });
 
+test("a long line without spaces is kept whole, though it labels a list", () => {
+  expect(read(`${"字".repeat(500)}\n- a`)[0]).toBe("字".repeat(500));
+});
+
 test("what is left out is told", () => {
   const omitted: string[] = [];
   statementsIn("```\nx\n```\n# A\n## Empty\n## B\n<!-- c -->\ntext", (what) => omitted.push(what));

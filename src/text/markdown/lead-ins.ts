@@ -52,7 +52,7 @@ export function leadInOf(paragraph: string, next: "items" | "prose"): LeadIn | u
   if (leadsIn(text)) return { label: gistOf(text), style: "colon", isOnlyLabel: !label(text).endsWith("…") };
   const isName = !isSentence && !NO_LABEL.test(text);
   if (next === "prose" || !(isName || NEGATION.test(text) || POINTS_AHEAD.test(text))) return undefined;
-  return { label: gistOf(text), style: "plain", isOnlyLabel: isName && wordsIn(text) <= 2 };
+  return { label: gistOf(text), style: "plain", isOnlyLabel: isName && wordsIn(text) <= 2 && label(text) === text };
 }
 
 /**
