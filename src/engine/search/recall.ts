@@ -3,7 +3,7 @@
 import { howToSettle } from "../../model/change.ts";
 import type { LoggedQuery } from "../../model/learning.ts";
 import { describeStale } from "../../model/list.ts";
-import type { StoredMemory } from "../../model/memory.ts";
+import { isCommit, type StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { Hit, RecallInput, RecallResult, SearchMode } from "../../model/search.ts";
 import { tiersOf } from "../../text/shorten.ts";
@@ -66,6 +66,8 @@ export function addMemories(envelope: Envelope, found: readonly Found[], explain
 export const RELEVANCE_FLOOR: Record<SearchMode, number> = { hybrid: 0.24, keyword: 0.2 };
 
 export const MOST_MEMORIES = 8;
+/** A history has many commits on any subject, and they would crowd out the rest. */
+const MOST_COMMITS = 3;
 const CONSIDERED_PER_HIT = 3;
 const LOGGED_CANDIDATES = 10;
 
@@ -117,7 +119,9 @@ export async function choose(engine: Engine, input: RecallInput): Promise<Choice
       !cameFrom(input.excludeSession, { record, memory }) &&
       !isKnown(record.content, memory),
   );
-  const picked = await diversify(engine, ranking, relevant, limit);
+  const surplus = input.category ? [] : relevant.filter(({ memory }) => memory && isCommit(memory)).slice(MOST_COMMITS);
+  const offered = relevant.filter((each) => !surplus.includes(each));
+  const picked = await diversify(engine, ranking, offered, limit);
   if (input.checkFiles) await markStale(engine, picked);
   const passages = turns.readers.length > 0 ? await findPassages(engine, turns, input) : undefined;
   return { ranking, found, relevant, picked, passages };

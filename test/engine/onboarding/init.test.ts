@@ -89,6 +89,8 @@ test("a file with many commits gives two of them, after what a person saved", as
   await tenax.init();
   const told = await agent("claude-code", "next")("PostToolUse", reading(cwd, "pool.ts"));
   expect(told.match(/Ask the DBA|\[commit/g)).toEqual(["Ask the DBA", "[commit", "[commit"]);
+  const asked = await agent("claude-code", "later")("UserPromptSubmit", { prompt: "Why did we lower the pool size?" });
+  expect([1, 2, 3]).toContain(asked.match(/\[commit/g)?.length);
 });
 
 test("commits neither retire nor dispute anything, and are not copied by a second run or a rebase", async () => {
@@ -195,7 +197,7 @@ test("the command asks once, and a later session's start follows the files witho
   });
   const declined = await tenax(["init"], { cwd, stdin: "n\n" });
   expect(declined).toMatchObject({ code: 1, stdout: "Nothing was changed.\n" });
-  expect(declined.stderr).toMatch(/CLAUDE\.md[\s\S]*1 of 2 give a reason/);
+  expect(declined.stderr).toMatch(/CLAUDE\.md[\s\S]*1 of 2, chosen/);
   expect((await tenax(["init"], { cwd, stdin: "y\n" })).stdout).toMatch(/starts with:[\s\S]*Redis[\s\S]*\[commit/);
 
   rmSync(join(cwd, "CLAUDE.md"));

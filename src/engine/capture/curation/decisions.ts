@@ -1,7 +1,7 @@
 // Checks the LLM's decisions against what it may change, and applies them.
 import { existsSync } from "node:fs";
 import { newId } from "../../../model/ids.ts";
-import { isFromPerson, isItem, type StoredMemory, toldAt } from "../../../model/memory.ts";
+import { isCommit, isFromPerson, isItem, type StoredMemory, toldAt } from "../../../model/memory.ts";
 import type { Namespace } from "../../../model/namespace.ts";
 import type { Turn } from "../../../model/session.ts";
 import { findRepository } from "../../../providers/git/repository.ts";
@@ -82,6 +82,7 @@ export async function objectionTo(
   defaultBranch: string | null,
 ): Promise<string | undefined> {
   if (isItem(loser)) return "the other is a keyed item";
+  if (isCommit(winner) || isCommit(loser)) return "a commit is a record of the past";
   if (loser.pinned) return "the other is pinned";
   if (!isFromPerson(winner) && (await isVouchedFor(reader, loser))) return "a person stands behind the other";
   if (loser.category === "preference" && loser.principal !== winner.principal) return "it is another's preference";

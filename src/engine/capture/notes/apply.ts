@@ -247,7 +247,10 @@ export async function apply(job: Job, revisions: Revision[], unfinished: Memory[
 
   const removed = [...lost];
   const edits = await pairEdits(work, revisions, lost);
-  for (const revision of revisions) await saveLines(work, revision, edits);
+  for (const [index, revision] of revisions.entries()) {
+    await saveLines(work, revision, edits);
+    if (job.selection) job.engine.progress(index + 1, revisions.length);
+  }
   const successors = new Map([...edits].map(([line, old]) => [old.id, line.memory]));
   for (const old of removed) await takeOut(work, old, successors.get(old.memory));
   return counts;

@@ -29,7 +29,10 @@ function showFound({ namespace, found }: InitReport): string {
     ["Rule files", named(found.ruleFiles)],
     ["Agents' memories", some(found.memoryFiles)],
     ["Decision records", some(found.decisionRecords)],
-    ["Commits", chosen > 0 ? `${chosen} of ${read} give a reason, with ${counted(reverts, "reverts")}` : ""],
+    [
+      "Commits",
+      chosen > 0 ? `${chosen} of ${read}, chosen for their reasons, with ${counted(reverts, "reverts")}` : "",
+    ],
   ]);
   return rows && `${paint("bold", `Found for ${namespace}:`)}\n${indented(rows)}`;
 }
