@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { answerAlone } from "../../../src/interfaces/hooks/alone.ts";
 import {
   contentsOf,
   everythingIn,
@@ -190,7 +191,7 @@ test("takes only this project's transcripts, and can be undone and done again", 
 });
 
 test("the command asks once, and a later session's start follows the files without a daemon", async () => {
-  const [{ tenax, json }, cwd] = [sandbox({ TENAX_DAEMON: "off" }), repository()];
+  const [{ tenax, env }, cwd] = [sandbox({ TENAX_DAEMON: "off" }), repository()];
   commit(cwd, POOL, {
     "CLAUDE.md": "- Squash migrations\n",
     "docs/adr/0001-redis.md": adr("1. Redis", "Accepted", "We queue jobs in Redis."),
@@ -202,12 +203,13 @@ test("the command asks once, and a later session's start follows the files witho
 
   rmSync(join(cwd, "CLAUDE.md"));
   write(cwd, { "docs/adr/0002-sqs.md": adr("2. SQS", "Accepted\n\nSupersedes ADR-0001", "We use SQS.") });
-  const start = { hook_event_name: "SessionStart", session_id: "next", source: "startup", cwd };
-  const active = async () => contentsOf((await json(["list"], { cwd })).memories).join("\n");
-  // A hook that runs out of time leaves the rest to the next one.
-  await expect
-    .poll(async () => tenax(["hook", "codex"], { cwd, stdin: JSON.stringify(start) }).then(active), { timeout: 20_000 })
-    .toMatch(/^(?![\s\S]*(?:Squash|Redis))[\s\S]*We use SQS/);
-  const { stdout } = await tenax(["hook", "codex"], { cwd, stdin: JSON.stringify({ ...start, session_id: "last" }) });
-  expect(contextIn(stdout)).toContain("We use SQS");
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const payload = JSON.stringify({ hook_event_name: "SessionStart", session_id: "next", source: "startup", cwd });
+  const said: string[] = [];
+  const say = (text: string) => void said.push(text);
+  await answerAlone({ host: "codex", payload, cwd, env, deadline: Date.now() + 60_000 }, false, say, say);
+  expect(said).toHaveLength(1);
+  expect(contextIn(said[0])).toContain("We use SQS");
+  expect(contextIn(said[0])).not.toMatch(/Squash|Redis/);
 });

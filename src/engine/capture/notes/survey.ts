@@ -171,7 +171,8 @@ export async function survey(job: Job): Promise<Survey | undefined> {
     const { files } = scan;
     const revisions = await revisionsIn(job, scan);
     const losing = revisions.filter(({ gone }) => gone.length > 0);
-    if (losing.length === 0) return { ...scan, revisions };
+    // A hook has no time to wait. What a half-saved file loses, the next sync restores.
+    if (losing.length === 0 || job.selection) return { ...scan, revisions };
     await sleep(losing.some(({ state }) => !state?.bytes) ? SETTLE_MS.emptyOrGone : SETTLE_MS.shorter);
     const again = await scanRoot(job);
     const isStill = (file: string): boolean => again?.files.get(file)?.stamp === files.get(file)?.stamp;
