@@ -35,9 +35,13 @@ export function newNamespaceId(): string {
   return randomUUID();
 }
 
+export function isUlid(text: string): boolean {
+  return /^[0-9a-z]{26}$/i.test(text);
+}
+
 /** ULIDs ignore letter case; ids of any other shape are kept as they are. */
 export function canonicalId(id: string): string {
-  return /^[0-9a-z]{26}$/i.test(id) ? id.toUpperCase() : id;
+  return isUlid(id) ? id.toUpperCase() : id;
 }
 
 export const RECORDS_WITH_IDS = ["memory", "turn", "session", "link", "conflict"] as const;

@@ -1,4 +1,6 @@
 // The short list of tools that set-up installs. A host sends every tool's definition with each request to its model.
+import { unless } from "../../model/errors.ts";
+import { isUlid } from "../../model/ids.ts";
 import type { Tool } from "./tool.ts";
 import { TOOLS } from "./tools.ts";
 
@@ -9,9 +11,10 @@ function toolNamed(name: string): Tool {
 }
 
 const [recall, context] = [toolNamed("memory_recall"), toolNamed("memory_context")];
+const [search, get] = [toolNamed("memory_search"), toolNamed("memory_get")];
 
 export const CORE_TOOLS: Tool[] = [
-  { ...toolNamed("memory_add"), listed: ["content", "category", "namespace", "supersedes"] },
+  { ...toolNamed("memory_add"), listed: ["content", "category", "files", "namespace", "supersedes"] },
   {
     ...recall,
     // It also stands in for memory_context, which only a session without hooks needs.
@@ -25,9 +28,15 @@ export const CORE_TOOLS: Tool[] = [
     },
   },
   {
-    ...toolNamed("memory_search"),
-    description: "Rank memories against a query. Without one, lists the newest.",
+    ...search,
+    // It also stands in for memory_get.
+    description: "Rank memories against a query. Without one, lists the newest. An id as the query gives that in full.",
     listed: ["query", "limit", "all_projects"],
+    async call(input, connection) {
+      const { query = "" } = input as { query?: string };
+      const record = isUlid(query) ? await unless("not_found", get.call({ id: query }, connection)) : undefined;
+      return record ?? search.call(input, connection);
+    },
   },
   toolNamed("memory_forget"),
   {

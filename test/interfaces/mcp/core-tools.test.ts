@@ -5,9 +5,9 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { encode } from "gpt-tokenizer";
 import { afterAll, expect, it } from "vitest";
-import { BIN, ROOT } from "../../scripts/sandbox.ts";
-import { INSTRUCTIONS } from "../../src/hosts/setup/instructions.ts";
-import { sandbox } from "../support/helpers.ts";
+import { BIN, ROOT } from "../../../scripts/sandbox.ts";
+import { INSTRUCTIONS } from "../../../src/hosts/setup/instructions.ts";
+import { sandbox } from "../../support/helpers.ts";
 
 const { env, folder: cwd } = sandbox({ TENAX_NAMESPACE: "shop" });
 const client = new Client({ name: "test-agent", version: "1" });
@@ -48,4 +48,9 @@ it("is asked for the start block only where no hook gave it, and gets it by reca
   expect(JSON.parse(await text("memory_recall", { query: "Redis cache" })).memories).toMatchObject([
     { tags: ["unlisted"] },
   ]);
+});
+
+it("gives a record in full when its id is searched for", async () => {
+  const { id, uri } = JSON.parse(await text("memory_add", { content: "Invoices are numbered by year" }));
+  expect(JSON.parse(await text("memory_search", { query: id }))).toMatchObject({ id, uri });
 });
