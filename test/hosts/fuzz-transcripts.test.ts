@@ -38,7 +38,8 @@ const ROWS = {
   qwen: qwenRows(BEATS, "/shop"),
   copilot: copilotRows(BEATS, "/shop"),
   pi: piRows(BEATS, "/shop"),
-  cursor: cursorRows(BEATS, "/shop"),
+  // Without a time of their own, steps get the file's, which changes as it grows.
+  cursor: cursorRows(BEATS, "/shop").map((row) => ({ ...row, timestamp })),
 };
 const DOCUMENTS = {
   gemini: { ...ROWS.gemini[0], messages: ROWS.gemini.slice(1) },

@@ -60,7 +60,7 @@ async function transcriptsAt(engine: Engine, given: string): Promise<Transcript[
   const path = resolve(engine.cwd, given);
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new TenaxError("not_found", `${path} is not a file. Give the path of a transcript.`);
-  const unknown = `${path} is not a transcript of Claude Code, Codex, Gemini CLI or OpenCode, or has no message yet. For other text, use \`tenax extract\`.`;
+  const unknown = `${path} is not a transcript of an agent that Tenax knows, or has no message yet. For other text, use \`tenax extract\`.`;
   const found = await transcriptsIn(path).catch((cause) => {
     throw cause instanceof TenaxError
       ? cause
