@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { answerAlone } from "../../../src/interfaces/hooks/alone.ts";
+import { InitReport, UndoneInit } from "../../../src/model/onboarding.ts";
 import {
   contentsOf,
   everythingIn,
@@ -179,11 +180,16 @@ test("takes only this project's transcripts, and can be undone and done again", 
   transcript(userHome, cwd, "here", DECISION);
   transcript(userHome, repository(), "elsewhere", "We decided to use Kafka because of replay.");
   const state = async () => [(await stored(tenax, { allProjects: true })).sort(), (await tenax.listTurns()).total];
-  expect((await tenax.init()).added).toMatchObject({ turns: 4, fromConversations: 1, fromFiles: 1, commits: 1 });
+  expect(InitReport.parse(await tenax.init()).added).toMatchObject({
+    turns: 4,
+    fromConversations: 1,
+    fromFiles: 1,
+    commits: 1,
+  });
   const full = await state();
   expect(Object.values((await tenax.init()).added as object)).toEqual([0, 0, 0, 0, 0]);
 
-  expect(await tenax.undoInit()).toMatchObject({ archived: 3, deletedTurns: 4 });
+  expect(UndoneInit.parse(await tenax.undoInit())).toMatchObject({ archived: 3, deletedTurns: 4 });
   expect(await state()).toEqual([["Invoices are numbered by year"], 0]);
   expect((await tenax.context()).text).not.toContain("SQLite");
   await tenax.init();

@@ -17,6 +17,7 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
   });
   const [conflict] = (await tenax.listConflicts()).conflicts;
   const link = await tenax.relate({ source: id, target: "entity:Valkey" });
+  await tenax.ingest({ session: "s", turns: [{ content: "The cache is cold" }] });
   const inputs = {
     unrelate: { id: link.id },
     resolveConflict: { id: conflict.id, strategy: "merge" },
@@ -38,6 +39,7 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
     findEntities: { prefix: "r" },
     sessionChain: { session: "s" },
     readTranscript: { session: "s" },
+    readTurn: { id: (await tenax.listTurns()).turns[0].id },
     wrong: { id: (await tenax.save({ content: "Mistaken" })).id, correction: "Put right" },
     import: { path: (await tenax.export({ path: join(temporaryFolder(), "all.jsonl") })).path },
     export: { path: join(temporaryFolder(), "all.jsonl"), force: true },
@@ -82,8 +84,8 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
       ({ code }) => code === "forbidden",
     );
     expect(refused, name).toBe(permission === "write");
-    // These need a repository and gh, or a second person, so their own tests check their results.
-    if (name.startsWith("dispatch") || name === "joinNamespace") continue;
+    // These need a repository, gh or a second person, so their own tests check their results.
+    if (name.startsWith("dispatch") || ["joinNamespace", "init", "undoInit"].includes(name)) continue;
     const result = await tenax[name](inputs[name]);
     expect(output.parse(result), name).toEqual(result);
   }
