@@ -6,6 +6,13 @@ const TIME_WORDS =
   /\b(?:yesterday|today|tonight|tomorrow|ago|recently|lately|since|(?:last|next|this|past) (?:night|morning|week|weekend|month|year|summer|winter|spring|fall|autumn)|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:days|weeks|months|years)|(?:19|20)\d\d)\b/i;
 const QUANTITY = /\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|dozen|hundred)\b/i;
 const NEGATION = /\b(?:not|no|never|nor|without|cannot|avoid)\b|n['’]t\b/i;
+const OTHER_NEGATION =
+  /\b(?:nicht|nie(?:mals)?|kein(?:e[mnrs]?)?|nunca|jamais|não)\b|(?<![а-яё])(?:не|нет|нельзя|никогда)(?![а-яё])|不[要用能可再是]|没有|禁止|ない|ません/i;
+const REVERSAL =
+  /\b(?:revert(?:s|ed|ing)?|roll(?:ed|ing)? (?:\w+ )?back|undid|undone|backed (?:\w+ )?out|revertido|zurückgenommen|rückgängig)\b|откат|回滚|撤销|元に戻/i;
+/** A capitalised word within a sentence, a number of several digits, or a Latin word beside Chinese or Japanese. */
+const VALUE =
+  /(?<=[^\s.!?:] )[A-Z]\w+|\d[\d.]*\d|(?<=[\u3040-\u9fff] ?)[a-z]\w+|(?<=[\u3040-\u9fff])[A-Z]\w+|^[A-Za-z]\w+(?= ?[\u3040-\u9fff])/g;
 
 export function cuesOf(text: string): number {
   return (
@@ -30,5 +37,15 @@ export function asksAssistant(query: string): boolean {
 }
 
 export function isNegated(text: string): boolean {
-  return NEGATION.test(text);
+  return NEGATION.test(text) || OTHER_NEGATION.test(text);
+}
+
+/** The names and numbers of a statement, set apart by spaces. */
+export function valuesIn(text: string): string {
+  return text.match(VALUE)?.join(" ") ?? "";
+}
+
+/** Whether a text says that a change was taken back. */
+export function tellsOfReversal(text: string): boolean {
+  return REVERSAL.test(text);
 }

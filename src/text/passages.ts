@@ -1,5 +1,6 @@
 // Cuts a long turn into passages of whole sentences, and tidies one for quoting. The index stores the cuts, so a change
 // to them needs a migration that cuts the turns again.
+import { tellsOfReversal } from "./cues.ts";
 import { terms } from "./terms.ts";
 
 /** A turn up to this size is one passage. */
@@ -68,9 +69,10 @@ export function passageRanges(text: string): Range[] {
 const NARRATION =
   /^(?:(?:now|first|next|then|finally|so),? )?(?:let me|let's|i['’]ll|i will|i need to|i['’]m going to)\b|^(?:perfect|great|excellent|good|awesome|done|you['’]re (?:absolutely )?right)[.!]*$/i;
 
-/** One that names what was asked about is kept: it may be all that tells what was tried. */
+/** One that names what was asked about, or takes a change back, is kept: nothing else may tell of the attempt. */
 export function isNarration(sentence: string, asked: ReadonlySet<string>): boolean {
-  return NARRATION.test(sentence.trim()) && terms(sentence).filter((term) => asked.has(term)).length < 2;
+  if (!NARRATION.test(sentence.trim()) || tellsOfReversal(sentence)) return false;
+  return terms(sentence).filter((term) => asked.has(term)).length < 2;
 }
 
 /** Without the marks that only lay a text out, which cost tokens and say nothing. */

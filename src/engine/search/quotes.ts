@@ -1,9 +1,10 @@
 // Turns ranked passages into quotations: whole sentences with speaker and date, each request with what came of it.
 
+import type { StoredMemory } from "../../model/memory.ts";
 import type { Hit, RecallInput } from "../../model/search.ts";
 import type { Turn } from "../../model/session.ts";
 import { termSetOf, textOf } from "../../store/search-index.ts";
-import { Cue, isNegated } from "../../text/cues.ts";
+import { Cue, isNegated, tellsOfReversal } from "../../text/cues.ts";
 import { excerpt } from "../../text/excerpt.ts";
 import { isNarration, sentenceRanges, withoutLayout } from "../../text/passages.ts";
 import { type Span, spansOf } from "../../text/pasted.ts";
@@ -31,6 +32,8 @@ const ON_THE_SUBJECT = 0.3;
 const LABEL_BYTES = 40;
 /** In terms. A shorter sentence, such as a heading, says too little to repeat anything. */
 const SHORTEST_REPEAT = 2;
+/** In bytes. A shorter reply that has no word of the query is a courtesy, in any language. */
+const SHORTEST_REPLY = 16;
 const SMALLEST_QUOTE_TOKENS = 20;
 /** After so many that did not fit, looking for one that does costs more time than it is worth. */
 const MOST_MISFITS = 6;
@@ -140,6 +143,12 @@ class Selection {
 }
 
 const saysNothing = ({ text }: Quote): boolean => text.length < REQUEST_BYTES && isSmallTalk(text);
+const isCourtesy = ({ text, turn }: Quote, asked: ReadonlySet<string>): boolean =>
+  turn.speaker === "assistant" &&
+  Buffer.byteLength(text) <= SHORTEST_REPLY &&
+  !/\d/.test(text) &&
+  !tellsOfReversal(text) &&
+  !terms(text).some((term) => asked.has(term));
 const isSameLine = (a: Quote, b: Quote): boolean => a.turn.id === b.turn.id && a.isPasted === b.isPasted;
 
 interface Quoting extends Passages {
@@ -152,7 +161,7 @@ function exchangeOf({ exchanges }: PassageRanking, { entry }: Pick<Found, "entry
 
 /**
  * What a passage would mislead without: a question's answer, or how a request ended. In full, that is the request, its
- * outcome and the user's reaction to it.
+ * outcome and the user's reaction to it, with the reply to that if it takes the work back.
  */
 async function storyOf(
   engine: Engine,
@@ -181,7 +190,16 @@ async function storyOf(
   const outcome = inFull || (isRequest(entry) && needsOutcome) ? await read(position + 1, next, "last") : [];
   if (!inFull) return outcome;
   const request = first === null ? [] : brief(await read(first, first + 1, "first"));
-  return [...request, ...outcome, ...(next === null ? [] : brief(await read(next, next + 1, "first")))];
+  if (next === null) return [...request, ...outcome];
+  const [reaction] = await reader.index.between(entry.session as string, next, next + 1, "first", 1);
+  const afterNext = reaction === undefined ? undefined : (await reader.index.exchangesOf([reaction])).get(reaction);
+  const sequel = afterNext ? await read(next + 1, afterNext.next, "last") : [];
+  return [
+    ...request,
+    ...outcome,
+    ...brief(await read(next, next + 1, "first")),
+    ...sequel.filter(({ text }) => tellsOfReversal(text)),
+  ];
 }
 
 /** A passage that waits to be chosen. */
@@ -220,7 +238,7 @@ async function select(engine: Engine, quoting: Quoting, selection: Selection): P
     const next = waiting.reduce((best, each) => (!isFirst && worthOf(each) > worthOf(best) ? each : best));
     waiting = waiting.filter((each) => each !== next);
     const own = quote(next.found);
-    if (!own || saysNothing(own)) continue;
+    if (!own || saysNothing(own) || isCourtesy(own, ranking.query.asked)) continue;
     const story = await storyOf(engine, quoting, own, isFirst);
     if (!selection.add([own, ...story])) {
       // With room for little, how it ended says more than what was asked.
@@ -264,17 +282,27 @@ async function repeatTest(
   { ranking, relevant }: Passages,
   memories: readonly Hit[],
   { exclude = [], known }: RecallInput,
-): Promise<(sentence: string) => boolean> {
+): Promise<SentenceTest> {
   const given = memories.map(({ shown = "" }) => shown);
-  for (const { id } of exclude.length > 0 ? ranking.namespaces : []) {
-    const drawn = await store.read(id).memories.fromTurns(relevant.map(({ record }) => record.id));
-    given.push(...drawn.filter((memory) => exclude.includes(memory.id)).map(({ content }) => content));
+  const givenIds = new Set([...exclude, ...memories.map(({ id }) => id)]);
+  const drawn: StoredMemory[] = [];
+  for (const { id } of givenIds.size > 0 ? ranking.namespaces : []) {
+    const all = await store.read(id).memories.fromTurns(relevant.map(({ record }) => record.id));
+    drawn.push(...all.filter((memory) => givenIds.has(memory.id)));
   }
-  const [termSets, isKnown] = [given.map((text) => new Set(terms(text))), knownTest(known)];
-  return (sentence) => {
+  given.push(...drawn.filter(({ id }) => exclude.includes(id)).map(({ content }) => content));
+  const statements = given.map((text) => ({ text, terms: new Set(terms(text)) }));
+  const isKnown = knownTest(known);
+  return (sentence, turn) => {
+    // Capture cuts off a lead-in such as "Remember:".
+    const isSource = ({ sourceTurn, content }: StoredMemory): boolean =>
+      sourceTurn === turn.id && sentence.replace(/^[^:：]{1,30}[:：]/, "").trim() === content;
+    if (drawn.some(isSource)) return true;
     const own = terms(sentence);
-    const isIn = (other: Set<string>): boolean => own.every((term) => other.has(term));
-    return own.length >= SHORTEST_REPEAT && (termSets.some(isIn) || isKnown(sentence));
+    // A denial has the terms of what it denies.
+    const isIn = ({ text, terms }: (typeof statements)[number]): boolean =>
+      own.every((term) => terms.has(term)) && (!isNegated(sentence) || isNegated(text));
+    return own.length >= SHORTEST_REPEAT && (statements.some(isIn) || isKnown(sentence));
   };
 }
 
@@ -291,7 +319,7 @@ export async function addQuotes(
   const { query, namespaces } = passages.ranking;
   const isWithdrawn = await withdrawnTest(engine, namespaces);
   const isRepeat = await repeatTest(engine, passages, memories, input);
-  const quoteOf = quoter(query.asked, (sentence, turn) => isWithdrawn(sentence, turn) || isRepeat(sentence));
+  const quoteOf = quoter(query.asked, (sentence, turn) => isWithdrawn(sentence, turn) || isRepeat(sentence, turn));
   const quote = (found: Found): Quote | undefined => (exclude?.includes(found.record.id) ? undefined : quoteOf(found));
   const selection = new Selection(envelope, limit - memories.length);
   await select(engine, { ...passages, quote }, selection);

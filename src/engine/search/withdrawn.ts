@@ -2,7 +2,7 @@
 import type { Namespace } from "../../model/namespace.ts";
 import type { Turn } from "../../model/session.ts";
 import type { Withdrawal } from "../../store/store.ts";
-import { isNegated } from "../../text/cues.ts";
+import { isNegated, valuesIn } from "../../text/cues.ts";
 import { terms } from "../../text/terms.ts";
 import type { Engine } from "../core/engine.ts";
 
@@ -17,6 +17,8 @@ interface Withdrawn extends Omit<Withdrawal, "content" | "replacement"> {
   /** The terms that its replacement lacks, and those that only its replacement has. */
   dropped: string[];
   added: string[];
+  /** The dropped terms that are names or numbers, which an echo keeps however it is worded. */
+  values: string[];
   /** Set when the replacement says the opposite: whether the memory was the negated one. */
   wasNegated: boolean | undefined;
   isReplaced: boolean;
@@ -30,13 +32,14 @@ function analysed({ content, replacement, ...rest }: Withdrawal): Withdrawn {
     terms: [...before],
     dropped: [...before].filter((term) => !after.has(term)),
     added: [...after].filter((term) => !before.has(term)),
+    values: terms(valuesIn(content)).filter((term) => !after.has(term)),
     wasNegated: isReversed ? isNegated(content) : undefined,
     isReplaced: replacement !== null,
   };
 }
 
 function restates(sentence: string, held: ReadonlySet<string>, turn: Turn, withdrawn: Withdrawn): boolean {
-  const { terms: own, dropped, added, wasNegated, isReplaced } = withdrawn;
+  const { terms: own, dropped, added, values, wasNegated, isReplaced } = withdrawn;
   // The user has come back to it.
   if (turn.speaker === "user" && turn.at > withdrawn.at) return false;
   const countIn = (some: string[]): number => some.filter((term) => held.has(term)).length;
@@ -44,10 +47,11 @@ function restates(sentence: string, held: ReadonlySet<string>, turn: Turn, withd
   const share = isOwnSession ? RESTATES.inItsSession : RESTATES.anywhere;
   const isAboutIt = countIn(own) >= Math.max(Math.min(2, own.length), share * own.length, 1);
   if (wasNegated !== undefined) return isAboutIt && isNegated(sentence) === wasNegated;
-  if (!isReplaced) return isAboutIt;
+  const isEcho = isOwnSession && values.length > 0 && countIn(values) === values.length;
+  if (!isReplaced) return isAboutIt || isEcho;
   // "We went from Braintree to Stripe" tells of the correction.
   const hasOldValue = countIn(dropped) > 0 && countIn(dropped) / dropped.length > countIn(added) / (added.length || 1);
-  return hasOldValue && (isAboutIt || (isOwnSession && countIn(dropped) === dropped.length));
+  return hasOldValue && (isAboutIt || isEcho || (isOwnSession && countIn(dropped) === dropped.length));
 }
 
 /** A daemon asks with every prompt, and memories are seldom revised. */

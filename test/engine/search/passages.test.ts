@@ -61,7 +61,58 @@ it("puts the later word on a subject first", async () => {
   expect((await tenax.recall({ query: "invoice export format" })).text).toMatch(/parquet\n.*csv/);
 });
 
+it.each([
+  ["customers see old prices", "That came from stale entries, so I rolled it back."],
+  ["and?", "I'll revert that, because prices go stale."],
+])("gives an attempt with its reversal after %j", async (reaction, reversal) => {
+  const tenax = await open();
+  await converse(tenax, "s", ["orders list is slow, try caching it", "The list is in Redis now.", reaction, reversal]);
+  expect((await tenax.recall({ query: "did we try caching orders?", budget: 160 })).text).toContain(reversal);
+});
+
+it("gives a denial of a memory, which is no repeat of it", async () => {
+  const tenax = await open();
+  await tenax.save({ content: "The exporter writes parquet files" });
+  await converse(tenax, "s", ["The exporter does not write parquet files."]);
+  expect((await tenax.recall({ query: "does the exporter write parquet files?" })).text).toContain("does not write");
+});
+
+it("does not give a memory again as the sentence that it came from", async () => {
+  const tenax = await open();
+  const content = "The staging server runs on port 8080.";
+  await converse(tenax, "s", [`Remember: ${content}`]);
+  const query = "which port does the staging server run on?";
+  await tenax.save({ content, sourceTurn: (await tenax.search({ query })).hits[0].id });
+  expect((await tenax.recall({ query })).text.match(/8080/g)).toHaveLength(1);
+});
+
 describe("what was taken back", () => {
+  it.each([
+    ["We decided to use Braintree for payments.", "Got it. Cards are charged through Braintree."],
+    ["我们用 Braintree 处理支付。", "好的。商店的支付服务商是 Braintree。"],
+    ["決済にはBraintreeを使います。", "ショップの決済は Braintree です。"],
+    ["Для платежей мы используем Braintree.", "Понял. Магазин принимает платежи через Braintree."],
+  ])("%j is not given in other words once it is forgotten, nor is the courtesy around it", async (content, echo) => {
+    const tenax = await open();
+    await converse(tenax, "s", [content, echo]);
+    const { id } = await tenax.save({ content, session: "s" });
+    expect((await tenax.recall({ query: echo })).text).toContain(echo);
+    await tenax.forget({ id });
+    expect((await tenax.recall({ query: "Braintree" })).text).toBe("");
+    expect((await tenax.recall({ query: echo })).text).not.toContain("Braintree");
+  });
+
+  it.each([
+    ["Wir deployen freitags auf Produktion.", "Wir deployen freitags nicht auf Produktion."],
+    ["По пятницам мы деплоим на прод.", "По пятницам мы не деплоим на прод."],
+  ])("%j is not given once it is denied", async (content, denial) => {
+    const tenax = await open();
+    await converse(tenax, "s", [content]);
+    await tenax.update({ id: (await tenax.save({ content })).id, content: denial });
+    const { hits } = await tenax.search({ query: content, quote: true });
+    expect(hits.map((hit) => hit.content)).toEqual([denial]);
+  });
+
   async function shop() {
     const tenax = await open();
     await converse(tenax, "s", [
@@ -96,6 +147,17 @@ describe("what was taken back", () => {
     expect(await given()).not.toContain("Braintree");
     await tenax.undo({ id });
     expect(await given()).toContain("The shop uses Braintree");
+  });
+
+  it("is erased by a purge where another session's agent said it again, and other talk of the name stays", async () => {
+    const tenax = await open();
+    const { id } = await tenax.save({ content: "We decided to use Braintree for payments." });
+    await converse(tenax, "echo", ["what handles our card charges?", "For payments we use Braintree, as decided."]);
+    await converse(tenax, "other", ["why is the sandbox slow?", "Braintree throttles it. Payments are decided later."]);
+    await tenax.forget({ id });
+    expect((await tenax.purge({ id })).deleted.turns).toBe(1);
+    const { hits } = await tenax.search({ query: "Braintree" });
+    expect(hits.map(({ session }) => session)).not.toContain("echo");
   });
 
   it("may be named by the sentence that tells of the correction", async () => {

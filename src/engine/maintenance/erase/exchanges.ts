@@ -3,12 +3,16 @@
 import type { Source } from "../../../model/memory.ts";
 import type { Turn } from "../../../model/session.ts";
 import type { TurnReader } from "../../../store/store.ts";
+import { valuesIn } from "../../../text/cues.ts";
+import { sentenceRanges } from "../../../text/passages.ts";
 import { terms } from "../../../text/terms.ts";
 import { roleOf } from "../../capture/ingest.ts";
 
 const PAGE = 500;
 /** A turn restates a text when it has this share of its terms. */
 const RESTATED = 0.5;
+/** Away from a memory's own exchange, one sentence must have this share of its terms, and at least so many. */
+const ECHOED = { share: 0.6, fewest: 3 };
 
 /** A person's message, and all that the agent said before the next one. */
 type Exchange = [Turn, ...Turn[]];
@@ -43,6 +47,26 @@ async function exchangesOf(turns: TurnReader, session: string): Promise<Exchange
 function restates({ content }: Turn, text: string): boolean {
   const [said, sought] = [new Set(terms(content)), [...new Set(terms(text))]];
   return sought.filter((term) => said.has(term)).length >= Math.max(2, RESTATED * sought.length);
+}
+
+/** Whether a reply says one of the texts again. It must have all its names and numbers, or else all its terms. */
+export function echoTest(texts: readonly string[]): (turn: Turn) => boolean {
+  const sought = texts.map((text) => {
+    const [all, values] = [[...new Set(terms(text))], terms(valuesIn(text))];
+    return { all, needed: values.length > 0 ? values : all };
+  });
+  const echoes = (text: string): boolean => {
+    const said = new Set(terms(text));
+    return sought.some(
+      ({ all, needed }) =>
+        needed.every((term) => said.has(term)) &&
+        all.filter((term) => said.has(term)).length >= Math.max(ECHOED.fewest, ECHOED.share * all.length),
+    );
+  };
+  return (turn) =>
+    sought.length > 0 &&
+    roleOf(turn.speaker ?? "") === "assistant" &&
+    sentenceRanges(turn.content).some(({ start, stop }) => echoes(turn.content.slice(start, stop)));
 }
 
 /** The whole exchange that a memory came from, and in one that only quotes it, the turns that restate it. */

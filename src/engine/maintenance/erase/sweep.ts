@@ -25,7 +25,7 @@ import {
   withShortened,
   wordingsOf,
 } from "../../write/purged.ts";
-import { turnsAround } from "./exchanges.ts";
+import { echoTest, turnsAround } from "./exchanges.ts";
 import { examine, type Findings, type PurgeTarget } from "./memories.ts";
 
 const LONGEST_SMALL_TALK = 80;
@@ -143,8 +143,10 @@ async function doomedTurns({ writer, eraser, aim, found, quotes }: Sweep): Promi
   const holds = ({ id, session, content }: Turn): boolean =>
     session === aim.session || sources.has(id) || short.has(hashOf(content)) || quotes.areIn(content);
   const doomed = new Map<string, Turn>();
+  // A later session was given the memory, and its agent may have said it again.
+  const isEcho = echoTest(aim.id && !aim.sparesOthers ? found.texts : []);
   for await (const page of eraser.turns())
-    for (const turn of page) if (aim.mayPurge(turn) && holds(turn)) doomed.set(turn.id, turn);
+    for (const turn of page) if (aim.mayPurge(turn) && (holds(turn) || isEcho(turn))) doomed.set(turn.id, turn);
 
   const clues = { sources, quoting: new Set(doomed.keys()), texts: found.texts };
   for (const session of new Set([...unsaid.keys(), ...[...doomed.values()].map((turn) => turn.session)])) {
