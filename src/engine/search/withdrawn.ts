@@ -24,7 +24,12 @@ interface Withdrawn extends Omit<Withdrawal, "content" | "replacement"> {
   isReplaced: boolean;
 }
 
-function analysed({ content, replacement, ...rest }: Withdrawal): Withdrawn {
+/** Where a correction names what it replaces: "from Braintree to Stripe", "9090, not 8080". */
+const FORMER_VALUE =
+  /(?<!\S)(?:from|von|с|replaced) (?:\S+ ){1,3}?(?=(?:to|with|auf|zu|на) )|(?:, (?:not|nicht|а не)|instead of|rather than|statt|вместо) [^\s,]+|从[^，。]{1,30}?(?=[改换切迁])|[\w.]{1,30} ?から/gi;
+
+function analysed({ content, replacement: correction, ...rest }: Withdrawal): Withdrawn {
+  const replacement = correction?.replace(FORMER_VALUE, (phrase) => (content.includes(phrase) ? phrase : " ")) ?? null;
   const [before, after] = [new Set(terms(content)), new Set(terms(replacement ?? ""))];
   const isReversed = replacement !== null && isNegated(content) !== isNegated(replacement);
   return {

@@ -149,6 +149,23 @@ describe("what was taken back", () => {
     expect(await given()).toContain("The shop uses Braintree");
   });
 
+  it.each([
+    "We switched from Braintree to Stripe for payments.",
+    "We use Stripe for payments, not Braintree.",
+    "Wir sind von Braintree zu Stripe gewechselt.",
+    "支付从 Braintree 改为 Stripe。",
+    "決済は Braintree から Stripe に変えました。",
+  ])("is not echoed after a correction that names it: %j", async (correction) => {
+    const tenax = await open();
+    await converse(tenax, "s", ["how do we charge cards?", "Cards are charged through Braintree."]);
+    await converse(tenax, "t", ["how do we charge cards now?", "We use Stripe for payments, and it charges cards."]);
+    const { id } = await tenax.save({ content: "We decided to use Braintree for payments.", session: "s" });
+    await tenax.save({ content: correction, supersedes: id });
+    const shown = (await tenax.search({ query: "cards charged", quote: true })).hits.map((hit) => hit.shown);
+    expect(shown).not.toContain("Cards are charged through Braintree.");
+    expect(shown).toContain("We use Stripe for payments, and it charges cards.");
+  });
+
   it("is erased by a purge where another session's agent said it again, and other talk of the name stays", async () => {
     const tenax = await open();
     const { id } = await tenax.save({ content: "We decided to use Braintree for payments." });
