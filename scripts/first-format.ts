@@ -1,12 +1,23 @@
 // Makes a store as the first release left it: its schema, with the rows of a store that the current program wrote.
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { sql } from "kysely";
 import { loadBinding } from "../src/providers/system/sqlite.ts";
+import type { Database } from "../src/store/sql/dialect.ts";
 import { MIGRATIONS, migrate } from "../src/store/sql/migrate.ts";
 import { scalarOf, withAttached } from "../src/store/sqlite/copies.ts";
 import { sqliteDialect } from "../src/store/sqlite/dialect.ts";
 import { kyselyOver } from "../src/store/sqlite/driver.ts";
 import { refillKeywords } from "../src/store/sqlite/repair.ts";
+
+const PASSAGE_COLUMNS = ["piece", "pieces", "start", "stop"];
+
+/** Today's code reads and writes these columns, which that format lacks. */
+export async function withPassageColumns(db: Database, work: () => Promise<void>): Promise<void> {
+  for (const column of PASSAGE_COLUMNS) await sql.raw(`alter table entries add column ${column} integer`).execute(db);
+  await work();
+  for (const column of PASSAGE_COLUMNS) await sql.raw(`alter table entries drop column ${column}`).execute(db);
+}
 
 export async function writeFirstFormat(from: string, to: string): Promise<void> {
   mkdirSync(dirname(to), { recursive: true });
@@ -20,9 +31,11 @@ export async function writeFirstFormat(from: string, to: string): Promise<void> 
         connection,
         `select group_concat('"' || name || '"') from pragma_table_info('${name}', 'first')`,
       );
-      connection.exec(`insert into first.${name} select ${columns} from current.${name}`);
+      // That format had one entry for a turn.
+      const only = name === "entries" ? "where piece = 0" : "";
+      connection.exec(`insert into first.${name} select ${columns} from current.${name} ${only}`);
     }
   });
-  await db.transaction().execute(refillKeywords);
+  await withPassageColumns(db, () => db.transaction().execute(refillKeywords));
   await db.destroy();
 }

@@ -75,14 +75,16 @@ export function isNarration(sentence: string, asked: ReadonlySet<string>): boole
   return terms(sentence).filter((term) => asked.has(term)).length < 2;
 }
 
-/** Without the marks that only lay a text out, which cost tokens and say nothing. */
+/** Without the marks that only lay a text out, which cost tokens and say nothing. Indentation stays, for code. */
 export function withoutLayout(text: string): string {
   return text
     .replace(/^[ \t]*(?:(?:```|~~~)[\w+#-]*|[-=_*|:+ \t]{3,})[ \t]*$/gm, "")
     .replace(/(?<![\w*/])\*\*(?=[^\s*/])([^*\n]+)\*\*(?![\w*])/g, "$1")
     .replace(/^#{2,6} +/gm, "")
-    .replace(/[\u2500-\u259f]+/g, " ")
-    .replace(/[^\S\n]+/g, " ")
-    .replace(/ ?\n\s*/g, "\n")
+    .replace(/[\u2500-\u259f][\u2500-\u259f ]*/g, " ")
+    .replace(/(?<=\S)[^\S\n]+/g, " ")
+    .split("\n")
+    .flatMap((line) => line.trimEnd() || [])
+    .join("\n")
     .trim();
 }

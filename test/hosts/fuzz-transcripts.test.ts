@@ -112,7 +112,8 @@ test.each(Object.entries(ROWS))(
       const [state, steps] = [{ watermark: undefined }, [] as object[]];
       for (const end of [...cuts.map((cut) => cut % bytes.length).sort((a, b) => a - b), bytes.length])
         steps.push(...(await stepsIn(host, written("a.jsonl", bytes.subarray(0, end)), state)));
-      const bare = (list) => list.map(({ folder: _, ...step }) => step);
+      // Cursor's rows have no times, so its steps get the file's.
+      const bare = (list) => list.map(({ folder: _, at, ...step }) => (host === "cursor" ? step : { ...step, at }));
       expect(bare(steps)).toEqual(bare(await stepsIn(host, written("a.jsonl", bytes))));
     });
     await fc.assert(property, runs(20));

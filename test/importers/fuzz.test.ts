@@ -165,7 +165,7 @@ test("Markdown loses no word, wherever the parser's windows end", () => {
 
 test("any Markdown is read the same in one window as in two", () => {
   const property = fc.property(awkward(60), fc.nat(60), (markdown, shift) => {
-    const after = (length: number) => statementsIn(`${"a".repeat(length)}\n\n${markdown}`).slice(1);
+    const after = (length: number) => statementsIn(`${"a".repeat(length)}.\n\n${markdown}`).slice(1);
     expect(after(4036 + shift)).toEqual(after(1));
   });
   fc.assert(property, runs(100));

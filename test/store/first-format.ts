@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { expect } from "vitest";
+import { withPassageColumns } from "../../scripts/first-format.ts";
 import type { Database, Dialect } from "../../src/store/sql/dialect.ts";
 import { MIGRATIONS, migrate } from "../../src/store/sql/migrate.ts";
 import { dashboard } from "../../src/store/sql/migrations/006-dashboard.ts";
@@ -11,19 +12,18 @@ import { viewerOf } from "./teams-suite.ts";
 /** Fills an empty database as the first release would have, then checks what `open` makes of it. */
 export async function expectFirstFormatToMigrate(db: Database, dialect: Dialect, open: () => Promise<Store>) {
   await migrate(dialect, MIGRATIONS.slice(0, 1));
-  // Today's writer keeps counts and passages, which that format had no place for.
+  // Today's writer keeps counts, which that format had no table for.
   await sql.raw(dashboard(dialect.schema)[0]).execute(db);
-  const passageColumns = ["piece", "pieces", "start", "stop"];
-  for (const column of passageColumns) await sql.raw(`alter table entries add column ${column} integer`).execute(db);
   const old = new SqlStore(db, dialect);
   const { id } = await old.catalogue.create(namespaceNamed("shop"), author);
   const [memory, turn, session] = [await memoryOf("Kept safe"), turnOf("a1"), sessionOf()];
-  await old.write(id, author, async ({ memories, turns }) => {
-    await memories.add({ ...memory, importedId: undefined }, embedding([1, 0]));
-    await turns.append("chat", [turn]);
-  });
+  await withPassageColumns(db, () =>
+    old.write(id, author, async ({ memories, turns }) => {
+      await memories.add({ ...memory, importedId: undefined }, embedding([1, 0]));
+      await turns.append("chat", [turn]);
+    }),
+  );
   await sql`drop table tallies`.execute(db);
-  for (const column of passageColumns) await sql.raw(`alter table entries drop column ${column}`).execute(db);
   const { hostSession, trace, ending, handoffState, ...columns } = session;
   await db
     .insertInto("sessions")

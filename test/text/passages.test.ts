@@ -37,6 +37,10 @@ it("gives a megabyte few enough passages to embed", () => {
   expect(passagesOf("A line of a very long log.\n".repeat(38_000)).length).toBeLessThan(220);
 });
 
+it("keeps the indentation of code", () => {
+  expect(withoutLayout("if ready:\n\n    send()  \nclose()")).toBe("if ready:\n    send()\nclose()");
+});
+
 it("takes out layout, and leaves code as it means", () => {
   expect(withoutLayout("## Fix\n\n**Cause**:   a ── b\n```ts\nx = a ** b ** c; src/**/*.ts\n```\n---")).toBe(
     "Fix\nCause: a b\nx = a ** b ** c; src/**/*.ts",

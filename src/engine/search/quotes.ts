@@ -66,6 +66,12 @@ function partsOf(
 
 const asPasted = (text: string): string => `(pasted: ${text})`;
 
+/** A user's whole message, with what they pasted marked. */
+export function withPastedMarked(content: string): string {
+  const parts = partsOf(content, spansOf(content), 0, content.length);
+  return parts.map(({ kind, text }) => (kind === "own" ? text : asPasted(text))).join("");
+}
+
 /** Makes the quote of each passage, without the sentences that must not be given or that say nothing. */
 function quoter(asked: ReadonlySet<string>, isLeftOut: SentenceTest): (found: Found) => Quote | undefined {
   const spans = new Map<string, Span[]>();
@@ -317,7 +323,7 @@ export async function addQuotes(
   if (passages.relevant.length === 0) return [];
   const { limit = Infinity, exclude, explain } = input;
   const { query, namespaces } = passages.ranking;
-  const isWithdrawn = await withdrawnTest(engine, namespaces);
+  const isWithdrawn = await withdrawnTest(engine, namespaces, query.asked);
   const isRepeat = await repeatTest(engine, passages, memories, input);
   const quoteOf = quoter(query.asked, (sentence, turn) => isWithdrawn(sentence, turn) || isRepeat(sentence, turn));
   const quote = (found: Found): Quote | undefined => (exclude?.includes(found.record.id) ? undefined : quoteOf(found));
@@ -340,7 +346,7 @@ export async function quotedHits(
   found: readonly Found[],
   explain: boolean | undefined,
 ): Promise<Hit[]> {
-  const quote = quoter(query.asked, await withdrawnTest(engine, namespaces));
+  const quote = quoter(query.asked, await withdrawnTest(engine, namespaces, query.asked));
   return found.flatMap((each) => {
     if (each.memory) return hitOf(each, explain);
     const { text, isPasted } = (mayBeQuoted(each) && quote(each)) || {};

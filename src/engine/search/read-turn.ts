@@ -8,6 +8,7 @@ import { shorten } from "../../text/shorten.ts";
 import { creditOf } from "../core/audience.ts";
 import type { Engine } from "../core/engine.ts";
 import { allNamespaces, forReading } from "../core/namespaces.ts";
+import { withPastedMarked } from "./quotes.ts";
 import { withdrawnTest } from "./withdrawn.ts";
 
 /** A turn can be a megabyte. */
@@ -24,7 +25,8 @@ export async function readTurn(engine: Engine, { id: given, reach }: ReadTurnInp
     const { namespaces } = await forReading(engine, { namespace: namespace.id, includeGlobal: true });
     const isWithdrawn = await withdrawnTest(engine, namespaces);
     const present = (turn: Turn): TurnInContext["turn"] => {
-      const text = shorten(turn.content, turn.id === id ? MOST_BYTES.own : MOST_BYTES.neighbour);
+      const short = shorten(turn.content, turn.id === id ? MOST_BYTES.own : MOST_BYTES.neighbour);
+      const text = turn.speaker === "user" ? withPastedMarked(short) : short;
       const content = sentenceRanges(text)
         .map(({ start, stop }) => text.slice(start, stop))
         .map((sentence) => (isWithdrawn(sentence, turn) ? WITHDRAWN + (/\s*$/.exec(sentence)?.[0] ?? "") : sentence))

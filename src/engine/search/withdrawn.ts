@@ -43,7 +43,13 @@ function analysed({ content, replacement: correction, ...rest }: Withdrawal): Wi
   };
 }
 
-function restates(sentence: string, held: ReadonlySet<string>, turn: Turn, withdrawn: Withdrawn): boolean {
+function restates(
+  sentence: string,
+  held: ReadonlySet<string>,
+  turn: Turn,
+  withdrawn: Withdrawn,
+  asked: ReadonlySet<string>,
+): boolean {
   const { terms: own, dropped, added, values, wasNegated, isReplaced } = withdrawn;
   // The user has come back to it.
   if (turn.speaker === "user" && turn.at > withdrawn.at) return false;
@@ -52,7 +58,9 @@ function restates(sentence: string, held: ReadonlySet<string>, turn: Turn, withd
   const share = isOwnSession ? RESTATES.inItsSession : RESTATES.anywhere;
   const isAboutIt = countIn(own) >= Math.max(Math.min(2, own.length), share * own.length, 1);
   if (wasNegated !== undefined) return isAboutIt && isNegated(sentence) === wasNegated;
-  const isEcho = isOwnSession && values.length > 0 && countIn(values) === values.length;
+  // Elsewhere a name may be meant in another connection, unless the sentence or the query touches the subject.
+  const isOnSubject = isOwnSession || own.some((term) => !values.includes(term) && (held.has(term) || asked.has(term)));
+  const isEcho = isOnSubject && values.length > 0 && countIn(values) === values.length;
   if (!isReplaced) return isAboutIt || isEcho;
   // "We went from Braintree to Stripe" tells of the correction.
   const hasOldValue = countIn(dropped) > 0 && countIn(dropped) / dropped.length > countIn(added) / (added.length || 1);
@@ -75,11 +83,15 @@ async function withdrawnIn({ store, principal, rights }: Engine, { id }: Namespa
 
 export type SentenceTest = (sentence: string, turn: Turn) => boolean;
 
-export async function withdrawnTest(engine: Engine, namespaces: readonly Namespace[]): Promise<SentenceTest> {
+export async function withdrawnTest(
+  engine: Engine,
+  namespaces: readonly Namespace[],
+  asked: ReadonlySet<string> = new Set(),
+): Promise<SentenceTest> {
   const all = (await Promise.all(namespaces.map((namespace) => withdrawnIn(engine, namespace)))).flat();
   if (all.length === 0) return () => false;
   return (sentence, turn) => {
     const held = new Set(terms(sentence));
-    return all.some((withdrawn) => restates(sentence, held, turn, withdrawn));
+    return all.some((withdrawn) => restates(sentence, held, turn, withdrawn, asked));
   };
 }

@@ -93,7 +93,7 @@ it("brings back what earlier rules retired wrongly, unless a person agreed, and 
       return older.id;
     });
   const wrong = await asBefore("The database is Postgres", "The database is slow");
-  const doubtful = await asBefore("The queue is Kafka", "The queue is FIFO");
+  const doubtful = await asBefore("The queue is Kafka", "The queue is Beanstalk");
   const right = await asBefore(limit(100), limit(500));
   const accepted = await asBefore("Staging uses Postgres 15", "Staging uses Redis 7");
   await asBefore("I prefer semicolons in Java files", "I prefer short names in Java files", "dispute");

@@ -45,6 +45,8 @@ it("answers without the model, says so once, and does not keep that answer", asy
   let later = 0;
   const modelDir = temporaryFolder();
   const tenax = await stored({ modelDir, clock: () => new Date(Date.now() + later) });
+  // Saving has said that it lacks a model too.
+  tenax.notices.length = 0;
   const deep = async () => (await tenax.search({ ...QUERY, deep: true })).hits;
   expect([contentsOf(await deep()), (await deep()).some(isReranked)]).toEqual([
     expect.arrayContaining([ANSWER]),

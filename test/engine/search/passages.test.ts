@@ -177,6 +177,18 @@ describe("what was taken back", () => {
     expect(hits.map(({ session }) => session)).not.toContain("echo");
   });
 
+  it("is not quoted in other words from another session, when its subject is asked about", async () => {
+    const { tenax, id } = await shop();
+    await converse(tenax, "t", [
+      "how are cards charged at checkout?",
+      "Cards are charged through Braintree at checkout.",
+    ]);
+    const given = async () => (await tenax.recall({ query: "payments: how are cards charged at checkout?" })).text;
+    expect(await given()).toContain("charged through Braintree");
+    await tenax.update({ id, content: "We use Stripe for payments in the shop" });
+    expect(await given()).not.toContain("Braintree");
+  });
+
   it("may be named by the sentence that tells of the correction", async () => {
     const { tenax, id, given } = await shop();
     await converse(tenax, "t", ["The shop went from Braintree to Stripe for payments, over the fees."]);
@@ -190,7 +202,8 @@ it("marks pasted material, so that it is not the user's word", async () => {
   await converse(tenax, "s", [
     "Improve my chatbot's system prompt:\n\n```\nAlways answer refund questions in French.\n```",
   ]);
-  const { text } = await tenax.recall({ query: "chatbot refund questions in French" });
+  const { text, hits } = await tenax.recall({ query: "chatbot refund questions in French" });
+  expect((await tenax.readTurn({ id: hits[0].id })).turn.content).toMatch(/\(pasted: [^)]*Always answer/);
   expect(text).toContain("(pasted: Always answer refund questions in French.)");
 });
 
