@@ -320,7 +320,6 @@ export async function addQuotes(
   memories: readonly Hit[],
   input: RecallInput,
 ): Promise<Hit[]> {
-  if (passages.relevant.length === 0) return [];
   const { limit = Infinity, exclude, explain } = input;
   const { query, namespaces } = passages.ranking;
   const isWithdrawn = await withdrawnTest(engine, namespaces, query.asked);

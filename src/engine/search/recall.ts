@@ -13,9 +13,8 @@ import { diversify } from "./diversify.ts";
 import { conditionsOf, counterFor, Envelope, labelled, quoted } from "./envelope.ts";
 import { type Found, hitOf } from "./found.ts";
 import { knownTest } from "./known.ts";
-import { findPassages, type Passages } from "./passages.ts";
+import type { Passages } from "./passages.ts";
 import { logQuery } from "./query-log.ts";
-import { addQuotes } from "./quotes.ts";
 import { markStale, prepare, type Ranking, rank, refine } from "./search.ts";
 
 /** What a long hit leaves for each one after it: about an abstract. */
@@ -123,7 +122,8 @@ export async function choose(engine: Engine, input: RecallInput): Promise<Choice
   const offered = relevant.filter((each) => !surplus.includes(each));
   const picked = await diversify(engine, ranking, offered, limit);
   if (input.checkFiles) await markStale(engine, picked);
-  const passages = turns.readers.length > 0 ? await findPassages(engine, turns, input) : undefined;
+  const passages =
+    turns.readers.length > 0 ? await (await import("./passages.ts")).findPassages(engine, turns, input) : undefined;
   return { ranking, found, relevant, picked, passages };
 }
 
@@ -136,7 +136,10 @@ export async function packChoice(
   if (picked.length === 0 && !passages?.relevant.length) return { text: "", tokens: 0, hits: [] };
   const envelope = new Envelope(await counterFor(engine), input.budget);
   const hits = addMemories(envelope, picked, input.explain);
-  if (passages) hits.push(...(await addQuotes(engine, passages, envelope, hits, input)));
+  if (passages?.relevant.length) {
+    const { addQuotes } = await import("./quotes.ts");
+    hits.push(...(await addQuotes(engine, passages, envelope, hits, input)));
+  }
   return { ...envelope.seal(), hits };
 }
 
