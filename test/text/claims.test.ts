@@ -75,6 +75,31 @@ it("retires a memory of several sentences only when all of it is outdated", () =
   expect(outcomeOf(earlier, "We replaced Redis with Valkey")).toBe("conflicts");
 });
 
+it.each([
+  ["Der Staging-Server läuft auf Port 8080", "Der Staging-Server läuft jetzt auf Port 9090", "conflicts"],
+  [
+    "Der Staging-Server läuft auf Port 8080",
+    "Korrektur: Jetzt läuft der Staging-Server auf Port 9090, nicht 8080",
+    "conflicts",
+  ],
+  ["测试服务器运行在8080端口", "测试服务器现在运行在9090端口", "conflicts"],
+  ["ステージングサーバーはポート8080で動いています", "ステージングサーバーは現在ポート9090で動いています", "conflicts"],
+  ["Тестовый сервер работает на порту 8080", "Тестовый сервер теперь работает на порту 9090", "conflicts"],
+  ["Der Staging-Server läuft auf Port 8080", "Der Mail-Server läuft jetzt auf Port 9090", "unrelated"],
+  ["Der Staging-Server läuft auf Port 8080", "Läuft der Staging-Server jetzt auf Port 9090?", "unrelated"],
+  ["Der Server 1 läuft auf Port 8080", "Der Server 2 läuft jetzt auf Port 9090", "unrelated"],
+  ["测试服务器运行在8080端口", "生产服务器现在运行在9090端口", "unrelated"],
+  ["Staging runs on port 9090, not 8080", "Staging runs on port 7070, not 9090", "replaces"],
+  ["Staging runs on port 9090, not 8080", "Production runs on port 7070", "unrelated"],
+  ["We use Python 3.11", "We use Python 2.7", "conflicts"],
+  ["We use Python 3.9", "We use Python 3.11", "replaces"],
+  ["We use Python 3.11", "We now use Python 3.10", "replaces"],
+  ["The error is 404", "The error is 500", "conflicts"],
+  ["The error limit is 404", "The error limit is 500", "replaces"],
+])("another number: %s, then %s", (earlier, later, outcome) => {
+  expect(outcomeOf(earlier, later)).toBe(outcome);
+});
+
 it("has a verdict for any two texts", () => {
   const words = [...new Set(pairs.flatMap((pair) => pair.join(" ").split(" ")))];
   const text = fc.oneof(

@@ -177,6 +177,20 @@ export function compareByRules(pair: Pair): Verdict {
   return withoutModel(questionOf(pair));
 }
 
+/**
+ * Whether the later declares a new value or an end. An order does not, nor does a bare denial: "restart the server"
+ * after "do not restart the server" is meant for one occasion.
+ */
+export function declaresChange(earlier: string, later: string): boolean {
+  if (Math.max(earlier.length, later.length) > LONGEST_CLAIM) return false;
+  const reading = compareStructure(earlier, later);
+  if (reading.relation !== "changed" || reading.later.stance !== "claim") return false;
+  const { words, language, changed, ceased } = reading.later;
+  if (language === "other") return true;
+  if (predicateAt(words) === 0 || (reading.certainty === "possible" && !changed)) return false;
+  return reading.reason === "value-changed" || reading.reason === "switched" || ceased;
+}
+
 /** The model is asked only about the pairs on which it has a say, and not at all if there is none. */
 export async function compare(pairs: readonly Pair[], infer: Infer): Promise<Verdict[]> {
   const questions = pairs.map(questionOf);

@@ -100,6 +100,9 @@ export const isOneOfMany = words(`
   dependency feature contributor reviewer tag example option part benefit cause symptom alias
 `);
 
+/** Nouns for what came of one occasion. "The error is 404" and "the error is 500" may tell of two. */
+export const isOutcome = words("error exception failure result response output code");
+
 /** Nouns after which a number is a value. After any other it tells two things apart: "sprint 14", "shard 3". */
 export const takesNumber = words(
   "port version v size level limit timeout depth width priority age floor room about around least most",

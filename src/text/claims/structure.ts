@@ -10,6 +10,8 @@ import { kindOf } from "./values.ts";
 
 const MOST_SENTENCES = 4;
 const FEWEST_WORDS = 3;
+const MOST_WORDS_AFTER_VALUE = 2;
+const CHARACTER_OR_WORD = /[\u3041-\u9fff]|[^\u3041-\u9fff:]+/g;
 
 const stemsOf = (words: readonly Word[]): string => words.map(({ stem }) => stem).join(" ");
 const without = (these: Set<string>, those: Set<string>): string[] => [...these].filter((stem) => !those.has(stem));
@@ -99,12 +101,34 @@ function byNegation(earlier: Statement, later: Statement): Finding | undefined {
   return dropped.length === 0 && !later.changed ? APART : undefined;
 }
 
+/** In a script without spaces, each character counts as a word. */
+function wordingOf({ words }: Statement): Set<string> {
+  return new Set(words.flatMap(({ stem, kind }) => (kind === "number" ? [] : (stem.match(CHARACTER_OR_WORD) ?? []))));
+}
+
+/**
+ * Whether the last number is another, in the same words but for a few that one of them adds: "läuft auf Port 80" and
+ * "läuft jetzt auf Port 90, nicht 80". The added words are not understood, and may as well mean "also".
+ */
+function changesLastNumber(earlier: Statement, later: Statement): boolean {
+  const [before = [], after = []] = [earlier, later].map(({ words }) => words.filter(({ kind }) => kind === "number"));
+  const [was, is] = [before.at(-1), after[before.length - 1]];
+  if (!was || !is || was.stem === is.stem || later.stance !== "claim") return false;
+  const others = after.filter((word) => word !== is && word.stem !== was.stem);
+  if (stemsOf(others) !== stemsOf(before.slice(0, -1))) return false;
+  const at = earlier.words.indexOf(was);
+  if (at === 0 || earlier.words.length - at - 1 > MOST_WORDS_AFTER_VALUE) return false;
+  const [fewer, more] = [earlier, later].map(wordingOf).sort((a, b) => a.size - b.size) as [Set<string>, Set<string>];
+  return fewer.size >= FEWEST_WORDS && without(fewer, more).length === 0 && more.size <= 2 * fewer.size;
+}
+
 /** In a language that the rules do not know, only a number or a product at the end stands out as a value. */
 function byShape(earlier: Statement, later: Statement): Finding {
   const { lead, was, is, tail } = differenceOf(earlier.words, later.words);
   const [before, after] = [kindOf(was), kindOf(is)];
   const isValue = before.family === after.family && before.sort === after.sort && !/name|words/.test(after.family);
-  return isValue && lead.length > 0 && tail.length <= 2 ? changed("possible", "value-changed") : APART;
+  const isAtEnd = lead.length > 0 && tail.length <= MOST_WORDS_AFTER_VALUE;
+  return (isValue && isAtEnd) || changesLastNumber(earlier, later) ? changed("possible", "value-changed") : APART;
 }
 
 function compareStatements(earlier: Statement, later: Statement): Finding {
@@ -167,6 +191,10 @@ export function compareStructure(earlier: string, later: string): Reading {
   if (clause && otherClause) return compareStructure(clause, otherClause);
   if (clause || otherClause) return { ...whole, relation: "apart" };
   if (whole.relation === "same") return whole;
+  // "Runs on port 90, not 80" denies nothing that a further correction is about.
+  const affirmed = earlier.replace(/, not \d[\d.]*$/, "");
+  const corrected = affirmed === earlier ? undefined : compareStructure(affirmed, later);
+  if (corrected?.relation === "changed" && corrected.reason !== "negated") return corrected;
 
   const [all, others] = [sentencesOf(earlier), sentencesOf(later)];
   const befores = all.filter((sentence) => !others.includes(sentence)).map(withoutReason);

@@ -11,6 +11,7 @@ import {
   isDeterminer,
   isHeading,
   isOneOfMany,
+  isOutcome,
   isPreposition,
   isScale,
   takesNumber,
@@ -128,6 +129,13 @@ function isOneAmongOthers({ subject, head }: Predicate): boolean {
   return isOneOfMany(noun) && subject.some(({ stem }) => stem === "of") && !subject.some(singlesOut);
 }
 
+/** Versions seldom go back, and people use several at once: "we use Python 2.7" is likelier a second than a successor. */
+function isOlderVersion({ subject }: Predicate, { lead, was, is }: Difference): boolean {
+  const arePeople = subject.every(({ text }) => /^(?:we|i|they|user|team)$/i.test(text));
+  const isLower = (is[0]?.stem ?? "").localeCompare(was[0]?.stem ?? "", "en", { numeric: true }) < 0;
+  return arePeople && isLower && kindOf(lead.slice(-1)).family === "product";
+}
+
 /** Undefined when the two values can stand side by side. */
 function certaintyOfNumber(predicate: Predicate, { lead, tail }: Difference, kind: ValueKind): Certainty | undefined {
   const { head, phrase, isMany, between } = predicate;
@@ -147,6 +155,7 @@ function certaintyOfNumber(predicate: Predicate, { lead, tail }: Difference, kin
   }
   if (isMany) return undefined;
   const before = lead.at(-1) as Word;
+  if (head === "" && isOutcome(nounOf(predicate.subject)?.stem ?? "")) return "possible";
   if (between.every(isFunctionWord)) return isSingle ? "certain" : undefined;
   const isVersion = kindOf([before]).family === "product";
   if (!isVersion && !takesNumber(before.stem)) return before.kind === "name" ? "possible" : undefined;
@@ -226,6 +235,8 @@ export function bySubstitution(earlier: Statement, later: Statement): Finding | 
       ? certaintyOfNumber(predicate, difference, kind)
       : certaintyOfThing(predicate, difference, kinds);
   if (!certainty) return later.changed || (kind.family === "words" && !predicate.isMany) ? undefined : APART;
+  if (kind.family === "number" && !later.changed && isOlderVersion(predicate, difference))
+    return changed("possible", "value-changed");
   // "Now" tells a new value from a second one, though "we now use Grafana" may only add to what is used.
   const isAnnounced =
     later.changed && kind.family === kinds[1]?.family && (predicate.phrase !== "use" || tail.length > 0);
