@@ -241,7 +241,11 @@ export const Recording = lazy(() => {
     files: z.optional(field.list(field.text(LIMITS.pathBytes), LIMITS.labels)),
     personal: field.optional("The person said that it holds in every project", z.boolean()),
     confidence: z.optional(field.score()),
-    tentative: field.optional("To be kept only if the person has also said it in another session", z.boolean()),
+    tentative: field.optional(
+      "To be kept only if the person has also said it in another session, or if it corrects a memory",
+      z.boolean(),
+    ),
+    onlyAsCorrection: field.optional("It is tentative, and saying it again is not enough", z.boolean()),
   });
   return z.strictObject({
     namespace: field.namespace(),

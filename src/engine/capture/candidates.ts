@@ -30,8 +30,9 @@ export interface MemoryCandidate {
   /** The person said that it holds in every project. */
   personal?: boolean;
   confidence?: number;
-  /** To be kept only if the person has also said it in another session. */
+  /** To be kept only if the person has also said it in another session, or if it corrects a memory. */
   tentative?: boolean;
+  onlyAsCorrection?: boolean;
 }
 
 export interface ExtractionResult {
@@ -98,7 +99,7 @@ export async function extractFrom(
     lackedModel ||= texts.some((_, index) => !vectors[index]);
     return vectors;
   };
-  const extract = (all: Message[]): Promise<Statement[]> => statementsIn(all, { from: known, embed });
+  const extract = (all: Message[]): Promise<Statement[]> => statementsIn(all, { from: known, embed, withClaims: true });
   const statements = await extract(messages).catch((error) =>
     isItemFault(error) ? extract(withoutFaulty(messages, skipped)) : Promise.reject(error),
   );

@@ -28,7 +28,9 @@ async function reclassifySession(
     if (page.length === 0) return;
     const turns = [...context, ...page];
     const messages = turns.map(({ speaker, content }) => ({ role: speaker as Message["role"], content }));
-    const statements = await orSkip(engine, "message", () => statementsIn(messages, { from: context.length, embed }));
+    const statements = await orSkip(engine, "message", () =>
+      statementsIn(messages, { from: context.length, embed, withClaims: true }),
+    );
     const finds = statements
       .filter(({ content }) => !isWhollyRedacted(content))
       .map(({ source, ...statement }) => ({ ...statement, at: (turns[source] as Turn).at, ref: turns[source]?.ref }));

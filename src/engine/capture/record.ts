@@ -6,7 +6,7 @@ import type { Draft } from "../../model/save.ts";
 import type { Turn } from "../../model/session.ts";
 import { keyOf } from "../../store/search-index.ts";
 import type { NamespaceReader } from "../../store/store.ts";
-import { compareByRules } from "../../text/claims/compare.ts";
+import { compareByRules, declaresChange } from "../../text/claims/compare.ts";
 import { wordingOf } from "../../text/extraction/repeats.ts";
 import { terms } from "../../text/terms.ts";
 import { inTurn } from "../../util/async.ts";
@@ -23,6 +23,7 @@ import { isItemFault, orSkip } from "./skipped.ts";
 const MOST_TERMS = 24;
 const POSTINGS_PER_TERM = 100;
 const COMPARED = 5;
+const MOST_UNSTORED = 20;
 
 type Partition = "current" | "retired";
 
@@ -154,18 +155,27 @@ async function keep(engine: Engine, name: string, drafts: Traced[]): Promise<Rec
   });
 }
 
-/** Leaves out the tentative ones that were not said before. */
+/** Whether it corrects a current memory, or something that was found before it and is not stored yet. */
+async function isCorrection(reader: NamespaceReader, { content, at }: Find, before: readonly Find[]): Promise<boolean> {
+  const known = [...(await nearestByKeyword(reader, content, "current")), ...before.slice(-MOST_UNSTORED)];
+  return known.some((other) => other.at <= at && declaresChange(other.content, content));
+}
+
+/** Leaves out the tentative ones that correct nothing and were not said before. */
 async function confirmed(engine: Engine, namespace: Namespace, finds: Find[], sources: Turn[]): Promise<Find[]> {
-  if (!finds.some(({ tentative }) => tentative)) return finds;
-  const { recurrenceTest } = await import("./recurrence.ts");
-  const recurs = await recurrenceTest(engine, engine.store.read(namespace.id));
-  const kept = await inTurn(finds, (find) => {
+  const reader = engine.store.read(namespace.id);
+  const mayRecur = finds.some(({ tentative, onlyAsCorrection }) => tentative && !onlyAsCorrection);
+  const recurs = mayRecur ? await (await import("./recurrence.ts")).recurrenceTest(engine, reader) : undefined;
+  const kept: Find[] = [];
+  const confirm = async (find: Find): Promise<Find[]> => {
+    if (!find.tentative) return [find];
+    // The classifier's doubt is settled, and so low a confidence would keep it from retiring what it corrects.
+    if (await isCorrection(reader, find, kept)) return [{ ...find, confidence: undefined }];
     const turn = sources.find(({ ref }) => ref === find.ref);
-    return orSkip(engine, "memory", async () =>
-      !find.tentative || (turn && (await recurs(find.content, turn))) ? [find] : [],
-    );
-  });
-  return kept.flat();
+    return !find.onlyAsCorrection && turn && (await recurs?.(find.content, turn)) ? [find] : [];
+  };
+  for (const find of finds) kept.push(...(await orSkip(engine, "memory", () => confirm(find))));
+  return kept;
 }
 
 /** Where the finds come from. `sealed` says that a rule seals the folder that the agent worked in. */
@@ -187,7 +197,7 @@ export async function keepFinds(
   const mayLeave = !sealed && !engine.rights.namespaces && !(await isSealed(engine, namespace));
   const [local, general]: [Traced[], Traced[]] = [[], []];
   for (const find of await confirmed(engine, namespace, finds, sources)) {
-    const { ref, personal, tentative, ...fields } = find;
+    const { ref, personal, tentative, onlyAsCorrection, ...fields } = find;
     const draft = {
       ...fields,
       agent,

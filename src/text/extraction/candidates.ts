@@ -64,7 +64,7 @@ const LEAD_IN = new RegExp(
   String.raw`^(?:(?:${alternatives`
     ok(?:ay)? | wait nvm | oh+ | ah+ | hm+ | ugh | lol | hey | yeah? | ya | yes | yep | nah | nope | btw | fyi | also | and | but | so
     | actually | anyway | honestly | by the way | for the record | for (?:future )?reference | heads[ -]up`})[\s,:!]+(?=\S)|(?:${alternatives`
-    (?:no+ ?){1,3} | wait | well | good | great | nice | thanks | sorry | important | note`})[,:] +)+`,
+    (?:no+ ?){1,3} | wait | well | good | great | nice | thanks | sorry | important | note`})[,:] +|(?:correction|update): +)+`,
   "i",
 );
 const REQUEST =

@@ -36,6 +36,16 @@ function thresholdOf(candidate: Candidate): number {
 }
 
 const EVERYDAY = ["cue:verbFirst", "cue:passing", "cue:request"];
+/** A sentence with one of these is an order, a guess, a complaint, or part of a brief or of output. */
+const NO_PLAIN_CLAIM = [
+  ...EVERYDAY,
+  "cue:task",
+  "cue:unsure",
+  "cue:trouble",
+  "sentences>=4",
+  "beforeOutput",
+  "amidOutput",
+];
 const RULES: readonly Category[] = ["preference", "pattern"];
 
 export interface Statement {
@@ -48,8 +58,10 @@ export interface Statement {
   personal: boolean;
   /** The classifier's probability, where it decided. */
   confidence?: number;
-  /** Worth keeping only if the person has also said it in another session. */
+  /** Worth keeping only if the person has also said it in another session, or if it corrects a memory. */
   tentative?: true;
+  /** It is tentative, and saying it again is not enough. */
+  onlyAsCorrection?: true;
 }
 
 /** Gives vectors of `EXTRACTION_MODEL`. A text without one is classified by its words alone. */
@@ -60,6 +72,8 @@ export interface ExtractionOptions {
   from?: number;
   embed?: Embed;
   weights?: Weights;
+  /** Also gives the person's other plain claims, for a caller that can tell whether they correct a memory. */
+  withClaims?: boolean;
 }
 
 /** What one message brings. */
@@ -136,7 +150,7 @@ function echoes(answer: string, said: string): boolean {
 /** What the messages state or complete, in order. */
 export async function statementsIn(
   messages: readonly Message[],
-  { from, embed, weights = fitted }: ExtractionOptions = {},
+  { from, embed, weights = fitted, withClaims }: ExtractionOptions = {},
 ): Promise<Statement[]> {
   const readings = readingsOf(messages, from);
   const all = readings.flatMap(({ candidates, vouched }) => [...candidates, ...vouched.map(({ now }) => now)]);
@@ -187,6 +201,14 @@ export async function statementsIn(
     }
     // A complaint or a piece of news may recur too, and is no rule for that.
     const stated = own.filter(({ tentative, category }) => !tentative || RULES.includes(category));
-    return [...completed.map(statementOf), ...settled, ...stated];
+    const isLeftOver = (each: Candidate): boolean =>
+      each.speaker === "person" &&
+      chanceOf(each) >= THRESHOLD.embedded &&
+      !NO_PLAIN_CLAIM.some((feature) => each.features.has(feature)) &&
+      !stated.some(({ content }) => content.includes(each.text));
+    const claims = (withClaims ? candidates.filter(isLeftOver) : []).map(
+      (each): Statement => ({ ...statementOf(each), tentative: true, onlyAsCorrection: true }),
+    );
+    return [...completed.map(statementOf), ...settled, ...stated, ...claims];
   });
 }

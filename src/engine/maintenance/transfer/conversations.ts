@@ -63,7 +63,8 @@ export class Findings {
     const starts = said.map((step) => ({ ...step, content: shorten(step.content, EXTRACTED_BYTES) }));
     const steps = await unpurgedSteps(engine, namespace.name, starts);
     const extracted = await extractFrom(engine, { trail: emptySessionState(), recent: [] }, steps);
-    const finds = extracted.finds.flatMap(({ ref, content, category, origin, at, confidence }): Find[] => {
+    const stated = extracted.finds.filter(({ onlyAsCorrection }) => !onlyAsCorrection);
+    const finds = stated.flatMap(({ ref, content, category, origin, at, confidence }): Find[] => {
       const { agent, session, turnIds } = from;
       const sourceTurn = turnIds.get(ref);
       // The user of a history may be someone else, so nothing of it counts as said here, or leaves its project.
