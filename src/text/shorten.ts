@@ -4,6 +4,7 @@ import { fold, wordsIn } from "./terms.ts";
 const ABSTRACT_BYTES = 400;
 const OVERVIEW_BYTES = 2000;
 const SLUG_LENGTH = 60;
+const FENCE_GAP = "\n```\n";
 
 function lastEnd(text: string, boundary: RegExp): number {
   let end = 0;
@@ -19,6 +20,21 @@ export function shorten(text: string, maxBytes: number): string {
   const cuts = [lastEnd(head, /[.!?](?=\s)|[。！？\n]/g), lastEnd(head, /\s/g)];
   const cut = cuts.find((end) => end >= head.length / 2) ?? head.length;
   return `${head.slice(0, cut).trimEnd()} …`;
+}
+
+/** The start of a text and its end within a size, a quarter of which goes to the end. */
+export function withoutMiddle(text: string, maxBytes: number): string {
+  if (Buffer.byteLength(text) <= maxBytes) return text;
+  const last = Buffer.from(text)
+    .subarray(-Math.floor(maxBytes / 4))
+    .toString()
+    .replace(/^\ufffd+/, "");
+  const cuts = [/\n/, /(?<=[.!?])\s|(?<=[。！？])/, /\s/].map((boundary) => last.search(boundary));
+  const end = last.slice(cuts.find((at) => at >= 0 && at < last.length / 2) ?? 0).trimStart();
+  const start = shorten(text, maxBytes - Buffer.byteLength(end) - FENCE_GAP.length);
+  // Without the fence that was cut out, code would be read as prose, and prose as code.
+  const fences = text.slice(start.length - " …".length, -end.length).match(/^[ \t]*```/gm)?.length ?? 0;
+  return start + (fences % 2 === 1 ? FENCE_GAP : "\n\n") + end;
 }
 
 export function oneLine(text: string): string {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { shorten, slugOf, tiersOf } from "../../src/text/shorten.ts";
+import { shorten, slugOf, tiersOf, withoutMiddle } from "../../src/text/shorten.ts";
 import { TERM_PUNCTUATION, terms } from "../../src/text/terms.ts";
 
 describe("terms", () => {
@@ -63,3 +63,14 @@ it.each([
   ["清理缓存", "清理缓存"],
   ["?!", "memory"],
 ])("makes a slug of %s", (text, slug) => expect(slugOf(text)).toBe(slug));
+
+it.each(["Some words. ", "字", "😀"])("a text of %s loses its middle, and no character is cut", (filler) => {
+  const cut = withoutMiddle(`Start. ${filler.repeat(999)} End.`, 402);
+  expect(cut).toMatch(/^Start\.[^\ufffd]+End\.$/);
+  expect(Buffer.byteLength(cut)).toBeLessThanOrEqual(402);
+});
+
+it("a fence that is cut out of the middle is put back", () => {
+  const text = `Start.\n~\n${"code\n".repeat(200)}~\n${"Prose.\n".repeat(200)}`.replaceAll("~", "```");
+  expect(withoutMiddle(text, 400)).toMatch(/^Start\.\n```\n[^`P]+\n```\n(?:Prose\.\n)+$/);
+});

@@ -1,11 +1,11 @@
 // The one way from a host's words to the local state and the store.
 
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import type { Step } from "../../model/conversation.ts";
+import type { Message, Step } from "../../model/conversation.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { storable } from "../../text/machine-text.ts";
 import { Redactor, redact } from "../../text/redact.ts";
-import { shorten } from "../../text/shorten.ts";
+import { shorten, withoutMiddle } from "../../text/shorten.ts";
 import { inTurn } from "../../util/async.ts";
 import type { Engine } from "../core/engine.ts";
 import { repositoryOf } from "../core/locate.ts";
@@ -13,6 +13,8 @@ import { orSkip } from "./skipped.ts";
 
 /** Past this a message is a paste, whose start is enough to find it by. */
 const TURN_BYTES = 16 * 1024;
+/** In characters. The end of a reply is kept only if all of it was redacted, since a secret may open anywhere before. */
+const LONGEST_REPLY = 512 * 1024;
 const LINE_BYTES = 300;
 const MOST_TODOS = 8;
 const HOLDS_SECRETS = /\.env\b|secret|credential|\.(?:pgpass|netrc|npmrc|pypirc|htpasswd|pem|key|tfvars)$/i;
@@ -27,6 +29,11 @@ export async function cleanSteps(
   // Cut twice: roughly to bound the work, and exactly once no secret can be cut in half.
   const cleaned = async (text: string, bytes: number): Promise<string> =>
     shorten(await redactor.redact(storable(text.slice(0, 4 * bytes))), bytes);
+  // A reply ends with its conclusion. The end of a paste, cut off from what marks it, would pass for the person's words.
+  const message = async ({ role, content }: Message): Promise<string> =>
+    role === "user" || content.length > LONGEST_REPLY
+      ? cleaned(content, TURN_BYTES)
+      : withoutMiddle(await redactor.redact(storable(content)), TURN_BYTES);
   const top = (agentFolder === engine.cwd && repositoryOf(engine)?.worktree) || agentFolder;
   const line = (text: string): Promise<string> =>
     cleaned(text.replaceAll(top + sep, "").replaceAll(`cd ${top} `, "cd . "), LINE_BYTES);
@@ -38,7 +45,7 @@ export async function cleanSteps(
   const clean = async (step: Step): Promise<Step[]> => {
     switch (step.kind) {
       case "message": {
-        const content = (await cleaned(step.content, TURN_BYTES)).trim();
+        const content = (await message(step)).trim();
         // A ref must come out the same whatever was said before it.
         const ref = step.ref && shorten(await redact(storable(step.ref)), LIMITS.nameBytes);
         return content ? [{ ...step, content, ref }] : [];
