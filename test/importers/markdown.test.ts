@@ -188,7 +188,12 @@ test.each([
   ["2026-03-01-retro.md", "- Too many meetings", "retro: Too many meetings"],
   ["202603011200.md", "---\ntitle: Kiln\n---\n# Ports\n- 7100", "Kiln > Ports: 7100"],
   ["CLAUDE.local.md", "- Be brief", "Be brief"],
-  ["go.mdc", "---\nglobs: *.go\n---\n- Wrap errors", "go: Wrap errors"],
+  ["go.mdc", "---\nglobs: *.go\n---\n- Wrap errors", "In *.go > go: Wrap errors"],
+  ["rules.mdc", "---\nglobs:\n  - api/**\n  - '*.sql'\n---\n- No joins", "In api/**, *.sql: No joins"],
+  ["rules.mdc", "---\nglobs: *.go\nalwaysApply: true\n---\n- Be brief", "Be brief"],
+  ["rules.mdc", "---\nglobs:\n---\n- Be brief", "Be brief"],
+  ["instructions.md", "---\napplyTo: '**'\n---\n- Be brief", "Be brief"],
+  ["rules.md", "---\npaths: web/**\n---\n- No classes", "In web/**: No classes"],
 ])("the subject of %s", async (name, text, expected) => {
   expect((await read(folderOf({ [name]: text }))).texts).toEqual([expected]);
 });

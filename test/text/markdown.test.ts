@@ -58,6 +58,13 @@ test.each([
     ["Avoid: a", "Avoid: b", "Avoid: c"],
   ],
   ["a label over a table", "Banned:\n\n|Tool|\n|-|\n|ftp|", ["Banned: Tool: ftp"]],
+  ["no table after its list", "**Don't**\n- guess\n\n|Tool|\n|-|\n|ssh|", ["Don't: guess", "Tool: ssh"]],
+  ["no quote after its list", "**Don't**\n- guess\n\n> Ask first", ["Don't: guess", "Ask first"]],
+  [
+    "an outer label over a captioned table",
+    "**Never**\n\nIn git:\n- rebase\n\nIn CI:\n|Step|\n|-|\n|retry|",
+    ["Never > In git: rebase", "Never > In CI: Step: retry"],
+  ],
   ["a label over a quote", "Never say:\n> it works", ["Never say: it works"]],
   ["a heading that is a sign", "## ❌\n- tabs", ["❌: tabs"]],
   [

@@ -5,7 +5,7 @@ import { messageOf, quote, TenaxError } from "../../model/errors.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { NOTE_LIMITS } from "../../model/notes.ts";
 import { isMarkdown, isWithin, noteStatements, noteText, scanNotes } from "../../providers/files/notes.ts";
-import { frontMatterOf, type Statement, spelledOut } from "../../text/markdown/blocks.ts";
+import { frontMatterOf, label, type Statement, spelledOut } from "../../text/markdown/blocks.ts";
 import { statementsIn } from "../../text/markdown/statements.ts";
 import { redact } from "../../text/redact.ts";
 import { fold } from "../../text/terms.ts";
@@ -48,6 +48,18 @@ function subjectOf(file: string): string {
   return NO_SUBJECT.test(name) ? "" : name;
 }
 
+/** A rule file names the files that it is for: `globs` in Cursor, `applyTo` in Copilot and `paths` in Claude Code. */
+function scoped({ globs, applyTo, paths, alwaysApply }: Fields, statements: Statement[]): Statement[] {
+  const patterns = [globs ?? applyTo ?? (String(paths).includes("*") ? paths : [])]
+    .flat()
+    .map((pattern) => stringOf(pattern).trim())
+    .filter(Boolean);
+  const isForAll = String(alwaysApply) === "true" || patterns.some((pattern) => /^\*\*?(?:\/\*)?$/.test(pattern));
+  if (isForAll || patterns.length === 0) return statements;
+  const scope = label(`In ${patterns.join(", ")}`);
+  return statements.map((statement) => ({ ...statement, context: [scope, ...statement.context] }));
+}
+
 export const titleIn = (front: Fields): string => stringOf(front.title ?? front.name).slice(0, 160);
 
 /** The text under one front matter. Most files have one. */
@@ -81,7 +93,7 @@ export async function pageOf(file: string, text: string): Promise<Page> {
     const subject = (hasSeveralUsers && userOf(front)) || titleIn(front) || (fronts.length > 1 ? "" : subjectOf(file));
     let read: Statement[] | undefined;
     const statements = (): Statement[] => {
-      read ??= about(subject, noteStatements(file, statementsIn(document, omit)));
+      read ??= scoped(front, about(subject, noteStatements(file, statementsIn(document, omit))));
       return read;
     };
     return { front, shared: sharedBy(front), statements };

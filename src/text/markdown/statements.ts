@@ -139,13 +139,20 @@ function* fromBlocks(parsed: RootContent[], outer: string[], omit: OnOmit): Gene
   let leadIns: LeadIn[] = [];
   /** The index of the block that the last lead-in stands directly above. */
   let governed = -1;
+  let lastList = -1;
+  /** The last lead-in has had its list, so a table or a quote after that is another matter. */
+  const isSpent = (): boolean => lastList >= governed;
   const labels = (): string[] => leadIns.map(({ label }) => label);
   const context = (): string[] => [...outer, ...outline.use(), ...labels()];
   for (let index = 0; index < blocks.length; index++) {
     const [block, next] = [blocks[index] as Block, blocks[index + 1]];
-    if (block.type === "list") for (const item of block.children) yield* fromItem(item, context(), omit);
-    else if (block.type === "blockquote") yield* fromBlocks(block.children, context(), omit);
-    else if (block.type === "code") {
+    if (block.type === "list") {
+      lastList = index;
+      for (const item of block.children) yield* fromItem(item, context(), omit);
+    } else if (block.type === "blockquote") {
+      if (isSpent()) leadIns = [];
+      yield* fromBlocks(block.children, context(), omit);
+    } else if (block.type === "code") {
       if (context().length > 0) yield* stating(block.value, context());
       else omit("code blocks with no heading or text above them");
     } else if (block.type === "prose") {
@@ -153,8 +160,10 @@ function* fromBlocks(parsed: RootContent[], outer: string[], omit: OnOmit): Gene
       if (rows) {
         const [caption = "", ...rest] = rows;
         const own = leadInOf(caption, "items");
+        const inner = own && caption ? stacked(leadIns, own, governed === index) : undefined;
+        if (isSpent()) leadIns = inner?.slice(0, -1) ?? [];
         if (!own?.isOnlyLabel) yield* stating(caption, context());
-        if (own && caption) leadIns = stacked(leadIns, own, governed === index);
+        if (inner) [leadIns, governed] = [inner, index];
         for (const row of rest) yield* stating(row, context());
         continue;
       }
