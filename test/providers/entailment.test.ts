@@ -3,11 +3,13 @@
 import { readFileSync } from "node:fs";
 import { expect, it, onTestFinished } from "vitest";
 import { MODEL_DIR } from "../../scripts/sandbox.ts";
+import { LazyModel } from "../../src/providers/models/embedding/local-model.ts";
 import { modelPath } from "../../src/providers/models/embedding/model-files.ts";
 import { SentencePiece, vocabularyOfJson } from "../../src/providers/models/embedding/sentencepiece.ts";
 import { DEFAULT_ENTAILMENT } from "../../src/providers/models/entailment/default-entailment.ts";
 import { EntailmentModel } from "../../src/providers/models/entailment/entailment-model.ts";
 import reference from "../fixtures/entailment-reference.json" with { type: "json" };
+import { open, temporaryFolder } from "../support/helpers.ts";
 
 const source = { model: DEFAULT_ENTAILMENT, modelDir: MODEL_DIR, modelHub: undefined };
 
@@ -26,4 +28,21 @@ it.each([true, false])("our graph gives the reference's probabilities (native: %
     expect(Math.abs(answers[index].entailment - expected.entailment)).toBeLessThan(0.15);
   }
   expect(await model.infer([["word ".repeat(200), "word ".repeat(200)]])).toEqual([undefined]);
+});
+
+it("blames the installation for a missing graph, and not the download", async () => {
+  const model = new LazyModel({ ...source, model: { ...DEFAULT_ENTAILMENT, graph: { asset: "absent.onnx" } } }, true);
+  await expect(model.load()).rejects.toThrow(/absent\.onnx is missing from this installation; install Tenax again$/);
+});
+
+it("is named by doctor, which says when it is not there", async () => {
+  const check = async (modelDir: string) => {
+    const { checks } = await (await open({ embedder: "local", modelDir })).doctor();
+    return checks.find(({ name }) => name === "entailment");
+  };
+  expect(await check(MODEL_DIR)).toMatchObject({ status: "ok", detail: DEFAULT_ENTAILMENT.id });
+  expect(await check(temporaryFolder())).toMatchObject({
+    status: "reduced",
+    detail: expect.stringContaining("not downloaded"),
+  });
 });

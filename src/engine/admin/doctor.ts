@@ -1,4 +1,4 @@
-// The checks of `doctor`: the home's files, the store, the model and the agents.
+// The checks of `doctor`: the home's files, the store, the models and the agents.
 import { existsSync, statSync } from "node:fs";
 import { messageOf } from "../../model/errors.ts";
 import { formatBytes } from "../../model/limits.ts";
@@ -83,6 +83,15 @@ async function checkModel({ embeddings: { embedder, failure, awaited } }: Engine
   return { status: "reduced", detail: `keyword search only: ${failure}` };
 }
 
+async function checkEntailment({ entailment }: Engine): Promise<Finding> {
+  if (!entailment) return { status: "ok", detail: 'not used: the embedder is set to "none"' };
+  try {
+    return { status: "ok", detail: await entailment.inspect() };
+  } catch (error) {
+    return { status: "reduced", detail: `similar memories are compared by rules alone: ${messageOf(error)}.` };
+  }
+}
+
 async function checkVectors(engine: Engine): Promise<Finding> {
   const pending = await pendingVectors(engine);
   if (pending === 0) return { status: "ok", detail: "none is waiting" };
@@ -102,6 +111,7 @@ const CHECKS = {
   journal: checkLocalState,
   privacy: checkPrivacy,
   model: checkModel,
+  entailment: checkEntailment,
   vectors: checkVectors,
   git: checkGit,
 };

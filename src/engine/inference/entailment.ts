@@ -77,6 +77,10 @@ export class Entailment {
     return this.#downloading;
   }
 
+  async inspect(): Promise<string> {
+    return (await this.#open()).inspect();
+  }
+
   /** Resolves when no download is under way. */
   async settle(): Promise<void> {
     await this.#downloading;

@@ -1,4 +1,5 @@
 // What every model that runs in this process needs: its files, its tokenizer and a session.
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import type * as Onnx from "onnxruntime-web";
@@ -151,6 +152,13 @@ export class LazyModel {
     return missingFiles(this.#source).length === 0;
   }
 
+  /** The graph comes with the package, so no download brings it back. */
+  requireGraph(): void {
+    const { graph } = this.#source.model;
+    if (graph && !existsSync(assetPath(graph.asset)))
+      throw new Error(`${assetPath(graph.asset)} is missing from this installation; install Tenax again`);
+  }
+
   download(): Promise<void> {
     return ensureModel(this.#source, this.#closing.signal);
   }
@@ -187,6 +195,7 @@ export class LazyModel {
   }
 
   async #downloadAndLoad(): Promise<LoadedModel> {
+    this.requireGraph();
     await this.download();
     return load(this.#source, this.#allowNative).catch((cause) => {
       const folder = modelPath(this.#source, "");

@@ -15,6 +15,13 @@ export class EntailmentModel {
     return this.#lazy.isDownloaded;
   }
 
+  /** Says which model it is, or throws why it cannot run. It loads nothing. */
+  inspect(): string {
+    this.#lazy.requireGraph();
+    if (this.isDownloaded) return DEFAULT_ENTAILMENT.id;
+    throw new Error("the entailment model is not downloaded yet. `tenax upkeep` fetches it once a comparison needs it");
+  }
+
   download(): Promise<void> {
     return this.#lazy.download();
   }
