@@ -13,7 +13,7 @@ it("shows the hook's text for a prompt, the parts of a score, and why another ge
 
   await visit("/why");
   await page.getByLabel("Prompt").fill(prompt);
-  await shows(page.getByText(`${tokens} of 600 tokens`));
+  await shows(page.getByText(`${tokens} of 1,000 tokens`));
   expect(text).toContain(HOSTILE);
   expect(await page.locator("pre").textContent()).toBe(text);
   expect(await card("What the agent gets").innerText()).toMatch(/works in shop.*fits the prompt best/);
@@ -30,10 +30,24 @@ it("shows the hook's text for a prompt, the parts of a score, and why another ge
   await shows(page.getByText("No room in the budget"));
   await page.reload();
   await shows(page.getByText("0 of 10 tokens"));
-  await page.getByRole("button", { name: "Back to the hook's 600" }).click();
+  await page.getByRole("button", { name: "Back to the hook's 1,000" }).click();
   await page.getByLabel("Prompt").fill("How long should sourdough rise?");
-  await shows(page.getByText("No memory matches this prompt."));
+  await shows(page.getByText("Nothing matches this prompt."));
   await page.getByLabel("Prompt").fill("and the footer?");
   await shows(page.getByText("This is a short follow-up."));
   expect((await tenax.exportQueries()).queries).toEqual([]);
+});
+
+it("shows a passage with its speaker, and leads to its turn", async () => {
+  const { tenax, page, visit } = await dashboard();
+  const cause = "The exporter drops rows because its cursor skips equal timestamps.";
+  await tenax.save({ content: "Backups are nightly" });
+  await tenax.ingest({ session: "export", turns: [{ speaker: "assistant", content: cause }] });
+  await visit("/why");
+  await page.getByLabel("Prompt").fill("why does the exporter drop rows?");
+  await shows(page.getByText("Passage, said by assistant"));
+  await expectAccessible(page);
+  await page.getByRole("link", { name: cause }).click();
+  await page.waitForURL(/\/sessions\?.*turn=/);
+  await shows(page.getByText(cause));
 });

@@ -33,7 +33,7 @@ import { askedByPrompt, budgetAfter, hookSettings, queryOfPrompt } from "./injec
 
 async function bestProjectFor(engine: Engine, query: string | undefined): Promise<string> {
   if (!query) return GLOBAL;
-  const asked = { query, allProjects: true, includeGlobal: false, only: "memories", checkFiles: false } as const;
+  const asked = { query, allProjects: true, includeGlobal: false, checkFiles: false } as const;
   const { found } = await find(engine, asked, 1);
   return found[0]?.reader.namespace.name ?? GLOBAL;
 }

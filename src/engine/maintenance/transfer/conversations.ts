@@ -63,7 +63,7 @@ export class Findings {
     const starts = said.map((step) => ({ ...step, content: shorten(step.content, EXTRACTED_BYTES) }));
     const steps = await unpurgedSteps(engine, namespace.name, starts);
     const extracted = await extractFrom(engine, { trail: emptySessionState(), recent: [] }, steps);
-    const stated = extracted.finds.filter(({ onlyAsCorrection }) => !onlyAsCorrection);
+    const stated = extracted.finds.filter(({ tentative }) => !tentative);
     const finds = stated.flatMap(({ ref, content, category, origin, at, confidence }): Find[] => {
       const { agent, session, turnIds } = from;
       const sourceTurn = turnIds.get(ref);
