@@ -133,3 +133,9 @@ it("never takes two numbered things for one, however alike they are", () => {
     { numRuns: 1000 },
   );
 });
+
+it("does not ask the model whether two long texts with hardly a word in common say the same", () => {
+  const earlier = "In billing, the invoice worker needs a retry flag, because the ledger export follows a slow queue.";
+  const later = "In search, a ranking cache blocks the nightly index build, since one shard exceeds its disk quota.";
+  expect(compareByRules({ earlier, later, cosine: 0.75 })).toEqual({ outcome: "unrelated" });
+});

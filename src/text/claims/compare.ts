@@ -4,6 +4,7 @@
 import type { ComparisonReason } from "../../model/change.ts";
 import type { Infer, Inference, TextPair } from "../../model/inference.ts";
 import { sentencesOf } from "../shorten.ts";
+import { overlap, terms } from "../terms.ts";
 import { isPast, namesAnother, predicateAt, type Statement, substanceOf, type Word } from "./statement.ts";
 import { compareStructure, type Reading } from "./structure.ts";
 import { differenceOf } from "./substitution.ts";
@@ -13,6 +14,8 @@ const LONGEST_CLAIM = 600;
 
 /** The cosines from which the model is asked about two texts whose structure says nothing. */
 export const CLOSE = { alike: 0.45, announcedChange: 0.25 };
+/** Two texts of more terms than this say the same only if they share this much of them. */
+const LONG = { terms: 8, leastOverlap: 0.2 };
 /** The model's probabilities. It needs less to agree with the rules than to speak alone. */
 const AGREES = 0.5;
 const SURE = 0.9;
@@ -74,6 +77,12 @@ function ownNames({ words }: Statement, other: Statement): Word[] {
   });
 }
 
+/** Long texts on one topic have close vectors whatever they say, and each look by the model costs several saves' time. */
+function areLongAndUnlike({ earlier, later }: Reading): boolean {
+  const [a, b] = [new Set(terms(earlier.text)), new Set(terms(later.text))];
+  return Math.min(a.size, b.size) > LONG.terms && overlap(a, b) < LONG.leastOverlap;
+}
+
 /** The model takes two names, or two terms of one trade, for the same. So those must match by the letter. */
 function couldBeRestated({ earlier, later }: Reading): boolean {
   const { lead, was, is, tail } = differenceOf(earlier.words, later.words);
@@ -122,7 +131,7 @@ function couldBeCorrected(reading: Reading, cosine: number): boolean {
 /** Where structure says nothing, the model may fold a restatement or mark a conflict. It retires no other fact. */
 function byMeaning(reading: Reading, cosine: number): Question["decide"] {
   if (reading.earlier.language !== "English" && reading.later.language !== "English") return undefined;
-  const mayRestate = cosine >= CLOSE.alike && couldBeRestated(reading);
+  const mayRestate = cosine >= CLOSE.alike && !areLongAndUnlike(reading) && couldBeRestated(reading);
   const mayCorrect = couldBeCorrected(reading, cosine);
   if (!mayRestate && !mayCorrect) return undefined;
   return (forward, backward) => {
