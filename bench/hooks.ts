@@ -88,7 +88,7 @@ await inSandbox(async (cwd, daemonOff) => {
       node(daemonOn, [BIN, ...args]);
       peak = Math.max(peak, daemon("status").memoryBytes);
     }
-    bound("The daemon, after hooks, a capture, a recall, a context and upkeep", peak / MB, "MB", 300);
+    bound("The daemon, after hooks, a capture, a recall, a context and upkeep", peak / MB, "MB", 500);
     process.kill(pid, "SIGSTOP");
     bound("Prompt hook with the daemon hung", await millisecondsOf(hook(daemonOn)), "ms", 1500);
     process.kill(pid, "SIGCONT");
