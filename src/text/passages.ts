@@ -4,7 +4,7 @@ import { tellsOfReversal } from "./cues.ts";
 import { terms } from "./terms.ts";
 
 /** A turn up to this size is one passage. */
-export const WHOLE_TURN_BYTES = 520;
+const WHOLE_TURN_BYTES = 520;
 const PASSAGE_BYTES = 420;
 /** A longer turn gets longer passages instead, since each costs a run of the embedding model. */
 const MOST_PASSAGES = 200;
@@ -25,6 +25,13 @@ export function sentenceRanges(text: string): Range[] {
   const stops = [...text.matchAll(SENTENCE_END)].map(({ index, 0: end }) => index + end.length);
   if (stops.at(-1) !== text.length) stops.push(text.length);
   return stops.map((stop, index) => ({ start: stops[index - 1] ?? 0, stop }));
+}
+
+/** The text with each sentence, and the space that follows it, replaced. */
+export function mapSentences(text: string, replace: (sentence: string) => string): string {
+  return sentenceRanges(text)
+    .map(({ start, stop }) => replace(text.slice(start, stop)))
+    .join("");
 }
 
 /** Cuts what has no sentence ends, such as minified code, at a space where there is one. */

@@ -6,7 +6,7 @@ import type { Turn } from "../../model/session.ts";
 import { termSetOf, textOf } from "../../store/search-index.ts";
 import { Cue, isNegated, tellsOfReversal } from "../../text/cues.ts";
 import { excerpt } from "../../text/excerpt.ts";
-import { isNarration, sentenceRanges, withoutLayout } from "../../text/passages.ts";
+import { isNarration, mapSentences, sentenceRanges, withoutLayout } from "../../text/passages.ts";
 import { type Span, spansOf } from "../../text/pasted.ts";
 import { shorten } from "../../text/shorten.ts";
 import { isSmallTalk } from "../../text/small-talk.ts";
@@ -81,12 +81,7 @@ function quoter(asked: ReadonlySet<string>, isLeftOut: SentenceTest): (found: Fo
     const keeps = (sentence: string): boolean =>
       !(speaker === "assistant" && isNarration(sentence, asked)) && !isLeftOut(sentence, turn);
     const kept = (text: string): string =>
-      withoutLayout(
-        sentenceRanges(text)
-          .map((range) => text.slice(range.start, range.stop))
-          .map((sentence) => (keeps(sentence) ? sentence : sentence.replace(/[^\n]/g, "")))
-          .join(""),
-      );
+      withoutLayout(mapSentences(text, (sentence) => (keeps(sentence) ? sentence : sentence.replace(/[^\n]/g, ""))));
     if (!spans.has(id))
       spans.set(id, speaker === "user" ? spansOf(content) : [{ kind: "own", start: 0, end: content.length }]);
     const parts = partsOf(content, spans.get(id) ?? [], start, stop ?? content.length)

@@ -3,7 +3,7 @@ import { quote, TenaxError } from "../../model/errors.ts";
 import { canonicalId } from "../../model/ids.ts";
 import type { ReadTurnInput, TurnInContext } from "../../model/search.ts";
 import type { Turn } from "../../model/session.ts";
-import { sentenceRanges } from "../../text/passages.ts";
+import { mapSentences } from "../../text/passages.ts";
 import { shorten } from "../../text/shorten.ts";
 import { creditOf } from "../core/audience.ts";
 import type { Engine } from "../core/engine.ts";
@@ -27,10 +27,9 @@ export async function readTurn(engine: Engine, { id: given, reach }: ReadTurnInp
     const present = (turn: Turn): TurnInContext["turn"] => {
       const short = shorten(turn.content, turn.id === id ? MOST_BYTES.own : MOST_BYTES.neighbour);
       const text = turn.speaker === "user" ? withPastedMarked(short) : short;
-      const content = sentenceRanges(text)
-        .map(({ start, stop }) => text.slice(start, stop))
-        .map((sentence) => (isWithdrawn(sentence, turn) ? WITHDRAWN + (/\s*$/.exec(sentence)?.[0] ?? "") : sentence))
-        .join("");
+      const content = mapSentences(text, (sentence) =>
+        isWithdrawn(sentence, turn) ? WITHDRAWN + (/\s*$/.exec(sentence)?.[0] ?? "") : sentence,
+      );
       return { id: turn.id, speaker: turn.speaker, at: turn.at, content, ...creditOf(engine, turn) };
     };
     return {
