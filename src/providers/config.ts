@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import envPaths from "env-paths";
 import type { ParseError } from "jsonc-parser";
@@ -87,7 +87,8 @@ export interface Config {
   servers: ServerSettings[];
   /** As written: a path may be relative to the home. */
   remotes: RemoteSettings[];
-  rules: Rule[];
+  /** As the file has them now, since a server or a program outlives the rule that seals a project. */
+  rules(): Promise<Rule[]>;
   dispatch: DispatchSettings[];
   /** Undefined unless the user has turned one on. */
   llm: LlmSettings | undefined;
@@ -128,17 +129,31 @@ function checked(settings: unknown, source: string): Settings {
   }
 }
 
-async function readSettings(path: string): Promise<Settings> {
+async function readJsonc(path: string): Promise<{ rules?: unknown }> {
   if (!existsSync(path)) return {};
   const jsonc = await import("jsonc-parser");
   const text = decodeUtf8(readFileSync(path), path);
   const errors: ParseError[] = [];
   const settings = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
-  if (!first) return checked(settings ?? {}, path);
+  if (!first) return settings ?? {};
   const line = text.slice(0, first.offset).split("\n").length;
   const cause = jsonc.printParseErrorCode(first.error);
   throw new TenaxError("invalid_config", `${path} is not valid JSON: ${cause} on line ${line}. Fix or remove it.`);
+}
+
+/** Reads again only after a change. A fault in another setting does not stop a process that is running. */
+function rulesReader(path: string): Config["rules"] {
+  let known: { version: string; rules: Rule[] } | undefined;
+  return async () => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    const version = [stats?.ino, stats?.ctimeMs, stats?.size].join();
+    if (known?.version !== version) {
+      const { rules } = await readJsonc(path);
+      known = { version, rules: rules === undefined ? [] : (checked({ rules }, path).rules ?? []) };
+    }
+    return known.rules;
+  };
 }
 
 /** A section of the settings, for a container that has no file. */
@@ -160,7 +175,8 @@ export async function loadConfig(
   env: Environment,
 ): Promise<Config> {
   const home = tenaxHome(env, options.home);
-  const file = await readSettings(settingsPath(home));
+  const path = settingsPath(home);
+  const file = existsSync(path) ? checked(await readJsonc(path), path) : {};
   const { modelDir = env.TENAX_MODEL_DIR || undefined, embedder = env.TENAX_EMBEDDER || undefined } = options;
   const {
     namespace = env.TENAX_NAMESPACE || undefined,
@@ -190,7 +206,7 @@ export async function loadConfig(
     graph: graphUrl ? graphAddressOf(graphUrl, databaseUrl) : undefined,
     servers: env.TENAX_URL ? [{ url: env.TENAX_URL }] : (file.servers ?? []),
     remotes: file.remotes ?? [],
-    rules: file.rules ?? [],
+    rules: rulesReader(path),
     dispatch: file.dispatch ?? [],
     llm: file.llm,
     tuning: tuned(file.tuning, given.tuning),

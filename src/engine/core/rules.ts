@@ -52,27 +52,30 @@ export async function covering<Item extends Placed>(
 }
 
 export async function modeOf(engine: Engine, folder: string): Promise<ProjectMode> {
-  const holding = await covering(engine, engine.config.rules, folder);
+  const holding = await covering(engine, await engine.config.rules(), folder);
   return holding.some(({ mode }) => mode === "off") ? "off" : holding.length > 0 ? "sealed" : "on";
 }
 
 /** The namespaces, with those that a rule covers marked as sealed. An "off" rule seals them too. */
 export async function underRules<Each extends Namespace>(engine: Engine, namespaces: Each[]): Promise<Each[]> {
-  const { rules, home } = engine.config;
+  const rules = await engine.config.rules();
   if (rules.length === 0) return namespaces;
   const checkouts = await engine.store.catalogue.checkouts(engine.principal);
   const marked = namespaces.map(async (namespace) => {
     const own = checkouts.filter(({ namespaceId }) => namespaceId === namespace.id);
     const remotes = [...own, ...(namespace.state.elsewhere ?? [])].flatMap(({ remote }) => remote ?? []);
     const whereabouts = { paths: own.map(({ path }) => path), remotes };
-    return (await matching(rules, home, whereabouts)).length === 0 ? namespace : { ...namespace, sealed: true };
+    return (await matching(rules, engine.config.home, whereabouts)).length === 0
+      ? namespace
+      : { ...namespace, sealed: true };
   });
   return Promise.all(marked);
 }
 
 /** For a project that has no namespace here. */
 export async function areRemotesUnderRules({ config }: Engine, remotes: string[]): Promise<boolean> {
-  return config.rules.length > 0 && (await matching(config.rules, config.home, { paths: [], remotes })).length > 0;
+  const rules = await config.rules();
+  return rules.length > 0 && (await matching(rules, config.home, { paths: [], remotes })).length > 0;
 }
 
 export async function isSealed(engine: Engine, namespace: Namespace): Promise<boolean> {

@@ -19,10 +19,10 @@ export interface LatestSync extends Omit<RemoteHealth, "address"> {
 
 export const homeKeyFile = ({ config }: Engine): string => join(config.home, "sync.key");
 
-/** For syncing. A process may be older than the rule that seals a project, or than a remote's removal. */
+/** For syncing. A process may be older than a remote's removal. */
 export async function withCurrentSettings(engine: Engine): Promise<Engine> {
-  const { rules, remotes } = await loadConfig({ home: engine.config.home }, engine.config.env);
-  return engine.with({ store: engine.store.unviewed(), config: { ...engine.config, rules, remotes } });
+  const { remotes } = await loadConfig({ home: engine.config.home }, engine.config.env);
+  return engine.with({ store: engine.store.unviewed(), config: { ...engine.config, remotes } });
 }
 
 /** An address that was mistyped in config.jsonc fails when it is synced with, and holds nothing else up. */

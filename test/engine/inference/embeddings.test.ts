@@ -254,6 +254,17 @@ describe("a remote model", () => {
     expect(endpoint.texts()).toEqual([]);
   });
 
+  test("gets nothing more once another process has added such a rule", async () => {
+    const [cwd, home, endpoint] = [repository(), homeWith({}), await embeddingEndpoint()];
+    const running = await open({ ...optionsFor(endpoint, { remote: true }), home, cwd });
+    await running.save({ content: "The office opens at nine" });
+    await (await open({ home })).addRule({ path: cwd, mode: "sealed" });
+    await running.save({ content: "The merger closes in the autumn" });
+    await running.search({ query: "merger" });
+    await running.settle();
+    expect(endpoint.texts().join()).toMatch(/^(?!.*merger).*office/s);
+  });
+
   test("gets a query only once it is redacted", async () => {
     const { endpoint, tenax } = await connected({ remote: true });
     await tenax.search({ query: `why was ${FAKE_TOKEN} refused yesterday` });

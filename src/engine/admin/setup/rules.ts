@@ -36,8 +36,6 @@ function edited(engine: Engine, edit: (json: JsonFile) => void): Rules {
   const json = new JsonFile(file);
   edit(json);
   file.save(0o600);
-  // The engine that changed the rules follows them at once.
-  engine.config.rules = rulesIn(json);
   return { rules: rulesIn(json) };
 }
 
