@@ -28,6 +28,7 @@ export type Forgotten = z.output<typeof Forgotten>;
 export const PurgeInput = lazy(() =>
   z.strictObject({
     id: z.optional(field.memoryReference("Purge this memory, by id or URI")),
+    ids: field.optional("Purge these memories together", field.list(field.memoryReference(), LIMITS.bulkItems)),
     session: field.optional("Purge this session, with its turns and memories", field.name()),
     archived: field.optional("Purge the namespace's archived memories", z.boolean()),
     everything: field.optional("Purge the whole namespace, which must be named", z.boolean()),
@@ -65,15 +66,21 @@ export const Purged = lazy(() =>
         fate: z.enum(["deleted", "edited", "kept"]),
         /** Only in a dry run. */
         abstract: z.optional(z.string()),
+        /** Only in a dry run, of one that is deleted: how many earlier texts go with it. */
+        earlierTexts: z.optional(z.number()),
+        /** Only in a dry run, of one that is deleted. */
+        isSummary: z.optional(z.boolean()),
       }),
     ),
+    /** Only with `ids`: those that were not found, or are not the caller's to purge. */
+    refused: z.optional(z.array(z.object({ id: z.string(), reason: z.string() }))),
     /** Only in a dry run: the turns that go, unless the whole namespace does. */
     turns: z.optional(
       z.array(z.object({ id: z.string(), session: z.string(), speaker: z.nullable(z.string()), abstract: z.string() })),
     ),
     /** Only in a dry run. */
     traces: z.optional(Traces),
-    /** This machine's backups that hold the text. A caller on the network is told of none. */
+    /** This machine's backups that hold the text. A caller on another machine is told of none. */
     backups: z.array(z.object({ path: z.string(), createdAt: z.string() })),
     /** False in a dry run, and when a database's files could not be cleared of what was deleted. */
     wiped: z.boolean(),

@@ -63,23 +63,21 @@ async function withFetched(engine: Engine, worktree: string, ids: string[], { me
 /** The memories that a call has reworded or taken out of use. */
 function changedBy({ name, input }: Call, result: unknown): string[] {
   if (name === "save") return (result as SaveResult).superseded;
-  if (name === "purge") return (result as Purged).memories.flatMap(({ id, fate }) => (fate === "kept" ? [] : id));
   const isChange = name === "forget" || name === "supersede" || (name === "update" && input.content !== undefined);
   return isChange ? [(result as Memory).id] : [];
 }
 
 /** No file is changed but by `share`, so the user is told of each one that is now out of date. */
 async function withAdvice(engine: Engine, worktree: string, call: Call, result: unknown): Promise<unknown> {
+  if (call.name === "purge") {
+    const { warningsOfFiles } = await import("../engine/maintenance/erase/shared-files.ts");
+    const purged = result as Purged;
+    return { ...purged, warnings: [...purged.warnings, ...(await warningsOfFiles(worktree, purged))] };
+  }
   const ids = changedBy(call, result);
   if (ids.length === 0) return result;
   const { files } = await (await import("../engine/capture/shared/format.ts")).filesIn(worktree);
   const outdated = files.filter(({ id }) => id && ids.includes(id));
-  if (call.name === "purge") {
-    const warnings = outdated.map(
-      ({ path }) => `It is shared as ${path}. Delete that file too. Git's history and other clones keep its text.`,
-    );
-    return { ...(result as Purged), warnings: [...(result as Purged).warnings, ...warnings] };
-  }
   const { id, supersededBy } = result as Memory;
   const remedy =
     call.name === "forget" ? "Delete that file to take it back" : `\`tenax share ${supersededBy ?? id}\` updates it`;

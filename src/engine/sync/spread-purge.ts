@@ -4,6 +4,7 @@ import { messageOf } from "../../model/errors.ts";
 import { type RemoteSettings, troublesOf } from "../../model/sync.ts";
 import type { Engine } from "../core/engine.ts";
 import { purge } from "../maintenance/erase/purge.ts";
+import { warningsOfOtherCheckouts } from "../maintenance/erase/shared-files.ts";
 import { keptRemotes, unkeptRemotes, withCurrentSettings } from "./remotes.ts";
 
 const PATIENCE_MS = 30_000;
@@ -29,27 +30,31 @@ async function spread(engine: Engine, kept: RemoteSettings[]): Promise<string[]>
   });
 }
 
-async function warningsFor(caller: Engine): Promise<string[]> {
+async function warningsFor(caller: Engine, dryRun: boolean): Promise<string[]> {
   const engine = await withCurrentSettings(caller);
   const kept = keptRemotes(engine);
   const unkept = (await unkeptRemotes(engine)).map(byHand);
   if (kept.length === 0) return unkept;
   // A request from the network never makes this machine reach out.
   if (engine.remote) return [...kept.map((each) => stillHeld(each, "The next sync erases it.")), ...unkept];
-  return [...(await spread(engine, kept)), ...unkept];
+  return [...(dryRun ? [] : await spread(engine, kept)), ...unkept];
 }
 
 /** For after text was erased here. That is done, so nothing from here on may pass for its failure. */
-export async function eraseFromRemotes(engine: Engine): Promise<string[]> {
+export async function eraseFromRemotes(engine: Engine, dryRun = false): Promise<string[]> {
   // A caller on another machine is told nothing of this one's remotes.
   const config = engine.remote ? engine.remote.homeConfig : engine.config;
   if (!config) return [];
-  return warningsFor(engine.with({ config })).catch((error) => [
+  return warningsFor(engine.with({ config }), dryRun).catch((error) => [
     `The remotes were not synced, and may still hold the text. ${messageOf(error)}`,
   ]);
 }
 
 export async function purgeEverywhere(engine: Engine, input: PurgeInput): Promise<Purged> {
   const purged = await purge(engine, input);
-  return purged.dryRun ? purged : { ...purged, warnings: [...purged.warnings, ...(await eraseFromRemotes(engine))] };
+  const [files, remotes] = [
+    await warningsOfOtherCheckouts(engine, purged),
+    await eraseFromRemotes(engine, purged.dryRun),
+  ];
+  return { ...purged, warnings: [...purged.warnings, ...files, ...remotes] };
 }

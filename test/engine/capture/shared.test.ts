@@ -251,7 +251,9 @@ describe("reading", () => {
     await tenax.forget({ id });
     expect(tenax.notices.pop()).toContain(`${path}. Delete that file`);
     expect(await found(tenax, "vault code")).toEqual([]);
-    expect((await tenax.purge({ id })).warnings.join()).toContain(path);
+    const outside = await open({ home: tenax.home });
+    expect((await outside.purge({ id, dryRun: true })).warnings).toEqual([expect.stringContaining(file)]);
+    expect((await tenax.purge({ id })).warnings).toEqual([expect.stringContaining(path)]);
     expect(await found(tenax, "vault code", { status: "all" })).toEqual([]);
     expect(filesWithCanary(tenax.home)).toEqual([]);
     expect(existsSync(file)).toBe(true);

@@ -83,6 +83,32 @@ async function spread(tenax) {
   return { id, session, others };
 }
 
+describe("purging several memories", () => {
+  it("counts in a dry run just what it then takes, across namespaces, and names those it leaves", async () => {
+    const { tenax, holders } = await store();
+    const { id, others } = await spread(tenax);
+    // The same turns, links and handoffs hold the text of this one too.
+    const global = await tenax.save({ namespace: "global", content: SECRET });
+    const archived = await tenax.save({ namespace: "blog", content: `Ask ${WORD} before publishing` });
+    await tenax.forget({ id: archived.id });
+    const missing = "01ARZ3NDEKTSV4RRFFQ69G5FAV";
+    const ids = [global.id, missing, id, archived.id];
+
+    const preview = await tenax.purge({ ids, dryRun: true });
+    expect(preview.refused).toEqual([{ id: missing, reason: expect.stringContaining("There is no memory") }]);
+    expect(preview.memories).toContainEqual(expect.objectContaining({ id, earlierTexts: 1, isSummary: false }));
+    expect(preview.memories).toContainEqual(expect.objectContaining({ fate: "deleted", isSummary: true }));
+    expect(preview.memories.filter(({ fate }) => fate === "kept")).toEqual([]);
+    const purged = await tenax.purge({ ids });
+    expect([purged.deleted, purged.edited]).toEqual([preview.deleted, preview.edited]);
+    expect(await holders()).toEqual([]);
+    expect(contentsOf(await everyMemory(tenax))).toEqual(expect.arrayContaining(others));
+
+    await expect(tenax.purge({ ids })).rejects.toMatchObject({ code: "not_found" });
+    await expect(tenax.purge({ ids: [] })).rejects.toMatchObject({ code: "invalid_input" });
+  });
+});
+
 describe("purging a memory", () => {
   it("leaves its text nowhere, while another connection is open, and all else as it was", async () => {
     const { tenax, options, holders, databaseUrl } = await store();

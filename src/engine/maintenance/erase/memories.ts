@@ -12,8 +12,8 @@ import { echoesOf, isDistinctive, textsOf, versionsIn, wordingsOf } from "../../
 
 export interface PurgeTarget {
   picks(memory: StoredMemory): boolean;
-  /** Set when it picks just this one, which saves looking for it. */
-  id?: string;
+  /** Set when the memories were named one by one, which saves looking for them. */
+  ids?: string[];
   /** The session that is purged. Other memories lose the sources that came from it. */
   session?: string;
   /** No other memory is touched, and a text that one of them has is not purged. */
@@ -153,7 +153,7 @@ async function sparing(eraser: Eraser, doomed: Map<string, Versions>): Promise<F
  */
 export async function examine(writer: NamespaceWriter, eraser: Eraser, aim: PurgeTarget): Promise<Findings> {
   const doomed = new Map<string, Versions>();
-  for await (const versions of aim.id ? await eraser.versionsOf([aim.id]) : each(eraser))
+  for await (const versions of aim.ids ? await eraser.versionsOf(aim.ids) : each(eraser))
     if (aim.picks(versions.memory) && aim.mayPurge(versions.memory)) doomed.set(versions.memory.id, versions);
   if (aim.sparesOthers) return sparing(eraser, doomed);
 

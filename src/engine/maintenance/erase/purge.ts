@@ -7,11 +7,13 @@ import { MOST_NAMED, type Purged, type PurgeInput, type Traces } from "../../../
 import { messageOf, quote, TenaxError } from "../../../model/errors.ts";
 import { canonicalId, fingerprint } from "../../../model/ids.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import { isItem, isSavedOnPurpose, MEMORY_STATUSES } from "../../../model/memory.ts";
+import { isItem, isSavedOnPurpose, MEMORY_STATUSES, type StoredMemory } from "../../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../../model/namespace.ts";
 import { copyHolds, type SoughtRecords } from "../../../store/copy-contents.ts";
 import type { Wiping } from "../../../store/erasure.ts";
 import type { NamespaceWriter } from "../../../store/store.ts";
+import { inTurn } from "../../../util/async.ts";
+import { grouped } from "../../../util/collections.ts";
 import { authorOf, type Engine } from "../../core/engine.ts";
 import { allNamespaces, existingNamespace, namespaceNamed, target } from "../../core/namespaces.ts";
 import { pagesOf } from "../../core/pages.ts";
@@ -82,12 +84,38 @@ function requirePurgeable(engine: Engine, home: Reached, record: { principal: st
     throw new TenaxError("forbidden", `Only its author, or the owner of ${quote(home.name)}, may purge that.`);
 }
 
-async function chooseMemory(engine: Engine, reference: string): Promise<Choice> {
+function requireWritable({ access }: Reached): void {
+  if (access === "read")
+    throw new TenaxError("forbidden", "You may not write to that namespace. Ask its owner for a grant.");
+}
+
+type Refusal = NonNullable<Purged["refused"]>[number];
+
+async function findPurgeable(engine: Engine, reference: string): Promise<{ home: Reached; memory: StoredMemory }> {
   const { namespace, memory } = await findMemory(engine, reference);
   const home = (await reach(engine, namespace)) as Reached;
   requirePurgeable(engine, home, memory);
-  // Under another key, the same value is another item, and may be another person's.
-  return { home, id: memory.id, picks: () => true, sparesOthers: isItem(memory) };
+  requireWritable(home);
+  return { home, memory };
+}
+
+/** Those that cannot be purged are added to `refused`, unless none can. */
+async function chooseMemories(engine: Engine, references: string[], refused: Refusal[]): Promise<Choice[]> {
+  const choices = new Map<string, Choice>();
+  for (const id of references) {
+    try {
+      const { home, memory } = await findPurgeable(engine, id);
+      // Under another key, the same value is another item, and may be another person's.
+      const sparesOthers = isItem(memory);
+      const key = `${home.id} ${sparesOthers}`;
+      choices.set(key, { home, ids: [...(choices.get(key)?.ids ?? []), memory.id], picks: () => true, sparesOthers });
+    } catch (error) {
+      const isRefusal = error instanceof TenaxError && ["not_found", "forbidden"].includes(error.code);
+      if (!isRefusal || refused.push({ id, reason: error.message }) === references.length) throw error;
+    }
+  }
+  // Items go first, so that none is counted as edited and then as deleted.
+  return [...choices.values()].sort((a, b) => Number(b.sparesOthers) - Number(a.sparesOthers));
 }
 
 /** Turns that were ingested have a session's name, which two namespaces can share, and no record of it. */
@@ -109,11 +137,18 @@ async function chooseSession(engine: Engine, given: string, named: string | unde
   );
 }
 
-async function choose(engine: Engine, { id, session, namespace }: PurgeInput): Promise<Choice> {
-  if (id) return chooseMemory(engine, id);
-  if (session) return chooseSession(engine, session, namespace);
-  const home = await existingNamespace(engine, namespace);
-  return { home, sparesOthers: true, picks: ({ status }) => status === "archived" };
+async function choose(engine: Engine, input: PurgeInput, refused: Refusal[]): Promise<Choice[]> {
+  const { id, ids = id && [id], session, namespace } = input;
+  if (ids) return chooseMemories(engine, ids, refused);
+  const choice: Choice = session
+    ? await chooseSession(engine, session, namespace)
+    : {
+        home: await existingNamespace(engine, namespace),
+        sparesOthers: true,
+        picks: ({ status }) => status === "archived",
+      };
+  requireWritable(choice.home);
+  return [choice];
 }
 
 /** A dry run is the purge itself, rolled back, so the two cannot disagree. */
@@ -149,38 +184,54 @@ async function noteCopies(
         if (!ledger.ids.has(copy.id)) ledger.note(name, copy, "kept");
 }
 
+/** A choice as it applies to one namespace. With `elsewhere`, the memories that were found in another. */
+type Step = Choice & { elsewhere?: Findings };
+
+/** What a choice takes out of the namespaces that are not its own. */
+async function stepsBeyond(engine: Engine, choice: Choice, others: Reached[]): Promise<Step[]> {
+  const { home, session } = choice;
+  if (session) {
+    // What a session taught about the person went to their global namespace.
+    const isRecorded = await engine.store.read(home.id).sessions.byId(session);
+    return others.filter(({ name }) => isRecorded && name === GLOBAL).map((global) => ({ ...choice, home: global }));
+  }
+  if (home.name !== GLOBAL) return [];
+  // A global memory is said, linked and recalled in projects. Only the caller's own words there can be about it.
+  const aim = { ...choice, mayPurge: mayPurgeIn(engine, home) };
+  const elsewhere = await attempt(engine, home, true, async (writer) => examine(writer, await writer.eraser(), aim));
+  return others
+    .filter(({ access }) => access !== "read" && elsewhere.doomed.length > 0)
+    .map((project) => ({ ...choice, home: { ...project, access: "write" }, elsewhere }));
+}
+
 /**
- * Returns the namespaces that it went through. The record's own comes last, so a purge that is cut short can be
- * repeated.
+ * Returns the namespaces that it went through. The records' own come last, so a purge that is cut short can be
+ * repeated. Each has one transaction, in which a step sees what those before it did, even in a dry run.
  */
 async function purgeRecords(
   engine: Engine,
-  { home, ...choice }: Choice,
+  choices: Choice[],
   ledger: PurgeProgress,
   dryRun: boolean,
 ): Promise<Reached[]> {
-  const sweep = (namespace: Reached, aim: Omit<PurgeTarget, "mayPurge">, elsewhere?: Findings): Promise<Findings> =>
-    attempt(engine, namespace, dryRun, (writer) =>
-      sweepNamespace(writer, namespace, { ...aim, mayPurge: mayPurgeIn(engine, namespace) }, ledger, elsewhere),
-    );
-  if (home.access === "read")
-    throw new TenaxError("forbidden", "You may not write to that namespace. Ask its owner for a grant.");
   await engine.queries.flush();
-  const others = (await allNamespaces(engine)).filter(({ id }) => id !== home.id);
-  const swept: Reached[] = [];
-  if (home.name === GLOBAL && !choice.session) {
-    // A global memory is said, linked and recalled in projects. Only the caller's own words there can be about it.
-    const aim = { ...choice, mayPurge: mayPurgeIn(engine, home) };
-    const found = await attempt(engine, home, true, async (writer) => examine(writer, await writer.eraser(), aim));
-    swept.push(...others.filter(({ access }) => access !== "read" && found.doomed.length > 0));
-    for (const project of swept) await sweep({ ...project, access: "write" }, choice, found);
-  } else if (choice.session && (await engine.store.read(home.id).sessions.byId(choice.session))) {
-    // What a session taught about the person went to their global namespace.
-    swept.push(...others.filter(({ name }) => name === GLOBAL));
-    for (const global of swept) await sweep(global, choice);
+  const all = await allNamespaces(engine);
+  const besides = ({ home }: Choice): Reached[] => all.filter(({ id }) => id !== home.id);
+  const beyond = await inTurn(choices, (choice) => stepsBeyond(engine, choice, besides(choice)));
+  const plan = grouped<string, Step>([...beyond.flat(), ...choices].map((step) => [step.home.id, step]));
+  const [swept, findings] = [[] as Reached[], new Map<Step, Findings>()];
+  for (const steps of plan.values()) {
+    const { home } = steps[0] as Step;
+    await attempt(engine, home, dryRun, async (writer) => {
+      for (const step of steps) {
+        const aim = { ...step, mayPurge: mayPurgeIn(engine, step.home) };
+        findings.set(step, await sweepNamespace(writer, home, aim, ledger, step.elsewhere));
+      }
+    });
+    swept.push(home);
   }
-  await noteCopies(engine, others, await sweep(home, choice), ledger);
-  return [...swept, home];
+  for (const choice of choices) await noteCopies(engine, besides(choice), findings.get(choice) as Findings, ledger);
+  return swept;
 }
 
 /** What capture learnt about the person in a project's sessions. What they saved there on purpose stays. */
@@ -251,11 +302,11 @@ export async function wipeFiles(engine: Engine): Promise<Wiping> {
   return { ...files, warnings: [...files.warnings, ...(await purgeFollowers(engine))] };
 }
 
-function requireOneTarget({ id, session, archived, everything, namespace }: PurgeInput): void {
-  if ([id, session, archived, everything].filter(Boolean).length !== 1)
+function requireOneTarget({ id, ids, session, archived, everything, namespace }: PurgeInput): void {
+  if (ids?.length === 0 || [id, ids, session, archived, everything].filter(Boolean).length !== 1)
     throw new TenaxError(
       "invalid_input",
-      "Name one thing to purge: a memory, a session, the archive, or everything in a namespace.",
+      "Name one thing to purge: a memory, a list of them, a session, the archive, or everything in a namespace.",
     );
   if (everything && !namespace)
     throw new TenaxError("invalid_input", "Name the namespace to purge. There is no default.");
@@ -265,10 +316,12 @@ export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> 
   requireOneTarget(input);
   const { dryRun = false, everything } = input;
   const ledger = new PurgeProgress();
-  const choice = everything ? undefined : await choose(engine, input);
+  const refused: Refusal[] = [];
+  const choices = everything ? [] : await choose(engine, input, refused);
+  const [choice] = choices;
   const home = choice?.home ?? (await existingNamespace(engine, input.namespace));
   if (choice) {
-    const swept = await purgeRecords(engine, choice, ledger, dryRun);
+    const swept = await purgeRecords(engine, choices, ledger, dryRun);
     if (!dryRun && ledger.ids.size > 0) await clearUp(engine, swept, ledger);
   } else {
     requireOwner(home);
@@ -279,16 +332,19 @@ export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> 
     if (!dryRun) await removeNamespace(engine, home, (writer) => tombstoneEverything(writer, home));
   }
   const wiping = dryRun ? { wiped: false, warnings: [] } : await wipeFiles(engine);
-  if (!dryRun && ledger.edited.memories > 0) void engine.embeddings.fillInBackground(home.id);
-  const { backups, warnings } = engine.remote
-    ? { backups: [], warnings: [SERVER_BACKUPS] }
-    : await backupsHolding(engine, home, choice && ledger.traces);
+  if (!dryRun && ledger.edited.memories > 0)
+    for (const each of choice ? choices : [{ home }]) void engine.embeddings.fillInBackground(each.home.id);
+  const config = engine.remote ? engine.remote.homeConfig : engine.config;
+  const { backups, warnings } = config
+    ? await backupsHolding(engine.with({ config }), home, choice && ledger.traces)
+    : { backups: [], warnings: [SERVER_BACKUPS] };
   return {
     dryRun,
     namespace: home.name,
     deleted: ledger.deleted,
     edited: ledger.edited,
-    memories: ledger.named.map(({ abstract, ...named }) => (dryRun ? { ...named, abstract } : named)),
+    memories: dryRun ? ledger.named : ledger.named.map(({ id, namespace, fate }) => ({ id, namespace, fate })),
+    ...(input.ids && { refused }),
     ...(dryRun && { turns: ledger.turns, traces: ledger.traces }),
     backups,
     wiped: wiping.wiped,
@@ -315,9 +371,10 @@ async function purgePrivateCopies(engine: Engine, { localName }: Team, texts: st
 /** The server purges its store. The local state is cleared here, by the traces that a dry run reports. */
 export async function purgeOnServer(engine: Engine, team: Team, input: PurgeInput): Promise<Purged> {
   if (input.dryRun) return team.call("purge", input);
-  const { traces, namespace } = await team.call<Required<Purged>>("purge", { ...input, dryRun: true });
+  const { traces, namespace, memories } = await team.call<Required<Purged>>("purge", { ...input, dryRun: true });
   const isWhole = Boolean(input.everything);
   const names = [namespace, ...(isWhole && input.namespace ? [input.namespace] : [])];
+  if (input.ids) names.push(...memories.flatMap((memory) => (memory.fate === "kept" ? [] : memory.namespace)));
   const clear = (): Promise<void> => clearMachine(engine, { ...traces, names, isWhole });
   const result = await team.call<Purged>("purge", input).catch(async (error) => {
     // The purge may have succeeded with only its answer lost, and then the traces cannot be asked for again.

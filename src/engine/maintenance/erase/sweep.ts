@@ -47,9 +47,10 @@ export class PurgeProgress {
   readonly vanishedTerms = new Set<string>();
   readonly #fates = { deleted: 0, edited: 0, kept: 0 };
 
-  note(namespace: string, memory: StoredMemory, fate: Named["fate"]): void {
+  note(namespace: string, memory: StoredMemory, fate: Named["fate"], details?: Partial<Named>): void {
+    if (fate === "kept" && this.named.some(({ id, fate }) => id === memory.id && fate === "kept")) return;
     if (++this.#fates[fate] <= MOST_NAMED)
-      this.named.push({ id: memory.id, namespace, fate, abstract: tiersOf(memory).abstract });
+      this.named.push({ id: memory.id, namespace, fate, abstract: tiersOf(memory).abstract, ...details });
     if (fate === "kept") return;
     this[fate].memories++;
     this.ids.add(memory.id);
@@ -124,7 +125,10 @@ async function sweepMemories(sweep: Sweep): Promise<void> {
     hear(sweep, lost);
   }
   await eraser.removeMemories(doomed.map(({ memory }) => memory));
-  for (const { memory } of doomed) ledger.note(namespace.name, memory, "deleted");
+  for (const versions of doomed) {
+    const earlierTexts = new Set(versionsIn(versions).map(({ content }) => content)).size - 1;
+    ledger.note(namespace.name, versions.memory, "deleted", { earlierTexts, isSummary: isSummary(versions.memory) });
+  }
   for (const memory of kept) ledger.note(namespace.name, memory, "kept");
   const tombstoneTexts = doomed.flatMap(tombstoneTextsOf).filter((text) => !spared.has(hashOf(text)));
   await addTombstones(writer, namespace, "memory", tombstoneTexts);
@@ -144,7 +148,7 @@ async function doomedTurns({ writer, eraser, aim, found, quotes }: Sweep): Promi
     session === aim.session || sources.has(id) || short.has(hashOf(content)) || quotes.areIn(content);
   const doomed = new Map<string, Turn>();
   // A later session was given the memory, and its agent may have said it again.
-  const isEcho = echoTest(aim.id && !aim.sparesOthers ? found.texts : []);
+  const isEcho = echoTest(aim.ids && !aim.sparesOthers ? found.texts : []);
   for await (const page of eraser.turns())
     for (const turn of page) if (aim.mayPurge(turn) && (holds(turn) || isEcho(turn))) doomed.set(turn.id, turn);
 
