@@ -78,6 +78,9 @@ export const ChangeList = lazy(() =>
 );
 export type ChangeList = z.output<typeof ChangeList>;
 
+/** Why the event stream tells a client to drop what it has read: less access, a removal, or a record made private. */
+export type ResetReason = "access" | "erased" | "hidden";
+
 export const History = lazy(() =>
   z.object({
     id: z.string(),

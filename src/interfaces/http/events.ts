@@ -2,12 +2,14 @@
 import { setTimeout } from "node:timers/promises";
 import type { Handler } from "hono";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
+import { erases, type Followed, Withdrawals } from "../../engine/admin/withdrawals.ts";
+import { engineFor } from "../../engine/core/callers.ts";
 import type { Engine } from "../../engine/core/engine.ts";
-import type { ChangeList } from "../../model/change.ts";
+import type { ChangeList, ResetReason } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import type { Tenax } from "../../operations/client.ts";
 import { problemOf, statusOf } from "../../operations/http/errors.ts";
-import type { Native } from "../../operations/http/request.ts";
+import type { Caller, Native } from "../../operations/http/request.ts";
 import type { AppServices } from "./app.ts";
 import { type Identify, tenaxFor } from "./callers.ts";
 import { faultOf } from "./log.ts";
@@ -21,6 +23,12 @@ const POLL_MS = 500;
 const KEEP_ALIVE_MS = 15_000;
 const MOST_STREAMS = 256;
 export const MOST_STREAMS_EACH = 32;
+
+/** A caller, for running operations and for counting in the store. */
+interface Reader {
+  tenax: Tenax;
+  engine: Engine;
+}
 
 export interface Page {
   changes: (ChangeList["changes"][number] & { namespace: string })[];
@@ -43,6 +51,7 @@ class Feed {
   #told = new Map<string, number>();
   /** The last change read in each namespace, including those hidden from the caller. */
   readonly #looked = new Map<string, number>();
+  readonly #withdrawals = new Withdrawals();
 
   private constructor(server: Engine, only: string | undefined) {
     this.#server = server;
@@ -50,11 +59,15 @@ class Feed {
   }
 
   /** Without a cursor it starts from now. */
-  static async open(server: Engine, tenax: Tenax, namespace?: string, cursor?: string): Promise<Feed> {
+  static async open(server: Engine, { tenax, engine }: Reader, namespace?: string, cursor?: string): Promise<Feed> {
     const feed = new Feed(server, namespace === undefined ? undefined : (await tenax.showNamespace({ namespace })).id);
     const given = cursor === undefined ? undefined : placesIn(cursor);
-    for (const { id } of await feed.#followed(tenax))
+    const followed = await feed.#followed(tenax);
+    feed.#withdrawals.amongNamespaces(followed);
+    for (const { id } of followed) {
       feed.#told.set(id, given ? (given.get(id) ?? 0) : await feed.#headOf(id));
+      await feed.#withdrawals.amongRecords(engine, id);
+    }
     return feed;
   }
 
@@ -62,23 +75,33 @@ class Feed {
     return Array.from(this.#told, ([id, number]) => `${id}:${number}`).join(",") || "start";
   }
 
-  /** At most one page from each namespace. */
-  async *news(tenax: Tenax): AsyncGenerator<Page> {
+  /** At most one page from each namespace, and a reason wherever what the caller has read may no longer be shown. */
+  async *news({ tenax, engine }: Reader): AsyncGenerator<Page | ResetReason> {
     const followed = await this.#followed(tenax);
+    const lost = this.#withdrawals.amongNamespaces(followed);
+    if (lost) yield lost;
     this.#told = new Map(followed.map(({ id }) => [id, this.#told.get(id) ?? 0]));
     for (const { id, name } of followed) {
       const [after = 0, head] = [this.#told.get(id), await this.#headOf(id)];
       // Only an optimisation: everything that is sent is read with the caller's own rights.
       if (head <= (this.#looked.get(id) ?? after)) continue;
-      const { changes, next } = await tenax.listChanges({ namespace: id, after, limit: PAGE });
+      const hidden = await this.#withdrawals.amongRecords(engine, id);
+      const { changes, next } = await tenax.listChanges({ namespace: id, after, limit: PAGE }).catch((error) => {
+        // It went out of reach after it was listed, which the next poll reports.
+        if (statusOf(error) !== 404) throw error;
+        return { changes: [], next: after };
+      });
       this.#told.set(id, changes.at(-1)?.number ?? after);
       this.#looked.set(id, next ?? head);
       if (changes.length > 0)
         yield { changes: changes.map((change) => ({ namespace: name, ...change })), cursor: this.cursor };
+      // A lowered grant hides the team's memories too, and was reported as what it is.
+      const reason = changes.some(erases) ? "erased" : !lost && hidden;
+      if (reason) yield reason;
     }
   }
 
-  async #followed(tenax: Tenax): Promise<{ id: string; name: string }[]> {
+  async #followed(tenax: Tenax): Promise<Followed[]> {
     if (this.#only) return [await tenax.showNamespace({ namespace: this.#only })];
     const { namespaces } = await tenax.listNamespaces();
     if (namespaces.length <= MOST_NAMESPACES) return namespaces;
@@ -91,9 +114,14 @@ class Feed {
 }
 
 /** True if there was anything to send. */
-async function sendNews(stream: SSEStreamingApi, feed: Feed, tenax: Tenax): Promise<boolean> {
+async function sendNews(stream: SSEStreamingApi, feed: Feed, reader: Reader): Promise<boolean> {
   let hasSent = false;
-  for await (const { changes, cursor } of feed.news(tenax)) {
+  for await (const news of feed.news(reader)) {
+    if (typeof news === "string") {
+      await stream.writeSSE({ event: "reset", data: JSON.stringify({ reason: news }) });
+      continue;
+    }
+    const { changes, cursor } = news;
     for (const change of changes) {
       const id = change === changes.at(-1) ? cursor : undefined;
       await stream.writeSSE({ event: "change", data: JSON.stringify(change), id });
@@ -106,14 +134,14 @@ async function sendNews(stream: SSEStreamingApi, feed: Feed, tenax: Tenax): Prom
 async function follow(
   stream: SSEStreamingApi,
   feed: Feed,
-  caller: () => Promise<Tenax>,
+  caller: () => Promise<Reader>,
   stopping: AbortSignal,
 ): Promise<void> {
   await stream.writeSSE({ event: "ready", data: "{}", id: feed.cursor });
   let keptAliveAt = performance.now();
   while (!stream.aborted && !stopping.aborted) {
     const hasSent = await caller()
-      .then((tenax) => sendNews(stream, feed, tenax))
+      .then((reader) => sendNews(stream, feed, reader))
       .catch((error) => {
         // The stream stays open while the database is unavailable.
         if (statusOf(error) !== 503) throw error;
@@ -128,16 +156,20 @@ async function follow(
 
 export function events({ engine, tasks, log, metrics, stopping }: AppServices, identify: Identify): Handler<Native> {
   const takePlace = places("event streams", MOST_STREAMS_EACH, MOST_STREAMS);
+  const readerFor = (caller: Caller): Reader => ({
+    tenax: tenaxFor(tasks, caller),
+    engine: engineFor(engine, caller.identity, caller.context),
+  });
 
   return async (c) => {
     const { identity, context } = c.var.caller;
     const cursor = c.req.header("Last-Event-ID") || c.req.query("after");
-    const feed = await Feed.open(engine, c.var.tenax, c.req.query("namespace"), cursor);
+    const feed = await Feed.open(engine, readerFor(c.var.caller), c.req.query("namespace"), cursor);
     // Nobody would ever read this stream, or cancel it.
     if (c.req.method === "HEAD") return c.body(null, 200, { "Content-Type": "text/event-stream" });
     const leave = takePlace(identity.principal);
     // The token is checked again each time the log is polled.
-    const caller = async (): Promise<Tenax> => tenaxFor(tasks, { identity: await identify(c), context });
+    const caller = async (): Promise<Reader> => readerFor({ identity: await identify(c), context });
     c.header("X-Accel-Buffering", "no");
     metrics.streams.inc();
     return streamSSE(c, async (stream) => {

@@ -51,6 +51,38 @@ it("tells of another server's writes, only those that the caller may see, and re
   expect(resumed.added().map(({ recordId }) => recordId)).toEqual([missed.id]);
 });
 
+it("says when what the caller has read may no longer be shown, and nothing of what they never saw", async () => {
+  const server = await listeningServer();
+  const ana = await open({ home: server.home, namespace: "shop" });
+  const save = async (content: string, visibility: "public" | "team" | "private") =>
+    (await ana.save({ content, visibility })).id;
+  const [open1, open2] = [await save("Deploys use staging.", "public"), await save("The pool is 40.", "public")];
+  const [team, secret] = [await save("Ops has the pager.", "team"), await save("I dislike the logo.", "private")];
+  await ana.ingest({ session: "s", turns: [{ ref: "1", speaker: "Ana", content: "Hello." }] });
+  await ana.shareTranscript({ session: "s" });
+  await ana.grant({ namespace: "shop", principal: "bo", permission: "write" });
+  const stream = await listen(server.url, await server.token("bo"));
+  const resets = () => stream.data().flatMap(({ reason, number }) => (reason && !number ? [reason] : []));
+
+  await ana.purge({ id: secret });
+  await ana.createNamespace({ name: "zebra" });
+  await ana.deleteNamespace({ namespace: "zebra" });
+  await stream.until(await save("Invoices go out on Fridays.", "public"));
+  const expected: string[] = [];
+  for (const [reason, withdraw] of [
+    ["erased", () => ana.purge({ id: open1 })],
+    ["hidden", () => ana.update({ id: open2, visibility: "private" })],
+    ["hidden", () => ana.shareTranscript({ session: "s", shared: false })],
+    ["hidden", () => ana.purge({ id: team })],
+    ["access", () => ana.revoke({ namespace: "shop", principal: "bo", permission: "write" })],
+    ["access", () => ana.deleteNamespace({ namespace: "shop", force: true })],
+  ] as const) {
+    await withdraw();
+    expected.push(reason);
+    await expect.poll(resets, { timeout: PATIENCE }).toEqual(expected);
+  }
+});
+
 it("replays a long log from its start, whole and in order", async () => {
   const server = await listeningServer();
   const token = await server.token("ana");

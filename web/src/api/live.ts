@@ -1,10 +1,15 @@
 // Follows the server's changes. EventSource cannot send a token, so the stream is read through fetch.
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useState, useSyncExternalStore } from "react";
-import { request } from "./client.ts";
+import type { ResetReason } from "../../../src/model/change.ts";
+import { dropAll, dropUnused } from "./cache.ts";
+import { ApiError, request } from "./client.ts";
 import { queries } from "./hooks.ts";
+import { useToken } from "./token.ts";
 
 const RETRY_MS = 2000;
+/** How often a page whose stream is refused, as past a limit, checks what it shows. */
+const POLL_MS = 8000;
 /** A burst of changes, such as an import, refreshes the page no more often than this. */
 const REFRESH_MS = 700;
 
@@ -17,27 +22,52 @@ function refreshSoon(): void {
     // An answer that is under way may be from before the change.
     if (queries.isFetching() > 0) return void setTimeout(refresh, REFRESH_MS / 4);
     [isScheduled, refreshedAt] = [false, Date.now()];
+    dropUnused();
     void queries.invalidateQueries();
   };
   // A delay is cut to 32 bits, which can turn a very negative one into weeks.
   setTimeout(refresh, Math.max(0, refreshedAt + REFRESH_MS - Date.now()));
 }
 
-async function follow(signal: AbortSignal, onState: (isLive: boolean) => void): Promise<void> {
-  while (!signal.aborted) {
-    try {
-      const { body } = await request("/v1/events", { signal });
-      const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
-      for (let read = await events?.read(); read && !read.done; read = await events?.read()) {
-        if (read.value.event === "ready") onState(true);
-        // Refresh on "ready" too, for changes from before the stream started.
-        refreshSoon();
-      }
-    } catch {
-      // Ignored: other requests show the server's errors.
+export interface Reset {
+  reason: ResetReason;
+}
+
+export interface Live {
+  /** Undefined until it is known. */
+  isLive?: boolean;
+  /** The latest that changed what was on the screen. */
+  reset?: Reset;
+}
+
+type Report = (changes: Live) => void;
+
+async function listen(signal: AbortSignal, report: Report): Promise<void> {
+  const { body } = await request("/v1/events", { signal });
+  const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
+  for (let read = await events?.read(); read && !read.done; read = await events?.read()) {
+    const { event, data } = read.value;
+    if (event === "change") refreshSoon();
+    else if (event === "reset") {
+      // Awaited, so that a burst of them never keeps cancelling the new answers.
+      if (await dropAll()) report({ reset: JSON.parse(data) });
+    } else {
+      report({ isLive: event === "ready" });
+      // Anything may have been withdrawn before the stream was ready, or be the cause of its error.
+      await dropAll();
     }
-    if (!signal.aborted) onState(false);
-    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+  }
+}
+
+async function follow(signal: AbortSignal, report: Report): Promise<void> {
+  while (!signal.aborted) {
+    // Other requests show the server's errors.
+    const failure: unknown = await listen(signal, report).catch((error) => error);
+    if (signal.aborted) return;
+    report({ isLive: false });
+    const isRefused = failure instanceof ApiError && failure.status >= 400 && failure.status < 500;
+    if (isRefused) await dropAll();
+    await new Promise((resume) => setTimeout(resume, isRefused ? POLL_MS : RETRY_MS));
   }
 }
 
@@ -46,14 +76,16 @@ function onVisibility(listener: () => void): () => void {
   return () => document.removeEventListener("visibilitychange", listener);
 }
 
-/** Undefined until it is known. A hidden tab disconnects, since a browser gives one server only six connections. */
-export function useLive(): boolean | undefined {
-  const [isLive, setLive] = useState<boolean>();
+/** A hidden tab disconnects, since a browser gives one server only six connections. */
+export function useLive(): Live {
+  const [[live, setLive], token] = [useState<Live>({}), useToken()];
   const isHidden = useSyncExternalStore(onVisibility, () => document.hidden);
   useEffect(() => {
     const stop = new AbortController();
-    if (!isHidden) void follow(stop.signal, setLive);
+    const report: Report = (changes) => setLive((before) => ({ ...before, ...changes }));
+    report({ isLive: undefined });
+    if (!isHidden) void follow(stop.signal, report);
     return () => stop.abort();
-  }, [isHidden]);
-  return isLive;
+  }, [isHidden, token]);
+  return live;
 }

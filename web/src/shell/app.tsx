@@ -2,6 +2,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, Suspense } from "react";
 import { Link, Route, Router, Switch, useLocation } from "wouter";
 import { queries } from "../api/hooks.ts";
+import { useLive } from "../api/live.ts";
 import { Page } from "../ui/layout.tsx";
 import { Boundary, Empty, Loading } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
@@ -9,17 +10,20 @@ import { BASE, useParams } from "./address.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { SignedIn } from "./sign-in.tsx";
 import { Inspector, VIEWS } from "./views.ts";
+import { Withdrawn } from "./withdrawn.tsx";
 
 function Workspace(): ReactNode {
   const [[path], [params, setParams]] = [useLocation(), useParams()];
   const memory = params.get("memory");
+  const { isLive, reset } = useLive();
   return (
     <div className="workspace">
       <a className="skip-link" href="#view">
         Skip to the content
       </a>
-      <Sidebar />
+      <Sidebar isLive={isLive} />
       <main id="view" tabIndex={-1}>
+        <Withdrawn reset={reset} />
         <Boundary key={path}>
           <Suspense
             fallback={

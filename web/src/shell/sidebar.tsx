@@ -2,7 +2,7 @@ import { LogOut, Monitor, Moon, Sun } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import { useRead } from "../api/hooks.ts";
-import { useLive } from "../api/live.ts";
+import type { Live } from "../api/live.ts";
 import { IconButton } from "../ui/controls.tsx";
 import { useHref, useScope } from "./address.ts";
 import { signOut } from "./sign-in.tsx";
@@ -29,8 +29,8 @@ function ProjectPicker(): ReactNode {
   );
 }
 
-function Footer(): ReactNode {
-  const [isLive, theme] = [useLive(), useTheme()];
+function Footer({ isLive }: Live): ReactNode {
+  const theme = useTheme();
   const principal = useRead("whoAmI", {}).data?.principal;
   const next = THEMES[(THEMES.indexOf(theme) + 1) % THEMES.length] as Theme;
   return (
@@ -48,7 +48,7 @@ function Footer(): ReactNode {
   );
 }
 
-export function Sidebar(): ReactNode {
+export function Sidebar({ isLive }: Live): ReactNode {
   const [[path], href] = [useLocation(), useHref()];
   const open = useRead("conflictStats", useScope().selection).data?.open;
   const views = useRef<HTMLElement>(null);
@@ -76,7 +76,7 @@ export function Sidebar(): ReactNode {
           </Link>
         ))}
       </nav>
-      <Footer />
+      <Footer isLive={isLive} />
     </header>
   );
 }

@@ -4,6 +4,7 @@ import { CircleDashed, type LucideIcon, TriangleAlert } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { messageOf } from "../../../src/model/errors.ts";
 import { Button } from "./controls.tsx";
+import { Message } from "./message.tsx";
 
 interface EmptyProps {
   title: string;
@@ -36,7 +37,9 @@ export function Failure({ error, retry }: { error: unknown; retry(): unknown }):
   return (
     <div role="alert">
       <Empty title="That did not load" icon={TriangleAlert}>
-        <p>{messageOf(error)}</p>
+        <p>
+          <Message text={messageOf(error)} />
+        </p>
         <Button onClick={() => retry()}>Try again</Button>
       </Empty>
     </div>

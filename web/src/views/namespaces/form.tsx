@@ -2,6 +2,7 @@ import { type FormEvent, type ReactNode, useState } from "react";
 import { messageOf } from "../../../../src/model/errors.ts";
 import { queries } from "../../api/hooks.ts";
 import { Button } from "../../ui/controls.tsx";
+import { Message } from "../../ui/message.tsx";
 
 interface FormProps {
   /** What its button says. */
@@ -30,7 +31,7 @@ export function Form({ verb, kind = "primary", isReady = true, onSubmit, onCance
       {children}
       {refusal && (
         <p className="danger text" role="alert">
-          {refusal}
+          <Message text={refusal} />
         </p>
       )}
       <div className="row namespaces-buttons">
