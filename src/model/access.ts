@@ -40,6 +40,14 @@ export interface Rights {
   namespaces?: string[];
   /** Signed in by a link of `tenax ui`, and so the user whose machine this is. They may see its hooks and checkouts. */
   isAtHome?: boolean;
+  /** Where such a caller ran `tenax ui`. */
+  workplace?: Workplace;
+}
+
+export interface Workplace {
+  folder: string;
+  /** The namespace that the settings or the environment named there. */
+  namespace?: string;
 }
 
 /** A caller's identity and rights, from its token or from having none. */

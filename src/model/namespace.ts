@@ -138,3 +138,11 @@ export const Rule = lazy(() =>
     .check(z.refine(({ path, remote }) => !path !== !remote, "must have either a path or a remote")),
 );
 export type Rule = z.output<typeof Rule>;
+
+export const CurrentProject = lazy(() =>
+  z.object({
+    /** Null outside any project. It may not be in the store yet. */
+    name: z.nullable(z.string()),
+  }),
+);
+export type CurrentProject = z.output<typeof CurrentProject>;

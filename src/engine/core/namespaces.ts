@@ -8,6 +8,7 @@ import { authorOf, type Engine } from "./engine.ts";
 import { type Location, locateProject } from "./locate.ts";
 import { namesakeNotice, type Reached, reach, reachable, reachByName, requireCreatable } from "./reach.ts";
 import { underRules } from "./rules.ts";
+import { locateWorkplace } from "./workplace.ts";
 
 export const namespaceNamed = reachByName;
 
@@ -27,6 +28,9 @@ export async function target(engine: Engine, given: string | undefined, toWrite 
   const project = named === undefined ? await locateProject(engine, toWrite) : undefined;
   const name = named ?? GLOBAL;
   if (project) return project;
+  // A page names its project. Its first write must bind the folder too, or a command run there might make another.
+  const own = toWrite && engine.rights.workplace ? await locateWorkplace(engine, true) : undefined;
+  if (own?.checkout && own.name === name) return own;
   const namespace = await namespaceNamed(engine, name, toWrite);
   return { name: namespace?.name ?? name, namespace };
 }

@@ -58,10 +58,6 @@ async function homeOf(
   return { server, here };
 }
 
-export async function serverFor(engine: Engine): Promise<ServerSettings | undefined> {
-  return (await homeOf(engine))?.server;
-}
-
 /** `named` is the namespace that the call names, if any. */
 export async function teamOf(engine: Engine, named?: string, operation?: string): Promise<Team | undefined> {
   const { config, rights, readOnly, hasDeadline } = engine;

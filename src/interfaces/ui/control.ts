@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { serverFor } from "../../engine/core/team.ts";
+import { teamOf } from "../../engine/core/team.ts";
+import { locateWorkplace } from "../../engine/core/workplace.ts";
 import { TenaxError } from "../../model/errors.ts";
 import * as field from "../../model/fields.ts";
 import { openEngine } from "../../operations/invoke.ts";
@@ -41,8 +42,16 @@ export function openLink(home: string, link: string): Promise<boolean> {
 export async function teamDashboard({ servers }: Config): Promise<string | undefined> {
   if (servers.length === 0) return undefined;
   const engine = await openEngine({ readOnly: true, embedder: "none" });
-  const server = await serverFor(engine).finally(engine.close);
-  return server && `${baseOf(server.url).href.replace(/\/$/, "")}/dashboard/`;
+  try {
+    const team = await teamOf(engine);
+    if (!team) return undefined;
+    const fragment = (await locateWorkplace(engine, false))
+      ? `#${new URLSearchParams({ project: team.namespace })}`
+      : "";
+    return `${baseOf(team.url).href.replace(/\/$/, "")}/dashboard/${fragment}`;
+  } finally {
+    await engine.close();
+  }
 }
 
 /** Returns whether one was running. It never stops a server that `tenax serve` started. */

@@ -20,7 +20,14 @@ import {
   WhoAmI,
 } from "../../model/access.ts";
 import { NoInput } from "../../model/fields.ts";
-import { AddProjectInput, NamespaceInput, Project, ProjectList, RenameProjectInput } from "../../model/namespace.ts";
+import {
+  AddProjectInput,
+  CurrentProject,
+  NamespaceInput,
+  Project,
+  ProjectList,
+  RenameProjectInput,
+} from "../../model/namespace.ts";
 import { onDemand, operation } from "../operation.ts";
 
 const sharing = () => import("../../engine/admin/sharing.ts");
@@ -133,6 +140,13 @@ export const accessOperations = {
 };
 
 export const projectOperations = {
+  currentProject: operation({
+    summary: "Name the project that the caller works in, without creating it.",
+    permission: "read",
+    input: NoInput,
+    output: CurrentProject,
+    run: onDemand(() => import("../../engine/core/workplace.ts"), "currentProject"),
+  }),
   addProject: operation({
     summary: "Add a project or change its details, and bind a folder to it.",
     permission: "write",

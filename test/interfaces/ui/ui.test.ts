@@ -10,7 +10,7 @@ import { connect } from "../../../src/index.ts";
 import { announcements } from "../../../src/interfaces/http/announcements.ts";
 import { LOCK } from "../../../src/interfaces/ui/control.ts";
 import { isLocked } from "../../../src/providers/system/lock.ts";
-import { sandbox } from "../../support/helpers.ts";
+import { repository, sandbox } from "../../support/helpers.ts";
 import { serverProcess } from "../../support/server.ts";
 
 const PATIENT = { timeout: 20_000 };
@@ -34,7 +34,7 @@ function machine(settings = {}) {
 }
 
 async function follow(link: string) {
-  const body = JSON.stringify({ code: link.split("#code=")[1] });
+  const body = JSON.stringify({ code: new URLSearchParams(new URL(link).hash.slice(1)).get("code") });
   const sent = { method: "POST", body, headers: { "Content-Type": "application/json" } };
   const { token } = await (await fetch(`${originOf(link)}/v1/sign-in`, sent)).json();
   const client = connect({ url: originOf(link), token, retries: 0 });
@@ -61,6 +61,38 @@ it("starts one server for commands at once, opens it by a private page, and come
   expect([again.server, originOf(again.url)]).toEqual(["started", originOf(first.url)]);
   expect((await client.whoAmI()).principal).toBe("local");
   expect([await json(["ui", "--stop"]), isServing()]).toEqual([{ stopped: true }, false]);
+});
+
+it("tells each page the project where it was opened, and binds that folder at the page's first write", async () => {
+  const { json, folder, env } = machine();
+  const [first, second] = ["a", "b"].map((parent) => repository(join(folder, parent, "shop")));
+  const pageIn = async (cwd: string, token?: string) => {
+    const { origin, hash } = new URL((await json(["ui", "--no-open"], { cwd })).url);
+    const link = Object.fromEntries(new URLSearchParams(hash.slice(1)));
+    const post = async (route: string, body = {}) => {
+      const headers = { Authorization: `Bearer ${token}`, "Tenax-Workplace": link.workplace };
+      const sent = {
+        method: "POST",
+        body: JSON.stringify(body),
+        headers: { ...headers, "Content-Type": "application/json" },
+      };
+      return (await fetch(`${origin}/v1/${route}`, sent)).json();
+    };
+    token ??= (await post("sign-in", { code: link.code })).token;
+    return { post, project: async () => (await post("current-project")).name };
+  };
+  await json(["ui", "--no-open", "--port", "0"]);
+  const [one, other, atHome] = [await pageIn(first), await pageIn(second), await pageIn(env.HOME)];
+  expect([await one.project(), await other.project(), await atHome.project()]).toEqual(["shop", "shop", null]);
+  expect((await one.post("list-namespaces")).namespaces).toEqual([]);
+
+  const { id } = await other.post("save", { namespace: "shop", content: "We deploy on Tuesdays" });
+  expect([await one.project(), await other.project()]).toEqual(["a-shop", "shop"]);
+  expect((await json(["list"], { cwd: second })).memories).toMatchObject([{ id }]);
+  expect((await json(["list"], { cwd: first })).memories).toEqual([]);
+
+  const { token } = await one.post("create-token", { user: "local", admin: true });
+  expect(await (await pageIn(first, token)).project()).toBeNull();
 });
 
 it("gives no link to another program on its port, and stops when idle", async () => {
