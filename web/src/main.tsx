@@ -3,6 +3,8 @@ import "./styles/index.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./shell/app.tsx";
 import { applyTheme, storedTheme } from "./shell/theme.ts";
+import { guardGestures } from "./ui/gestures.ts";
 
+guardGestures();
 applyTheme(storedTheme());
 createRoot(document.getElementById("root") as HTMLElement).render(<App />);

@@ -1,6 +1,6 @@
 // Every request to the server goes through here. Names and types come from the operations table.
 
-import { plainRoute } from "../../../src/model/routes.ts";
+import { IDEMPOTENCY_HEADER, plainRoute } from "../../../src/model/routes.ts";
 import type { Input, Output } from "../../../src/operations/client.ts";
 import type { OperationName } from "../../../src/operations/table.ts";
 import { storedToken, storeToken } from "./token.ts";
@@ -16,6 +16,10 @@ export class ApiError extends Error {
     this.status = status;
   }
 }
+
+/** Whether trying again may help. */
+export const isPassing = (error: unknown): boolean =>
+  error instanceof ApiError && (error.status === 0 || error.status === 429 || error.status >= 500);
 
 export interface RequestOptions {
   body?: object;
@@ -40,10 +44,46 @@ export async function request(path: string, options: RequestOptions = {}): Promi
   throw new ApiError(response.status, problem.error ?? `The server answered with status ${response.status}.`);
 }
 
-export async function call<Name extends OperationName>(
+async function send<Result>(name: OperationName, input: unknown, options: RequestOptions): Promise<Result> {
+  return (await request(plainRoute(name).path, { ...options, body: input as object })).json();
+}
+
+/** The server, or a proxy before it, gave no answer. */
+const UNANSWERED = [0, 502, 504];
+
+/** The writes that are under way, and those that would be the same write if they were sent again. */
+const writes = new Map<string, { name: OperationName; key: string; answer?: Promise<unknown> }>();
+
+/** A write whose answer was lost keeps its idempotency key, so trying again fetches that answer. */
+function sendOnce(name: OperationName, input: unknown): Promise<unknown> {
+  const id = JSON.stringify([storedToken(), name, input]);
+  // `randomUUID` is missing on a page that is served over plain HTTP.
+  const write = writes.get(id) ?? { name, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  writes.set(id, write);
+  write.answer ??= send(name, input, { headers: { [IDEMPOTENCY_HEADER]: write.key } }).then(
+    (result) => {
+      write.answer = undefined;
+      // From now on the same input is a new wish, unless it is an undo, which names the one write that it is for.
+      for (const [other, { name, answer }] of writes) if (!answer && name !== "undo") writes.delete(other);
+      return result;
+    },
+    (error) => {
+      write.answer = undefined;
+      if (error instanceof ApiError && !UNANSWERED.includes(error.status)) {
+        if (!isPassing(error)) writes.delete(id);
+        throw error;
+      }
+      throw new ApiError(0, "The server did not answer, so this may or may not have been done. Try again.");
+    },
+  );
+  return write.answer;
+}
+
+/** A read passes `options`. Without them it is a write, and joins an equal one that is under way. */
+export function call<Name extends OperationName>(
   name: Name,
   input: Input<Name>,
   options?: Pick<RequestOptions, "signal" | "token">,
 ): Promise<Output<Name>> {
-  return (await request(plainRoute(name).path, { ...options, body: input as object })).json();
+  return options ? send(name, input, options) : (sendOnce(name, input) as Promise<Output<Name>>);
 }

@@ -1,9 +1,7 @@
 import { keepPreviousData, QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { messageOf } from "../../../src/model/errors.ts";
-import { toast } from "../ui/toasts.tsx";
-import { ApiError, call, type Input, type OperationName, type Output } from "./client.ts";
-
-const isPassing = (error: Error): boolean => error instanceof ApiError && (error.status === 0 || error.status >= 500);
+import { dismiss, toast } from "../ui/toasts.tsx";
+import { ApiError, call, type Input, isPassing, type OperationName, type Output } from "./client.ts";
 
 /** The event stream invalidates queries, so they seldom need to expire by time. */
 export const queries = new QueryClient({
@@ -38,24 +36,51 @@ export function useRead<Name extends OperationName>(
 export interface Outcome<Result> {
   /** What the toast says. */
   done?: string | ((result: Result) => string);
-  /** Gives the toast an Undo button. */
+  /** Gives the toast an Undo button. It may run again after a failure. A string that it returns replaces "Undone." */
   undo?(result: Result): Promise<unknown>;
 }
 
 /** Runs a write, says how it went, and refreshes the page. Undefined when it failed. */
 export async function act<Result>(
   work: () => Promise<Result>,
-  { done, undo }: Outcome<Result> = {},
+  outcome: Outcome<Result> = {},
 ): Promise<Result | undefined> {
+  const { done, undo } = outcome;
   try {
     const result = await work();
-    const takeBack = undo && (() => void act(() => undo(result), { done: "Undone." }));
-    if (done) toast({ text: typeof done === "string" ? done : done(result), undo: takeBack });
+    const undoing = undo && (() => void takeBack(() => undo(result)));
+    if (done) toast({ text: typeof done === "string" ? done : done(result), undo: undoing });
     return result;
   } catch (error) {
-    toast({ text: messageOf(error), isError: true });
+    const retry = isPassing(error) ? () => void act(work, outcome) : undefined;
+    toast({ text: messageOf(error), isError: true, retry });
     return undefined;
   } finally {
     void queries.invalidateQueries();
   }
+}
+
+/** Runs an Undo. One that may work the next time stays on offer. */
+export async function takeBack(undo: () => Promise<unknown>): Promise<void> {
+  dismiss(({ about }) => about === undo);
+  try {
+    const said = await undo();
+    toast({ text: typeof said === "string" ? said : "Undone." });
+  } catch (error) {
+    const again = isPassing(error) && { undo: () => void takeBack(undo), about: undo, stays: true };
+    toast({ text: messageOf(error), isError: true, ...again });
+  } finally {
+    void queries.invalidateQueries();
+  }
+}
+
+/** The server did it before, and no longer has its answer. */
+const APPLIED_ALREADY = 410;
+
+/** An `undo` for `act`, from what an operation says of how to take it back. */
+export async function undoWrites(writes: readonly Input<"undo">[]): Promise<void> {
+  for (const write of writes)
+    await call("undo", write).catch((error) => {
+      if (!(error instanceof ApiError && error.status === APPLIED_ALREADY)) throw error;
+    });
 }

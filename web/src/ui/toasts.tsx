@@ -1,15 +1,21 @@
+import { X } from "lucide-react";
 import { type ReactNode, useEffect, useId, useSyncExternalStore } from "react";
-import { Button } from "./controls.tsx";
+import { Button, IconButton } from "./controls.tsx";
 
 export interface Toast {
   text: string;
   isError?: boolean;
+  /** Neither time nor another toast takes it away. */
+  stays?: boolean;
+  /** Lets its sender find it again, to dismiss it. */
+  about?: unknown;
   undo?(): void;
+  retry?(): void;
 }
 
 const SHOWN_MS = 10_000;
 
-let state: { shown?: Toast; outlets: string[] } = { outlets: [] };
+let state: { shown: Toast[]; outlets: string[] } = { shown: [], outlets: [] };
 const listeners = new Set<() => void>();
 
 function change(changes: Partial<typeof state>): void {
@@ -22,17 +28,25 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
-/** Replaces the previous toast. */
-export function toast(shown: Toast): void {
-  change({ shown });
-  setTimeout(() => state.shown === shown && change({ shown: undefined }), SHOWN_MS);
+export function dismiss(isIt: (toast: Toast) => boolean): void {
+  change({ shown: state.shown.filter((each) => !isIt(each)) });
 }
 
-/** Does what the toast's Undo button would. */
+/** Replaces the previous toast, except that an error leaves an Undo in place. */
+export function toast(added: Toast): void {
+  change({ shown: [...state.shown.filter(({ stays, undo }) => stays || (added.isError && undo)), added] });
+  if (!added.stays) setTimeout(() => dismiss((each) => each === added), SHOWN_MS);
+}
+
+function close(closed: Toast, then?: () => void): void {
+  dismiss((each) => each === closed);
+  then?.();
+}
+
+/** Does what the latest Undo button would. */
 export function undoLatest(): void {
-  const undo = state.shown?.undo;
-  if (undo) change({ shown: undefined });
-  undo?.();
+  const latest = state.shown.findLast(({ undo }) => undo);
+  if (latest) close(latest, latest.undo);
 }
 
 /**
@@ -46,12 +60,15 @@ export function Toasts(): ReactNode {
   }, [id]);
   return (
     <div className="toasts" aria-live="polite">
-      {shown && outlets.at(-1) === id && (
-        <div className="toast" data-error={shown.isError}>
-          <span>{shown.text}</span>
-          {shown.undo && <Button onClick={undoLatest}>Undo</Button>}
-        </div>
-      )}
+      {outlets.at(-1) === id &&
+        shown.map((each, index) => (
+          <div key={index} className="toast" data-error={each.isError}>
+            <span>{each.text}</span>
+            {each.undo && <Button onClick={() => close(each, each.undo)}>Undo</Button>}
+            {each.retry && <Button onClick={() => close(each, each.retry)}>Try again</Button>}
+            {each.stays && <IconButton icon={X} label="Dismiss" onClick={() => close(each)} />}
+          </div>
+        ))}
     </div>
   );
 }

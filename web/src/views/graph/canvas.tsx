@@ -104,8 +104,13 @@ export function Canvas({ picture, selected, path, onChoose, onToggle }: CanvasPr
         <span className="graph-key" data-kind="entity" /> Entity
         <span className="graph-key" data-kind="memory" /> Memory
         <span className="grow" />
-        <IconButton icon={Minus} label="Zoom out" onClick={() => cy && zoomTo(cy, cy.zoom() / ZOOM.step)} />
-        <IconButton icon={Plus} label="Zoom in" onClick={() => cy && zoomTo(cy, cy.zoom() * ZOOM.step)} />
+        <IconButton
+          icon={Minus}
+          label="Zoom out"
+          data-repeats
+          onClick={() => cy && zoomTo(cy, cy.zoom() / ZOOM.step)}
+        />
+        <IconButton icon={Plus} label="Zoom in" data-repeats onClick={() => cy && zoomTo(cy, cy.zoom() * ZOOM.step)} />
         <IconButton icon={Maximize} label="Fit everything" onClick={() => cy && frame(cy, cy.elements(), 0)} />
       </div>
     </div>

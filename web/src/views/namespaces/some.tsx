@@ -18,7 +18,7 @@ export function Some<Item>({ label, items, children }: SomeProps<Item>): ReactNo
       {items.slice(0, count).map((item) => children(item))}
       {items.length > count && (
         <li>
-          <Button kind="quiet" onClick={() => setCount(count + AT_A_TIME)}>
+          <Button kind="quiet" data-repeats onClick={() => setCount(count + AT_A_TIME)}>
             Show more ({formatCount(items.length - count)} left)
           </Button>
         </li>

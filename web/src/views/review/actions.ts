@@ -1,7 +1,7 @@
 // Carries out the user's decisions. An item is removed at once, so that the next key applies to the next item.
 import { useRef, useState } from "react";
-import { call } from "../../api/client.ts";
-import { act, queries } from "../../api/hooks.ts";
+import { isPassing } from "../../api/client.ts";
+import { act, queries, takeBack, undoWrites } from "../../api/hooks.ts";
 import type { Action } from "./items.ts";
 
 export interface Actions {
@@ -18,7 +18,7 @@ type Way = Awaited<ReturnType<Action["run"]>>;
 /** `back` returns a function that restores the list and the item on which an action was done. */
 export function useActions(back: (id: string) => () => void): Actions {
   const [gone, setGone] = useState<string[]>([]);
-  const [undos, setUndos] = useState<(() => Promise<void>)[]>([]);
+  const [undos, setUndos] = useState<(() => Promise<unknown>)[]>([]);
   const line = useRef<Promise<unknown>>(Promise.resolve());
   /** Actions are queued: keys come faster than responses, and their order matters. */
   const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
@@ -30,29 +30,35 @@ export function useActions(back: (id: string) => () => void): Actions {
 
   const perform: Actions["perform"] = async (ids, { run, done }, content) => {
     const goBack = back(ids[0] as string);
-    const forget = (): void => setUndos((all) => all.filter((other) => other !== takeBack));
+    const forget = (): void => setUndos((all) => all.filter((other) => other !== undo));
+    const offer = (): void => setUndos((all) => [...all.filter((other) => other !== undo), undo]);
     const show = (): void => setGone((all) => all.filter((id) => !ids.includes(id)));
     let way: Way | undefined;
-    const takeBack = (): Promise<void> => {
+    const undo = (): Promise<unknown> => {
       forget();
       return inTurn(async () => {
-        for (const step of way?.splice(0) ?? []) await call("undo", step);
+        if (!way) throw new Error("The server has not confirmed that action, so there is no Undo for it yet.");
+        const said = await undoWrites(way).catch((error) => {
+          if (isPassing(error)) offer();
+          throw error;
+        });
         await queries.invalidateQueries();
         show();
         goBack();
+        return said;
       });
     };
     setGone((all) => [...all, ...ids]);
-    setUndos((all) => [...all, takeBack]);
+    offer();
     const keepingWay = async (): Promise<void> => {
       way = await run(content);
     };
-    await inTurn(() => act(keepingWay, { done, undo: takeBack }));
+    await inTurn(() => act(keepingWay, { done, undo }));
     if (!way) forget();
     void refreshed().then(show);
     return way !== undefined;
   };
 
   const latest = undos.at(-1);
-  return { gone, perform, undo: latest && (() => void act(latest, { done: "Undone." })) };
+  return { gone, perform, undo: latest && (() => void takeBack(latest)) };
 }

@@ -98,7 +98,7 @@ export default function Review(): ReactNode {
                 </Button>
               )}
               {checkOlder && (
-                <Button shortcut="c" onClick={checkOlder}>
+                <Button shortcut="c" data-repeats onClick={checkOlder}>
                   Check older ones
                 </Button>
               )}

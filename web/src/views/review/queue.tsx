@@ -87,12 +87,7 @@ export function Queue({ label, items, perform, mayEdit, children }: QueueProps):
           {mayEdit(namespaceOf(item)) ? (
             <div className="row">
               {item.actions.map((action) => (
-                <Button
-                  key={action.key}
-                  shortcut={action.key}
-                  // The second half of a double click would land on the item that has moved up.
-                  onClick={({ detail }) => detail < 2 && start(item, action)}
-                >
+                <Button key={action.key} shortcut={action.key} onClick={() => start(item, action)}>
                   {action.label}
                 </Button>
               ))}
