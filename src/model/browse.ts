@@ -45,6 +45,20 @@ export const BrowsePage = lazy(() =>
 );
 export type BrowsePage = z.output<typeof BrowsePage>;
 
+export const ListMatchingInput = lazy(() =>
+  z.extend(z.omit(BrowseInput, { sort: true, limit: true, offset: true }), {
+    among: field.optional("Only these memories, by whole id", field.list(field.name(), LIMITS.selected)),
+  }),
+);
+export type ListMatchingInput = z.output<typeof ListMatchingInput>;
+
+export const Matching = lazy(() =>
+  z.object({ memories: z.array(z.pick(Memory, { id: true, namespace: true, status: true, pinned: true })) }),
+);
+export type Matching = z.output<typeof Matching>;
+/** Enough of a memory to know which bulk actions apply to it. */
+export type MemoryState = Matching["memories"][number];
+
 /** Why upkeep will not archive a memory, however weak it gets. */
 export const SAFEGUARDS = ["pinned", "standing", "vouched", "replaces"] as const;
 export type Safeguard = (typeof SAFEGUARDS)[number];
@@ -110,6 +124,8 @@ export const ChangeManyResult = lazy(() =>
   z.object({
     /** Not counting those that were already in that state. */
     changed: z.array(z.string()),
+    /** Those of `changed` that were not named: summaries, archived along with one of their sources. */
+    summaries: z.array(z.string()),
     refused: z.array(z.object({ id: z.string(), reason: z.string() })),
     /** Given to `undo`, each takes back exactly what was done in that namespace. */
     writes: z.array(z.object({ namespace: z.string(), batch: z.number() })),

@@ -8,6 +8,8 @@ export const LIMITS = {
   turnBytes: MB,
   requestBytes: 8 * MB,
   bulkItems: 1000,
+  /** How many memories can be selected at once, to be changed in parts of `bulkItems`. */
+  selected: 10_000,
   metadataBytes: 16 * KB,
   metadataDepth: 16,
   graphDepth: 10,

@@ -168,6 +168,7 @@ export interface TimeFilter {
 }
 
 export interface MemoryFilter extends TimeFilter {
+  ids?: readonly string[];
   statuses?: readonly MemoryStatus[];
   category?: string;
   type?: MemoryType;

@@ -105,3 +105,36 @@ it("shows markup as text in the list, the timeline and the inspector, and offers
   expect(await drawer.evaluate(({ scrollWidth }) => scrollWidth)).toBeLessThanOrEqual(380);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(380);
 });
+
+it("keeps a selection between pages but not between filters, and archives all that match with one Undo", async () => {
+  const { page, visit, tenax } = await dashboard();
+  const items = Array.from({ length: 1010 }, (_, index) => ({ path: ["notes"], key: `k${index}`, value: { index } }));
+  for (const part of [items.slice(0, 1000), items.slice(1000)]) await tenax.putItems({ items: part });
+  await tenax.save({ content: "The blog is static", namespace: "blog" });
+  const [bar, ticks] = [page.getByRole("group", { name: "Selection" }), page.locator(".memories-row > input")];
+  const active = async () => (await tenax.list({ allProjects: true })).total;
+  await visit("/memories?project=shop");
+  await ticks.nth(0).check();
+  await ticks.nth(2).click({ modifiers: ["Shift"] });
+  const gone = await page.locator(".memories-row").first().getAttribute("data-id");
+  await button(page, "Next").click();
+  await shows(bar.getByText("3 on other pages"));
+  await ticks.nth(5).check();
+  await shows(bar.getByText("4 selected"));
+  await tenax.forget({ id: gone });
+  await shows(bar.getByText("2 on other pages"));
+  await button(page, "All").click();
+  await shows(page.getByText("1,010 memories"));
+  await button(page, "Active").click();
+  await shows(page.getByText("1,009 memories"));
+
+  await ticks.first().check();
+  await button(bar, "Select all 1,009 that match").click();
+  await shows(bar.getByText("959 on other pages"));
+  await button(bar, "Archive").click();
+  await shows(page.getByText("Archived 1,009 memories."));
+  expect(await active()).toBe(1);
+  await button(page, "Undo").click();
+  await shows(page.getByText("1,009 memories", { exact: true }));
+  expect(await active()).toBe(1010);
+});

@@ -245,6 +245,7 @@ export function describeStore(name: string, database: () => Promise<() => Promis
       expect(await ids({ entity: "redis" })).toEqual([january.id]);
       expect(await ids({ mentions: "redis" })).toEqual([february.id, january.id]);
       expect(await ids({ asOf: "2026-02-20T00:00:00.000Z" })).toEqual([january.id]);
+      expect(await ids({ ids: [january.id, "gone"] })).toEqual([january.id]);
       expect(await ids({ follows: january })).toEqual([february.id]);
       expect(await recordsOf(await index.containing("current", "WE L", 5))).toEqual([february.id]);
       expect(await index.containing("current", "%", 5)).toEqual([]);

@@ -1,5 +1,6 @@
 // Lists memories for the dashboard and the TUI, with search as you type.
-import type { BrowseInput, BrowsePage, MemoryRow } from "../../model/browse.ts";
+import type { BrowseInput, BrowsePage, ListMatchingInput, Matching, MemoryRow } from "../../model/browse.ts";
+import { TenaxError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { MemoryStatus, StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
@@ -26,6 +27,8 @@ const LONGEST_ENDING = 7;
 const SHORTEST_STEM = 3;
 
 const MOST_MATCHES = 100;
+
+type Asked = Omit<ListMatchingInput, "among">;
 
 function partitionsOf(statuses: readonly MemoryStatus[]): Partition[] {
   return statuses.map((status) => (status === "active" ? "current" : "retired"));
@@ -91,7 +94,7 @@ async function matchesWhileTyping(
   engine: Engine,
   namespaces: readonly Namespace[],
   partitions: readonly Partition[],
-  { query: typed = "", sort, limit, offset, ...input }: BrowseInput,
+  { query: typed = "", ...input }: Asked,
 ): Promise<{ held: HeldMemory[]; isCut: boolean } | undefined> {
   const last = wordsIn(typed).at(-1) ?? "";
   const unfinished = typed.endsWith(last) ? last : "";
@@ -146,7 +149,7 @@ async function listed(
   engine: Engine,
   namespaces: readonly Namespace[],
   filter: MemoryFilter,
-  { sort = "newest", offset, limit }: BrowseInput,
+  { sort = "newest", offset, limit }: Pick<BrowseInput, "sort" | "offset" | "limit">,
 ): Promise<Slice> {
   const known = await knownTotal(engine, namespaces, filter);
   const most = known === undefined ? Math.max(offset + limit, LIMITS.results) : offset + limit;
@@ -172,16 +175,46 @@ async function rowsOf({ store }: Engine, held: readonly HeldMemory[]): Promise<M
   });
 }
 
-export async function browse(engine: Engine, input: BrowseInput): Promise<BrowsePage> {
-  const { sort, offset, limit } = input;
+/** Without `matches`, the memories asked for are all that pass the filter. */
+async function interpreted(engine: Engine, input: Asked) {
   const { namespaces } = await forReading(engine, input);
   const filter = await filterOf(engine, namespaces, input, await referenceTimeOf(engine, input.now));
   const matches = await matchesWhileTyping(engine, namespaces, partitionsOf(filter.statuses ?? []), input);
+  return { namespaces, filter, matches };
+}
+
+export async function browse(engine: Engine, { sort, offset, limit, ...input }: BrowseInput): Promise<BrowsePage> {
+  const { namespaces, filter, matches } = await interpreted(engine, input);
   if (sort) matches?.held.sort((a, b) => ORDERS[sort](a.memory, b.memory));
   const next = offset + limit;
   const { held, total, isTotalCut }: Slice = matches
     ? { held: matches.held.slice(offset, next), total: matches.held.length, isTotalCut: matches.isCut }
-    : await listed(engine, namespaces, filter, input);
+    : await listed(engine, namespaces, filter, { sort, offset, limit });
   const hasMore = next < total || (isTotalCut && !matches);
   return { memories: await rowsOf(engine, held), total, isTotalCut, nextOffset: hasMore ? next : null };
+}
+
+async function allPassing(
+  engine: Engine,
+  namespaces: readonly Namespace[],
+  filter: MemoryFilter,
+): Promise<HeldMemory[]> {
+  const ranks = await ranksFrom(engine, namespaces, filter, "newest", LIMITS.selected + 1);
+  if (ranks.length <= LIMITS.selected) return loadRanked(engine, ranks, "newest");
+  throw new TenaxError(
+    "limit_exceeded",
+    `More than ${LIMITS.selected.toLocaleString("en")} memories match, which is the most that can be selected. ` +
+      "Narrow them down, such as by date.",
+  );
+}
+
+export async function listMatching(engine: Engine, { among, ...input }: ListMatchingInput): Promise<Matching> {
+  const { namespaces, filter, matches } = await interpreted(engine, input);
+  const held = matches?.held ?? (await allPassing(engine, namespaces, { ids: among, ...filter }));
+  const wanted = among && new Set(among);
+  return {
+    memories: held
+      .filter(({ memory }) => wanted?.has(memory.id) ?? true)
+      .map(({ namespace, memory: { id, status, pinned } }) => ({ id, namespace: namespace.name, status, pinned })),
+  };
 }

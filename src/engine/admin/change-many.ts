@@ -9,7 +9,7 @@ import { inTurn } from "../../util/async.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
 import { findMemory } from "../core/records.ts";
 import { archiving, type Edit, pinning, restoring } from "../write/edit.ts";
-import { revise } from "../write/revise.ts";
+import { revise, summariesOf } from "../write/revise.ts";
 
 function tagging(tag: string, isWanted: boolean): Edit {
   return async (memory, writer) => {
@@ -38,7 +38,9 @@ function refusal(error: unknown, code: TenaxError["code"]): string {
 
 function changeIn(engine: Engine, { id, name }: Namespace, ids: string[], edit: Edit): Promise<ChangeManyResult> {
   return engine.store.write(id, authorOf(engine), async (writer) => {
-    const result: ChangeManyResult = { changed: [], refused: [], writes: [] };
+    const result: ChangeManyResult = { changed: [], summaries: [], refused: [], writes: [] };
+    const quoting =
+      edit === archiving ? (await summariesOf(writer, ids)).filter(({ status }) => status === "active") : [];
     for (const each of ids) {
       // Read in turn: archiving one memory also archives its summary.
       const memory = await writer.memories.byId(each);
@@ -48,6 +50,11 @@ function changeIn(engine: Engine, { id, name }: Namespace, ids: string[], edit: 
         // Each edit refuses before it writes.
         result.refused.push({ id: each, reason: refusal(error, "invalid_state") });
       }
+    }
+    for (const { id, status } of await writer.memories.byIds(quoting.map((summary) => summary.id))) {
+      if (status === "active" || result.changed.includes(id)) continue;
+      result.changed.push(id);
+      if (!ids.includes(id)) result.summaries.push(id);
     }
     const last = result.changed.length > 0 ? await writer.changes.last() : undefined;
     return { ...result, writes: last ? [{ namespace: name, batch: last.batch }] : [] };
@@ -63,11 +70,12 @@ export async function changeMany(engine: Engine, input: ChangeManyInput): Promis
     // A read-only project in the selection must not fail the call, or the caller could not undo the rest.
     return changeIn(engine, namespace, ids, edit).catch((error): ChangeManyResult => {
       const reason = refusal(error, "forbidden");
-      return { changed: [], refused: ids.map((id) => ({ id, reason })), writes: [] };
+      return { changed: [], summaries: [], refused: ids.map((id) => ({ id, reason })), writes: [] };
     });
   });
   return {
     changed: results.flatMap(({ changed }) => changed),
+    summaries: results.flatMap(({ summaries }) => summaries),
     refused: results.flatMap(({ refused }) => refused),
     writes: results.flatMap(({ writes }) => writes),
   };

@@ -26,17 +26,28 @@ const MOST_SOURCES = 20;
 
 export const CURRENT = { status: "active", supersededBy: null, validUntil: null } as const;
 
+/** The summaries that quote any of these memories, in any status. */
+export async function summariesOf(
+  { links, memories }: NamespaceReader,
+  ids: readonly string[],
+): Promise<StoredMemory[]> {
+  const sources = new Set(ids);
+  const derived = (await links.touching(ids)).filter(
+    ({ type, target }) => type === "derived_from" && sources.has(target),
+  );
+  return (await memories.byIds(derived.map(({ source }) => source))).filter(isSummary);
+}
+
 /** A summary quotes its sources, so it must neither outlive their text nor show it once they are hidden. */
-export async function archiveSummariesOf(
-  { links, memories }: NamespaceWriter,
-  { id, visibility }: StoredMemory,
-): Promise<void> {
-  const derived = (await links.touching([id])).filter(({ type, target }) => type === "derived_from" && target === id);
-  for (const summary of await memories.byIds(derived.map(({ source }) => source))) {
+export async function archiveSummariesOf(writer: NamespaceWriter, { id, visibility }: StoredMemory): Promise<void> {
+  for (const summary of await summariesOf(writer, [id])) {
     const exposes = visibility !== "public" && summary.visibility === "public";
-    if (!isSummary(summary) || (summary.status !== "active" && !exposes)) continue;
+    if (summary.status !== "active" && !exposes) continue;
     const changes = { status: "archived", visibility: exposes ? "personal" : summary.visibility } as const;
-    await memories.revise(summary, changes, { action: "archived", reason: exposes ? "withheld" : "source-changed" });
+    await writer.memories.revise(summary, changes, {
+      action: "archived",
+      reason: exposes ? "withheld" : "source-changed",
+    });
   }
 }
 

@@ -6,6 +6,8 @@ import {
   ChangeManyResult,
   CheckStaleInput,
   Inspection,
+  ListMatchingInput,
+  Matching,
   ReviewInput,
   ReviewList,
   SettledReview,
@@ -20,6 +22,7 @@ import { MachineHealth, Overview, OverviewInput } from "../../model/overview.ts"
 import { MemoryInput } from "../../model/save.ts";
 import { onDemand, operation } from "../operation.ts";
 
+const browsing = () => import("../../engine/admin/browse.ts");
 const inbox = () => import("../../engine/admin/review.ts");
 
 export const browseOperations = {
@@ -28,7 +31,14 @@ export const browseOperations = {
     permission: "read",
     input: BrowseInput,
     output: BrowsePage,
-    run: onDemand(() => import("../../engine/admin/browse.ts"), "browse"),
+    run: onDemand(browsing, "browse"),
+  }),
+  listMatching: operation({
+    summary: "Give the id and state of every memory on all of browse's pages, or refuse if they are over 10,000.",
+    permission: "read",
+    input: ListMatchingInput,
+    output: Matching,
+    run: onDemand(browsing, "listMatching"),
   }),
   inspectMemory: operation({
     summary: "Give a memory with its source, history, links, conflicts and decay. It does not count as a use.",

@@ -46,9 +46,10 @@ export function memoriesWhere(scope: Scope, filter: MemoryFilter): MemoryQuery {
   for (const [column, operator, value] of comparisons) {
     if (value !== undefined) query = query.where(column, operator, value);
   }
-  const { asOf, entity, mentions, tags = [], precedes, follows } = filter;
+  const { ids, asOf, entity, mentions, tags = [], precedes, follows } = filter;
   // Spelt out, so that the partial index is used.
   if (filter.dueBy) query = query.where(sql<boolean>`memories.status = 'active' and memories.due_at is not null`);
+  if (ids) query = query.where(scope.dialect.among("memories.id", ids));
   if (precedes) query = query.where(sql<boolean>`(memories.at, memories.id) < (${precedes.at}, ${precedes.id})`);
   if (follows) query = query.where(sql<boolean>`(memories.at, memories.id) > (${follows.at}, ${follows.id})`);
   if (asOf) query = query.where((eb) => eb("validUntil", "is", null).or("validUntil", ">", asOf));

@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { LIMITS } from "../../../src/model/limits.ts";
 import { open, repository } from "../../support/helpers.ts";
 import { freshDatabaseUrl } from "../../support/postgres.ts";
 
@@ -63,6 +64,28 @@ describe("browse", () => {
         const [ours, theirs] = pages.map((page) => [page.memories.map(({ id }) => id), page.total, page.nextOffset]);
         expect(ours).toEqual(theirs);
       }
+  });
+});
+
+describe("listMatching", () => {
+  it("gives all that browse would, or those of them that are named, and refuses past its limit", async () => {
+    const { tenax, save } = await shop();
+    const ids = [await save("Ada joined", { pinned: true }), await save("Grace left"), await save("Alan joined")];
+    await save("Linus joined", { namespace: "blog" });
+    const matching = async (input) => (await tenax.listMatching(input)).memories.map(({ id }) => id).sort();
+    expect(await matching({})).toEqual(ids);
+    expect(await matching({ query: "joine" })).toEqual([ids[0], ids[2]]);
+    expect(await matching({ query: "joine", among: ids.slice(1) })).toEqual([ids[2]]);
+    await tenax.forget({ id: ids[1] });
+    expect((await tenax.listMatching({ among: [ids[0], ids[1], "gone"] })).memories).toEqual([
+      { id: ids[0], namespace: "shop", status: "active", pinned: true },
+    ]);
+
+    const { selected } = LIMITS;
+    onTestFinished(() => void Object.assign(LIMITS, { selected }));
+    Object.assign(LIMITS, { selected: 2 });
+    expect(await matching({})).toHaveLength(2);
+    await expect(matching({ allProjects: true })).rejects.toThrow(/^More than 2 memories match/);
   });
 });
 
@@ -136,6 +159,29 @@ describe("changeMany", () => {
     await expect(tenax.undo(writes[0])).rejects.toThrow(/undone already/);
     expect((await tenax.changeMany({ ids, action: "untag", tag: "PEOPLE" })).changed).toEqual(ids);
     await expect(tenax.changeMany({ ids, action: "tag" })).rejects.toThrow(/needs a tag/);
+  });
+
+  it("counts a summary that is archived along with its source, once, as forgetMany and undo do", async () => {
+    const { tenax, save } = await shop();
+    const source = await save("Kafka keeps messages for seven days", { tags: ["old"] });
+    await save("Kafka runs on three brokers");
+    await save("Topics in Kafka have twelve partitions");
+    const [{ id: summary }] = (await tenax.consolidate({ force: true })).summaries;
+    const expectUndone = async () =>
+      expect((await tenax.undo({})).undone.map(({ recordId }) => recordId)).toEqual([summary, source]);
+    for (const ids of [[source], [source, summary]]) {
+      const summaries = ids.includes(summary) ? [] : [summary];
+      expect(await tenax.changeMany({ ids, action: "archive" })).toMatchObject({
+        changed: [source, summary],
+        summaries,
+      });
+      await expectUndone();
+    }
+    const counted = { archived: 2, memories: [{ id: source }, { id: summary }] };
+    for (const dryRun of [true, false])
+      expect(await tenax.forgetMany({ tags: ["old"], dryRun })).toMatchObject(counted);
+    await expectUndone();
+    expect((await tenax.forgetMany({ after: "2020-01-01" })).archived).toBe(4);
   });
 
   it("restores what it can, and says why not the rest", async () => {

@@ -184,6 +184,7 @@ function aimedAt(namespace, { id, uri, other, link, session, conflict, turn }) {
     ]),
     findPurged: [{ namespace, texts: ["Redis holds the canary cache"] }],
     browse: [{ namespace }, { namespace, tags: ["canary"] }, { allProjects: true, query: "Redis ca", status: "all" }],
+    listMatching: [{ namespace }, { allProjects: true, status: "all", among: [id, other] }],
     inspectMemory: byId,
     changeMany: [{ ids: [id, other], action: "archive" }],
     putItems: [{ namespace, items: [{ path: ["mine"], key: "k", value: { n: 1 } }] }],

@@ -8,6 +8,7 @@ import { target } from "../../core/namespaces.ts";
 import { pagesOf } from "../../core/pages.ts";
 import { filterOf, referenceTimeOf } from "../../search/filter.ts";
 import { archiving } from "../../write/edit.ts";
+import { summariesOf } from "../../write/revise.ts";
 
 /** In one namespace and one transaction, so that one undo takes all of it back. */
 export async function forgetMany(engine: Engine, input: ForgetManyInput): Promise<Forgotten> {
@@ -27,12 +28,18 @@ export async function forgetMany(engine: Engine, input: ForgetManyInput): Promis
   const result: Forgotten = { dryRun, namespace: name, archived: 0, memories: [] };
   if (!namespace || statuses?.length === 0) return result;
 
+  const counted = new Set<string>();
   const forEachMatch = async (
     reader: NamespaceReader,
     act?: (memory: StoredMemory) => Promise<void>,
   ): Promise<void> => {
     for await (const page of pagesOf(reader, { ...filter, statuses })) {
-      for (const memory of page) {
+      // A summary is archived along with its source, whether or not it matches.
+      const ids = page.map(({ id }) => id);
+      const quoting = (await summariesOf(reader, ids)).filter(({ status }) => status === "active");
+      for (const memory of [...page, ...quoting]) {
+        if (counted.has(memory.id)) continue;
+        counted.add(memory.id);
         if (++result.archived <= MOST_NAMED)
           result.memories.push({ id: memory.id, abstract: tiersOf(memory).abstract });
         await act?.(memory);
@@ -43,7 +50,7 @@ export async function forgetMany(engine: Engine, input: ForgetManyInput): Promis
   else
     await engine.store.write(namespace.id, authorOf(engine), (writer) =>
       forEachMatch(writer, async ({ id }) => {
-        // A summary is archived along with its source.
+        // Read again, since it may have gone with its source.
         const memory = await writer.memories.byId(id);
         if (memory) await archiving(memory, writer);
       }),

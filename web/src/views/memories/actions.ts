@@ -3,10 +3,13 @@
 import { isAble } from "../../../../src/model/access.ts";
 import type { BulkAction, ChangeManyResult } from "../../../../src/model/browse.ts";
 import type { Change } from "../../../../src/model/change.ts";
+import { messageOf } from "../../../../src/model/errors.ts";
+import { LIMITS } from "../../../../src/model/limits.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
 import { call } from "../../api/client.ts";
 import { act, useRead } from "../../api/hooks.ts";
-import { counted } from "../../ui/format.ts";
+import { counted, formatCount } from "../../ui/format.ts";
+import { toast } from "../../ui/toasts.tsx";
 
 const DONE: Record<BulkAction, string> = {
   pin: "Pinned",
@@ -36,14 +39,38 @@ export function useRights(): Rights {
   };
 }
 
-function summary(action: BulkAction, { changed, refused: [first, ...more] }: ChangeManyResult): string {
-  const done = `${DONE[action]} ${counted(changed.length, "memory", "memories")}.`;
+function summary(action: BulkAction, { changed, summaries, refused: [first, ...more] }: ChangeManyResult): string {
+  const along =
+    summaries.length > 0 ? `, including ${counted(summaries.length, "summary", "summaries")} that quoted the rest` : "";
+  const done = `${DONE[action]} ${counted(changed.length, "memory", "memories")}${along}.`;
   return first ? `${done} Left ${more.length + 1} alone: ${first.reason}` : done;
+}
+
+/** A part that fails ends it, and counts as refused with the rest, so that the parts before it can still be undone. */
+async function changeInParts(ids: string[], action: BulkAction, tag?: string): Promise<ChangeManyResult> {
+  const parts: ChangeManyResult[] = [];
+  const left: ChangeManyResult["refused"] = [];
+  for (let start = 0; start < ids.length && left.length === 0; start += LIMITS.bulkItems) {
+    if (ids.length > LIMITS.bulkItems)
+      toast({ text: `${DONE[action]} ${formatCount(start)} of ${formatCount(ids.length)}…` });
+    try {
+      parts.push(await call("changeMany", { ids: ids.slice(start, start + LIMITS.bulkItems), action, tag }));
+    } catch (error) {
+      left.push(...ids.slice(start).map((id) => ({ id, reason: messageOf(error) })));
+    }
+  }
+  const named = new Set(ids);
+  return {
+    changed: parts.flatMap(({ changed }) => changed),
+    summaries: parts.flatMap(({ summaries }) => summaries).filter((id) => !named.has(id)),
+    refused: [...left, ...parts.flatMap(({ refused }) => refused)],
+    writes: parts.flatMap(({ writes }) => writes).reverse(),
+  };
 }
 
 export function changeMany(ids: string[], action: BulkAction, tag?: string): Promise<ChangeManyResult | undefined> {
   const work = async (): Promise<ChangeManyResult> => {
-    const result = await call("changeMany", { ids, action, tag });
+    const result = await changeInParts(ids, action, tag);
     if (result.changed.length === 0)
       throw new Error(result.refused[0]?.reason ?? "Nothing changed: it was so already.");
     return result;

@@ -1,18 +1,18 @@
 import { Archive, ArchiveRestore, Pin, PinOff, Tag, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { BulkAction, MemoryRow } from "../../../../src/model/browse.ts";
+import type { BulkAction, MemoryState } from "../../../../src/model/browse.ts";
 import { Button, Field, IconButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { counted } from "../../ui/format.ts";
+import { counted, formatCount } from "../../ui/format.ts";
 
-export const isActive = ({ status }: MemoryRow): boolean => status === "active";
+export const isActive = ({ status }: MemoryState): boolean => status === "active";
 
 /** Of several memories, one that is not pinned makes it "pin". */
-export const pinOrUnpin = (memories: MemoryRow[]): BulkAction =>
+export const pinOrUnpin = (memories: MemoryState[]): BulkAction =>
   memories.every(({ pinned }) => pinned) ? "unpin" : "pin";
 
 interface BulkProps {
-  selected: MemoryRow[];
+  selected: MemoryState[];
   onAction(action: BulkAction, tag?: string): void;
   onClose(): void;
 }
@@ -43,12 +43,16 @@ function TagDialog({ selected, onAction, onClose }: BulkProps): ReactNode {
   );
 }
 
-export function BulkActions({ selected, onAction, onClose }: BulkProps): ReactNode {
+/** The children say more of what is selected. */
+export function BulkActions({ selected, onAction, onClose, children }: BulkProps & { children: ReactNode }): ReactNode {
   const [isTagging, setTagging] = useState(false);
   const pinning = pinOrUnpin(selected);
   return (
     <fieldset className="row memories-bulk" aria-label="Selection">
-      <strong className="grow">{selected.length} selected</strong>
+      <div className="row grow memories-count">
+        <strong role="status">{formatCount(selected.length)} selected</strong>
+        {children}
+      </div>
       {selected.every(isActive) && (
         <Button icon={pinning === "pin" ? Pin : PinOff} shortcut="p" onClick={() => onAction(pinning)}>
           {pinning === "pin" ? "Pin" : "Unpin"}

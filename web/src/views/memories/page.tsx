@@ -14,6 +14,7 @@ import { AddMemory } from "./add.tsx";
 import { EditMemory } from "./edit.tsx";
 import { filtersIn, NO_FILTERS } from "./filters.ts";
 import { PAGE_SIZE, Results } from "./results.tsx";
+import type { Criteria } from "./selection.ts";
 import { Toolbar } from "./toolbar.tsx";
 import "./memories.css";
 
@@ -69,8 +70,9 @@ export default function Memories(): ReactNode {
   const status = params.get("status") || (isTimeline || params.get("asOf") ? "all" : "active");
   const asked = params.get("sort") || undefined;
   const sort = isTimeline ? (asked === "oldest" ? asked : "newest") : (asked ?? (query ? undefined : "newest"));
-  const input = { ...selection, ...filtersIn(params), query, status, sort, offset: (page - 1) * PAGE_SIZE };
-  const found = useRead("browse", { ...input, limit: PAGE_SIZE } as Input<"browse">, { keepPrevious: true });
+  const criteria = { ...selection, ...filtersIn(params), query, status } as Criteria;
+  const input = { ...criteria, sort, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
+  const found = useRead("browse", input as Input<"browse">, { keepPrevious: true });
 
   const show = (layout: string): void => setParams({ layout: layout === "list" ? undefined : layout, page: undefined });
   const edit = async (id: string): Promise<void> =>
@@ -98,7 +100,8 @@ export default function Memories(): ReactNode {
             result.memories.length === 0 ? (
               <Nothing page={page} status={status} />
             ) : (
-              <Results result={result} page={page} isTimeline={isTimeline} sort={sort} onEdit={edit} />
+              // Other criteria start a new selection, so that no hidden row is acted on.
+              <Results key={JSON.stringify(criteria)} {...{ result, criteria, page, isTimeline, sort }} onEdit={edit} />
             )
           }
         </Await>

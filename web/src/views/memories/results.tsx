@@ -1,14 +1,17 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { BrowsePage, BulkAction, MemoryRow } from "../../../../src/model/browse.ts";
+import { call } from "../../api/client.ts";
+import { act } from "../../api/hooks.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button } from "../../ui/controls.tsx";
 import { formatCount, formatDate } from "../../ui/format.ts";
 import { useKeys } from "../../ui/keys.ts";
+import { toast } from "../../ui/toasts.tsx";
 import { changeMany, useRights } from "./actions.ts";
 import { BulkActions, isActive, pinOrUnpin } from "./bulk.tsx";
 import { Row } from "./row.tsx";
-import { useSelection } from "./selection.ts";
+import { type Criteria, useSelection } from "./selection.ts";
 
 export const PAGE_SIZE = 50;
 
@@ -23,6 +26,11 @@ function totalOf({ total, isTotalCut }: BrowsePage, isSearch: boolean): string {
   const [one, many] = isSearch ? ["match", "matches"] : ["memory", "memories"];
   if (isTotalCut && isSearch) return `The best ${total} matches`;
   return `${formatCount(total)}${isTotalCut ? "+" : ""} ${total === 1 ? one : many}`;
+}
+
+function selectAllLabel({ total, isTotalCut }: BrowsePage, isSearch: boolean): string {
+  if (isTotalCut && isSearch) return `Select the best ${total}`;
+  return `Select all ${formatCount(total)}${isTotalCut ? "+" : ""} that match`;
 }
 
 function Timeline({ memories, row }: { memories: MemoryRow[]; row(memory: MemoryRow): ReactNode }): ReactNode {
@@ -64,6 +72,7 @@ function Pages({ page, result }: { page: number; result: BrowsePage }): ReactNod
 
 interface ResultsProps {
   result: BrowsePage;
+  criteria: Criteria;
   page: number;
   isTimeline: boolean;
   /** Undefined for the best match first. */
@@ -71,16 +80,24 @@ interface ResultsProps {
   onEdit(id: string): void;
 }
 
-export function Results({ result, page, isTimeline, sort, onEdit }: ResultsProps): ReactNode {
+export function Results({ result, criteria, page, isTimeline, sort, onEdit }: ResultsProps): ReactNode {
   const [[params, setParams], { mayEdit }] = [useParams(), useRights()];
   const isSearch = Boolean(params.get("q")?.trim());
   const editable = result.memories.filter(({ namespace }) => mayEdit(namespace));
-  const { cursor, selected, point, move, toggle, select } = useSelection(result.memories, editable);
+  const selection = useSelection(result.memories, editable, criteria);
+  const { cursor, selected, outOfSight, has, point, move, toggle, add, remove, clear } = selection;
   const current = editable.find((memory) => memory === cursor);
   const aimedAt = selected.length > 0 ? selected : current ? [current] : [];
   const apply = async (action: BulkAction, tag?: string): Promise<void> => {
     const ids = aimedAt.map(({ id }) => id);
-    if (ids.length > 0 && (await changeMany(ids, action, tag))) select([]);
+    if (ids.length > 0 && (await changeMany(ids, action, tag))) clear();
+  };
+  const selectAll = async (): Promise<void> => {
+    const { memories } = await call("listMatching", criteria);
+    const allowed = memories.filter(({ namespace }) => mayEdit(namespace));
+    add(allowed);
+    const others = memories.length - allowed.length;
+    if (others > 0) toast({ text: `Left out ${formatCount(others)} that you may only read.` });
   };
   useKeys({
     j: () => move(1),
@@ -90,21 +107,22 @@ export function Results({ result, page, isTimeline, sort, onEdit }: ResultsProps
     p: () => aimedAt.every(isActive) && apply(pinOrUnpin(aimedAt)),
     a: () => aimedAt.some(isActive) && apply("archive"),
     r: () => !aimedAt.every(isActive) && apply("restore"),
-    Escape: () => select([]),
+    Escape: clear,
   });
   const row = (memory: MemoryRow): ReactNode => (
     <Row
       key={memory.id}
       memory={memory}
       mayEdit={editable.includes(memory)}
-      isSelected={selected.includes(memory)}
+      isSelected={has(memory.id)}
       isCursor={memory === cursor}
       onFocus={() => point(memory.id)}
       onSelect={(isRange) => toggle(memory.id, isRange)}
       onEdit={() => onEdit(memory.id)}
     />
   );
-  const isAll = selected.length === editable.length;
+  const isAll = editable.every(({ id }) => has(id));
+  const hasMore = result.total > Math.max(selected.length, result.memories.length);
   return (
     <>
       <div className="memories-head">
@@ -113,11 +131,18 @@ export function Results({ result, page, isTimeline, sort, onEdit }: ResultsProps
             type="checkbox"
             aria-label="Select all on this page"
             checked={isAll}
-            onChange={() => select(isAll ? [] : editable)}
+            onChange={() => (isAll ? remove : add)(editable)}
           />
         )}
         {selected.length > 0 ? (
-          <BulkActions selected={selected} onAction={apply} onClose={() => select([])} />
+          <BulkActions selected={selected} onAction={apply} onClose={clear}>
+            {outOfSight > 0 && <span className="muted number">{formatCount(outOfSight)} on other pages</span>}
+            {hasMore && (
+              <Button kind="quiet" onClick={() => act(selectAll)}>
+                {selectAllLabel(result, isSearch)}
+              </Button>
+            )}
+          </BulkActions>
         ) : (
           <>
             <span className="grow muted number" role="status">
