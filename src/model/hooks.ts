@@ -4,7 +4,7 @@ import { lazy } from "../util/lazy.ts";
 import { HOSTS, type HostName } from "./conversation.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { Memory } from "./memory.ts";
+import { MEMORY_STATUSES, Memory } from "./memory.ts";
 import { PROJECT_MODES } from "./namespace.ts";
 import { Hit, SEARCH_MODES } from "./search.ts";
 
@@ -27,6 +27,15 @@ export interface Pause {
   until: string | null;
 }
 
+/** "fix" is a command that failed, and "file" one that was read or edited. */
+const OCCASIONS = ["start", "compaction", "subagent", "prompt", "fix", "file"] as const;
+export type Occasion = (typeof OCCASIONS)[number];
+
+/** A memory, a memory that was given as a standing rule, or a turn from which a passage was quoted. */
+const Given = lazy(() =>
+  z.object({ id: z.string(), abstract: z.string(), type: z.optional(z.enum(["rule", "turn"])) }),
+);
+
 export const Injection = lazy(() =>
   z.object({
     at: z.string(),
@@ -34,11 +43,13 @@ export const Injection = lazy(() =>
     /** The host's id for its session. */
     key: z.string(),
     namespace: z.string(),
+    /** The host's name for the event. */
     event: z.string(),
+    /** Null for one that an earlier version gave. */
+    occasion: z.nullable(z.enum(OCCASIONS)),
     /** An estimate. */
     tokens: z.number(),
-    /** With the turns that it quotes, which have a type. */
-    memories: z.array(z.object({ id: z.string(), abstract: z.string(), type: z.optional(z.literal("turn")) })),
+    memories: z.array(Given),
     text: z.string(),
   }),
 );
@@ -55,6 +66,61 @@ export type LastInput = z.output<typeof LastInput>;
 
 export const InjectionList = lazy(() => z.object({ injections: z.array(Injection) }));
 export type InjectionList = z.output<typeof InjectionList>;
+
+export const HookActivityInput = lazy(() =>
+  z.strictObject({
+    ...LastInput.shape,
+    since: field.about("When the totals start. They go back seven days at most", field.instant()),
+  }),
+);
+export type HookActivityInput = z.output<typeof HookActivityInput>;
+
+const InjectionTotals = lazy(() =>
+  z.object({
+    injections: z.number(),
+    tokens: z.number(),
+    /** These three count each time that one was given. */
+    memories: z.number(),
+    rules: z.number(),
+    passages: z.number(),
+    prompts: z.number(),
+    promptsWithNothing: z.number(),
+  }),
+);
+export type InjectionTotals = z.output<typeof InjectionTotals>;
+
+const TracedInjection = lazy(() =>
+  z.extend(Injection, {
+    memories: z.array(
+      z.extend(Given, {
+        /** Where it is now. Null if it is not in this store, as a team's memory or a shared file is not. */
+        stored: z.nullable(
+          z.union([
+            z.object({ namespace: z.string(), status: z.enum(MEMORY_STATUSES) }),
+            z.object({ namespace: z.string(), session: z.string(), isHandoff: z.boolean() }),
+          ]),
+        ),
+      }),
+    ),
+  }),
+);
+export type TracedInjection = z.output<typeof TracedInjection>;
+
+export const HookActivity = lazy(() =>
+  z.object({
+    /** Null for a caller who is not this machine's user. */
+    activity: z.nullable(
+      z.object({
+        totals: InjectionTotals,
+        /** When an agent last got something. */
+        lastAt: z.nullable(z.string()),
+        /** The latest, also from before `since`. The machine keeps 200, and a purge removes those of its project. */
+        injections: z.array(TracedInjection),
+      }),
+    ),
+  }),
+);
+export type HookActivity = z.output<typeof HookActivity>;
 
 export const WrongInput = lazy(() =>
   z.strictObject({

@@ -4,6 +4,7 @@ import { protocolOf } from "../../hosts/hooks.ts";
 import type { InjectionState } from "../../model/capture.ts";
 import type { HookEvent, TranscriptEvent } from "../../model/conversation.ts";
 import { messageOf } from "../../model/errors.ts";
+import type { Occasion } from "../../model/hooks.ts";
 import { newId } from "../../model/ids.ts";
 import type { Conversation } from "../../store/local/conversations.ts";
 import type { LocalState } from "../../store/local/local-state.ts";
@@ -47,7 +48,6 @@ interface Injecting {
   /** The start block. */
   context?: InjectedText;
   recalled?: InjectedText;
-  isFix?: boolean;
 }
 
 const SILENCE: Outcome = { text: "" };
@@ -130,7 +130,7 @@ class Hook {
         await this.#queue("look");
         // Its start may have been missed, and the block would then show its own work as another session's.
         if (!this.#injected.session) await this.#openSession();
-        return { ...SILENCE, ...(await this.#contextUnlessDeferred()), queued: true };
+        return { ...SILENCE, ...(await this.#contextUnlessDeferred("compaction")), queued: true };
       case "prompt":
         // A session that had timed out opens again now, or what the agent saves in this turn would belong to none.
         return { ...(this.#hadTimedOut ? await this.#queue("look") : SILENCE), ...(await this.#prompt(event.text)) };
@@ -161,7 +161,7 @@ class Hook {
     const mayPrecedeSync = this.#engine.config.remotes.length > 0 || undefined;
     await this.#change((injected) => ({ ...injected, contextDue: true, mayPrecedeSync }));
     await this.#openSession();
-    const outcome = await this.#contextUnlessDeferred();
+    const outcome = await this.#contextUnlessDeferred("start");
     const team = await teamNews(this.#engine);
     // The daemon starts only now, so the first prompt brings what the team has added since it last ran.
     if (team?.isStale) await this.#change((injected) => ({ ...injected, contextDue: true }));
@@ -207,9 +207,9 @@ class Hook {
     return isDue ? context : undefined;
   }
 
-  async #contextUnlessDeferred(): Promise<Outcome | undefined> {
+  async #contextUnlessDeferred(occasion: Occasion): Promise<Outcome | undefined> {
     if (protocolOf(this.#event.host).contextWithPrompt) return SILENCE;
-    return this.#inject({ context: await this.#context() });
+    return this.#inject(occasion, { context: await this.#context() });
   }
 
   async #prompt(text: string): Promise<Outcome | undefined> {
@@ -219,7 +219,11 @@ class Hook {
     const injected = { ...this.#injected, memories: [...this.#injected.memories, ...idsOf(context)] };
     const fits = (context?.text.length ?? 0) < protocolOf(this.#event.host).maxBytes / 2;
     const prompt = step?.kind === "message" && fits ? step.content : "";
-    return this.#inject({ context, recalled: await injectionForPrompt(this.#engine, this.#event, injected, prompt) });
+    const recalled = await injectionForPrompt(this.#engine, this.#event, injected, prompt);
+    const outcome = await this.#inject("prompt", { context, recalled });
+    if (outcome?.text === "")
+      await this.#localState.activity.notePromptWithNothing(this.#engine.clock().toISOString(), await this.#project());
+    return outcome;
   }
 
   async #tool(events: TranscriptEvent[], reads: string[]): Promise<Outcome | undefined> {
@@ -231,12 +235,13 @@ class Hook {
       (step) => (step.kind === "command" && !partsOfCommand(step.command).every(isLookup) && step.error) || [],
     );
     const fix = error ? await injectionOfFix(engine, event, this.#window, error) : NO_TEXT;
-    if (fix.text) return this.#inject({ recalled: fix, isFix: true });
+    if (fix.text) return this.#inject("fix", { recalled: fix });
 
     const edited = events.flatMap((each) => (each.kind === "edit" ? each.path : []));
     const files = projectFiles(engine, event.cwd, [...edited, ...reads]);
     for (let attempt = 0; attempt < FILE_ATTEMPTS; attempt++) {
-      const outcome = await this.#inject({ recalled: await injectionForFiles(engine, event, this.#window, files) });
+      const recalled = await injectionForFiles(engine, event, this.#window, files);
+      const outcome = await this.#inject("file", { recalled });
       if (outcome) return outcome;
     }
     return SILENCE;
@@ -245,7 +250,7 @@ class Hook {
   async #startSubagent(): Promise<Outcome | undefined> {
     if (!this.#event.subagent) await this.#change((injected) => ({ ...injected, delegatedTo: newId() }));
     const { startBlock } = await import("./start-block.ts");
-    return this.#inject({ context: await startBlock(this.#engine, this.#event, this.#window, true) });
+    return this.#inject("subagent", { context: await startBlock(this.#engine, this.#event, this.#window, true) });
   }
 
   /** Keeps the events, redacted, for capture to use if the transcript lags or is missing. */
@@ -270,6 +275,10 @@ class Hook {
     return { ...SILENCE, queued: true };
   }
 
+  async #project(): Promise<string> {
+    return (await target(this.#engine, undefined)).name;
+  }
+
   async #change(change: (injected: InjectionState) => InjectionState): Promise<void> {
     this.#injected = await this.#localState.conversations.changeInjectionState(this.#id, (injected) =>
       change(injected ?? NOTHING_INJECTED),
@@ -280,11 +289,11 @@ class Hook {
    * Records the text as given, and answers with it. Undefined when a hook that ran at the same time was first to give
    * some of it, or to spend the tokens: tools run in parallel, and a hook may be installed twice.
    */
-  async #inject({ context, recalled = NO_TEXT, isFix }: Injecting): Promise<Outcome | undefined> {
+  async #inject(occasion: Occasion, { context, recalled = NO_TEXT }: Injecting): Promise<Outcome | undefined> {
     const text = [context?.text, recalled.text].filter(Boolean).join("\n");
     // Past the deadline the host no longer reads the answer, so nothing counts as given.
     if (Date.now() > this.#deadline || (!context && !text)) return SILENCE;
-    const [list, subagent] = [isFix ? "fixes" : "memories", this.#subagent] as const;
+    const [list, subagent] = [occasion === "fix" ? "fixes" : "memories", this.#subagent] as const;
     const ids = [...idsOf(context), ...idsOf(recalled)];
     let isLate = false;
     await this.#change((injected) => {
@@ -308,8 +317,8 @@ class Hook {
     const { host, key, name: event } = this.#event;
     await this.#localState.activity.noteInjection({
       at: this.#engine.clock().toISOString(),
-      ...{ host, key, event, text },
-      namespace: (await target(this.#engine, undefined)).name,
+      ...{ host, key, event, occasion, text },
+      namespace: await this.#project(),
       tokens: (context?.tokens ?? 0) + recalled.tokens,
       memories: [...(context?.memories ?? []), ...recalled.memories],
     });

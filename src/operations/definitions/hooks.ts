@@ -1,6 +1,15 @@
 // Operations that set up the hosts and control their hooks.
 import { NoInput } from "../../model/fields.ts";
-import { Automation, InjectionList, LastInput, PauseInput, WrongInput, WrongResult } from "../../model/hooks.ts";
+import {
+  Automation,
+  HookActivity,
+  HookActivityInput,
+  InjectionList,
+  LastInput,
+  PauseInput,
+  WrongInput,
+  WrongResult,
+} from "../../model/hooks.ts";
 import { Rule } from "../../model/namespace.ts";
 import { Rules, RuleTarget, SetupInput, SetupReport } from "../../model/setup.ts";
 import { onDemand, operation } from "../operation.ts";
@@ -9,6 +18,7 @@ const review = () => import("../../engine/hooks/explain.ts");
 const pause = () => import("../../engine/core/automation.ts");
 const setup = () => import("../../engine/admin/setup/setup.ts");
 const rules = () => import("../../engine/admin/setup/rules.ts");
+const hookActivity = onDemand(() => import("../../engine/hooks/activity.ts"), "hookActivity");
 
 export const hookOperations = {
   lastInjections: operation({
@@ -18,6 +28,15 @@ export const hookOperations = {
     input: LastInput,
     output: InjectionList,
     run: onDemand(review, "lastInjections"),
+  }),
+  hookActivity: operation({
+    summary:
+      "Count what the hooks gave since a time, and trace the latest injections, for this machine's own user only.",
+    permission: "read",
+    input: HookActivityInput,
+    output: HookActivity,
+    run: hookActivity,
+    runAsClient: (engine, _team, input) => hookActivity(engine, input),
   }),
   wrong: operation({
     summary: "Mark a memory as wrong: replace it with a correction, or archive it.",

@@ -1,7 +1,7 @@
 // What the hooks did, and when the user had them paused.
-import type { Kysely } from "kysely";
+import { type Kysely, sql } from "kysely";
 import type { HostName } from "../../model/conversation.ts";
-import type { HostActivity, Injection, Pause } from "../../model/hooks.ts";
+import type { HostActivity, Injection, InjectionTotals, Pause } from "../../model/hooks.ts";
 
 export const ACTIVITY_SCHEMA = [
   `create table hosts (
@@ -13,11 +13,25 @@ export const ACTIVITY_SCHEMA = [
   "create table chores (name text primary key, done_at text not null)",
 ];
 
+/** A row for each injection, and each prompt that got none. It has no text, so it outlasts the injections. */
+export const HOOK_COUNTS_SCHEMA = [
+  "alter table injections add column occasion text",
+  `create table hook_counts (
+    at text not null, namespace text not null, prompts integer not null, injections integer not null,
+    tokens integer not null, memories integer not null, rules integer not null, passages integer not null)`,
+  "create index hook_counts_by_time on hook_counts (at)",
+];
+
 const INJECTIONS_KEPT = 200;
+const COUNTS_KEPT_MS = 7 * 86_400_000;
+const SUMMED = ["injections", "tokens", "memories", "rules", "passages", "prompts"] as const;
 /** Skipped items share the table of chores, which holds the latest time for each name. */
 const SKIPPED = "skipped:";
 
+type HookCount = Pick<Injection, "at" | "namespace"> & Record<(typeof SUMMED)[number], number>;
+
 interface Tables {
+  hookCounts: HookCount;
   hosts: HostActivity;
   injections: Omit<Injection, "memories"> & { id?: number; memories: string };
   pauses: Pause;
@@ -53,6 +67,38 @@ export class Activity {
       .deleteFrom("injections")
       .where("id", "<=", id - INJECTIONS_KEPT)
       .execute();
+    const { at, namespace, occasion, tokens, memories } = injection;
+    const given = (wanted?: string): number => memories.filter(({ type }) => type === wanted).length;
+    const kinds = { memories: given(), rules: given("rule"), passages: given("turn") };
+    await this.#count({ at, namespace, tokens, ...kinds, injections: 1, prompts: Number(occasion === "prompt") });
+  }
+
+  notePromptWithNothing(at: string, namespace: string): Promise<void> {
+    return this.#count({ at, namespace, prompts: 1, injections: 0, tokens: 0, memories: 0, rules: 0, passages: 0 });
+  }
+
+  async #count(count: HookCount): Promise<void> {
+    await this.#db.insertInto("hookCounts").values(count).execute();
+    const oldest = new Date(Date.parse(count.at) - COUNTS_KEPT_MS).toISOString();
+    await this.#db.deleteFrom("hookCounts").where("at", "<", oldest).execute();
+  }
+
+  #counts(namespace: string | undefined) {
+    const all = this.#db.selectFrom("hookCounts");
+    return namespace ? all.where("namespace", "=", namespace) : all;
+  }
+
+  totalsSince(since: string, namespace: string | undefined): Promise<InjectionTotals> {
+    return this.#counts(namespace)
+      .where("at", ">=", since)
+      .select(SUMMED.map((column) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`.as(column)))
+      .select(sql<number>`count(*) filter (where injections = 0)`.as("promptsWithNothing"))
+      .executeTakeFirstOrThrow();
+  }
+
+  async lastCountedInjection(namespace: string | undefined): Promise<string | undefined> {
+    const latest = this.#counts(namespace).select("at").where("injections", ">", 0).orderBy("at", "desc").limit(1);
+    return (await latest.executeTakeFirst())?.at;
   }
 
   /** The latest first. */

@@ -84,6 +84,10 @@ export class LocalStateEraser {
         await this.#db.deleteFrom("injections").where("id", "=", id).execute();
   }
 
+  async removeHookCounts(namespace: string): Promise<void> {
+    await sql`delete from hook_counts where namespace = ${namespace}`.execute(this.#db);
+  }
+
   /** Undefined removes the message. */
   async rewriteOutbox(edit: (recording: Recording) => Recording | undefined): Promise<void> {
     for await (const { id, recording } of this.#rows(this.#db, "outbox")) {

@@ -2,7 +2,7 @@
 // It is apart from the store, which a team may share, and whose lock a hook must never wait for.
 import { type Kysely, sql } from "kysely";
 import { TenaxError } from "../../model/errors.ts";
-import { ACTIVITY_SCHEMA, Activity } from "./activity.ts";
+import { ACTIVITY_SCHEMA, Activity, HOOK_COUNTS_SCHEMA } from "./activity.ts";
 import { CONVERSATION_SCHEMA, Conversations } from "./conversations.ts";
 import type { LocalStateEraser } from "./eraser.ts";
 import { LEASE_SCHEMA, Leases } from "./leases.ts";
@@ -15,6 +15,7 @@ import { SPENDING_SCHEMA, Spending } from "./spending.ts";
 const MIGRATIONS = [
   [...CONVERSATION_SCHEMA, ...ACTIVITY_SCHEMA, ...SPENDING_SCHEMA, ...NOTES_SCHEMA, ...LEASE_SCHEMA, ...OUTBOX_SCHEMA],
   ONBOARDING_SCHEMA,
+  HOOK_COUNTS_SCHEMA,
 ];
 
 export interface LocalState {

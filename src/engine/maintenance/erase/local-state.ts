@@ -86,6 +86,7 @@ export async function clearMachine(engine: Engine, remains: LocalTraces): Promis
     ({ key, namespace, text, memories }) =>
       gone.has(key) || names.includes(namespace) || memories.some(({ id }) => ids.has(id)) || mayReveal(text),
   );
+  if (isWhole) for (const name of names) await eraser.removeHookCounts(name);
   await eraser.rewriteOutbox((recording) => {
     if (gone.has(recording.key) || (isWhole && names.includes(recording.namespace ?? ""))) return undefined;
     return {
