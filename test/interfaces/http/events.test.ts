@@ -60,7 +60,8 @@ it("says when what the caller has read may no longer be shown, and nothing of wh
   const [team, secret] = [await save("Ops has the pager.", "team"), await save("I dislike the logo.", "private")];
   await ana.ingest({ session: "s", turns: [{ ref: "1", speaker: "Ana", content: "Hello." }] });
   await ana.shareTranscript({ session: "s" });
-  await ana.grant({ namespace: "shop", principal: "bo", permission: "write" });
+  for (const permission of ["read", "write"] as const)
+    await ana.grant({ namespace: "shop", principal: "bo", permission });
   const stream = await listen(server.url, await server.token("bo"));
   const resets = () => stream.data().flatMap(({ reason, number }) => (reason && !number ? [reason] : []));
 
