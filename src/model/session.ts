@@ -60,6 +60,7 @@ export const Session = lazy(() =>
     workingState: z.nullable(z.string()),
     worktree: z.nullable(z.string()),
     branch: z.nullable(z.string()),
+    /** The session that it continues: the one that was named, or else the nearest that had ended when it began. */
     parent: z.nullable(z.string()),
     /** The id that the agent itself has for it. */
     hostSession: z.nullable(z.string()),

@@ -303,13 +303,22 @@ export interface Place {
   branch: string | null;
 }
 
+/** When and where a session ran, without its text. */
+export interface SessionSpan
+  extends Pick<StoredSession, "id" | "parent" | "principal" | "worktree" | "branch" | "startedAt" | "endedAt"> {
+  /** Whether it has a handoff or a transcript. A hook opens a session before anything is said in it. */
+  hasContent: boolean;
+  /** Whether its handoff was written for whoever comes next. */
+  isHandedOver: boolean;
+}
+
 export interface SessionReader {
   byId(id: string): Promise<StoredSession | undefined>;
   ofHost(agent: string, hostSession: string): Promise<StoredSession | undefined>;
   /** The latest to start come first. */
   latest(status: SessionStatus | undefined, limit: number): Promise<StoredSession[]>;
-  /** The latest of those that continue this one. */
-  continuing(id: string, limit: number): Promise<StoredSession[]>;
+  /** Of all sessions, the first to start first. */
+  spans(): Promise<SessionSpan[]>;
   /**
    * The ended session with a handoff that is nearest the place: by branch, then by worktree, then the latest.
    * There is none when that one was cleared.

@@ -287,6 +287,23 @@ export function describeStore(name: string, database: () => Promise<() => Promis
       ]).toEqual(sessions);
     });
 
+    it("gives the sessions' spans in the order that they started", async () => {
+      const states = [
+        { status: "transferred" },
+        { status: "ended", summary: "Done" },
+        { status: "ended", workingState: "Test it", handoffState: "open" },
+        { status: "active", summary: "So far" },
+      ] as const;
+      for (const [index, state] of states.entries())
+        await write((writer) => writer.sessions.add(sessionOf({ ...state, startedAt: `2026-03-0${9 - index}` })));
+      expect((await store.read(id).sessions.spans()).reverse()).toMatchObject([
+        { hasContent: true, isHandedOver: true },
+        { hasContent: true, isHandedOver: false },
+        { hasContent: true, isHandedOver: true },
+        { hasContent: false, isHandedOver: false },
+      ]);
+    });
+
     it("derives a conflict's status from its memories", async () => {
       const [older, newer] = [await add("one"), await add("two")];
       const conflict = {

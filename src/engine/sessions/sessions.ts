@@ -1,6 +1,7 @@
-// Starts, updates, ends and lists sessions, and follows their chain of handoffs.
+// Starts, updates, ends and lists sessions.
 import { TenaxError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
+import type { Namespace } from "../../model/namespace.ts";
 import {
   type EndActiveSessionInput,
   type EndActiveSessionResult,
@@ -9,30 +10,30 @@ import {
   isWritten,
   type ListSessionsInput,
   leavesWork,
-  presentSession,
   type Session,
-  type SessionChain,
-  type SessionChainInput,
   type SessionList,
   type StartSessionInput,
   type StoredSession,
 } from "../../model/session.ts";
-import type { NamespaceReader, NamespaceWriter, SessionReader } from "../../store/store.ts";
+import type { NamespaceReader, NamespaceWriter } from "../../store/store.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
 import { activeSessionsHere } from "../core/active-sessions.ts";
 import { agentOf, authorOf, type Engine } from "../core/engine.ts";
 import { placeOf } from "../core/locate.ts";
-import { allNamespaces, forReading, forWriting, target } from "../core/namespaces.ts";
+import { forReading, forWriting, target } from "../core/namespaces.ts";
 import { findSession } from "../core/records.ts";
+import { presentLinked } from "./chain.ts";
 import { closeTakenUp } from "./handoffs.ts";
 
 const MEMORIES_IN_SUMMARY = 5;
-/** With hooks every session continues the last, so a whole chain is a project's whole history. */
-const EACH_WAY = 5;
 
 type Ending = Omit<EndSessionInput, "id">;
 
 const orNull = (text: string | undefined): string | null => text?.trim() || null;
+
+async function present(engine: Engine, namespace: Namespace, session: StoredSession): Promise<Session> {
+  return (await presentLinked(engine, namespace, [session]))[0] as Session;
+}
 
 export async function newSession(engine: Engine, { agent, intent, parent }: StartSessionInput): Promise<StoredSession> {
   return {
@@ -54,7 +55,7 @@ export async function newSession(engine: Engine, { agent, intent, parent }: Star
   };
 }
 
-/** A hook links each session to the last handoff, whatever it is about. Any other parent was named on purpose. */
+/** A hook links each session to the last handoff, whatever it is about. Any other stored parent was named on purpose. */
 const namedParentOf = ({ trace, parent }: StoredSession): string | null => (trace ? null : parent);
 
 async function finish(
@@ -99,7 +100,7 @@ export async function startSession(engine: Engine, input: StartSessionInput): Pr
   const session = await newSession(engine, input);
   const namespace = await forWriting(engine, input.namespace);
   await engine.store.write(namespace.id, authorOf(engine, input.agent), ({ sessions }) => sessions.add(session));
-  return presentSession(namespace, session);
+  return present(engine, namespace, session);
 }
 
 export async function endSession(engine: Engine, { id, ...ending }: EndSessionInput): Promise<Session> {
@@ -114,18 +115,19 @@ export async function endSession(engine: Engine, { id, ...ending }: EndSessionIn
       `Session ${current.id} has ended already. Use \`tenax handoff\` to leave a new note.`,
     );
   });
-  return presentSession(namespace, ended);
+  return present(engine, namespace, ended);
 }
 
 export async function endActiveSession(engine: Engine, input: EndActiveSessionInput): Promise<EndActiveSessionResult> {
   const { namespace } = await target(engine, input.namespace);
   if (!namespace) return { session: null };
-  return engine.store.write(namespace.id, authorOf(engine, input.agent), async (writer) => {
+  const ended = await engine.store.write(namespace.id, authorOf(engine, input.agent), async (writer) => {
     const [session] = await activeSessionsHere(engine, writer, input.agent);
-    if (!session) return { session: null };
+    if (!session) return null;
     const summary = orNull(input.summary) ?? (input.autoSummary ? await summarise(writer, session) : undefined);
-    return { session: presentSession(namespace, await finish(engine, writer, session, { ...input, summary })) };
+    return finish(engine, writer, session, { ...input, summary });
   });
+  return { session: ended && (await present(engine, namespace, ended)) };
 }
 
 /** Ends the agent's session as transferred. An agent that never started one gets one for the purpose. */
@@ -141,7 +143,7 @@ export async function handoff(engine: Engine, input: HandoffInput): Promise<Sess
     const continued = input.parent ? fresh.parent : active && namedParentOf(active);
     return finish(engine, writer, session, { ...input, status: "transferred" }, continued ?? null);
   });
-  return presentSession(namespace, ended);
+  return present(engine, namespace, ended);
 }
 
 export async function listSessions(
@@ -155,39 +157,9 @@ export async function listSessions(
     const latest = open
       ? (await stored.openHandoffs()).filter((session) => !status || session.status === status)
       : await stored.latest(status, offset + limit);
-    sessions.push(...latest.map((session) => presentSession(namespace, session)));
+    sessions.push(...(await presentLinked(engine, namespace, latest)));
   }
   return {
     sessions: sessions.sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt)).slice(offset, offset + limit),
   };
-}
-
-async function forebearsOf(sessions: SessionReader, session: StoredSession): Promise<StoredSession[]> {
-  const found: StoredSession[] = [];
-  for (let { parent } = session; parent && found.length < EACH_WAY; ) {
-    const earlier = await sessions.byId(parent);
-    if (earlier) found.unshift(earlier);
-    parent = earlier?.parent ?? null;
-  }
-  return found;
-}
-
-/** A memory outlives the session that it names, so one that is not there is no error. */
-export async function sessionChain(engine: Engine, input: SessionChainInput): Promise<SessionChain> {
-  const { namespace: own } = await target(engine, input.namespace);
-  for (const namespace of [...(own ? [own] : []), ...(await allNamespaces(engine))]) {
-    const { sessions, turns } = engine.store.read(namespace.id);
-    const session = await sessions.byId(input.session);
-    const hasTranscript = (await turns.from(input.session, 0, 1)).length > 0;
-    if (!session && !hasTranscript) continue;
-    const present = (each: StoredSession) => presentSession(namespace, each);
-    return {
-      namespace: namespace.name,
-      session: session ? present(session) : null,
-      hasTranscript,
-      before: session ? (await forebearsOf(sessions, session)).map(present) : [],
-      after: session ? (await sessions.continuing(session.id, EACH_WAY)).reverse().map(present) : [],
-    };
-  }
-  return { namespace: null, session: null, hasTranscript: false, before: [], after: [] };
 }

@@ -74,7 +74,7 @@ export const sessionOperations = {
     permission: "read",
     input: SessionChainInput,
     output: SessionChain,
-    run: onDemand(sessions, "sessionChain"),
+    run: onDemand(() => import("../../engine/sessions/chain.ts"), "sessionChain"),
   }),
   compliance: operation({
     summary: "Measure how agents use their memory: sessions ended, saves, context loads and handoffs picked up.",

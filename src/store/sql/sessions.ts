@@ -1,8 +1,8 @@
-import { sql } from "kysely";
+import { type SqlBool, sql } from "kysely";
 import type { Cause, ChangeAction } from "../../model/change.ts";
 import { handoffTurn, type SessionStatus, type StoredSession, type Turn } from "../../model/session.ts";
 import { handoffEntries } from "../search-index.ts";
-import type { Place, SessionReader, SessionWriter } from "../store.ts";
+import type { Place, SessionReader, SessionSpan, SessionWriter } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import { executeCompiled } from "./compiled.ts";
 import type { Scope } from "./dialect.ts";
@@ -11,6 +11,12 @@ import { countOf, Repository, withoutNamespace } from "./rows.ts";
 import { SqlIndexWriter } from "./search-index.ts";
 import type { Tables } from "./tables.ts";
 import { seesSession, viewed } from "./visibility.ts";
+
+const HAS_HANDOFF = sql<SqlBool>`(status <> 'active'
+  and (summary is not null or working_state is not null or status = 'transferred'))`;
+const HAS_CONTENT = sql<SqlBool>`(${HAS_HANDOFF} or exists (select 1 from turns
+  where turns.namespace_id = sessions.namespace_id and turns.session = sessions.id))`;
+const IS_HANDED_OVER = sql<SqlBool>`(status = 'transferred' or handoff_state in ('open', 'taken'))`;
 
 export function toSession(row: Tables["sessions"]): StoredSession {
   return { ...withoutNamespace(row), trace: row.trace === null ? null : JSON.parse(row.trace) };
@@ -42,16 +48,24 @@ export class SqlSessions extends Repository implements SessionReader {
     return (await executeCompiled(this.scope, ["sessions.latest", status, limit], query)).map(toSession);
   }
 
-  async continuing(id: string, limit: number): Promise<StoredSession[]> {
-    const query = this.#rows().selectAll().where("parent", "=", id);
-    return (await query.orderBy("startedAt", "desc").orderBy("id", "desc").limit(limit).execute()).map(toSession);
+  async spans(): Promise<SessionSpan[]> {
+    const rows = await this.#rows()
+      .select(["id", "parent", "principal", "worktree", "branch", "startedAt", "endedAt"])
+      .select([HAS_CONTENT.as("hasContent"), IS_HANDED_OVER.as("isHandedOver")])
+      .orderBy("startedAt")
+      .orderBy("id")
+      .execute();
+    return rows.map((row) => ({
+      ...row,
+      hasContent: Boolean(row.hasContent),
+      isHandedOver: Boolean(row.isHandedOver),
+    }));
   }
 
   async handoffFor({ worktree, branch }: Place): Promise<StoredSession | undefined> {
     const rows = await this.#rows()
       .selectAll()
-      .where("status", "!=", "active")
-      .where((eb) => eb("summary", "is not", null).or("workingState", "is not", null).or("status", "=", "transferred"))
+      .where(HAS_HANDOFF)
       .orderBy(sql`case when branch = ${branch} then 0 else 1 end`)
       // One from another machine has no worktree, and must not lose to every older one that was made here.
       .orderBy(sql`case when coalesce(worktree, ${worktree}) = ${worktree} then 0 else 1 end`)
