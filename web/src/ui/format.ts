@@ -1,5 +1,4 @@
-// biome-ignore format: one line
-const UNITS = [["year", 365 * 86_400], ["month", 30 * 86_400], ["day", 86_400], ["hour", 3600], ["minute", 60]] as const;
+const SECONDS = { minute: 60, hour: 3600, day: 86_400 };
 
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 
@@ -11,10 +10,12 @@ export const formatDate = (iso: string): string => new Date(iso).toLocaleDateStr
 export const formatTime = (iso: string): string =>
   new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 
+/** "3 hours ago" within a day, and past that the date. */
 export function formatAge(iso: string): string {
   const seconds = (Date.parse(iso) - Date.now()) / 1000;
-  const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
-  return unit ? relative.format(Math.trunc(seconds / unit[1]), unit[0]) : "just now";
+  if (Math.abs(seconds) >= SECONDS.day) return formatDate(iso);
+  const unit = (["hour", "minute"] as const).find((each) => Math.abs(seconds) >= SECONDS[each]);
+  return unit ? relative.format(Math.trunc(seconds / SECONDS[unit]), unit) : "just now";
 }
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
