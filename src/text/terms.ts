@@ -11,17 +11,17 @@ const LONGEST_COPIED = 12;
 
 // Thai, kana, Han and Hangul: scripts in which a run of letters is not one word.
 const UNSPACED = "\\u0e01-\\u0e4e\\u3041-\\u30fa\\u30fc\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{2fa1f}";
-const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, "u");
+export const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, "u");
 const HAN = /[\u3400-\u9fff\u{20000}-\u{2fa1f}]/u;
 
 // Compiling Unicode classes takes milliseconds, which a short-lived process saves when its text is ASCII.
-const chunkPattern = (letter: string): RegExp =>
+export const chunkPattern = (letter: string): RegExp =>
   new RegExp(`${letter}+(?:(?:[-_./@']+|::?)${letter}+)*(?:\\+\\+|#)?`, "gu");
 const ASCII_CHUNK = chunkPattern("[A-Za-z0-9]");
 let unicodeChunk: RegExp | undefined;
 
 const CONTRACTION = /(?:ca|wo|ai)?n't$|'(?:s|re|ve|ll|d|m)$/i;
-const CASE_CHANGE = /(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+export const CASE_CHANGE = /(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 const PLAIN_WORD = /^[A-Za-z][a-z]*$/;
 const ACRONYM = /^[A-Z]{2,}$/;
 

@@ -9,6 +9,7 @@ import { Card } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
 import { PAGE, usePaging } from "./paging.ts";
 import { Pager, Status, titleOf, useSessionHref, Whereabouts } from "./parts.tsx";
+import { KeepsPlace } from "./place.tsx";
 
 /** Those that go back to the same session, as far as this page shows. Each chain has its latest first. */
 function chainsOf(sessions: readonly Session[]): Session[][] {
@@ -31,7 +32,7 @@ function Step({ session, parent }: { session: Session; parent: Session | undefin
         <strong className="text">{agent}</strong>
         <Status session={session} />
         {session.parent && (
-          <Link className="small sessions-quiet text" href={href(session.parent)}>
+          <Link className="small sessions-quiet text" href={href(session.parent, { in: namespace })}>
             picked up from {parent?.agent ?? "an earlier session"}
           </Link>
         )}
@@ -85,7 +86,7 @@ export function Handoffs(): ReactNode {
   return (
     <Await query={query}>
       {({ sessions }) => (
-        <>
+        <KeepsPlace>
           {sessions.length === 0 && (
             <Card>
               <Empty title={offset > 0 ? "No older sessions" : "No sessions yet"} icon={MessagesSquare}>
@@ -97,7 +98,7 @@ export function Handoffs(): ReactNode {
             <Chain key={chain[0]?.id} sessions={chain} />
           ))}
           <Pager labels={["Newer", "Older"]} {...turns(sessions.length)} />
-        </>
+        </KeepsPlace>
       )}
     </Await>
   );

@@ -1,8 +1,9 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { useParams } from "../../shell/address.ts";
 import { SearchBox, Segments } from "../../ui/controls.tsx";
 import { Page } from "../../ui/layout.tsx";
 import { Handoffs } from "./handoffs.tsx";
+import { LastPlace, type Place } from "./place.tsx";
 import { SessionPage } from "./session.tsx";
 import { FoundTurns, Transcripts } from "./transcripts.tsx";
 import "./sessions.css";
@@ -12,10 +13,9 @@ const TABS = [
   ["transcripts", "Transcripts"],
 ] as const;
 
-export default function SessionsPage(): ReactNode {
+function Lists(): ReactNode {
   const [params, setParams] = useParams();
-  const [session, typed] = [params.get("session"), params.get("q") ?? ""];
-  if (session) return <SessionPage id={session} />;
+  const typed = params.get("q") ?? "";
   const query = typed.trim();
   const tab = query || params.get("tab") === "transcripts" ? "transcripts" : "handoffs";
   return (
@@ -36,4 +36,9 @@ export default function SessionsPage(): ReactNode {
       {query ? <FoundTurns query={query} /> : tab === "handoffs" ? <Handoffs /> : <Transcripts />}
     </Page>
   );
+}
+
+export default function SessionsPage(): ReactNode {
+  const [session, place] = [useParams()[0].get("session"), useRef<Place>(undefined)];
+  return <LastPlace value={place}>{session ? <SessionPage key={session} id={session} /> : <Lists />}</LastPlace>;
 }

@@ -4,8 +4,8 @@ import { useParams } from "../../shell/address.ts";
 export const PAGE = 20;
 
 /** Clamps whatever is in the URL to a whole number that the server accepts. */
-export const offsetIn = (params: URLSearchParams, most: number): number =>
-  Math.min(most, Math.max(0, Math.trunc(Number(params.get("offset"))) || 0));
+export const offsetIn = (params: URLSearchParams, name: string, most = 2 ** 31 - 1): number =>
+  Math.min(most, Math.max(0, Math.trunc(Number(params.get(name))) || 0));
 
 export interface Paging {
   offset: number;
@@ -17,7 +17,7 @@ export interface Paging {
 
 export function usePaging(most: number = LIMITS.skipped): Paging {
   const [params, setParams] = useParams();
-  const offset = offsetIn(params, most);
+  const offset = offsetIn(params, "offset", most);
   const goTo = (next: number) => () => setParams({ offset: next > 0 ? String(next) : undefined });
   return {
     offset,

@@ -6,10 +6,16 @@ import { useHref } from "../../shell/address.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Age, Badge } from "../../ui/labels.tsx";
 
-/** A conversation's name is unique only in its project, so the link says where to look first. */
-export function useSessionHref(): (session: string, where?: { in?: string; turn?: string }) => string {
+/** What a session's page adds to the address of the list that it was opened from. */
+const OWN_PARAMS = { in: undefined, turn: undefined, from: undefined, memories: undefined, memory: undefined };
+
+/**
+ * Without a session, it leads back to the list. A conversation's name is unique only in its project, so the link says
+ * where to look first.
+ */
+export function useSessionHref(): (session?: string, where?: { in?: string; turn?: string }) => string {
   const href = useHref();
-  return (session, where) => href("/sessions", { session, ...where });
+  return (session, where) => href(undefined, { ...OWN_PARAMS, session, ...where });
 }
 
 export const titleOf = ({ intent, summary }: Session): string => intent ?? summary ?? "No intent was recorded";
@@ -37,14 +43,16 @@ interface PagerProps {
   labels: readonly [string, string];
   onBack?: (() => void) | false;
   onForward?: (() => void) | false;
+  /** For a short list, whose next page needs no scrolling to. */
+  isInPlace?: boolean;
   children?: ReactNode;
 }
 
-export function Pager({ labels, onBack, onForward, children }: PagerProps): ReactNode {
+export function Pager({ labels, onBack, onForward, isInPlace, children }: PagerProps): ReactNode {
   if (!onBack && !onForward) return null;
   const turn = (action: PagerProps["onBack"]) => () => {
     if (action) action();
-    window.scrollTo(0, 0);
+    if (!isInPlace) window.scrollTo(0, 0);
   };
   return (
     <div className="sessions-pager">

@@ -1,15 +1,18 @@
 import { ArrowLeft, ScrollText } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import { Link } from "wouter";
 import type { Session, SessionChain } from "../../../../src/model/session.ts";
 import { useRead } from "../../api/hooks.ts";
-import { useHref, useParams, useScope } from "../../shell/address.ts";
+import { useParams, useScope } from "../../shell/address.ts";
 import { formatTime } from "../../ui/format.ts";
 import { Age } from "../../ui/labels.tsx";
 import { Card, Facts, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
+import { Memories } from "./memories.tsx";
 import { Status, titleOf, useSessionHref } from "./parts.tsx";
 import { Turns } from "./turns.tsx";
+
+const EARLIER_SHOWN = 2;
 
 const asText = (text: string | null): ReactNode => text && <span className="text">{text}</span>;
 
@@ -49,15 +52,15 @@ function Chain({ session, before, after }: Pick<SessionChain, "before" | "after"
   const href = useSessionHref();
   if (before.length + after.length === 0) return null;
   return (
-    <Card title="Chain" aside="Latest first" isFlush>
+    <Card title="Before and after" aside="Latest first" isFlush>
       <ol className="sessions-chain">
-        {[...before, session, ...after].reverse().map((each) => (
+        {[...before.slice(-EARLIER_SHOWN), session, ...after].reverse().map((each) => (
           <li key={each.id} aria-current={each === session || undefined}>
             <div className="row small">
               <strong className="text grow">{each.agent}</strong>
               <span className="muted">{each === session ? "this session" : <Age of={each.startedAt} />}</span>
             </div>
-            <Link className="memory-link text clamp" href={href(each.id)}>
+            <Link className="memory-link text clamp" href={href(each.id, { in: each.namespace })}>
               {titleOf(each)}
             </Link>
           </li>
@@ -83,10 +86,11 @@ function Found({ id, chain }: { id: string; chain: SessionChain }): ReactNode {
           </Card>
         )}
       </div>
-      {session && (
+      {namespace && (
         <div className="stack">
-          <Details session={session} />
-          <Chain {...chain} session={session} />
+          <Memories namespace={namespace} session={id} />
+          {session && <Chain {...chain} session={session} />}
+          {session && <Details session={session} />}
         </div>
       )}
     </div>
@@ -94,21 +98,22 @@ function Found({ id, chain }: { id: string; chain: SessionChain }): ReactNode {
 }
 
 export function SessionPage({ id }: { id: string }): ReactNode {
-  const [[params], scope, href] = [useParams(), useScope(), useHref()];
+  const [[params], scope, href] = [useParams(), useScope(), useSessionHref()];
   const query = useRead("sessionChain", { session: id, namespace: params.get("in") || scope.namespace });
   const { session, namespace } = query.data ?? {};
+  useLayoutEffect(() => void window.scrollTo(0, 0), []);
   return (
     <Page
       title="Session"
       description={asText(namespace ? `${session?.agent ?? id} in ${namespace}` : id)}
       actions={
-        <Link className="button" href={href("/sessions")}>
+        <Link className="button" href={href()}>
           <ArrowLeft size={15} />
-          All sessions
+          {params.get("q") ? "Back to the search" : "All sessions"}
         </Link>
       }
     >
-      <Await query={query}>{(chain) => <Found key={id} id={id} chain={chain} />}</Await>
+      <Await query={query}>{(chain) => <Found id={id} chain={chain} />}</Await>
     </Page>
   );
 }

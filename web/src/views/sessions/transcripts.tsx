@@ -1,5 +1,5 @@
 import { ScrollText, SearchX } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import { useRead } from "../../api/hooks.ts";
 import { isRelevant } from "../../api/relevant.ts";
@@ -8,11 +8,13 @@ import { counted } from "../../ui/format.ts";
 import { Age, Badge } from "../../ui/labels.tsx";
 import { Card } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
+import { excerptOf, Marked, type Terms, useSearchedTerms } from "./marked.tsx";
 import { PAGE, usePaging } from "./paging.ts";
 import { Pager, useSessionHref } from "./parts.tsx";
+import { KeepsPlace } from "./place.tsx";
 
 const MOST_HITS = 100;
-const EXCERPT = { before: 80, length: 360 };
+const EXCERPT_CHARACTERS = 360;
 
 export function Transcripts(): ReactNode {
   const [{ namespace }, { offset, limit, turns }, href] = [useScope(), usePaging(), useSessionHref()];
@@ -20,7 +22,7 @@ export function Transcripts(): ReactNode {
   return (
     <Await query={query}>
       {({ transcripts }) => (
-        <>
+        <KeepsPlace>
           <Card isFlush>
             {transcripts.length === 0 && (
               <Empty title={offset > 0 ? "No older transcripts" : "No transcripts yet"} icon={ScrollText}>
@@ -46,34 +48,18 @@ export function Transcripts(): ReactNode {
             </ul>
           </Card>
           <Pager labels={["Newer", "Older"]} {...turns(transcripts.length)} />
-        </>
+        </KeepsPlace>
       )}
     </Await>
   );
 }
 
-/** The part of a turn where the query's words begin, with them marked. */
-function Excerpt({ text, query }: { text: string; query: string }): ReactNode {
-  // Letters and digits only, so that they need no escaping.
-  const words = (query.match(/[\p{L}\p{N}]{2,}/gu) ?? []).sort((a, b) => b.length - a.length);
-  const telling = words.filter((word) => word.length > 3 || word === words[0]);
-  const pattern = new RegExp(`(${telling.join("|") || "$^"})`, "iu");
-  const start = Math.max(0, Math.min(text.search(pattern) - EXCERPT.before, text.length - EXCERPT.length));
-  const parts = text
-    .slice(start, start + EXCERPT.length)
-    .replace(/\s+/g, " ")
-    .split(pattern);
-  return (
-    <>
-      {start > 0 && "…"}
-      {parts.map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part))}
-      {start + EXCERPT.length < text.length && "…"}
-    </>
-  );
-}
+const Excerpt = memo(function Excerpt({ text, wanted }: { text: string; wanted: Terms }): ReactNode {
+  return <Marked text={excerptOf(text, wanted, EXCERPT_CHARACTERS).replace(/\s+/g, " ")} wanted={wanted} />;
+});
 
 export function FoundTurns({ query }: { query: string }): ReactNode {
-  const [{ namespace, selection }, href] = [useScope(), useSessionHref()];
+  const [{ namespace, selection }, href, wanted] = [useScope(), useSessionHref(), useSearchedTerms()];
   const { offset, turns } = usePaging(MOST_HITS - PAGE);
   const input = { ...selection, query, only: "turns", checkFiles: false, limit: offset + 2 * PAGE } as const;
   return (
@@ -81,7 +67,7 @@ export function FoundTurns({ query }: { query: string }): ReactNode {
       {(found) => {
         const hits = found.hits.filter(isRelevant);
         return (
-          <>
+          <KeepsPlace>
             <Card isFlush>
               {hits.length <= offset && (
                 <Empty title="No turn matches" icon={SearchX}>
@@ -95,7 +81,7 @@ export function FoundTurns({ query }: { query: string }): ReactNode {
                       className="memory-link text"
                       href={href(hit.session ?? "", { in: hit.namespace, turn: hit.id })}
                     >
-                      <Excerpt text={hit.content} query={query} />
+                      <Excerpt text={hit.content} wanted={wanted} />
                     </Link>
                     <div className="row small muted">
                       {!namespace && <Badge>{hit.namespace}</Badge>}
@@ -107,7 +93,7 @@ export function FoundTurns({ query }: { query: string }): ReactNode {
               </ul>
             </Card>
             <Pager labels={["Previous", "Next"]} {...turns(hits.length - offset)} />
-          </>
+          </KeepsPlace>
         );
       }}
     </Await>

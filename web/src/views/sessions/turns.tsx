@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { Link } from "wouter";
 import type { TurnPage } from "../../../../src/model/capture.ts";
 import { useRead } from "../../api/hooks.ts";
@@ -7,32 +7,51 @@ import { Button } from "../../ui/controls.tsx";
 import { counted, formatCount, formatTime } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { Await } from "../../ui/states.tsx";
+import { Markdown, MOST_CHARACTERS } from "./markdown.tsx";
+import { bestMarkIn, excerptOf, type Terms, useSearchedTerms } from "./marked.tsx";
 import { offsetIn } from "./paging.ts";
 import { Pager } from "./parts.tsx";
 
 const TURNS = 40;
 /** A turn may be a megabyte of a tool's output. */
 const FOLDED_CHARACTERS = 1500;
+const EXCERPT_CHARACTERS = 10_000;
+const NO_TERMS: Terms = new Set();
+
+/** Scrolls to its start, or to the searched words if they are further down. */
+export function showOpenedTurn(): void {
+  const turn = document.querySelector<HTMLElement>(".sessions-turns > [aria-current]");
+  if (!turn) return;
+  turn.scrollIntoView({ block: "start" });
+  turn.focus({ preventScroll: true });
+  const mark = bestMarkIn(turn);
+  const isFar = mark && mark.getBoundingClientRect().top > window.innerHeight / 2;
+  mark?.scrollIntoView({ block: isFar ? "center" : "nearest" });
+}
 
 function Turn({ turn, isMarked }: { turn: TurnPage["turns"][number]; isMarked: boolean }): ReactNode {
   const { id, position, speaker, at, content } = turn;
-  const [[isOpen, setOpen], item, href] = [useState(false), useRef<HTMLLIElement>(null), useHref()];
+  const [[isOpen, setOpen], href, searched] = [useState(false), useHref(), useSearchedTerms()];
+  const wanted = isMarked ? searched : NO_TERMS;
   useEffect(() => {
-    if (!isMarked) return;
-    item.current?.scrollIntoView({ block: "start" });
-    item.current?.focus({ preventScroll: true });
+    if (isMarked) showOpenedTurn();
   }, [isMarked]);
-  const isFolded = !isOpen && !isMarked && content.length > FOLDED_CHARACTERS;
+  const shown = useMemo(() => {
+    if (isOpen || (isMarked && content.length <= MOST_CHARACTERS)) return content;
+    return excerptOf(content, wanted, isMarked ? EXCERPT_CHARACTERS : FOLDED_CHARACTERS);
+  }, [content, wanted, isOpen, isMarked]);
+  // An excerpt may begin inside a block of code.
+  const isPlain = isMarked && shown !== content;
   return (
-    <li ref={item} tabIndex={-1} aria-current={isMarked || undefined} data-by-user={speaker === "user"}>
+    <li tabIndex={-1} aria-current={isMarked || undefined} data-by-user={speaker === "user"}>
       <div className="row small">
         <strong className="text grow">{speaker ?? "unknown"}</strong>
-        <Link className="sessions-quiet" href={href(undefined, { turn: id, offset: undefined })} replace>
+        <Link className="sessions-quiet" href={href(undefined, { turn: id, from: undefined })} replace>
           <time dateTime={at}>{formatTime(at)}</time> · #{position + 1}
         </Link>
       </div>
-      <p className="text">{isFolded ? `${content.slice(0, FOLDED_CHARACTERS)}…` : content}</p>
-      {isFolded && (
+      <Markdown text={shown} wanted={wanted} isPlain={isPlain} />
+      {shown !== content && (
         <Button kind="quiet" onClick={() => setOpen(true)}>
           Show all {counted(content.length, "character")}
         </Button>
@@ -45,10 +64,10 @@ export function Turns({ namespace, session }: { namespace: string; session: stri
   const [params, setParams] = useParams();
   const marked = params.get("turn") || undefined;
   // The highlight stays while the user pages on from it.
-  const around = params.has("offset") ? undefined : marked;
-  const offset = offsetIn(params, 2 ** 31 - 1);
+  const around = params.has("from") ? undefined : marked;
+  const offset = offsetIn(params, "from");
   const query = useRead("readTranscript", { namespace, session, offset, around, limit: TURNS }, { keepPrevious: true });
-  const goTo = (position: number) => () => setParams({ offset: String(Math.max(0, position)) });
+  const goTo = (position: number) => () => setParams({ from: String(Math.max(0, position)) });
   return (
     <Await query={query}>
       {({ turns, firstOffset, nextOffset }) => {
@@ -56,7 +75,7 @@ export function Turns({ namespace, session }: { namespace: string; session: stri
         const range = turns.length > 0 && `Turns ${formatCount(first + 1)} to ${formatCount(last + 1)}`;
         const isLost = around && !query.isPlaceholderData && !turns.some(({ id }) => id === around);
         return (
-          <>
+          <div className="stack sessions-transcript">
             <Card title="Transcript" aside={range} isFlush>
               {isLost && <p className="sessions-lost muted">The turn that was linked to is no longer stored.</p>}
               <ol className="list sessions-turns">
@@ -72,7 +91,7 @@ export function Turns({ namespace, session }: { namespace: string; session: stri
             >
               {range}
             </Pager>
-          </>
+          </div>
         );
       }}
     </Await>
