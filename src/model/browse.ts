@@ -28,7 +28,7 @@ export type BrowseInput = z.output<typeof BrowseInput>;
 export const MemoryRow = lazy(() =>
   z.extend(
     // biome-ignore format: one line
-    z.pick(Memory, { id: true, namespace: true, abstract: true, category: true, tags: true, status: true, pinned: true, at: true, agent: true, importance: true, confidence: true, visibility: true }),
+    z.pick(Memory, { id: true, namespace: true, abstract: true, category: true, tags: true, status: true, pinned: true, at: true, agent: true, importance: true, confidence: true, visibility: true, principal: true }),
     { openConflicts: z.number() },
   ),
 );
@@ -53,7 +53,9 @@ export const ListMatchingInput = lazy(() =>
 export type ListMatchingInput = z.output<typeof ListMatchingInput>;
 
 export const Matching = lazy(() =>
-  z.object({ memories: z.array(z.pick(Memory, { id: true, namespace: true, status: true, pinned: true })) }),
+  z.object({
+    memories: z.array(z.pick(Memory, { id: true, namespace: true, status: true, pinned: true, principal: true })),
+  }),
 );
 export type Matching = z.output<typeof Matching>;
 /** Enough of a memory to know which bulk actions apply to it. */

@@ -28,7 +28,7 @@ export type Forgotten = z.output<typeof Forgotten>;
 export const PurgeInput = lazy(() =>
   z.strictObject({
     id: z.optional(field.memoryReference("Purge this memory, by id or URI")),
-    ids: field.optional("Purge these memories together", field.list(field.memoryReference(), LIMITS.bulkItems)),
+    ids: field.optional("Purge these memories together", field.list(field.memoryReference(), LIMITS.selected)),
     session: field.optional("Purge this session, with its turns and memories", field.name()),
     archived: field.optional("Purge the namespace's archived memories", z.boolean()),
     everything: field.optional("Purge the whole namespace, which must be named", z.boolean()),

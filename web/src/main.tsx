@@ -2,9 +2,11 @@
 import "./styles/index.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./shell/app.tsx";
+import { guardHistory } from "./shell/history.ts";
 import { applyTheme, storedTheme } from "./shell/theme.ts";
 import { guardGestures } from "./ui/gestures.ts";
 
 guardGestures();
+guardHistory();
 applyTheme(storedTheme());
 createRoot(document.getElementById("root") as HTMLElement).render(<App />);

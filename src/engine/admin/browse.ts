@@ -169,9 +169,9 @@ async function rowsOf({ store }: Engine, held: readonly HeldMemory[]): Promise<M
   }
   return held.map((each) => {
     const { id, namespace, abstract, category, tags, status, pinned, at, agent, ...rest } = present(each);
-    const { importance, confidence, visibility } = rest;
+    const { importance, confidence, visibility, principal } = rest;
     const shown = { id, namespace, abstract, category, tags, status, pinned, at, agent };
-    return { ...shown, importance, confidence, visibility, openConflicts: conflicts.get(id) ?? 0 };
+    return { ...shown, importance, confidence, visibility, principal, openConflicts: conflicts.get(id) ?? 0 };
   });
 }
 
@@ -215,6 +215,12 @@ export async function listMatching(engine: Engine, { among, ...input }: ListMatc
   return {
     memories: held
       .filter(({ memory }) => wanted?.has(memory.id) ?? true)
-      .map(({ namespace, memory: { id, status, pinned } }) => ({ id, namespace: namespace.name, status, pinned })),
+      .map(({ namespace, memory: { id, status, pinned, principal } }) => ({
+        id,
+        namespace: namespace.name,
+        status,
+        pinned,
+        principal,
+      })),
   };
 }

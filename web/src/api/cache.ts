@@ -1,10 +1,13 @@
 // Takes answers out of the page's cache once they may no longer be shown.
-import type { Query } from "@tanstack/react-query";
+import { type Query, replaceEqualDeep } from "@tanstack/react-query";
 import { ApiError } from "./client.ts";
 import { queries } from "./hooks.ts";
 
 /** How long an answer stays on the screen while it is asked for again. */
 const GRACE_MS = 3000;
+
+/** These hold no text of a record, and whole views wait for them. */
+const TEXTLESS: unknown[] = ["whoAmI", "listNamespaces"];
 
 const cache = queries.getQueryCache();
 
@@ -30,24 +33,25 @@ export function dropUnused(): void {
 }
 
 /** True if it had an answer, and that is not the same now. */
-async function replace(query: Query): Promise<boolean> {
+async function replace(query: Query, atOnce: boolean): Promise<boolean> {
   const { data, dataUpdateCount } = query.state;
+  if (atOnce && !TEXTLESS.includes(query.queryKey[0])) blank(query);
   // An answer that is under way may be from before.
   await query.cancel({ silent: true });
   await Promise.race([query.fetch().catch(() => {}), new Promise((resume) => setTimeout(resume, GRACE_MS))]);
   // Who the caller is cannot be withdrawn, and whole views wait for it.
   if (query.state.dataUpdateCount === dataUpdateCount && query.queryKey[0] !== "whoAmI") blank(query);
-  return data !== undefined && query.state.data !== data;
+  return data !== undefined && replaceEqualDeep(data, query.state.data) !== data;
 }
 
 /**
- * Drops every answer. Those on the screen are swapped for new ones, so that a form among them keeps what was typed.
- * Resolves to whether any of those changed.
+ * Drops every answer. Those on the screen are swapped for new ones, so that a form among them keeps what was typed,
+ * unless they must go `atOnce`. Resolves to whether any of those changed.
  */
-export async function dropAll(): Promise<boolean> {
+export async function dropAll({ atOnce = false } = {}): Promise<boolean> {
   dropUnused();
   for (const query of cache.getAll()) if (query.state.data === undefined) blank(query);
-  return (await Promise.all(cache.findAll({ type: "active" }).map(replace))).includes(true);
+  return (await Promise.all(cache.findAll({ type: "active" }).map((query) => replace(query, atOnce)))).includes(true);
 }
 
 /** For another token: nothing stays, not even for a moment. */

@@ -4,6 +4,7 @@ import { useEffect, useState, useSyncExternalStore } from "react";
 import type { ResetReason } from "../../../src/model/change.ts";
 import { dropAll, dropUnused } from "./cache.ts";
 import { ApiError, request } from "./client.ts";
+import { onErasure } from "./erased.ts";
 import { queries } from "./hooks.ts";
 import { useToken } from "./token.ts";
 
@@ -14,6 +15,12 @@ const POLL_MS = 8000;
 const REFRESH_MS = 700;
 
 let [isScheduled, refreshedAt] = [false, 0];
+/** The next stream resumes here, so that it reports an erasure from while the page was hidden or offline. */
+let lastEventId: string | undefined;
+
+/** What a hidden tab holds may be erased before it is shown again, so it stays invisible until it has been checked. */
+const veil = (isOn: boolean): boolean => document.documentElement.toggleAttribute("data-unchecked", isOn);
+const isVeiled = (): boolean => document.documentElement.hasAttribute("data-unchecked");
 
 function refreshSoon(): void {
   if (isScheduled) return;
@@ -43,18 +50,25 @@ export interface Live {
 type Report = (changes: Live) => void;
 
 async function listen(signal: AbortSignal, report: Report): Promise<void> {
-  const { body } = await request("/v1/events", { signal });
+  const { body } = await request("/v1/events", {
+    signal,
+    headers: lastEventId ? { "Last-Event-ID": lastEventId } : {},
+  });
   const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
   for (let read = await events?.read(); read && !read.done; read = await events?.read()) {
-    const { event, data } = read.value;
+    const { event, data, id } = read.value;
+    lastEventId = id ?? lastEventId;
     if (event === "change") refreshSoon();
     else if (event === "reset") {
+      const reset: Reset = JSON.parse(data);
       // Awaited, so that a burst of them never keeps cancelling the new answers.
-      if (await dropAll()) report({ reset: JSON.parse(data) });
+      if (await (reset.reason === "erased" ? onErasure() : dropAll())) report({ reset });
     } else {
       report({ isLive: event === "ready" });
       // Anything may have been withdrawn before the stream was ready, or be the cause of its error.
       await dropAll();
+      // After the events that came with it.
+      setTimeout(() => signal.aborted || veil(false));
     }
   }
 }
@@ -66,7 +80,11 @@ async function follow(signal: AbortSignal, report: Report): Promise<void> {
     if (signal.aborted) return;
     report({ isLive: false });
     const isRefused = failure instanceof ApiError && failure.status >= 400 && failure.status < 500;
-    if (isRefused) await dropAll();
+    if (isRefused) {
+      lastEventId = undefined;
+      await dropAll();
+    }
+    veil(document.hidden);
     await new Promise((resume) => setTimeout(resume, isRefused ? POLL_MS : RETRY_MS));
   }
 }
@@ -84,8 +102,13 @@ export function useLive(): Live {
     const stop = new AbortController();
     const report: Report = (changes) => setLive((before) => ({ ...before, ...changes }));
     report({ isLive: undefined });
-    if (!isHidden) void follow(stop.signal, report);
-    return () => stop.abort();
+    if (isHidden) return void veil(true);
+    void follow(stop.signal, report);
+    const patience = setTimeout(() => isVeiled() && dropAll().then(() => veil(document.hidden)), RETRY_MS);
+    return () => {
+      stop.abort();
+      clearTimeout(patience);
+    };
   }, [isHidden, token]);
   return live;
 }

@@ -6,6 +6,7 @@ import { useLive } from "../api/live.ts";
 import { Page } from "../ui/layout.tsx";
 import { Boundary, Empty, Loading } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
+import { EraseDialog } from "../views/erase/dialog.tsx";
 import { BASE, useParams } from "./address.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { SignedIn } from "./sign-in.tsx";
@@ -50,6 +51,7 @@ function Workspace(): ReactNode {
           <Suspense>{memory && <Inspector id={memory} onClose={() => setParams({ memory: undefined })} />}</Suspense>
         </Boundary>
       </main>
+      <EraseDialog />
     </div>
   );
 }

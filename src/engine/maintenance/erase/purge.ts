@@ -101,14 +101,15 @@ async function findPurgeable(engine: Engine, reference: string): Promise<{ home:
 
 /** Those that cannot be purged are added to `refused`, unless none can. */
 async function chooseMemories(engine: Engine, references: string[], refused: Refusal[]): Promise<Choice[]> {
-  const choices = new Map<string, Choice>();
+  const choices = new Map<string, Choice & { ids: string[] }>();
   for (const id of references) {
     try {
       const { home, memory } = await findPurgeable(engine, id);
       // Under another key, the same value is another item, and may be another person's.
       const sparesOthers = isItem(memory);
       const key = `${home.id} ${sparesOthers}`;
-      choices.set(key, { home, ids: [...(choices.get(key)?.ids ?? []), memory.id], picks: () => true, sparesOthers });
+      if (!choices.has(key)) choices.set(key, { home, ids: [], picks: () => true, sparesOthers });
+      choices.get(key)?.ids.push(memory.id);
     } catch (error) {
       const isRefusal = error instanceof TenaxError && ["not_found", "forbidden"].includes(error.code);
       if (!isRefusal || refused.push({ id, reason: error.message }) === references.length) throw error;

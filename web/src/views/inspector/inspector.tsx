@@ -2,12 +2,14 @@ import { Archive, ArchiveRestore, Pencil, Pin, PinOff } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Inspection } from "../../../../src/model/browse.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
+import { isNotFound } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { useKeys } from "../../ui/keys.ts";
-import { Await } from "../../ui/states.tsx";
+import { Await, Empty } from "../../ui/states.tsx";
 import { undoLatest } from "../../ui/toasts.tsx";
+import { EraseButton } from "../erase/button.tsx";
 import { changeMany, useRights } from "../memories/actions.ts";
 import { EditMemory } from "../memories/edit.tsx";
 import { Chain, History } from "./history.tsx";
@@ -17,7 +19,13 @@ import { Strength } from "./strength.tsx";
 import { Details, Notices, Text } from "./summary.tsx";
 import "./inspector.css";
 
-function Actions({ memory: { id, status, pinned }, onEdit }: { memory: Memory; onEdit(): void }): ReactNode {
+interface Handlers {
+  onEdit(): void;
+  onErased(): void;
+}
+
+function Actions({ memory, onEdit, onErased }: { memory: Memory } & Handlers): ReactNode {
+  const { id, status, pinned } = memory;
   const isActive = status === "active";
   const pin = (): unknown => changeMany([id], pinned ? "unpin" : "pin");
   const move = (): unknown => changeMany([id], isActive ? "archive" : "restore");
@@ -35,18 +43,20 @@ function Actions({ memory: { id, status, pinned }, onEdit }: { memory: Memory; o
       <Button icon={isActive ? Archive : ArchiveRestore} shortcut={isActive ? "a" : "r"} onClick={move}>
         {isActive ? "Archive" : "Restore"}
       </Button>
+      <span className="grow" />
+      <EraseButton what="this memory" target={{ id }} records={[memory]} onErased={onErased} />
     </div>
   );
 }
 
-function Contents({ found, onEdit }: { found: Inspection; onEdit(): void }): ReactNode {
+function Contents({ found, ...handlers }: { found: Inspection } & Handlers): ReactNode {
   const { memory, decay } = found;
   const mayEdit = useRights().mayEdit(memory.namespace);
   return (
     <>
       <Text memory={memory} />
       <Notices {...found} />
-      {mayEdit && <Actions memory={memory} onEdit={onEdit} />}
+      {mayEdit && <Actions memory={memory} {...handlers} />}
       <Provenance {...found} />
       <Chain {...found} />
       {decay && <Strength decay={decay} />}
@@ -70,9 +80,20 @@ export default function Inspector({ id, onClose }: { id: string; onClose(): void
   return (
     <Dialog kind="drawer" title="Memory" onClose={onClose}>
       <div ref={body} className="stack inspector" tabIndex={-1}>
-        <Await query={inspection}>
-          {(found) => <Contents key={found.memory.id} found={found} onEdit={() => setEditing(found.memory)} />}
-        </Await>
+        {isNotFound(inspection.error) ? (
+          <Empty title="There is no such memory">It has been erased, or is not shared with you.</Empty>
+        ) : (
+          <Await query={inspection}>
+            {(found) => (
+              <Contents
+                key={found.memory.id}
+                found={found}
+                onEdit={() => setEditing(found.memory)}
+                onErased={onClose}
+              />
+            )}
+          </Await>
+        )}
       </div>
       {editing && <EditMemory memory={editing} onClose={() => setEditing(undefined)} />}
     </Dialog>

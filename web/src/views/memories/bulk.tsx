@@ -4,6 +4,7 @@ import type { BulkAction, MemoryState } from "../../../../src/model/browse.ts";
 import { Button, Field, IconButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { counted, formatCount } from "../../ui/format.ts";
+import { EraseButton } from "../erase/button.tsx";
 
 export const isActive = ({ status }: MemoryState): boolean => status === "active";
 
@@ -71,6 +72,11 @@ export function BulkActions({ selected, onAction, onClose, children }: BulkProps
           Restore
         </Button>
       )}
+      <EraseButton
+        what={counted(selected.length, "memory", "memories")}
+        target={{ ids: selected.map(({ id }) => id) }}
+        records={selected}
+      />
       <IconButton icon={X} label="Select none" onClick={onClose} />
       {isTagging && <TagDialog selected={selected} onAction={onAction} onClose={() => setTagging(false)} />}
     </fieldset>

@@ -1,6 +1,6 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import type { Memory } from "../../../../src/model/memory.ts";
-import { call } from "../../api/client.ts";
+import { call, isNotFound } from "../../api/client.ts";
 import { act, useRead } from "../../api/hooks.ts";
 import { Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
@@ -27,7 +27,12 @@ function valuesOf({ content, category, tags, importance, confidence }: Memory): 
 /** `memory` is as it was when the editing began. Only fields that differ from that are sent. */
 export function EditMemory({ memory, onClose }: { memory: Memory; onClose(): void }): ReactNode {
   const initial = valuesOf(memory);
-  const latest = useRead("inspectMemory", { id: memory.id }).data?.memory;
+  const { data: inspection, error } = useRead("inspectMemory", { id: memory.id });
+  const latest = inspection?.memory;
+  const isCut = inspection?.changes.some(({ reason, at }) => reason.startsWith("purged") && at > memory.updatedAt);
+  // The form would go on showing the erased text, and save it again.
+  const holdsErased = isNotFound(error) || (isCut && latest?.content !== memory.content);
+  useLayoutEffect(() => void (holdsErased && onClose()), [holdsErased, onClose]);
   const save = async (values: Values): Promise<void> => {
     const changed = Object.entries(values).filter(([name, value]) => value !== initial[name]);
     if (changed.length === 0) return onClose();

@@ -6,6 +6,7 @@ import { useHref, useParams, useScope } from "../../shell/address.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { formatShare } from "../../ui/format.ts";
 import { Age, Badge, CategoryBadge, MemoryLink } from "../../ui/labels.tsx";
+import { EraseButton } from "../erase/button.tsx";
 import { changeMany } from "./actions.ts";
 import { joinTags } from "./tags.ts";
 
@@ -112,6 +113,7 @@ export function Row({ memory, mayEdit, isSelected, isCursor, onFocus, onSelect, 
           ) : (
             <IconButton icon={ArchiveRestore} label="Restore" onClick={() => changeMany([id], "restore")} />
           )}
+          <EraseButton isIcon what="this memory" target={{ id }} records={[memory]} />
         </div>
       )}
     </li>

@@ -1,0 +1,40 @@
+// An address may hold erased words, as a search for them does. Earlier entries of the browser's history cannot be
+// edited, so each notes the latest erasure that it has seen, and loses its words when it is visited after a later one.
+
+const KEY = "tenax.erasure";
+/** The parameters that hold typed text, or the name of a tag or an entity. */
+const WORDS = ["q", "tags", "entity", "node", "from", "to", "open", "selected"];
+
+const latest = (): string => localStorage.getItem(KEY) ?? "";
+
+/** Which words were erased is not told to a page, so all of them go. */
+export function clearAddress(): void {
+  const params = new URLSearchParams(location.search);
+  for (const name of WORDS) params.delete(name);
+  // A URI ends in the memory's first words.
+  if (params.get("memory")?.includes("/")) params.delete("memory");
+  const search = params.toString();
+  history.replaceState({ erasure: latest() }, "", `${location.pathname}${search && `?${search}`}${location.hash}`);
+}
+
+function check(): void {
+  const seen: string | undefined = history.state?.erasure;
+  if (seen === undefined) history.replaceState({ ...history.state, erasure: latest() }, "");
+  else if (seen !== latest()) clearAddress();
+}
+
+/** For every tab of this browser, and for those that it opens later. */
+export const noteErasure = (): void => localStorage.setItem(KEY, String(Date.now()));
+
+export function onErasureInOtherTab(listener: () => void): void {
+  window.addEventListener("storage", ({ key }) => key === KEY && listener());
+}
+
+/** Called before the first render, so that these listeners run before the router's. It sends the last two events. */
+export function guardHistory(): void {
+  for (const type of ["popstate", "pushState", "replaceState"]) window.addEventListener(type, check);
+  check();
+  // The browser would show the page just as it was left, before any script could check it.
+  window.addEventListener("pagehide", ({ persisted }) => persisted && document.body.replaceChildren());
+  window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+}
