@@ -78,7 +78,7 @@ describe("listMatching", () => {
     expect(await matching({ query: "joine", among: ids.slice(1) })).toEqual([ids[2]]);
     await tenax.forget({ id: ids[1] });
     expect((await tenax.listMatching({ among: [ids[0], ids[1], "gone"] })).memories).toEqual([
-      { id: ids[0], namespace: "shop", status: "active", pinned: true },
+      { id: ids[0], namespace: "shop", status: "active", pinned: true, principal: "local" },
     ]);
 
     const { selected } = LIMITS;
