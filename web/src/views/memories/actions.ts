@@ -7,7 +7,7 @@ import { messageOf } from "../../../../src/model/errors.ts";
 import { LIMITS } from "../../../../src/model/limits.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
 import { call } from "../../api/client.ts";
-import { act, useRead } from "../../api/hooks.ts";
+import { act, undoWrites, useRead } from "../../api/hooks.ts";
 import { counted, formatCount } from "../../ui/format.ts";
 import { toast } from "../../ui/toasts.tsx";
 
@@ -39,37 +39,43 @@ export function useRights(): Rights {
   };
 }
 
-function summary(action: BulkAction, { changed, summaries, refused: [first, ...more] }: ChangeManyResult): string {
+/** `failure` says why it stopped after some parts. The part that failed may have been done all the same. */
+type Changed = ChangeManyResult & { failure?: string };
+
+function summary(action: BulkAction, { changed, summaries, refused: [first, ...more], failure }: Changed): string {
   const along =
     summaries.length > 0 ? `, including ${counted(summaries.length, "summary", "summaries")} that quoted the rest` : "";
   const done = `${DONE[action]} ${counted(changed.length, "memory", "memories")}${along}.`;
+  if (failure) return `${done} Then it stopped: ${failure}`;
   return first ? `${done} Left ${more.length + 1} alone: ${first.reason}` : done;
 }
 
-/** A part that fails ends it, and counts as refused with the rest, so that the parts before it can still be undone. */
-async function changeInParts(ids: string[], action: BulkAction, tag?: string): Promise<ChangeManyResult> {
+/** A part that fails ends it. The parts before it can still be undone. */
+async function changeInParts(ids: string[], action: BulkAction, tag?: string): Promise<Changed> {
   const parts: ChangeManyResult[] = [];
-  const left: ChangeManyResult["refused"] = [];
-  for (let start = 0; start < ids.length && left.length === 0; start += LIMITS.bulkItems) {
+  let failure: string | undefined;
+  for (let start = 0; start < ids.length && !failure; start += LIMITS.bulkItems) {
     if (ids.length > LIMITS.bulkItems)
       toast({ text: `${DONE[action]} ${formatCount(start)} of ${formatCount(ids.length)}…` });
     try {
       parts.push(await call("changeMany", { ids: ids.slice(start, start + LIMITS.bulkItems), action, tag }));
     } catch (error) {
-      left.push(...ids.slice(start).map((id) => ({ id, reason: messageOf(error) })));
+      if (parts.every(({ changed }) => changed.length === 0)) throw error;
+      failure = messageOf(error);
     }
   }
   const named = new Set(ids);
   return {
     changed: parts.flatMap(({ changed }) => changed),
     summaries: parts.flatMap(({ summaries }) => summaries).filter((id) => !named.has(id)),
-    refused: [...left, ...parts.flatMap(({ refused }) => refused)],
+    refused: parts.flatMap(({ refused }) => refused),
+    failure,
     writes: parts.flatMap(({ writes }) => writes).reverse(),
   };
 }
 
 export function changeMany(ids: string[], action: BulkAction, tag?: string): Promise<ChangeManyResult | undefined> {
-  const work = async (): Promise<ChangeManyResult> => {
+  const work = async (): Promise<Changed> => {
     const result = await changeInParts(ids, action, tag);
     if (result.changed.length === 0)
       throw new Error(result.refused[0]?.reason ?? "Nothing changed: it was so already.");
@@ -77,9 +83,7 @@ export function changeMany(ids: string[], action: BulkAction, tag?: string): Pro
   };
   return act(work, {
     done: (result) => summary(action, result),
-    undo: async ({ writes }) => {
-      for (const write of writes) await call("undo", write);
-    },
+    undo: ({ writes }) => undoWrites(writes),
   });
 }
 
@@ -88,7 +92,7 @@ export async function undoWrite(
   { id, namespace }: Pick<Memory, "id" | "namespace">,
   isIt: (change: Change) => boolean,
 ): Promise<unknown> {
-  const change = (await call("history", { id })).changes.findLast(isIt);
+  const change = (await call("history", { id }, {})).changes.findLast(isIt);
   if (!change) throw new Error("That change is no longer in the log.");
-  return call("undo", { namespace, batch: change.batch });
+  return undoWrites([{ namespace, batch: change.batch }]);
 }

@@ -60,10 +60,10 @@ function Pages({ page, result }: { page: number; result: BrowsePage }): ReactNod
       <span className="grow muted number">
         {formatCount(first + 1)} to {formatCount(first + result.memories.length)}
       </span>
-      <Button icon={ChevronLeft} disabled={!back} onClick={back}>
+      <Button icon={ChevronLeft} data-repeats disabled={!back} onClick={back}>
         Previous
       </Button>
-      <Button disabled={!on} onClick={on}>
+      <Button data-repeats disabled={!on} onClick={on}>
         Next <ChevronRight size={15} />
       </Button>
     </div>

@@ -56,11 +56,11 @@ export function Pager({ labels, onBack, onForward, isInPlace, children }: PagerP
   };
   return (
     <div className="sessions-pager">
-      <Button icon={ChevronLeft} disabled={!onBack} onClick={turn(onBack)}>
+      <Button icon={ChevronLeft} data-repeats disabled={!onBack} onClick={turn(onBack)}>
         {labels[0]}
       </Button>
       {children && <span className="small muted number">{children}</span>}
-      <Button disabled={!onForward} onClick={turn(onForward)}>
+      <Button data-repeats disabled={!onForward} onClick={turn(onForward)}>
         {labels[1]}
         <ChevronRight size={15} />
       </Button>
