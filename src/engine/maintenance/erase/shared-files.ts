@@ -17,7 +17,8 @@ export async function warningsOfFiles(worktree: string, { memories }: Purged, sh
 
 /** For a caller who is on this machine but not in the repository, as the dashboard never is. */
 export async function warningsOfOtherCheckouts(engine: Engine, purged: Purged): Promise<string[]> {
-  if (engine.remote && !engine.remote.homeConfig) return [];
+  // A file is named after its text, and a server may keep the answer to a write. So it tells only in the dry run.
+  if (engine.remote && !(engine.remote.homeConfig && purged.dryRun)) return [];
   const own = worktreeWithSharedFiles(engine);
   const warnings: string[] = [];
   for (const { kind, path } of await engine.store.catalogue.checkouts(engine.principal)) {

@@ -100,7 +100,7 @@ export function Preview({ preview }: { preview: Purged }): ReactNode {
       )}
       <Part title="Out of reach">
         <Remains {...preview} />
-        <p className="muted">Agents' own transcripts, exports, and memories that say it in other words.</p>
+        <p className="muted">Agents' own transcripts, exports, and whatever says it in other words.</p>
       </Part>
     </section>
   );
