@@ -10,11 +10,13 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseFile, textOfFile } from "../../../src/engine/capture/shared/format.ts";
+import { engineFor } from "../../../src/engine/core/callers.ts";
 import { Shared, SharedFiles } from "../../../src/model/shared-files.ts";
+import { invoke, openEngine } from "../../../src/operations/invoke.ts";
 import * as folder from "../../../src/providers/files/shared-folder.ts";
-import { filesWithCanary, SECRET } from "../../support/canary.ts";
+import { filesWithCanary, SECRET, WORD } from "../../support/canary.ts";
 import {
   contentsOf,
   FAKE_TOKEN,
@@ -257,6 +259,21 @@ describe("reading", () => {
     expect(await found(tenax, "vault code", { status: "all" })).toEqual([]);
     expect(filesWithCanary(tenax.home)).toEqual([]);
     expect(existsSync(file)).toBe(true);
+  });
+
+  test("only this machine's dashboard is told of files and backups, and no purge's answer has the text", async () => {
+    const { tenax, id, file } = await author(SECRET);
+    const { path } = await tenax.backup();
+    const server = await openEngine({ home: tenax.home, cwd: temporaryFolder(), embedder: "none" });
+    onTestFinished(() => server.close());
+    const admin = { principal: "local", admin: true, readOnly: false, roles: [] };
+    const [afar, atHome] = [admin, { ...admin, isAtHome: true }].map((identity) => engineFor(server, identity));
+    expect(JSON.stringify(await invoke(afar, "purge", { id, dryRun: true }))).not.toMatch(/\.md|\.db/);
+    expect(await invoke(atHome, "purge", { id, dryRun: true })).toMatchObject({
+      backups: [{ path }],
+      warnings: [expect.stringContaining(file)],
+    });
+    expect(JSON.stringify(await invoke(atHome, "purge", { id }))).not.toMatch(new RegExp(WORD, "i"));
   });
 
   test("a purge in another process reaches a reader that has the files open", async () => {
