@@ -21,14 +21,17 @@ it("shows who handed what to whom", async () => {
   await visit("/sessions");
   await shows(page.getByText("Back-off is fixed"));
   await tenax.startSession({ agent: "codex", intent: "Add jitter" });
-  await shows(page.getByRole("link", { name: "picked up from claude-code" }));
+  await shows(page.getByRole("link", { name: "after claude-code" }));
   await expectAccessible(page);
 
-  await page.getByRole("link", { name: "picked up from claude-code" }).click();
+  await page.getByRole("link", { name: "after claude-code" }).click();
   await shows(page.getByText("No transcript"));
   await shows(page.getByRole("definition").getByText("The queue works"));
   await shows(page.getByRole("link", { name: "Add jitter" }));
   await expectAccessible(page);
+  await visit("/sessions?q=queues");
+  await page.getByRole("link", { name: "The queue works" }).click();
+  await shows(page.getByRole("definition").locator("mark").getByText("queue"));
   await visit("/sessions?session=gone");
   await shows(page.getByText("There is no such session"));
 });
@@ -144,6 +147,9 @@ it("renders Markdown, and no HTML, image or unsafe link", async () => {
   await shows(page.getByText("> deep"));
   await expectAccessible(page);
 
+  await page.getByRole("button", { name: "As typed" }).click();
+  await expect.poll(() => turn.textContent()).toBe(content);
+  await page.getByRole("button", { name: "Formatted" }).click();
   await page.getByRole("button", { name: "Show all" }).first().click();
   await shows(page.getByText("tangled"));
   await visit("/sessions?q=needle");

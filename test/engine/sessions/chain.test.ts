@@ -101,6 +101,15 @@ it("links to somebody else's session only if they handed it over", async () => {
   expect((await ada.startSession({ namespace, agent: "a" })).parent).toBe(own.id);
 });
 
+it("lists a session's memories for a token that cannot read global", async () => {
+  const server = await listeningServer();
+  const token = await server.token({ user: "ada", namespaces: ["shop"] });
+  const [ada, namespace] = [await connect({ url: server.url, token }), "shop"];
+  const { id: session } = await ada.startSession({ namespace, agent: "a" });
+  await ada.save({ namespace, session, content: DECISION });
+  expect(contentsOf((await ada.list({ namespace, session, includeGlobal: true })).memories)).toEqual([DECISION]);
+});
+
 it("lists the memories that came from a session", async () => {
   const { tenax, curate, idOf } = await curating();
   await curate("auth", 1, 1, "main", DECISION);

@@ -33,7 +33,7 @@ function Step({ session, parent }: { session: Session; parent: Session | undefin
         <Status session={session} />
         {session.parent && (
           <Link className="small sessions-quiet text" href={href(session.parent, { in: namespace })}>
-            picked up from {parent?.agent ?? "an earlier session"}
+            after {parent?.agent ?? "an earlier session"}
           </Link>
         )}
         <span className="grow" />

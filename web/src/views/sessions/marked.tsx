@@ -11,8 +11,10 @@ const MOST_MARKS = 2000;
 const CONTEXT_CHARACTERS = 80;
 const REACH = { characters: 280, pixels: 100 };
 
-export function useSearchedTerms(): Terms {
-  const query = useParams()[0].get("q") ?? "";
+/** With `turn`, there are none unless that is the one that was opened. */
+export function useSearchedTerms(turn?: string): Terms {
+  const [params] = useParams();
+  const query = ((!turn || params.get("turn") === turn) && params.get("q")) || "";
   return useMemo(() => new Set(terms(withoutFunctionWords(query))), [query]);
 }
 

@@ -7,7 +7,14 @@ import { Button } from "../../ui/controls.tsx";
 import { Age, Badge } from "../../ui/labels.tsx";
 
 /** What a session's page adds to the address of the list that it was opened from. */
-const OWN_PARAMS = { in: undefined, turn: undefined, from: undefined, memories: undefined, memory: undefined };
+const OWN_PARAMS = {
+  in: undefined,
+  format: undefined,
+  turn: undefined,
+  from: undefined,
+  memories: undefined,
+  memory: undefined,
+};
 
 /**
  * Without a session, it leads back to the list. A conversation's name is unique only in its project, so the link says

@@ -8,6 +8,7 @@ import { formatTime } from "../../ui/format.ts";
 import { Age } from "../../ui/labels.tsx";
 import { Card, Facts, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
+import { Marked, useSearchedTerms } from "./marked.tsx";
 import { Memories } from "./memories.tsx";
 import { Status, titleOf, useSessionHref } from "./parts.tsx";
 import { Turns } from "./turns.tsx";
@@ -18,11 +19,18 @@ const asText = (text: string | null): ReactNode => text && <span className="text
 
 function Handoff({ session }: { session: Session }): ReactNode {
   const { intent, summary, workingState } = session;
+  const wanted = useSearchedTerms(session.id);
+  const marked = (text: string | null): ReactNode =>
+    text && (
+      <span className="text">
+        <Marked text={text} wanted={wanted} />
+      </span>
+    );
   if (!intent && !summary && !workingState) return null;
   const facts = [
-    ["Intent", asText(intent)],
-    ["Summary", asText(summary)],
-    ["Working state", asText(workingState)],
+    ["Intent", marked(intent)],
+    ["Summary", marked(summary)],
+    ["Working state", marked(workingState)],
   ] as const;
   return (
     <Card title="Handoff" className="sessions-handoff">

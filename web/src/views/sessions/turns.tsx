@@ -3,12 +3,12 @@ import { Link } from "wouter";
 import type { TurnPage } from "../../../../src/model/capture.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useHref, useParams } from "../../shell/address.ts";
-import { Button } from "../../ui/controls.tsx";
+import { Button, Segments } from "../../ui/controls.tsx";
 import { counted, formatCount, formatTime } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { Await } from "../../ui/states.tsx";
 import { Markdown, MOST_CHARACTERS } from "./markdown.tsx";
-import { bestMarkIn, excerptOf, type Terms, useSearchedTerms } from "./marked.tsx";
+import { bestMarkIn, excerptOf, useSearchedTerms } from "./marked.tsx";
 import { offsetIn } from "./paging.ts";
 import { Pager } from "./parts.tsx";
 
@@ -16,7 +16,11 @@ const TURNS = 40;
 /** A turn may be a megabyte of a tool's output. */
 const FOLDED_CHARACTERS = 1500;
 const EXCERPT_CHARACTERS = 10_000;
-const NO_TERMS: Terms = new Set();
+/** Markdown takes the underscores out of `__init__.py` and the backslashes out of some paths. */
+const FORMATS = [
+  ["", "Formatted"],
+  ["typed", "As typed"],
+] as const;
 
 /** Scrolls to its start, or to the searched words if they are further down. */
 export function showOpenedTurn(): void {
@@ -29,10 +33,15 @@ export function showOpenedTurn(): void {
   mark?.scrollIntoView({ block: isFar ? "center" : "nearest" });
 }
 
-function Turn({ turn, isMarked }: { turn: TurnPage["turns"][number]; isMarked: boolean }): ReactNode {
+interface TurnProps {
+  turn: TurnPage["turns"][number];
+  isMarked: boolean;
+  isAsTyped: boolean;
+}
+
+function Turn({ turn, isMarked, isAsTyped }: TurnProps): ReactNode {
   const { id, position, speaker, at, content } = turn;
-  const [[isOpen, setOpen], href, searched] = [useState(false), useHref(), useSearchedTerms()];
-  const wanted = isMarked ? searched : NO_TERMS;
+  const [[isOpen, setOpen], href, wanted] = [useState(false), useHref(), useSearchedTerms(id)];
   useEffect(() => {
     if (isMarked) showOpenedTurn();
   }, [isMarked]);
@@ -41,7 +50,7 @@ function Turn({ turn, isMarked }: { turn: TurnPage["turns"][number]; isMarked: b
     return excerptOf(content, wanted, isMarked ? EXCERPT_CHARACTERS : FOLDED_CHARACTERS);
   }, [content, wanted, isOpen, isMarked]);
   // An excerpt may begin inside a block of code.
-  const isPlain = isMarked && shown !== content;
+  const isPlain = isAsTyped || (isMarked && shown !== content);
   return (
     <li tabIndex={-1} aria-current={isMarked || undefined} data-by-user={speaker === "user"}>
       <div className="row small">
@@ -62,12 +71,22 @@ function Turn({ turn, isMarked }: { turn: TurnPage["turns"][number]; isMarked: b
 
 export function Turns({ namespace, session }: { namespace: string; session: string }): ReactNode {
   const [params, setParams] = useParams();
-  const marked = params.get("turn") || undefined;
+  // Search gives a handoff as a turn with the session's own id.
+  const marked = (params.get("turn") !== session && params.get("turn")) || undefined;
+  const format = params.get("format") === "typed" ? "typed" : "";
   // The highlight stays while the user pages on from it.
   const around = params.has("from") ? undefined : marked;
   const offset = offsetIn(params, "from");
   const query = useRead("readTranscript", { namespace, session, offset, around, limit: TURNS }, { keepPrevious: true });
   const goTo = (position: number) => () => setParams({ from: String(Math.max(0, position)) });
+  const formats = (
+    <Segments
+      label="Text"
+      options={FORMATS}
+      value={format}
+      onChange={(format) => setParams({ format }, { replace: true })}
+    />
+  );
   return (
     <Await query={query}>
       {({ turns, firstOffset, nextOffset }) => {
@@ -76,11 +95,20 @@ export function Turns({ namespace, session }: { namespace: string; session: stri
         const isLost = around && !query.isPlaceholderData && !turns.some(({ id }) => id === around);
         return (
           <div className="stack sessions-transcript">
-            <Card title="Transcript" aside={range} isFlush>
+            <Card
+              title="Transcript"
+              aside={
+                <>
+                  {range}
+                  {formats}
+                </>
+              }
+              isFlush
+            >
               {isLost && <p className="sessions-lost muted">The turn that was linked to is no longer stored.</p>}
               <ol className="list sessions-turns">
                 {turns.map((turn) => (
-                  <Turn key={turn.id} turn={turn} isMarked={turn.id === marked} />
+                  <Turn key={turn.id} turn={turn} isMarked={turn.id === marked} isAsTyped={format === "typed"} />
                 ))}
               </ol>
             </Card>
