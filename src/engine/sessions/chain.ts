@@ -20,36 +20,37 @@ const EACH_WAY = 5;
 
 type Parents = ReadonlyMap<string, string>;
 
-/** The nearest, in the order that the start block picks a handoff by. `ended` has the latest last. */
-function predecessorOf(session: SessionSpan, ended: readonly SessionSpan[]): SessionSpan | undefined {
-  const { id, principal, branch, worktree } = session;
-  const latest = (isNear: (other: SessionSpan) => boolean): SessionSpan | undefined =>
-    ended.findLast(
-      (other) => isNear(other) && other.parent !== id && (other.principal === principal || other.isHandedOver),
-    );
+/** The latest of those that it may continue, from its own worktree if there is one. `ended` has the latest last. */
+function nearestOf(ended: readonly SessionSpan[], { id, principal, worktree }: SessionSpan): string | undefined {
+  const mayContinue = (other: SessionSpan): boolean =>
+    other.parent !== id && (other.principal === principal || other.isHandedOver);
   // One from another machine has no worktree.
   const isHere = (other: SessionSpan): boolean => !worktree || !other.worktree || other.worktree === worktree;
-  return (
-    latest((other) => other.branch === branch && isHere(other)) ??
-    latest((other) => other.branch === branch) ??
-    latest(isHere) ??
-    latest(() => true)
-  );
+  return (ended.findLast((other) => isHere(other) && mayContinue(other)) ?? ended.findLast(mayContinue))?.id;
 }
 
-/** Each session's parent, in the order that they started. Sessions that overlap do not continue each other. */
+/**
+ * Each session's parent, in the order that they started. As with a handoff, its own branch comes first. Sessions that
+ * overlap do not continue each other.
+ */
 async function parentsIn(sessions: SessionReader): Promise<Parents> {
   const spans = await sessions.spans();
   const visible = new Set(spans.map(({ id }) => id));
   const parents = new Map<string, string>();
   const ended: SessionSpan[] = [];
+  const endedOn = new Map<string | null, SessionSpan[]>();
   // The next to end is last.
   const running: { span: SessionSpan; endedAt: string }[] = [];
   for (const span of spans) {
-    const { id, parent, startedAt, endedAt } = span;
+    const { id, parent, branch, startedAt, endedAt } = span;
     const over = running.splice(running.findLastIndex((each) => each.endedAt > startedAt) + 1);
-    for (const each of over.reverse()) ended.push(each.span);
-    const previous = parent && visible.has(parent) ? parent : predecessorOf(span, ended)?.id;
+    for (const { span: other } of over.reverse()) {
+      ended.push(other);
+      if (!endedOn.has(other.branch)) endedOn.set(other.branch, []);
+      endedOn.get(other.branch)?.push(other);
+    }
+    const previous =
+      parent && visible.has(parent) ? parent : (nearestOf(endedOn.get(branch) ?? [], span) ?? nearestOf(ended, span));
     if (previous) parents.set(id, previous);
     if (endedAt && span.hasContent)
       running.splice(running.findLastIndex((each) => each.endedAt > endedAt) + 1, 0, { span, endedAt });
