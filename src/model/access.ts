@@ -181,12 +181,20 @@ export const PublishInput = lazy(() =>
     all: field.optional("All that was captured in the namespace, except what is about you", z.boolean()),
     local: field.optional("What a team's project holds only on this machine, except what is about you", z.boolean()),
     namespace: field.namespace(),
+    keepPrivate: field.optional("Keep them yours instead, so that only their ids can publish them", z.boolean()),
     dryRun: field.optional("Only list what would be published", z.boolean()),
   }),
 );
 export type PublishInput = z.output<typeof PublishInput>;
 
-export const Published = lazy(() => z.object({ memories: z.array(Memory), dryRun: z.boolean() }));
+export const Published = lazy(() =>
+  z.object({
+    memories: z.array(Memory),
+    dryRun: z.boolean(),
+    /** Given to `undo`, each takes back what was done in that namespace. An upload from this machine is not among them. */
+    writes: z.array(z.object({ namespace: z.string(), batch: z.number() })),
+  }),
+);
 export type Published = z.output<typeof Published>;
 
 export const ShareTranscriptInput = lazy(() =>
@@ -251,6 +259,8 @@ export const WhoAmI = lazy(() =>
     readOnly: z.boolean(),
     roles: z.array(z.enum(ROLES)),
     namespaces: z.nullable(z.array(z.string())),
+    /** True for the user who signed in through `tenax ui`. */
+    isAtHome: z.optional(z.boolean()),
   }),
 );
 export type WhoAmI = z.output<typeof WhoAmI>;

@@ -69,3 +69,20 @@ export function contextHeader(context: CallContext): string {
 
 /** The routes of `tenax ui`'s one-time sign-in link. They belong to the server, and are not operations. */
 export const SIGN_IN_ROUTES = { signIn: "/v1/sign-in", proof: "/v1/sign-in/proof", signOut: "/v1/sign-out" } as const;
+
+/**
+ * What the user who signed in through `tenax ui` may run as on their command line, and the only fields that each then
+ * takes. None is a path or an address: the body's `project` chooses the folder. Every token is refused.
+ */
+export const MACHINE_FIELDS = {
+  listShared: [],
+  suggestShares: ["limit"],
+  share: ["ids"],
+  listUnpublished: ["limit"],
+  publish: ["ids", "keepPrivate"],
+  syncStatus: [],
+  sync: [],
+} as const;
+export type MachineOperation = keyof typeof MACHINE_FIELDS;
+
+export const machinePath = (name: MachineOperation): string => plainRoute(name).path.replace("/v1/", "/v1/machine/");

@@ -56,3 +56,15 @@ export const SharedFiles = lazy(() =>
   }),
 );
 export type SharedFiles = z.output<typeof SharedFiles>;
+
+export const SharedListing = lazy(() =>
+  z.extend(SharedFiles, {
+    /** The repository's root. Null outside one. */
+    worktree: z.nullable(z.string()),
+    /** The paths of those files that differ from the last commit. */
+    uncommitted: z.array(z.string()),
+  }),
+);
+export type SharedListing = z.output<typeof SharedListing>;
+
+export const NO_REPOSITORY = "This folder is in no git repository. Run it in the project's repository.";

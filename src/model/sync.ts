@@ -98,6 +98,8 @@ export const SyncStatus = lazy(() =>
         waiting: z.nullable(z.number()),
       }),
     ),
+    /** The teams' servers that this machine keeps a replica of. */
+    servers: z.array(z.extend(RemoteHealth, { waiting: z.number() })),
   }),
 );
 export type SyncStatus = z.output<typeof SyncStatus>;

@@ -40,7 +40,7 @@ it("has every view accessible when it is empty, and no wider than a phone", asyn
   await shows(page.getByRole("navigation"));
   await page.setViewportSize({ width: 380, height: 800 });
   const links = await page.getByRole("navigation", { name: "Views" }).getByRole("link").all();
-  expect(links).toHaveLength(8);
+  expect(links).toHaveLength(10);
   for (const link of links) {
     await link.click();
     await shows(page.getByRole("heading", { name: await link.innerText(), level: 1 }));

@@ -137,5 +137,6 @@ export async function whoAmI({ principal, readOnly, rights }: Engine): Promise<W
     roles: rights.roles,
     agent: rights.agent ?? null,
     namespaces: rights.namespaces ?? null,
+    ...(rights.isAtHome && { isAtHome: true }),
   };
 }

@@ -30,6 +30,9 @@ export function serverOf({ config }: Engine, { url, token, tokenEnv = "TENAX_TOK
   return { url, token: token ?? config.env[tokenEnv] };
 }
 
+/** A URL with a password or a query is refused when it is used, and is named in that report without them. */
+export const shownUrl = ({ url }: Pick<Server, "url">): string => url.replace(/\/\/.*@/, "//").replace(/\?.*/, "");
+
 async function clientFor(options: Server): Promise<ServerClient> {
   const key = JSON.stringify(options);
   const client = clients.get(key) ?? (await import("../../providers/server/client.ts")).serverClient(options);

@@ -34,6 +34,10 @@ interface Ranked {
   memories: Shown[];
   /** The ids of the captured rules among them. */
   rules: ReadonlySet<string>;
+  /** Every standing rule, also those that there is no room for. */
+  standing: HeldMemory[];
+  /** All that the captured rules were chosen from. */
+  captured: HeldMemory[];
   total: number;
 }
 
@@ -45,7 +49,7 @@ function wordingOf({ memory }: HeldMemory): string {
   return memory.content.toLowerCase().replace(/[.!]$/, "");
 }
 
-async function strongest(engine: Engine, namespaces: Namespace[]): Promise<Ranked> {
+export async function strongest(engine: Engine, namespaces: Namespace[]): Promise<Ranked> {
   const statuses: MemoryFilter["statuses"] = ["active"];
   const paging = { limit: CONSIDERED, offset: 0 };
   const important = await listFrom(engine, namespaces, { statuses }, { ...paging, order: "importance" });
@@ -89,19 +93,17 @@ async function strongest(engine: Engine, namespaces: Namespace[]): Promise<Ranke
   const all = distinct.map(({ held }) => held);
   const saved = all.filter(({ memory }) => !isCaptured(memory));
   const captured = all.filter(({ memory }) => isCaptured(memory));
+  const savedRules = saved.filter(({ memory }) => isStanding(memory));
+  const capturedRules = await standingRules(engine, captured, new Set(open.flat().map(({ older }) => older)));
   let bytes = 0;
-  const rules = (await standingRules(engine, captured, new Set(open.flat().map(({ older }) => older)))).filter(
-    ({ memory }) => {
-      bytes += Buffer.byteLength(memory.content);
-      return bytes <= RULE_BYTES;
-    },
-  );
-  const chosen = [
-    ...saved.filter(({ memory }) => isStanding(memory)),
-    ...rules,
-    ...saved.filter(({ memory }) => !isStanding(memory)),
-  ];
+  const rules = capturedRules.filter(({ memory }) => {
+    bytes += Buffer.byteLength(memory.content);
+    return bytes <= RULE_BYTES;
+  });
+  const chosen = [...savedRules, ...rules, ...saved.filter(({ memory }) => !isStanding(memory))];
   return {
+    standing: [...savedRules, ...capturedRules],
+    captured,
     rules: new Set(rules.map(({ memory }) => memory.id)),
     memories: chosen.map((held) => ({
       ...present(held),
@@ -192,13 +194,13 @@ export function budgetOf({ budget, cheatsheet }: Pick<ContextInput, "budget" | "
   return budget ?? (cheatsheet ? CHEATSHEET.budget : DEFAULT_BUDGET);
 }
 
-async function composed(
+export async function composed(
   engine: Engine,
-  { name, own, namespaces }: Reading,
+  { name, own }: Reading,
+  best: Ranked,
   { budget, cheatsheet = false, session, exclude = [], known, rulesOnly }: ContextInput,
 ): Promise<ContextResult> {
   const { passages, ...work } = await latestWorkStatus(engine, rulesOnly ? undefined : own, session);
-  const best = await strongest(engine, namespaces);
   const isRule = (memory: Shown): boolean => isStanding(memory) || best.rules.has(memory.id);
   const memories = newsAmong(best.memories, exclude, known).filter((memory) => !rulesOnly || isRule(memory));
   const total = rulesOnly ? memories.length : best.total - (best.memories.length - memories.length);
@@ -219,7 +221,7 @@ async function composed(
 
 export async function context(engine: Engine, input: ContextInput): Promise<ContextResult> {
   const reading = await forReading(engine, { namespace: input.namespace, includeGlobal: input.includeGlobal });
-  const result = await composed(engine, reading, input);
+  const result = await composed(engine, reading, await strongest(engine, reading.namespaces), input);
   await noteLoad(engine, reading.own, input, result);
   return result;
 }

@@ -43,6 +43,43 @@ async function vectorsOf(engine: Engine, memories: readonly HeldMemory[]): Promi
   return found;
 }
 
+async function rulesOf(engine: Engine, memories: readonly HeldMemory[]): Promise<Rule[]> {
+  const vectors = await vectorsOf(engine, memories);
+  return memories.map((held) => ({
+    held,
+    subject: subjectOf(held.memory.content),
+    vector: vectors.get(held.memory.id),
+  }));
+}
+
+function isNear(rule: Rule, other: Rule, cosine: number): boolean {
+  return (
+    isSameSubject(rule.subject, other.subject) ||
+    Boolean(rule.vector && other.vector && dot(rule.vector, other.vector) >= cosine)
+  );
+}
+
+function relatedTo(rule: Rule, rules: readonly Rule[]): Rule[] {
+  return [rule, ...rules.filter((other) => other !== rule && isNear(rule, other, SIMILARITY.related))];
+}
+
+function sessionsOf(rules: readonly Rule[]): Set<string | null> {
+  return new Set(rules.flatMap(({ held }) => [held.memory, ...held.memory.sources]).map(({ session }) => session));
+}
+
+/** For each rule, in how many sessions it or one of the captured rules like it was said. */
+export async function sessionsNeeding(
+  engine: Engine,
+  rules: readonly HeldMemory[],
+  captured: readonly HeldMemory[],
+): Promise<number[]> {
+  const said = await rulesOf(
+    engine,
+    captured.filter(({ memory }) => holdsInEverySession(memory)),
+  );
+  return (await rulesOf(engine, rules)).map((rule) => [...sessionsOf(relatedTo(rule, said))].filter(Boolean).length);
+}
+
 /** Of captured memories, given strongest first. `contradicted` has the older side of each open conflict. */
 export async function standingRules(
   engine: Engine,
@@ -50,13 +87,7 @@ export async function standingRules(
   contradicted: ReadonlySet<string>,
 ): Promise<HeldMemory[]> {
   const standing = captured.filter(({ memory }) => holdsInEverySession(memory) && !contradicted.has(memory.id));
-  const [vectors, now] = [await vectorsOf(engine, standing), engine.clock()];
-  const rules = standing.map(
-    (held): Rule => ({ held, subject: subjectOf(held.memory.content), vector: vectors.get(held.memory.id) }),
-  );
-  const isNear = (rule: Rule, other: Rule, cosine: number): boolean =>
-    isSameSubject(rule.subject, other.subject) ||
-    Boolean(rule.vector && other.vector && dot(rule.vector, other.vector) >= cosine);
+  const [rules, now] = [await rulesOf(engine, standing), engine.clock()];
   /** A later word of the same person's. Two sentences of one message are both meant. */
   const replaces = ({ memory: later }: HeldMemory, { memory }: HeldMemory): boolean =>
     toldAt(later, now) + later.id > toldAt(memory, now) + memory.id &&
@@ -65,12 +96,10 @@ export async function standingRules(
     (later.origin === "said" || memory.origin !== "said");
   return rules
     .flatMap((rule) => {
-      const related = rules.filter((other) => other === rule || isNear(rule, other, SIMILARITY.related));
+      const related = relatedTo(rule, rules);
       if (related.some((other) => replaces(other.held, rule.held) && isNear(rule, other, SIMILARITY.same))) return [];
-      const times = related.flatMap(({ held }) => [held.memory, ...held.memory.sources]);
       // Among those said in as many sessions, an order comes before a fact.
-      const need =
-        new Set(times.map(({ session }) => session)).size - (rule.held.memory.category === "entity" ? 0.5 : 0);
+      const need = sessionsOf(related).size - (rule.held.memory.category === "entity" ? 0.5 : 0);
       return { held: rule.held, need };
     })
     .sort((a, b) => b.need - a.need)

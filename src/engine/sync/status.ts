@@ -45,5 +45,7 @@ export async function syncStatus(caller: Engine): Promise<SyncStatus> {
       return { ...entry, waiting: null, error: messageOf(error) };
     }
   });
-  return { ok: remotes.every(isSound), remotes };
+  const hasTeams = engine.config.servers.length > 0;
+  const servers = hasTeams ? await (await import("./team/status.ts")).replicasHealth(engine) : [];
+  return { ok: [...remotes, ...servers].every(isSound), remotes, servers };
 }

@@ -1,13 +1,14 @@
 // Moving memories between their author's eyes and the team's.
 import type { Published, PublishInput } from "../../model/access.ts";
 import { TenaxError } from "../../model/errors.ts";
-import { isItem, MEMORY_STATUSES, type StoredMemory } from "../../model/memory.ts";
+import { isItem, MEMORY_STATUSES, type Memory, type StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
+import type { Unpublished, UnpublishedInput } from "../../model/unpublished.ts";
 import type { NamespaceWriter } from "../../store/store.ts";
 import { inTurn } from "../../util/async.ts";
 import { isAboutAuthor, isPersonalByDefault } from "../core/audience.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
-import { existingNamespace } from "../core/namespaces.ts";
+import { existingNamespace, forReading, maintainedNamespaces } from "../core/namespaces.ts";
 import { pagesOf } from "../core/pages.ts";
 import { findMemory, type HeldMemory, isOwnMemory, present } from "../core/records.ts";
 import { raiseConflicts } from "./reconcile.ts";
@@ -65,17 +66,32 @@ async function named(engine: Engine, references: string[]): Promise<HeldMemory[]
 }
 
 /** What is about its author, or was made private on purpose, is published only by its id. */
-async function captured(engine: Engine, { namespace: name, session }: PublishInput): Promise<HeldMemory[]> {
-  const namespace = await existingNamespace(engine, name);
+async function captured(
+  engine: Engine,
+  namespace: Namespace,
+  session?: string,
+  most = Infinity,
+): Promise<HeldMemory[]> {
   const isDue = (memory: StoredMemory): boolean =>
     isOwnMemory(engine, memory) &&
     memory.visibility === "personal" &&
     !memory.stated.includes("visibility") &&
     !isAboutAuthor(memory);
   const held: HeldMemory[] = [];
-  for await (const page of pagesOf(engine.store.read(namespace.id), { session }))
+  for await (const page of pagesOf(engine.store.read(namespace.id), { session })) {
     held.push(...page.filter(isDue).map((memory) => ({ namespace, memory })));
+    if (held.length > most) break;
+  }
   return held;
+}
+
+export async function listUnpublished(engine: Engine, { limit, ...selection }: UnpublishedInput): Promise<Unpublished> {
+  const writable = new Set((await maintainedNamespaces(engine)).map(({ id }) => id));
+  const { namespaces } = await forReading(engine, selection);
+  const shared = namespaces.filter(({ id, state }) => state.isShared && writable.has(id));
+  const held = (await inTurn(shared, (namespace) => captured(engine, namespace, undefined, limit))).flat();
+  const oldestFirst = held.sort((a, b) => (a.memory.id < b.memory.id ? -1 : 1));
+  return { memories: oldestFirst.slice(0, limit).map(present), hasMore: held.length > limit, server: null };
 }
 
 /** Returns the memory that the team now reads, which is another if it knew this already. */
@@ -93,25 +109,47 @@ async function publishOne(writer: NamespaceWriter, id: string, now: Date): Promi
   return published;
 }
 
+/** Makes its visibility its author's choice, which takes it off the list of what waits. */
+export async function keepOne(writer: NamespaceWriter, id: string): Promise<StoredMemory | undefined> {
+  const memory = await writer.memories.byId(id);
+  const isHidden = memory?.visibility === "personal" || memory?.visibility === "private";
+  if (!memory || (isHidden && memory.stated.includes("visibility"))) return undefined;
+  const chosen: Partial<StoredMemory> = {
+    visibility: isHidden ? memory.visibility : "personal",
+    stated: [...new Set([...memory.stated, "visibility"])],
+  };
+  return revise(writer, memory, chosen, { action: "updated", reason: "requested" });
+}
+
 export async function publish(engine: Engine, input: PublishInput): Promise<Published> {
   const { ids = [], session, all = false, dryRun = false } = input;
   if (input.local)
     throw new TenaxError("invalid_state", "This project is on no team's server, so there is nowhere to publish it to.");
   if ([ids.length > 0, session !== undefined, all].filter(Boolean).length !== 1)
     throw new TenaxError("invalid_input", "Say what to publish: some ids, a session, or all.");
-  const held = await (ids.length > 0 ? named(engine, ids) : captured(engine, input));
-  if (dryRun) return { memories: held.filter(({ memory }) => memory.visibility !== "public").map(present), dryRun };
+  const held =
+    ids.length > 0
+      ? await named(engine, ids)
+      : await captured(engine, await existingNamespace(engine, input.namespace), session);
+  const due = held.filter(({ memory }) => input.keepPrivate || memory.visibility !== "public");
+  if (dryRun) return { memories: due.map(present), dryRun, writes: [] };
   const namespaces = new Map(held.map(({ namespace }) => [namespace.id, namespace]));
-  const published = await inTurn(namespaces.values(), (namespace) =>
-    engine.store.write(namespace.id, authorOf(engine), (writer) =>
-      inTurn(
-        held.filter((each) => each.namespace.id === namespace.id),
-        async ({ memory: { id } }) => {
-          const memory = await publishOne(writer, id, engine.clock());
-          return memory ? [present({ namespace, memory })] : [];
-        },
-      ),
-    ),
+  const results = await inTurn(namespaces.values(), (namespace) =>
+    engine.store.write(namespace.id, authorOf(engine), async (writer) => {
+      const memories: Memory[] = [];
+      for (const {
+        memory: { id },
+      } of held.filter((each) => each.namespace.id === namespace.id)) {
+        const memory = await (input.keepPrivate ? keepOne(writer, id) : publishOne(writer, id, engine.clock()));
+        if (memory) memories.push(present({ namespace, memory }));
+      }
+      const last = memories.length > 0 ? await writer.changes.last() : undefined;
+      return { memories, writes: last ? [{ namespace: namespace.name, batch: last.batch }] : [] };
+    }),
   );
-  return { memories: published.flat(2), dryRun };
+  return {
+    memories: results.flatMap(({ memories }) => memories),
+    dryRun,
+    writes: results.flatMap(({ writes }) => writes),
+  };
 }

@@ -14,6 +14,7 @@ import { dashboard, signInRoutes, signOutRoute } from "./dashboard.ts";
 import { events } from "./events.ts";
 import { databaseCheck, health, probes } from "./health.ts";
 import type { Log } from "./log.ts";
+import { machineRoutes } from "./machine.ts";
 import { mcp } from "./mcp.ts";
 import { type Metrics, observe } from "./metrics.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -100,6 +101,7 @@ export function createApp(services: AppServices): Hono<Native> {
   );
   app.post("/mcp", mcp(services));
   app.route("/", operationRoutes(tasks));
+  app.route("/", machineRoutes(tasks));
   app.use(providingTenax(tasks));
   app.get("/v1/events", events(services, identify));
   app.route("/", compatRoutes());

@@ -45,6 +45,8 @@ export async function teamDashboard({ servers }: Config): Promise<string | undef
   try {
     const team = await teamOf(engine);
     if (!team) return undefined;
+    // The server cannot show what capture has only put in the replica.
+    await (await import("../../engine/sync/team/contact.ts")).contact(engine, team, { pull: [], isBrief: true });
     const fragment = (await locateWorkplace(engine, false))
       ? `#${new URLSearchParams({ project: team.namespace })}`
       : "";

@@ -1,4 +1,5 @@
 // The work that a server does on its store. It runs in a worker, or in the server's own process when it has none.
+import { engineAtHome } from "../../engine/core/at-home.ts";
 import { engineFor, narrowed } from "../../engine/core/callers.ts";
 import type { Engine, OpenEngine } from "../../engine/core/engine.ts";
 import { allNamespaces } from "../../engine/core/namespaces.ts";
@@ -22,6 +23,8 @@ export interface Call {
   input: unknown;
   narrowing?: Narrowing;
   idempotencyKey?: string;
+  /** Runs it as this machine's user would, in the project's folder. */
+  atHome?: { project?: string };
 }
 
 const JOBS = {
@@ -43,7 +46,7 @@ export interface Tasks {
 
 /** A server never forwards to another server and has no current project, whatever this machine's settings say. */
 export async function openServerEngine(options: OpenOptions): Promise<OpenEngine> {
-  const env = { ...(options.env ?? process.env), TENAX_URL: undefined, TENAX_NAMESPACE: undefined };
+  const env = { ...(options.env ?? process.env), TENAX_NAMESPACE: undefined };
   const engine = await openEngine({ modelWaitMs: MODEL_WAIT_MS, ...options, env });
   return engine.with({ config: { ...engine.config, servers: [], namespace: undefined } });
 }
@@ -55,8 +58,10 @@ export async function warmUp({ embeddings }: Engine): Promise<void> {
 export function tasksOn(server: Engine): Tasks {
   const idempotency = new Idempotency(server);
   return {
-    async call({ caller, name, input, narrowing, idempotencyKey: key }, signal) {
+    async call({ caller, name, input, narrowing, idempotencyKey: key, atHome }, signal) {
       signal?.throwIfAborted();
+      if (atHome)
+        return JSON.stringify(await invoke(await engineAtHome(server, caller.identity, atHome.project), name, input));
       const run = (receipt?: HeldReceipt): Promise<unknown> => {
         const engine = engineFor(server, caller.identity, caller.context, receipt).with({ signal });
         return invoke(narrowing ? narrowed(engine, narrowing) : engine, name, input);

@@ -28,11 +28,13 @@ import {
   ProjectList,
   RenameProjectInput,
 } from "../../model/namespace.ts";
+import { Unpublished, UnpublishedInput } from "../../model/unpublished.ts";
 import { onDemand, operation } from "../operation.ts";
 
 const sharing = () => import("../../engine/admin/sharing.ts");
 const joining = () => import("../../engine/admin/join.ts");
 const publishing = () => import("../../engine/write/publish.ts");
+const privateSide = () => import("../../engine/sync/team/private.ts");
 const tokens = () => import("../../engine/admin/tokens.ts");
 const projects = () => import("../../engine/admin/projects.ts");
 
@@ -92,8 +94,15 @@ export const accessOperations = {
     input: PublishInput,
     output: Published,
     run: onDemand(publishing, "publish"),
-    runAsClient: async (engine, team, input) =>
-      (await import("../../engine/sync/team/private.ts")).publishToServer(engine, team, input),
+    runAsClient: async (...call) => (await privateSide()).publishToServer(...call),
+  }),
+  listUnpublished: operation({
+    summary: "List what was captured for the caller in shared namespaces, and is neither published nor kept back yet.",
+    permission: "read",
+    input: UnpublishedInput,
+    output: Unpublished,
+    run: onDemand(publishing, "listUnpublished"),
+    runAsClient: async (...call) => (await privateSide()).listUnpublishedOnServer(...call),
   }),
   shareTranscript: operation({
     summary: "Let a namespace's readers see one of the caller's conversations, as far as it has come.",

@@ -17,6 +17,7 @@ import {
   TurnInContext,
 } from "../../model/search.ts";
 import { ContextInput, ContextResult } from "../../model/session.ts";
+import { StandingRules, StandingRulesInput } from "../../model/standing-rules.ts";
 import { onDemand, operation } from "../operation.ts";
 
 function cached<Input extends QueryInput, Result extends SearchResult>(
@@ -75,6 +76,13 @@ export const recallOperations = {
     input: ContextInput,
     output: ContextResult,
     run: onDemand(() => import("../../engine/sessions/context.ts"), "context"),
+  }),
+  listStandingRules: operation({
+    summary: "List the standing rules, how often each had to be said, and whether it fits in the start block.",
+    permission: "read",
+    input: StandingRulesInput,
+    output: StandingRules,
+    run: onDemand(() => import("../../engine/sessions/list-rules.ts"), "listStandingRules"),
   }),
   prioritise: operation({
     summary: "Fill a token budget with whole memories, scored by your own weights.",

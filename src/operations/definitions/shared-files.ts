@@ -1,6 +1,6 @@
 // Operations that keep a project's memories as files in its repository.
 import { NoInput } from "../../model/fields.ts";
-import { Shared, SharedFiles, ShareInput, SuggestedShares, SuggestSharesInput } from "../../model/shared-files.ts";
+import { Shared, SharedListing, ShareInput, SuggestedShares, SuggestSharesInput } from "../../model/shared-files.ts";
 import { onDemand, operation } from "../operation.ts";
 
 const share = () => import("../../engine/capture/shared/share.ts");
@@ -23,11 +23,11 @@ export const sharedFileOperations = {
     runAsClient: async (...call) => (await share()).suggestOnServer(...call),
   }),
   listShared: operation({
-    summary: "Read the files in the repository's .tenax/memories, and say which are skipped.",
+    summary: "Read the files in the repository's .tenax/memories, and say which are skipped or not committed.",
     permission: "read",
     local: true,
     input: NoInput,
-    output: SharedFiles,
+    output: SharedListing,
     run: onDemand(share, "listShared"),
   }),
 };

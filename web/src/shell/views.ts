@@ -6,6 +6,8 @@ import {
   type LucideIcon,
   MessagesSquare,
   ScanSearch,
+  ScrollText,
+  Share2,
   UserRound,
   Waypoints,
 } from "lucide-react";
@@ -22,6 +24,7 @@ export interface View {
 export const VIEWS: View[] = [
   { path: "/", title: "Overview", icon: LayoutDashboard, component: lazy(() => import("../views/overview/page.tsx")) },
   { path: "/memories", title: "Memories", icon: Brain, component: lazy(() => import("../views/memories/page.tsx")) },
+  { path: "/rules", title: "Rules", icon: ScrollText, component: lazy(() => import("../views/rules/page.tsx")) },
   { path: "/why", title: "Why this?", icon: ScanSearch, component: lazy(() => import("../views/why/page.tsx")) },
   { path: "/review", title: "Review", icon: Inbox, component: lazy(() => import("../views/review/page.tsx")) },
   { path: "/graph", title: "Graph", icon: Waypoints, component: lazy(() => import("../views/graph/page.tsx")) },
@@ -32,6 +35,7 @@ export const VIEWS: View[] = [
     component: lazy(() => import("../views/sessions/page.tsx")),
   },
   { path: "/profile", title: "Profile", icon: UserRound, component: lazy(() => import("../views/profile/page.tsx")) },
+  { path: "/sharing", title: "Sharing", icon: Share2, component: lazy(() => import("../views/sharing/page.tsx")) },
   {
     path: "/namespaces",
     title: "Namespaces",

@@ -2,13 +2,15 @@
 import { messageOf, quote, TenaxError } from "../../../model/errors.ts";
 import { isCommit, isFromRepository, isItem, isSummary, type Memory } from "../../../model/memory.ts";
 import { GLOBAL } from "../../../model/namespace.ts";
-import type {
-  Shared,
-  SharedFile,
-  SharedFiles,
-  ShareInput,
-  SuggestedShares,
-  SuggestSharesInput,
+import {
+  NO_REPOSITORY,
+  type Shared,
+  type SharedFile,
+  type SharedFiles,
+  type SharedListing,
+  type ShareInput,
+  type SuggestedShares,
+  type SuggestSharesInput,
 } from "../../../model/shared-files.ts";
 import { MOST_FILES, scanSharedFolder, writeSharedFile } from "../../../providers/files/shared-folder.ts";
 import { git } from "../../../providers/git/repository.ts";
@@ -38,7 +40,7 @@ const suffixOf = (id: string): string => `-${id.slice(-ID_IN_NAME).toLowerCase()
 function worktreeOf(engine: Engine): string {
   const worktree = repositoryOf(engine)?.worktree;
   if (worktree) return worktree;
-  throw new TenaxError("invalid_state", "This folder is in no git repository. Run it in the project's repository.");
+  throw new TenaxError("invalid_state", NO_REPOSITORY);
 }
 
 function obstacleTo(memory: Memory, project: string): string | undefined {
@@ -127,8 +129,15 @@ export async function share(engine: Engine, { ids }: ShareInput): Promise<Shared
   };
 }
 
-export async function listShared(engine: Engine): Promise<SharedFiles> {
-  return filesIn(worktreeOf(engine));
+export async function listShared(engine: Engine): Promise<SharedListing> {
+  const worktree = repositoryOf(engine)?.worktree;
+  if (!worktree) return { files: [], problems: [], worktree: null, uncommitted: [] };
+  const { files, problems } = await filesIn(worktree);
+  // Without the index's lock, which would make a commit of the user's fail meanwhile.
+  const status = ["--no-optional-locks", "status", "--porcelain", "-z", "--untracked-files=all", "--ignored"];
+  const entries = files.length > 0 ? await git(worktree, ...status, "--no-renames", "--", SHARED_FOLDER) : "";
+  const changed = new Set(entries?.split("\0").map((entry) => entry.slice(entry.indexOf(SHARED_FOLDER))));
+  return { files, problems, worktree, uncommitted: files.map(({ path }) => path).filter((path) => changed.has(path)) };
 }
 
 async function unshared(engine: Engine, worktree: string | undefined, memories: Memory[]): Promise<Memory[]> {

@@ -13,7 +13,7 @@ import type { PulledChanges, SyncNamespace, SyncNamespaceList } from "../../../m
 import { type ServerClient, serverClient } from "../../../providers/server/client.ts";
 import type { SyncProject } from "../../../store/replication.ts";
 import { authorOf, type Engine } from "../../core/engine.ts";
-import { type Server, serverOf } from "../../core/team.ts";
+import { type Server, shownUrl } from "../../core/team.ts";
 import { localStateEraser } from "../../maintenance/erase/local-state.ts";
 import { currentRecords } from "../feed.ts";
 import { merge } from "../merge.ts";
@@ -26,6 +26,7 @@ import {
   allReplicated,
   type Binding,
   bindingKey,
+  existingReplicas,
   maintaining,
   openReplica,
   type Replica,
@@ -391,16 +392,12 @@ export async function replicatedNames(engine: Engine, server: Server): Promise<s
 
 /** With every server in the settings that has a replica here. `unlessAway` skips one that failed the last contact. */
 export async function syncReplicas(engine: Engine, { unlessAway = false } = {}): Promise<RemoteOutcome[]> {
-  const servers = new Map(
-    engine.config.servers.map((each) => serverOf(engine, each)).map((each) => [replicaPath(engine, each), each]),
-  );
   const outcomes: RemoteOutcome[] = [];
-  for (const [path, server] of servers) {
-    const replica = existsSync(path) && (await openReplica(engine, path));
-    if (!replica || (unlessAway && (await accountOf(replica)).trouble)) continue;
-    const report = emptyReport(basename(path, ".db"));
+  for (const { server, replica } of await existingReplicas(engine)) {
+    if (unlessAway && (await accountOf(replica)).trouble) continue;
+    const report = emptyReport(basename(replica.path, ".db"));
     await contact(engine, server, { pull: "all", report });
-    outcomes.push({ address: server.url, ...report, error: (await accountOf(replica)).trouble ?? null });
+    outcomes.push({ address: shownUrl(server), ...report, error: (await accountOf(replica)).trouble ?? null });
   }
   return outcomes;
 }

@@ -4,9 +4,11 @@ import { LOCAL_PRINCIPAL, type Published, type PublishInput } from "../../../mod
 import { TenaxError, unless } from "../../../model/errors.ts";
 import { derivedId, isIdPrefix } from "../../../model/ids.ts";
 import { isFromRepository, isItem, isSummary, type Memory, type StoredMemory } from "../../../model/memory.ts";
+import { GLOBAL } from "../../../model/namespace.ts";
 import type { Records } from "../../../model/records.ts";
 import type { SyncRecord } from "../../../model/replication.ts";
 import type { Draft, SaveManyResult } from "../../../model/save.ts";
+import type { Unpublished, UnpublishedInput } from "../../../model/unpublished.ts";
 import type { NamespaceWriter } from "../../../store/store.ts";
 import { inTurn } from "../../../util/async.ts";
 import { grouped } from "../../../util/collections.ts";
@@ -17,6 +19,7 @@ import { createNamespace } from "../../core/namespaces.ts";
 import { pagesOf } from "../../core/pages.ts";
 import { findMemory, type HeldMemory, present } from "../../core/records.ts";
 import type { Team } from "../../core/team.ts";
+import { keepOne } from "../../write/publish.ts";
 import { currentSlug, revise } from "../../write/revise.ts";
 import { atHome, localNamespace, openReplica, privateNamespaces, replicaPath, replicated } from "./replica.ts";
 
@@ -80,6 +83,18 @@ export async function offeredMemories(engine: Engine, team: Team): Promise<HeldM
   return held;
 }
 
+/** What this machine held before the project used the server waits too, ahead of what the server holds. */
+export async function listUnpublishedOnServer(
+  engine: Engine,
+  team: Team,
+  input: UnpublishedInput,
+): Promise<Unpublished> {
+  const served = await team.call<Unpublished>("listUnpublished", input);
+  const earlier = team.localName === GLOBAL ? [] : await offeredMemories(engine, team);
+  const all = [...earlier.map(present), ...served.memories];
+  return { memories: all.slice(0, input.limit), hasMore: served.hasMore || all.length > input.limit, server: team.url };
+}
+
 /** Its earlier wordings and its conversation stay behind. */
 function draftOf(memory: StoredMemory): Draft {
   const { content, category, type, tags, entities, importance, confidence, metadata, pinned, at, files } = memory;
@@ -109,6 +124,15 @@ async function moveToServer(engine: Engine, team: Team, held: HeldMemory[]): Pro
   return moved;
 }
 
+async function keepHere(engine: Engine, held: HeldMemory[]): Promise<Memory[]> {
+  const namespace = held[0]?.namespace;
+  if (!namespace) return [];
+  const kept = await engine.store.write(namespace.id, authorOf(engine), (writer) =>
+    inTurn(held, ({ memory }) => keepOne(writer, memory.id)),
+  );
+  return kept.flatMap((memory) => (memory ? present({ namespace, memory }) : []));
+}
+
 async function privateMemory(engine: Engine, team: Team, reference: string): Promise<HeldMemory | undefined> {
   const namespace = await privateProject(engine, team);
   if (!namespace) return undefined;
@@ -127,6 +151,9 @@ export async function publishToServer(engine: Engine, team: Team, input: Publish
   const held = local ? await offeredMemories(engine, team) : named.flatMap((each) => each ?? []);
   if (!local && held.length === 0) return team.call("publish", input);
   const others = ids.filter((_, index) => !named[index]);
-  const served = others.length > 0 ? (await team.call<Published>("publish", { ...input, ids: others })).memories : [];
-  return { memories: [...served, ...(dryRun ? held.map(present) : await moveToServer(engine, team, held))], dryRun };
+  const served = others.length > 0 ? await team.call<Published>("publish", { ...input, ids: others }) : undefined;
+  const own = dryRun
+    ? held.map(present)
+    : await (input.keepPrivate ? keepHere(engine, held) : moveToServer(engine, team, held));
+  return { memories: [...(served?.memories ?? []), ...own], dryRun, writes: served?.writes ?? [] };
 }

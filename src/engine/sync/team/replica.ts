@@ -2,6 +2,7 @@
 // backup, sync or upkeep of the home's store ever takes in the team's records. In it the local user stands for the
 // token's principal, and each namespace has the name by which the server is asked for it.
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Access, LOCAL_PRINCIPAL, narrowedFurther, type WhoAmI } from "../../../model/access.ts";
 import { newNamespaceId } from "../../../model/ids.ts";
@@ -10,8 +11,9 @@ import { replicasPath } from "../../../providers/system/environment.ts";
 import { overlaid } from "../../../store/overlay.ts";
 import type { Replication } from "../../../store/replication.ts";
 import type { Store } from "../../../store/store.ts";
+import { inTurn } from "../../../util/async.ts";
 import type { Engine } from "../../core/engine.ts";
-import type { Server } from "../../core/team.ts";
+import { type Server, serverOf } from "../../core/team.ts";
 
 export interface Replica {
   path: string;
@@ -59,6 +61,14 @@ export function replicaPath({ config }: Engine, { url, token = "" }: Server): st
 export async function openReplica(engine: Engine, path: string): Promise<Replica> {
   const store = await engine.replicaStore(path);
   return { path, store, state: await store.replication() };
+}
+
+/** Those of the servers in the settings that this machine has worked with. */
+export function existingReplicas(engine: Engine): Promise<{ server: Server; replica: Replica }[]> {
+  const servers = engine.config.servers.map((each) => serverOf(engine, each));
+  const byPath = new Map(servers.map((server) => [replicaPath(engine, server), server]));
+  const existing = [...byPath].filter(([path]) => existsSync(path));
+  return inTurn(existing, async ([path, server]) => ({ server, replica: await openReplica(engine, path) }));
 }
 
 export async function accountOf({ state }: Replica): Promise<Account> {

@@ -3,10 +3,21 @@ import type { ServerStatus, WhoAmI } from "../../../model/access.ts";
 import { messageOf } from "../../../model/errors.ts";
 import { GLOBAL } from "../../../model/namespace.ts";
 import type { Check } from "../../../model/repair.ts";
+import type { SyncStatus } from "../../../model/sync.ts";
+import { inTurn } from "../../../util/async.ts";
 import type { Engine } from "../../core/engine.ts";
-import { type Team, teamOf } from "../../core/team.ts";
+import { shownUrl, type Team, teamOf } from "../../core/team.ts";
 import { type Audience, recentNotices, takeNotices } from "./notices.ts";
-import { accountOf, allReplicated, openReplica, privateNamespaces, replicaPath, replicated } from "./replica.ts";
+import {
+  accountOf,
+  allReplicated,
+  existingReplicas,
+  openReplica,
+  privateNamespaces,
+  type Replica,
+  replicaPath,
+  replicated,
+} from "./replica.ts";
 
 /** Past this, the daemon has not been keeping the replica current. */
 const STALE_MS = 5 * 60_000;
@@ -15,13 +26,30 @@ async function countOffered(engine: Engine, team: Team): Promise<number> {
   return team.localName === GLOBAL ? 0 : (await (await import("./private.ts")).offeredMemories(engine, team)).length;
 }
 
-export async function statusOf(engine: Engine, team: Team): Promise<ServerStatus> {
-  const replica = await openReplica(engine, replicaPath(engine, team));
-  const { who, contactedAt = null, trouble = null } = await accountOf(replica);
+async function waitingIn(engine: Engine, replica: Replica): Promise<ServerStatus["waiting"]> {
   const { unsent } = await import("./contact.ts");
   const waiting: Record<string, number> = {};
   for (const each of await allReplicated(engine, replica))
     for (const { kind } of (await unsent(engine, replica, each)).records) waiting[kind] = (waiting[kind] ?? 0) + 1;
+  return waiting;
+}
+
+const totalOf = (waiting: ServerStatus["waiting"]): number =>
+  Object.values(waiting).reduce((sum, each) => sum + each, 0);
+
+/** No server is contacted. */
+export async function replicasHealth(engine: Engine): Promise<SyncStatus["servers"]> {
+  return inTurn(await existingReplicas(engine), async ({ server, replica }) => {
+    const { contactedAt: syncedAt = null, trouble: error = null } = await accountOf(replica);
+    const waiting = totalOf(await waitingIn(engine, replica));
+    return { address: shownUrl(server), syncedAt, error, problems: [], waiting };
+  });
+}
+
+export async function statusOf(engine: Engine, team: Team): Promise<ServerStatus> {
+  const replica = await openReplica(engine, replicaPath(engine, team));
+  const { who, contactedAt = null, trouble = null } = await accountOf(replica);
+  const waiting = await waitingIn(engine, replica);
   return {
     ...{ url: team.url, principal: who?.principal ?? null, contactedAt, trouble, waiting },
     local: await countOffered(engine, team),
@@ -87,7 +115,7 @@ export async function sendCaptured(engine: Engine): Promise<void> {
 
 /** Undefined when nothing waits. */
 function waitingNotice({ waiting, trouble }: ServerStatus): string | undefined {
-  const count = Object.values(waiting).reduce((sum, each) => sum + each, 0);
+  const count = totalOf(waiting);
   if (count === 0) return undefined;
   return `Changes wait for the server (${count}), and are kept until it takes them. ${trouble ?? ""}`.trim();
 }

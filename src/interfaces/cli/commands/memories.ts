@@ -19,9 +19,10 @@ const publishCommand = operationCommand("publish", {
   usage: "publish [ids...]",
   summary: "Let the project's other readers see memories that were yours alone",
   examples: ["tenax publish ID", "tenax publish --all --dry-run"],
-  show({ memories, dryRun }) {
+  show({ memories, dryRun }, { keepPrivate }) {
     if (memories.length === 0) return nothing("There is nothing to publish.");
-    const total = `${dryRun ? "Would publish" : "Published"} ${counted(memories.length, "memories")}.`;
+    const [would, did] = keepPrivate ? ["Would keep private", "Kept private"] : ["Would publish", "Published"];
+    const total = `${dryRun ? would : did} ${counted(memories.length, "memories")}.`;
     return [...memories.map(memoryLine), total].join("\n");
   },
 });

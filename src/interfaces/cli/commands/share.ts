@@ -1,6 +1,6 @@
 import { quote, TenaxError } from "../../../model/errors.ts";
 import type { Memory } from "../../../model/memory.ts";
-import type { Shared, SharedFiles, SuggestedShares } from "../../../model/shared-files.ts";
+import { NO_REPOSITORY, type Shared, type SharedFiles, type SuggestedShares } from "../../../model/shared-files.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, EXIT, type Invocation } from "../command.ts";
 import { flag, flagsOf } from "../options.ts";
@@ -41,6 +41,7 @@ async function runShare({
   if (ids.length > 0) return tenax.share({ ids });
   // Also without --list, so that a folder outside any repository is refused before the question.
   const present = await tenax.listShared();
+  if (!present.worktree) throw new TenaxError("invalid_state", NO_REPOSITORY);
   if (flags.list) {
     if (present.problems.length > 0) process.exitCode = EXIT.failure;
     return present;

@@ -60,7 +60,7 @@ function showRemotes({ remotes }: Remotes): string {
   return table(rows) || nothing(NONE);
 }
 
-function showStatus({ remotes }: SyncStatus): string {
+function showStatus({ remotes, servers }: SyncStatus): string {
   const sections = remotes.flatMap((remote) =>
     section(remote.address, [
       ["kept", remote.kept ? "yes" : "no, so it is synced only by hand"],
@@ -71,7 +71,14 @@ function showStatus({ remotes }: SyncStatus): string {
       ["problems", someTroublesOf(remote).join("\n")],
     ]),
   );
-  return sections.join("\n\n") || nothing(NONE);
+  const teams = servers.flatMap((server) =>
+    section(`${server.address} (your team's server)`, [
+      ["last reached", server.syncedAt ?? "never"],
+      ["waiting", counted(server.waiting, "records")],
+      ["problems", someTroublesOf(server).join("\n")],
+    ]),
+  );
+  return [...teams, ...sections].join("\n\n") || nothing(NONE);
 }
 
 export const syncCommands = [

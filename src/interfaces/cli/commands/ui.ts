@@ -8,6 +8,7 @@ import { paint } from "../terminal.ts";
 
 interface UiFlags {
   open: boolean;
+  local?: boolean;
   stop?: boolean;
   status?: boolean;
   background?: boolean;
@@ -35,7 +36,7 @@ async function ui({ flags, open }: Invocation<UiFlags>): Promise<Opened | UiStat
     const tenax = await open({ readOnly: true, embedder: "none" });
     return (await import("../../ui/status.ts")).uiStatus(tenax, config, options);
   }
-  const team = await teamDashboard(config);
+  const team = flags.local ? undefined : await teamDashboard(config);
   if (team) {
     const { openInBrowser } = await import("../../../providers/system/browser.ts");
     return { url: team, server: "team", opened: flags.open && (await openInBrowser(team)) };
@@ -74,6 +75,7 @@ export const uiCommands: CommandSpec[] = [
         "--idle-minutes <count>",
         "a server that this starts stops when unused so long; 0 is never (default: 120)",
       ),
+      flag("--local", "in a team's project, this machine's dashboard, which has sharing to git and sync"),
       flag("--stop", "stop the server that this command started"),
       flag("--status", "only say whether a server runs, whether Tenax is paused, and how much there is to review"),
       flag("--background", "be that server").hideHelp(),

@@ -12,6 +12,7 @@ import { undoLatest } from "../../ui/toasts.tsx";
 import { EraseButton } from "../erase/button.tsx";
 import { changeMany, useRights } from "../memories/actions.ts";
 import { EditMemory } from "../memories/edit.tsx";
+import { ShareToGit } from "../sharing/git.tsx";
 import { Chain, History } from "./history.tsx";
 import { Links } from "./links.tsx";
 import { Provenance } from "./provenance.tsx";
@@ -57,6 +58,7 @@ function Contents({ found, ...handlers }: { found: Inspection } & Handlers): Rea
       <Text memory={memory} />
       <Notices {...found} />
       {mayEdit && <Actions memory={memory} {...handlers} />}
+      <ShareToGit memory={memory} />
       <Provenance {...found} />
       <Chain {...found} />
       {decay && <Strength decay={decay} />}

@@ -1,0 +1,135 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "playwright-core";
+import { expect, it, onTestFinished } from "vitest";
+import { captureSession } from "../support/captured.ts";
+import { contentsOf, open, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
+import { serverProcess } from "../support/server.ts";
+import { expectAccessible, hides, newPage, shows } from "./support.ts";
+
+const FACT = "The pool size is 40, because the proxy allows no more";
+const SAID = [
+  "Refunds go through the ledger service",
+  "Invoices are numbered per calendar year",
+  "Staging is rebuilt on Mondays",
+];
+
+const row = (page: Page, text: string) => page.getByRole("listitem").filter({ hasText: text });
+const button = (name: string) => ({ name, exact: true });
+
+/** A machine with the repository `shop`, where `ui` runs `tenax ui` and goes to Sharing. */
+async function machine(env: Record<string, string> = {}) {
+  const [box, cwd, { page, errors }] = [sandbox(env), repository(), await newPage()];
+  onTestFinished(() => box.json(["ui", "--stop"]));
+  const ui = async (...flags: string[]) =>
+    page.goto((await box.json(["ui", "--no-open", "--port", "0", ...flags], { cwd })).url);
+  const goToSharing = () => page.getByRole("navigation").getByRole("link", { name: "Sharing" }).click();
+  return { ...box, cwd, page, errors, ui, goToSharing };
+}
+
+it("shares to git from the suggestions and the inspector, and shows what the repository holds", async () => {
+  const { home, cwd, page, ui, goToSharing } = await machine();
+  const [tenax, folder] = [await open({ home, cwd }), join(cwd, ".tenax", "memories")];
+  await tenax.saveMany({ memories: [{ content: FACT }, { content: SAID[0] }] });
+  await ui();
+  await goToSharing();
+  for (const hint of ["Nothing waits.", "Nothing is shared yet.", "Nothing is synced."])
+    await shows(page.getByText(hint));
+
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "by-hand.md"), "Deploys need <b>two</b> approvals");
+  writeFileSync(join(folder, "merged.md"), "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n");
+  await row(page, FACT).getByRole("button", button("Share to git")).click();
+  await shows(page.getByText(/^Wrote \.tenax\/memories\/.*pool.*\.md\. Commit it/));
+  const files = page.getByRole("list", { name: "In the repository" });
+  await shows(files.getByRole("listitem").filter({ hasText: FACT }).getByText("not committed"));
+  await shows(files.getByText("Deploys need <b>two</b> approvals"));
+  await shows(files.getByText(/Skipped: .*merged\.md/));
+  await expectAccessible(page);
+
+  await page.getByRole("link", { name: SAID[0] }).click();
+  await page.getByRole("dialog").getByRole("button", button("Share to git")).click();
+  await shows(page.getByRole("dialog").getByText("Shared as .tenax/memories/"));
+  const written = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
+  for (const text of [FACT, SAID[0]]) expect(written.join()).toContain(text);
+});
+
+it("shows what waits for a remote, syncs now, and reports a failure, without the key", async () => {
+  const { home, cwd, page, ui, goToSharing } = await machine();
+  const [tenax, remote] = [await open({ home, cwd }), join(temporaryFolder(), "dropbox")];
+  await tenax.addRemote({ remote, encrypt: true });
+  await tenax.save({ content: FACT });
+  const answers: Promise<string>[] = [];
+  page.on(
+    "response",
+    (response) => response.url().includes("/machine/") && answers.push(response.text().catch(() => "")),
+  );
+  await ui();
+  await goToSharing();
+  await shows(row(page, "dropbox").getByText("to send"));
+  await page.getByRole("button", { name: "Sync now" }).click();
+  await shows(row(page, "dropbox").getByText("Synced", { exact: true }));
+  expect(readdirSync(remote, { recursive: true }).join()).toContain(".batch");
+
+  rmSync(remote, { recursive: true });
+  await page.getByRole("button", { name: "Sync now" }).click();
+  await shows(row(page, "dropbox").getByText("Has a problem"));
+  await shows(row(page, "dropbox").getByText("Last synced"));
+  await expectAccessible(page);
+  expect((await Promise.all(answers)).join()).not.toMatch(/AGE-SECRET|sync\.key/);
+});
+
+async function team() {
+  const server = await serverProcess();
+  const operator = await open({ home: server.home });
+  const [{ token }, second] = [
+    await operator.createToken({ user: "ada" }),
+    await operator.createToken({ user: "lin" }),
+  ];
+  await server.connect(token).createNamespace({ name: "shop" });
+  await server.connect(token).grant({ namespace: "shop", principal: "lin", permission: "read" });
+  const member = await machine({ TENAX_URL: server.url, TENAX_TOKEN: token });
+  const capture = async () =>
+    captureSession(await open({ home: member.home, cwd: member.cwd, env: member.env }), "a", SAID);
+  const seenByOthers = async () =>
+    contentsOf((await server.connect(second.token).list({ allProjects: true })).memories).sort();
+  return { ...member, token, capture, seenByOthers };
+}
+
+it("in a team's folder, shows what was captured into the replica, to share or keep private", async () => {
+  const { page, ui, goToSharing, token, capture, seenByOthers } = await team();
+  await capture();
+  await page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+  await ui();
+  await goToSharing();
+  await shows(page.getByText("tenax ui --local"));
+  for (const choice of ["Share", "Keep private"]) {
+    await row(page, SAID[2]).getByRole("button", button(choice)).click();
+    await hides(row(page, SAID[2]));
+    await page.getByRole("button", { name: "Undo" }).click();
+    await shows(row(page, SAID[2]));
+  }
+  await row(page, SAID[2]).getByRole("button", button("Keep private")).click();
+  await hides(row(page, SAID[2]));
+  expect(await seenByOthers()).toEqual([]);
+
+  await page.getByLabel("Select all").check();
+  await expectAccessible(page);
+  await page.getByRole("group").getByRole("button", button("Share")).click();
+  await shows(page.getByText("Nothing waits."));
+  expect(await seenByOthers()).toEqual([SAID[1], SAID[0]]);
+});
+
+it("with --local, also has what the machine held before, git, and the server's state", async () => {
+  const { page, ui, goToSharing, home, cwd, capture, seenByOthers } = await team();
+  await (await open({ home, cwd })).save({ content: FACT });
+  await capture();
+  await ui("--local");
+  await goToSharing();
+  await shows(row(page, SAID[0]));
+  await row(page, FACT).getByRole("button", button("Share")).click();
+  await row(page, FACT).getByRole("button", button("Share to git")).click();
+  await shows(row(page, FACT).getByText("not committed"));
+  expect(await seenByOthers()).toEqual([FACT]);
+  await shows(row(page, "your team's server").getByText("Synced", { exact: true }));
+});
