@@ -74,14 +74,29 @@ const HostHealth = lazy(() =>
   }),
 );
 
+export const MachineHealthInput = lazy(() => z.strictObject({ namespace: field.namespace() }));
+export type MachineHealthInput = z.output<typeof MachineHealthInput>;
+
+/**
+ * The first that holds. "off" is the project's mode. "waiting" means that no hook has fired since set-up, and "reduced"
+ * that it works, but something needs a look.
+ */
+const VERDICTS = ["paused", "off", "broken", "not-set-up", "waiting", "reduced", "working"] as const;
+
 export const MachineHealth = lazy(() =>
   z.object({
     /** Null for a caller who is not this machine's user. */
     machine: z.nullable(
       z.object({
+        verdict: z.enum(VERDICTS),
         hosts: z.array(HostHealth),
         /** Problems that affect every host. */
         problems: z.array(z.string()),
+        model: z.omit(Check, { name: true }),
+        /** One for each kept remote, and each team's server. */
+        sync: z.array(
+          z.extend(z.omit(Check, { name: true }), { address: z.string(), syncedAt: z.nullable(z.string()) }),
+        ),
         /** With totals by day, for 30 days. */
         llm: z.pick(LlmUsage, { model: true, today: true, waiting: true, trouble: true, totals: true }),
       }),

@@ -279,7 +279,7 @@ export const ContextResult = lazy(() =>
   z.object({
     ...handoffFields(),
     tokens: z.number(),
-    memories: z.array(z.extend(Memory, { disputed: z.boolean() })),
+    memories: z.array(z.extend(Memory, { disputed: z.boolean(), isRule: z.optional(z.boolean()) })),
   }),
 );
 export type ContextResult = z.output<typeof ContextResult>;

@@ -14,6 +14,7 @@ import { pendingVectors, settle } from "../core/pending-vectors.ts";
 import { knownBackups } from "../maintenance/backup-catalogue.ts";
 import { checkFollowers, feedFollowers } from "../maintenance/followers.ts";
 import { checkAgents } from "./health.ts";
+import { checkModel } from "./model-check.ts";
 import { integrityChecks, report } from "./repair.ts";
 import { checkSecrets } from "./secrets.ts";
 
@@ -68,22 +69,6 @@ async function checkStore(engine: Engine, quick = false): Promise<Check[]> {
   if (quick)
     return [{ name: "store", status: "ok", detail: `${detail}. It opens; \`tenax doctor\` checks every record` }];
   return [{ name: "store", status: "ok", detail }, ...(await integrityChecks(engine, faults))];
-}
-
-async function checkModel({ embeddings: { embedder, failure, awaited } }: Engine): Promise<Finding> {
-  if (!embedder) return { status: "reduced", detail: 'keyword search only: the embedder is set to "none"' };
-  try {
-    const { detail, reduced } = (await embedder.inspect?.()) ?? { detail: embedder.model, reduced: false };
-    if (!failure && awaited) {
-      const next = awaited.failure ? `: ${awaited.failure}` : ". That goes on by itself, or run `tenax doctor --fix`.";
-      return { status: "reduced", detail: `${detail}, until ${awaited.model} has embedded every record${next}` };
-    }
-    if (!failure) return { status: reduced ? "reduced" : "ok", detail };
-  } catch (error) {
-    if (!failure)
-      return { status: "reduced", detail: `keyword search only: ${messageOf(error)}. Run \`tenax doctor --fix\`.` };
-  }
-  return { status: "reduced", detail: `keyword search only: ${failure}` };
 }
 
 async function checkEntailment({ entailment }: Engine): Promise<Finding> {

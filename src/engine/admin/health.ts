@@ -1,31 +1,36 @@
 // The health of this machine: its hooks, its capture queue and its LLM usage.
 
 import { HOSTS } from "../../model/conversation.ts";
+import type { Automation } from "../../model/hooks.ts";
 import { type LlmUsage, type LlmUsageInput, modelLabel, USAGE_GROUPS } from "../../model/llm.ts";
-import type { MachineHealth } from "../../model/overview.ts";
+import type { MachineHealth, MachineHealthInput } from "../../model/overview.ts";
 import type { Check } from "../../model/repair.ts";
 import { DAY_MS, readPeriod, toIso } from "../../text/dates.ts";
 import { checkSkipped } from "../capture/skipped.ts";
-import { automation, isPaused } from "../core/automation.ts";
+import { engineAtHome } from "../core/at-home.ts";
+import { automation } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
 import { checkStrays } from "../core/strays.ts";
+import { workplaceOf } from "../core/workplace.ts";
 import { checkLlm, llmTrouble, today } from "../llm/status.ts";
-import { checkSync } from "../sync/status.ts";
-import { checkServer } from "../sync/team/status.ts";
-import { checkHosts, examineHosts } from "./setup/checks.ts";
+import { checkRemote, checkSync, keptHealth } from "../sync/status.ts";
+import { checkServer, replicasHealth } from "../sync/team/status.ts";
+import { checkModelCheaply } from "./model-check.ts";
+import { checkHosts, type Examined, examineHosts } from "./setup/checks.ts";
 
 const LONG_WAIT_MS = 5 * 60_000;
 const PAUSED = "Tenax is paused. Run `tenax resume`.";
 const USUAL_DAYS = 30;
 
-async function checkPause(engine: Engine): Promise<Check[]> {
-  const { paused, mode } = await automation(engine);
+function checksOf({ paused, mode }: Automation): Check[] {
   const details = [
     ...(paused ? [PAUSED] : []),
-    ...(mode === "off" ? ["a rule has this folder off. See `tenax rules list`."] : []),
+    ...(mode === "off" ? ["A rule has this folder off. See `tenax rules list`."] : []),
   ];
   return details.map((detail) => ({ name: "hooks", status: "reduced", detail }));
 }
+
+const checkPause = async (engine: Engine): Promise<Check[]> => checksOf(await automation(engine));
 
 async function checkQueue(engine: Engine): Promise<Check[]> {
   const queued = await (await engine.localState()).conversations.queued();
@@ -61,12 +66,10 @@ export async function llmUsage(engine: Engine, { since, by, limit }: LlmUsageInp
   };
 }
 
-export async function machineHealth(caller: Engine): Promise<MachineHealth> {
-  const config = caller.remote ? caller.remote.homeConfig : caller.config;
-  if (!config) return { machine: null };
-  const engine = caller.with({ config });
-  const { model, today, waiting, trouble, totals } = await llmUsage(engine, { by: "day", limit: 0 });
-  const hosts = (await examineHosts(engine)).map(({ host, status, findings, activity }) => ({
+type Machine = NonNullable<MachineHealth["machine"]>;
+
+function hostHealth({ host, status, findings, activity }: Examined): Machine["hosts"][number] {
+  return {
     host,
     status,
     hasHooks: HOSTS.some((hooked) => hooked === host),
@@ -76,8 +79,58 @@ export async function machineHealth(caller: Engine): Promise<MachineHealth> {
       ? { at: activity.capturedAt, turns: activity.turns ?? 0, memories: activity.memories ?? 0 }
       : null,
     problems: [...new Set(findings.filter((finding) => finding.status !== "ok").map(({ detail }) => detail))],
-  }));
-  const queue = (await checkQueue(engine)).map(({ detail }) => `Capture has ${detail}`);
-  const problems = [...((await isPaused(engine)) ? [PAUSED] : []), ...queue];
-  return { machine: { hosts, problems, llm: { model, today, waiting, trouble, totals } } };
+  };
+}
+
+function verdictOf(
+  { paused, mode }: Automation,
+  hosts: Examined[],
+  others: Pick<Check, "status">[],
+): Machine["verdict"] {
+  const statuses = [...hosts, ...others].map(({ status }) => status);
+  const setUp = hosts.filter(({ isSetUp }) => isSetUp).map(hostHealth);
+  if (paused) return "paused";
+  if (mode === "off") return "off";
+  if (statuses.includes("error")) return "broken";
+  if (setUp.length === 0) return "not-set-up";
+  if (setUp.every(({ hasHooks, firedAt }) => hasHooks && !firedAt)) return "waiting";
+  return statuses.includes("reduced") ? "reduced" : "working";
+}
+
+/** As `doctor` finds it in the project's folder, without the slow checks, since a page keeps asking. */
+export async function machineHealth(caller: Engine, { namespace }: MachineHealthInput): Promise<MachineHealth> {
+  const config = caller.remote ? caller.remote.homeConfig : caller.config;
+  if (!config) return { machine: null };
+  const workplace = workplaceOf(caller);
+  const atHome = await engineAtHome(
+    caller.with({ config, remote: undefined }),
+    { isAtHome: true, workplace },
+    namespace,
+  );
+  const engine = workplace && !namespace ? atHome.with({ cwd: workplace.folder }) : atHome;
+  const checkouts = namespace ? [] : await engine.store.catalogue.checkouts(engine.principal);
+  const hosts = await examineHosts(
+    engine,
+    checkouts.map(({ path }) => path),
+  );
+  // With no folder, no project is off.
+  const state = { ...(await automation(engine)), ...(engine.cwd === config.home && { mode: "on" as const }) };
+  const queue = (await checkQueue(engine)).map((check) => ({ ...check, detail: `Capture has ${check.detail}` }));
+  const problems = [...checksOf(state), ...queue, ...(await checkSkipped(engine))];
+  const sync = [...(await keptHealth(engine)), ...(await replicasHealth(engine))].map((remote) => {
+    const { status, detail } = checkRemote(remote);
+    return { status, detail, address: remote.address, syncedAt: remote.syncedAt };
+  });
+  const [model, llm] = [await checkModelCheaply(engine), await checkLlm(engine)];
+  const { failures, actions, ...usage } = await llmUsage(engine, { by: "day", limit: 0 });
+  return {
+    machine: {
+      verdict: verdictOf(state, hosts, [...problems, model, ...sync, ...llm]),
+      hosts: hosts.map(hostHealth),
+      problems: problems.map(({ detail }) => detail),
+      model,
+      sync,
+      llm: { ...usage, trouble: llm.find(({ status }) => status !== "ok")?.detail ?? null },
+    },
+  };
 }

@@ -28,7 +28,7 @@ async function folderOf(
 /** The engine that `tenax` has in the project's folder, with the team's server and the remotes that are set now. */
 export async function engineAtHome(
   server: Engine,
-  { isAtHome, workplace }: Identity,
+  { isAtHome, workplace }: Pick<Identity, "isAtHome" | "workplace">,
   project?: string,
 ): Promise<Engine> {
   if (!isAtHome)

@@ -216,7 +216,8 @@ export async function composed(
   addPassages(envelope, passages, envelope.remaining * (memories.length > 0 ? SHARE.handoff : 1));
   const shown = addKnowledge(envelope, memories, isRule, cheatsheet);
   if (shown.length < total) envelope.add(`${shown.length} of ${total} memories shown. Search for the rest.`);
-  return { namespace: name, ...work, ...envelope.seal(), memories: shown };
+  const marked = shown.map((memory) => (isRule(memory) ? { ...memory, isRule: true } : memory));
+  return { namespace: name, ...work, ...envelope.seal(), memories: marked };
 }
 
 export async function context(engine: Engine, input: ContextInput): Promise<ContextResult> {

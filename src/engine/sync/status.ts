@@ -18,14 +18,16 @@ export function keptHealth(engine: Engine): Promise<RemoteHealth[]> {
   return inTurn(keptRemotes(engine), (settings) => healthOf(engine, settings));
 }
 
+export function checkRemote(health: RemoteHealth): Check {
+  const { address, syncedAt } = health;
+  const [trouble] = troublesOf(health);
+  const when = syncedAt ? `was last synced at ${syncedAt}` : "has not been synced yet";
+  if (!trouble && syncedAt) return { name: "sync", status: "ok", detail: `${address} ${when}` };
+  return { name: "sync", status: "reduced", detail: `${address} ${when}. ${trouble ?? "Run `tenax sync`."}` };
+}
+
 export async function checkSync(engine: Engine): Promise<Check[]> {
-  return (await keptHealth(engine)).map((health): Check => {
-    const { address, syncedAt } = health;
-    const [trouble] = troublesOf(health);
-    const when = syncedAt ? `was last synced at ${syncedAt}` : "has not been synced yet";
-    if (!trouble && syncedAt) return { name: "sync", status: "ok", detail: `${address} ${when}` };
-    return { name: "sync", status: "reduced", detail: `${address} ${when}. ${trouble ?? "Run `tenax sync`."}` };
-  });
+  return (await keptHealth(engine)).map(checkRemote);
 }
 
 export async function syncStatus(caller: Engine): Promise<SyncStatus> {

@@ -3,13 +3,13 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { workQueue } from "../../engine/capture/queue.ts";
 import type { Engine } from "../../engine/core/engine.ts";
-import type { OpenOptions } from "../../engine/core/open.ts";
 import { answerHook } from "../../engine/hooks/hook.ts";
 import type { HookEventType } from "../../model/conversation.ts";
 import { GLOBAL } from "../../model/namespace.ts";
 import { openEngine } from "../../operations/invoke.ts";
 import { type Tenax, tenaxOn } from "../../operations/library.ts";
 import { DAY_MS } from "../../text/dates.ts";
+import type { Isolated } from "../temporary-home.ts";
 import { everywhere } from "./everywhere.ts";
 import { storefront } from "./storefront.ts";
 import type { Note, SampleProject, Talk } from "./story.ts";
@@ -19,6 +19,7 @@ import { trailhead } from "./trailhead.ts";
 const PROJECTS = [everywhere, storefront, telemetry, trailhead];
 const AGENTS = ["claude-code", "codex", "claude-code", "gemini", "opencode"];
 const UPKEEP_DAYS_AGO = [60, 6.5];
+const SET_UP_DAYS_AGO = 122;
 const STEP_MS = 40_000;
 const HOOK_PATIENCE_MS = 60_000;
 
@@ -102,8 +103,8 @@ async function share(tenax: Tenax): Promise<void> {
   await tenax.createToken({ user: "on-call", role: "planner" });
 }
 
-/** `options.env` must name none of the user's own servers, databases or folders. */
-export async function fillSample(options: OpenOptions & { home: string }, stop?: AbortSignal): Promise<void> {
+/** The agents are set up too, in the temporary HOME. */
+export async function fillSample(options: Isolated, stop?: AbortSignal): Promise<void> {
   const end = Date.now();
   let now = end;
   const opened = await openEngine({ ...options, cwd: options.home, clock: () => new Date(now) });
@@ -116,10 +117,13 @@ export async function fillSample(options: OpenOptions & { home: string }, stop?:
     return { engine, tenax: tenaxOn(engine), ids: new Map(), passTime };
   };
   const { tenax } = deskAt(options.home);
+  const hosts = [...new Set(PROJECTS.flatMap(({ talks = [] }) => talks.map(({ host }) => host)))];
   const happenings: Happening[] = [
+    [SET_UP_DAYS_AGO, () => tenax.setUp({ hosts })],
     ...PROJECTS.flatMap((project) => happeningsOf(deskAt(project.files ? folderOf(project) : options.home), project)),
     ...UPKEEP_DAYS_AGO.map((daysAgo): Happening => [daysAgo, () => tenax.upkeep()]),
     [20, () => share(tenax)],
+    [0, () => tenax.addRemote({ remote: join(options.home, "sync") })],
   ];
   // The model may be downloading, which a save would wait for.
   const giveUp = (): void => void opened.embeddings.close();

@@ -234,7 +234,7 @@ export const storefront: SampleProject = {
     },
     {
       daysAgo: 3,
-      host: "codex",
+      host: "opencode",
       exchanges: [
         {
           prompt: "Carry on with the webhook retries. What is the retry limit?",
@@ -262,6 +262,12 @@ export const storefront: SampleProject = {
           prompt: "Build the dead-letter list for webhook deliveries that hung or gave up.",
           events: [edited("src/admin/dead-letters.tsx"), edited("src/webhooks/retry.ts"), ...CHECKS],
           reply: "The admin pages list them with the last answer, and each has a button to send it again.",
+        },
+        { prompt: "Looks good, go on.", reply: "I added paging to the list." },
+        {
+          prompt: "How long after the first attempt does the last one come, now that the delay doubles?",
+          events: [edited("src/http.ts")],
+          reply: "Two minutes at most, and with the jitter about one on average.",
         },
       ],
     },

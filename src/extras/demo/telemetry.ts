@@ -131,7 +131,7 @@ export const telemetry: SampleProject = {
   talks: [
     {
       daysAgo: 23,
-      host: "codex",
+      host: "claude-code",
       exchanges: [
         {
           prompt: "Add a rollup by the hour, for the yearly charts in Grafana.",
@@ -174,6 +174,20 @@ export const telemetry: SampleProject = {
           prompt: "We'll use the broker's time instead of dropping those points, because a gap looks like an outage.",
           events: [edited("src/clock.rs"), ...CHECKS],
           reply: "Points that are more than five minutes off now take the broker's time.",
+        },
+      ],
+    },
+    {
+      daysAgo: 0.004,
+      host: "claude-code",
+      exchanges: [
+        {
+          prompt: "The yearly charts in Grafana feel slow again. Which rollup do they read?",
+          events: [
+            failed("cargo test", "error: failed to run custom build command for `rdkafka-sys`: cmake not found"),
+            ...CHECKS,
+          ],
+          reply: "They read the hourly rollup, but one panel still asked for raw points. It now uses the rollup too.",
         },
       ],
     },

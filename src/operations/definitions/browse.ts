@@ -14,11 +14,10 @@ import {
   SettleReviewInput,
   StalePage,
 } from "../../model/browse.ts";
-import { NoInput } from "../../model/fields.ts";
 import { ExplainPromptInput, PromptExplanation } from "../../model/hooks.ts";
 import { Census } from "../../model/list.ts";
 import { SelectionInput } from "../../model/namespace.ts";
-import { MachineHealth, Overview, OverviewInput } from "../../model/overview.ts";
+import { MachineHealth, MachineHealthInput, Overview, OverviewInput } from "../../model/overview.ts";
 import { MemoryInput } from "../../model/save.ts";
 import { onDemand, operation } from "../operation.ts";
 
@@ -98,12 +97,13 @@ export const overviewOperations = {
     run: onDemand(() => import("../../engine/admin/overview.ts"), "overview"),
   }),
   machineHealth: operation({
-    summary: "Say how each host's capture is doing and what the LLM has cost, to this machine's own user only.",
+    summary:
+      "Say whether the hooks, the model and sync work, and what the LLM has cost, to this machine's own user only.",
     permission: "read",
-    input: NoInput,
+    input: MachineHealthInput,
     output: MachineHealth,
     run: machineHealth,
-    runAsClient: (engine) => machineHealth(engine),
+    runAsClient: (engine, _team, input) => machineHealth(engine, input),
   }),
   census: operation({
     summary: "Count the active memories by type and category, and their entities by type.",

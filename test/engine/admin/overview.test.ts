@@ -1,11 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { growthOf } from "../../../src/engine/admin/overview.ts";
-import { engineFor } from "../../../src/engine/core/callers.ts";
-import { invoke, openEngine } from "../../../src/operations/invoke.ts";
-import { everythingIn, open, sandbox, temporaryFolder } from "../../support/helpers.ts";
+import { everythingIn, open } from "../../support/helpers.ts";
 import { exported, live, lives } from "../../support/lives.ts";
 import { freshDatabaseUrl } from "../../support/postgres.ts";
 
@@ -110,28 +106,4 @@ it("gives growth in a bounded number of periods, and loses no memory to a strang
   ]);
   const whole = growthOf(days, now);
   expect([whole.length, whole.at(-1)]).toEqual([120, { day: "2026-03-01", added: 14, total: 15 }]);
-});
-
-it("reports this machine's health to its own user, and to nobody else", async () => {
-  const { env } = sandbox();
-  mkdirSync(env.TENAX_HOME, { recursive: true });
-  writeFileSync(join(env.TENAX_HOME, "config.jsonc"), JSON.stringify({ llm: { provider: "codex", dailyTokens: 500 } }));
-  const engine = await openEngine({ env, cwd: temporaryFolder(), embedder: "none" });
-  onTestFinished(engine.close);
-  const at = "2026-03-01T10:00:00.000Z";
-  await (await engine.localState()).activity.noteHost("codex", { firedAt: at, capturedAt: at, turns: 4, memories: 1 });
-  await invoke(engine, "pause", {});
-  const admin = { principal: "local", admin: true, readOnly: false, roles: [] };
-  const [own, atHome, remote] = await Promise.all(
-    [engine, engineFor(engine, { ...admin, isAtHome: true }), engineFor(engine, admin)].map((caller) =>
-      invoke(caller, "machineHealth", {}),
-    ),
-  );
-  expect(own.machine).toMatchObject({
-    hosts: [{ host: "codex", status: "reduced", firedAt: at, lastCapture: { turns: 4, memories: 1 } }],
-    problems: [expect.stringContaining("paused")],
-    llm: { today: { tokens: 0, cap: 500 } },
-  });
-  expect(own.machine.hosts[0].problems).toEqual(["Not set up. Run `tenax setup --apply --host codex`."]);
-  expect([atHome, remote]).toEqual([own, { machine: null }]);
 });

@@ -6,7 +6,6 @@ import { type AnyHost, HOSTS } from "../../../model/conversation.ts";
 import { messageOf } from "../../../model/errors.ts";
 import type { HostActivity } from "../../../model/hooks.ts";
 import type { Check } from "../../../model/repair.ts";
-import { SCOPES } from "../../../model/setup.ts";
 import { isOnPath } from "../../../providers/system/on-path.ts";
 import type { Engine } from "../../core/engine.ts";
 import { Plan, Receipt } from "./plan.ts";
@@ -78,21 +77,27 @@ function recent({ firedAt, event, capturedAt, turns, memories, error: failure }:
   return findings;
 }
 
-interface Examined extends Pick<Check, "status"> {
+export interface Examined extends Pick<Check, "status"> {
   host: AnyHost;
+  isSetUp: boolean;
   findings: Finding[];
   activity: HostActivity | undefined;
 }
 
-/** Each host that is installed, set up or heard from. */
-export async function examineHosts(engine: Engine): Promise<Examined[]> {
-  const sites = SCOPES.map((scope) => siteOf(engine, scope)).filter((site) => site.scope === "user" || !isAtHome(site));
+/** Each host that is installed, set up or heard from. One that is only heard from is looked for in `otherProjects`. */
+export async function examineHosts(engine: Engine, otherProjects: readonly string[] = []): Promise<Examined[]> {
+  const projectSites = (folders: readonly string[]): Site[] =>
+    folders.map((cwd) => siteOf(engine.with({ cwd }), "project")).filter((site) => !isAtHome(site));
+  const sites = [siteOf(engine, "user"), ...projectSites([engine.cwd])];
   const receipt = new Receipt(engine.config.home);
   const activities = await (await engine.localState()).activity.hosts();
   return (await loadSetups()).flatMap((setup): Examined[] => {
     const { host } = setup;
     const activity = activities.find((each) => each.host === host);
     const findings = sites.flatMap((site) => inspect(setup, site, receipt));
+    if (findings.length === 0 && activity)
+      findings.push(...projectSites(otherProjects).flatMap((site) => inspect(setup, site, receipt)));
+    const isSetUp = findings.some(({ status }) => status === "ok");
     if (findings.length === 0) {
       if (!activity && !isInstalled(host, engine.config.env)) return [];
       findings.push(reduced(`Not set up. ${runSetup(host, { scope: "user" })}`));
@@ -103,7 +108,7 @@ export async function examineHosts(engine: Engine): Promise<Examined[]> {
     }
     findings.push(...recent(activity ?? {}));
     const status = (["error", "reduced"] as const).find((worst) => findings.some((each) => each.status === worst));
-    return [{ host, status: status ?? "ok", findings, activity }];
+    return [{ host, isSetUp, status: status ?? "ok", findings, activity }];
   });
 }
 

@@ -64,11 +64,7 @@ export function Categories({ figures }: Props): ReactNode {
   const others = figures.byStatus.active - sumOf(shown.map(({ count }) => count));
   return (
     <Card title="Categories" aside={others > 0 && `${formatCount(others)} in others`}>
-      {shown.length > 0 ? (
-        <Bars field="category" shares={shown} toneOf={toneOfCategory} />
-      ) : (
-        <p className="muted">No memory is active.</p>
-      )}
+      <Bars field="category" shares={shown} toneOf={toneOfCategory} />
     </Card>
   );
 }
@@ -105,7 +101,7 @@ export function Confidence({ figures: { confidence } }: Props): ReactNode {
   }));
   const bands = BANDS.map((band) => ({ ...band, count: sumOf(confidence.slice(band.from, band.to)) }));
   return (
-    <Card title="Confidence">
+    <Card title="Confidence" className="overview-wide">
       <Chart label={`Memories in each tenth of confidence, the lowest first: ${confidence.join(", ")}`} size="medium">
         <ColumnPlot points={points} />
       </Chart>

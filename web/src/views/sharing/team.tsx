@@ -4,14 +4,14 @@ import type { Published } from "../../../../src/model/access.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
 import type { Unpublished } from "../../../../src/model/unpublished.ts";
 import { call } from "../../api/client.ts";
-import { act, useRead } from "../../api/hooks.ts";
-import { callMachine, useMachine } from "../../api/machine.ts";
-import { useScope } from "../../shell/address.ts";
+import { act } from "../../api/hooks.ts";
+import { callMachine } from "../../api/machine.ts";
 import { counted } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { Await } from "../../ui/states.tsx";
 import { useRights } from "../memories/actions.ts";
 import { type Choice, Hint, Picker } from "./parts.tsx";
+import { useWaiting } from "./waiting.ts";
 
 async function undo({ writes }: Published): Promise<void> {
   for (const write of writes) await call("undo", write);
@@ -61,11 +61,8 @@ function Waiting({ memories, hasMore, server, project }: Unpublished & { project
   );
 }
 
-/** `project` is one of this machine's, which may keep its memory on a team's server. */
 export function Team({ project }: { project: string | undefined }): ReactNode {
-  const fromFolder = useMachine("listUnpublished", { project }, project !== undefined);
-  const fromStore = useRead("listUnpublished", useScope().selection);
-  const query = project === undefined || fromFolder.data?.server === null ? fromStore : fromFolder;
+  const query = useWaiting();
   return (
     <Card
       title="With your team"
