@@ -5,8 +5,8 @@ import { HOSTS, type HostName } from "./conversation.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { MEMORY_STATUSES, Memory } from "./memory.ts";
-import { PROJECT_MODES } from "./namespace.ts";
-import { Hit, SEARCH_MODES } from "./search.ts";
+import { PROJECT_MODES, Rule } from "./namespace.ts";
+import { Hit, LeftOut, SEARCH_MODES } from "./search.ts";
 
 export interface HostActivity {
   host: HostName;
@@ -158,22 +158,28 @@ export const ExplainPromptInput = lazy(() =>
     allProjects: field.optional("Take the project whose memories fit the prompt best", z.boolean()),
     host: field.withDefault("The agent, whose instruction files and limits count", z.enum(HOSTS), "claude-code"),
     budget: field.optional("The most tokens to give. Default: the hook's", field.count(0, LIMITS.budgetTokens)),
+    afterStart: field.optional("Start the session first. What it is given then is not given again", z.boolean()),
   }),
 );
 export type ExplainPromptInput = z.output<typeof ExplainPromptInput>;
-
-/**
- * "known" is what the agent's instruction files say already. "limit" is one past the most memories that a prompt is
- * given. "passed-over" is a passage that had no room, repeated another, or states what was since corrected.
- */
-const OMISSIONS = ["floor", "known", "repeat", "limit", "budget", "passed-over"] as const;
-export type Omission = (typeof OMISSIONS)[number];
 
 export const PromptExplanation = lazy(() =>
   z.object({
     /** The project that the agent works in. It reads global too. */
     namespace: z.string(),
-    /** Null when nothing is looked up, because the prompt is a short follow-up. */
+    /** Where the hook runs. Null if the project has no folder here, or the caller may not see this machine. */
+    folder: z.nullable(z.string()),
+    /** Its memory is on a team's server, so this machine's replica answers. */
+    isTeams: z.boolean(),
+    /** Why the hooks give nothing at all: a pause, or these rules for the folder. */
+    silence: z.nullable(
+      z.object({ pause: z.nullable(z.object({ until: z.nullable(z.string()) })), rules: z.array(Rule) }),
+    ),
+    /** Whether this host has ever run a hook here. Null for a caller who may not see this machine. */
+    hasHookRun: z.nullable(z.boolean()),
+    /** With `afterStart`, the start block, if there is one. Some hosts get it with the first prompt. */
+    start: z.nullable(z.object({ text: z.string(), tokens: z.number(), isWithPrompt: z.boolean() })),
+    /** Null when nothing is looked up, as for a short follow-up. */
     mode: z.nullable(z.enum(SEARCH_MODES)),
     /** Word for word what the prompt hook adds. */
     text: z.string(),
@@ -189,8 +195,8 @@ export const PromptExplanation = lazy(() =>
     seesMachine: z.boolean(),
     paused: z.boolean(),
     given: z.array(Hit),
-    /** The best hits that were left out. `repeats` is the id of the hit that says the same. */
-    leftOut: z.array(z.extend(Hit, { because: z.enum(OMISSIONS), repeats: z.optional(z.string()) })),
+    /** The best hits that were left out. */
+    leftOut: z.array(LeftOut),
   }),
 );
 export type PromptExplanation = z.output<typeof PromptExplanation>;

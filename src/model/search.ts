@@ -123,7 +123,25 @@ export const SearchResult = lazy(() =>
 );
 export type SearchResult = z.output<typeof SearchResult>;
 
-export const RecallResult = lazy(() => z.extend(SearchResult, { text: z.string(), tokens: z.number() }));
+/**
+ * "had" is one that the caller excluded. "known" is what the known text says already. "limit" is one past the most
+ * memories that are given. "passed-over" is a passage that had no room, repeated another, or was since corrected.
+ */
+const OMISSIONS = ["floor", "had", "known", "repeat", "limit", "budget", "passed-over"] as const;
+export type Omission = (typeof OMISSIONS)[number];
+
+/** `repeats` is the id of the hit that says the same. */
+export const LeftOut = lazy(() => z.extend(Hit, { because: z.enum(OMISSIONS), repeats: z.optional(z.string()) }));
+export type LeftOut = z.output<typeof LeftOut>;
+
+export const RecallResult = lazy(() =>
+  z.extend(SearchResult, {
+    text: z.string(),
+    tokens: z.number(),
+    /** With `explain`: the best hits that were not given. */
+    leftOut: z.optional(z.array(LeftOut)),
+  }),
+);
 export type RecallResult = z.output<typeof RecallResult>;
 
 export const RecallFilesInput = lazy(() =>

@@ -45,6 +45,9 @@ const OFFLINE: Record<"merged" | "plain", OperationName[]> = {
   ],
 };
 
+/** These read through other operations, each of which goes to a team's server or the shared files by itself. */
+const DELEGATING: OperationName[] = ["explainPrompt"];
+
 /** A write that is not listed needs "manage", the highest ability. */
 export function abilityFor(name: OperationName, { permission }: Operation): Ability {
   if (permission === "read") return "read";
@@ -180,7 +183,8 @@ async function run(
   const caller = parsed.agent && !opened.workspace ? opened.with({ workspace: "existing" }) : opened;
   const isRedacted = operation.permission === "write" && !operation.verbatim;
   const input = isRedacted ? await redacted(await withoutRepeats(caller, name, parsed)) : parsed;
-  const team = operation.local ? undefined : await teamOf(caller, parsed.namespace as string | undefined, name);
+  const staysHere = operation.local || DELEGATING.includes(name);
+  const team = staysHere ? undefined : await teamOf(caller, parsed.namespace as string | undefined, name);
   const runHere = async (asker: Engine, fields: Fields, handler = operation.run): Promise<unknown> => {
     // A replica's engine has the token's rights too.
     permit(asker, name, operation);
@@ -197,7 +201,7 @@ async function run(
       runOnServer: () => operation.runAsClient?.(caller, team, fields) ?? team.call(name, fields),
     });
   };
-  const worktree = operation.local ? undefined : worktreeWithSharedFiles(caller);
+  const worktree = staysHere ? undefined : worktreeWithSharedFiles(caller);
   if (!worktree) return serve(input as Fields);
   const call = { name, operation, input: input as Fields, isOnServer: team !== undefined, serve };
   return (await import("./shared-files.ts")).serveWithFiles(caller, worktree, call);

@@ -10,7 +10,7 @@ import type { SaveResult } from "../model/save.ts";
 import type { Operation } from "./operation.ts";
 import type { OperationName } from "./table.ts";
 
-const SEMANTIC: OperationName[] = ["search", "recall", "explainPrompt"];
+const SEMANTIC: OperationName[] = ["search", "recall"];
 const READS: OperationName[] = [...SEMANTIC, "context", "recallFiles"];
 
 type Fields = Record<string, unknown>;
@@ -29,7 +29,6 @@ function read(caller: Engine, worktree: string, call: Call): Promise<unknown> {
   const reading = { worktree, namespace: input.namespace as string | undefined, isSemantic: SEMANTIC.includes(name) };
   if (!call.isOnServer)
     return serve(input, (engine, whole) => withSharedFiles(engine, reading, (both) => operation.run(both, whole)));
-  if (name === "explainPrompt") return serve(input);
   return withSharedFiles(caller, { ...reading, isAlone: true }, async (engine, cache) => {
     if (!cache) return serve(input);
     const { joinAnswers } = await import("../engine/capture/shared/team.ts");

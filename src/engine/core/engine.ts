@@ -41,6 +41,8 @@ export interface RequestContext {
   readonly principal: string;
   readonly rights: Rights;
   readonly readOnly: boolean;
+  /** Set for a dry run, which is read-only but shares the caches on disk with the real thing. */
+  readonly fillsCaches?: boolean;
   /** The store as this caller may see it. */
   readonly store: Store;
   /** The settings as they apply to this caller. */

@@ -1,140 +1,132 @@
-// Shows what the hooks injected and why, without logging a query, and lets the user correct a wrong memory.
-
-import { instructionsOf } from "../../hosts/hooks.ts";
-import type {
-  ExplainPromptInput,
-  InjectionList,
-  LastInput,
-  Omission,
-  PromptExplanation,
-  WrongInput,
-  WrongResult,
-} from "../../model/hooks.ts";
+// A dry run of the hooks for one prompt. It calls what they call, from the folder that they would run in.
+import { existsSync } from "node:fs";
+import { protocolOf } from "../../hosts/hooks.ts";
+import type { HookEvent } from "../../model/conversation.ts";
+import type { ExplainPromptInput, PromptExplanation } from "../../model/hooks.ts";
 import { GLOBAL } from "../../model/namespace.ts";
-import type { RecallInput } from "../../model/search.ts";
-import { textOf } from "../../store/search-index.ts";
+import { loadConfig } from "../../providers/config.ts";
 import { withoutMachineText } from "../../text/machine-text.ts";
+import { overridden } from "../../util/overridden.ts";
 import { cleanSteps } from "../capture/clean.ts";
-import { isPaused } from "../core/automation.ts";
+import { automation, strictestMode } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
-import { target } from "../core/namespaces.ts";
-import { findMemory, present } from "../core/records.ts";
-import { giveFeedback } from "../maintenance/learning/feedback.ts";
-import { originalsOf } from "../search/diversify.ts";
-import { type Found, hitOf } from "../search/found.ts";
-import type { Passages } from "../search/passages.ts";
-import { choose, MOST_MEMORIES, packChoice, RELEVANCE_FLOOR } from "../search/recall.ts";
+import { workingIn } from "../core/locate.ts";
+import { allNamespaces, target } from "../core/namespaces.ts";
+import { covering } from "../core/rules.ts";
+import { teamOf } from "../core/team.ts";
+import { currentProject, workplaceOf } from "../core/workplace.ts";
+import { MOST_MEMORIES, RELEVANCE_FLOOR } from "../search/recall.ts";
 import { find } from "../search/search.ts";
-import { worktreeOf } from "../search/stale.ts";
 import { NOTHING_INJECTED } from "../sessions/injection-state.ts";
-import { forget } from "../write/edit.ts";
-import { save } from "../write/save.ts";
-import { askedByPrompt, budgetAfter, hookSettings, queryOfPrompt } from "./inject.ts";
+import { budgetAfter, forHooks, NO_TEXT, recallForPrompt, withinHostLimit } from "./inject.ts";
+import { startBlock } from "./start-block.ts";
 
-async function bestProjectFor(engine: Engine, query: string | undefined): Promise<string> {
-  if (!query) return GLOBAL;
-  const asked = { query, allProjects: true, includeGlobal: false, checkFiles: false } as const;
+/** Global is read along with any project, so its memories say nothing of which one fits. */
+async function bestProjectFor(engine: Engine, query: string): Promise<string> {
+  const any = (await allNamespaces(engine)).find(({ name, sealed }) => name !== GLOBAL && !sealed);
+  if (!any) return GLOBAL;
+  const asked = { query, namespace: any.name, allProjects: true, includeGlobal: false, checkFiles: false } as const;
   const { found } = await find(engine, asked, 1);
-  return found[0]?.reader.namespace.name ?? GLOBAL;
+  return found[0]?.reader.namespace.name ?? any.name;
 }
 
-const PASSAGES_EXPLAINED = 5;
-
-/** The best passage of each of the best turns that were not quoted. */
-function passagesLeftOut(
-  { found, relevant }: Passages,
-  isLeftOut: (found: Found) => boolean,
-): PromptExplanation["leftOut"] {
-  const isFirst = (each: Found): boolean => found.find(({ record }) => record.id === each.record.id) === each;
-  return found
-    .filter((each) => isLeftOut(each) && isFirst(each))
-    .slice(0, PASSAGES_EXPLAINED)
-    .map((each) => ({
-      ...hitOf(each, true),
-      content: textOf(each.entry, each.record.content),
-      because: relevant.includes(each) ? "passed-over" : "floor",
-    }));
+/** A server's engine has no folder and no team, and its settings are those of its start. A hook's has all three. */
+async function onThisMachine(engine: Engine): Promise<Engine> {
+  if (!engine.remote) return engine;
+  const { home, env } = engine.config;
+  const { servers, tuning, daemon } = await loadConfig({ home }, env);
+  const config = { ...engine.config, servers, tuning, daemon };
+  return engine.with({ remote: undefined, store: engine.store.unviewed(), config });
 }
 
-async function explainRecall(
-  engine: Engine,
-  input: RecallInput,
-): Promise<Pick<PromptExplanation, "mode" | "floor" | "text" | "tokens" | "given" | "leftOut">> {
-  // Unlike a hook this waits for the model, which a running daemon has loaded. Its tokens are counted as a hook's.
-  const choice = await choose(engine, input);
-  const { text, tokens, hits } = await packChoice(engine.with({ hasDeadline: true }), choice, input);
-  const { ranking, found, relevant, picked } = choice;
-  const floor = RELEVANCE_FLOOR[ranking.mode];
-  const originals = originalsOf(ranking, relevant, picked);
-  const omissionOf = (each: Found): Omission => {
-    if (picked.includes(each)) return "budget";
-    if (relevant.includes(each)) return originals.has(each) ? "repeat" : "limit";
-    return each.relevance < floor ? "floor" : "known";
-  };
-  const isLeftOut = ({ record }: Found): boolean => !hits.some(({ id }) => id === record.id);
-  const leftOut = found
-    .filter(isLeftOut)
-    .map((each) => ({ ...hitOf(each, true), because: omissionOf(each), repeats: originals.get(each)?.record.id }));
-  const passages = choice.passages ? passagesLeftOut(choice.passages, isLeftOut) : [];
-  return { mode: ranking.mode, floor, text, tokens, given: hits, leftOut: [...leftOut, ...passages] };
+const at = (engine: Engine, folder: string, namespace: string | undefined): Engine =>
+  workingIn(engine.with({ config: { ...engine.config, namespace } }), folder);
+
+/** The engine in a folder whose hooks use this project. The caller's own comes first, for its branch and its files. */
+async function inFolderOf(caller: Engine, name: string, id: string | undefined): Promise<Engine | undefined> {
+  const engine = await onThisMachine(caller);
+  const checkouts = await engine.store.catalogue.checkouts(engine.principal);
+  const paths = checkouts.filter(({ namespaceId, path }) => namespaceId === id && existsSync(path));
+  const own = workplaceOf(caller);
+  const candidates = paths.map(({ path }) => at(engine, path, undefined));
+  for (const candidate of own ? [at(engine, own.folder, own.namespace), ...candidates] : candidates)
+    if ((await target(candidate, undefined)).name === name) return candidate;
+  return undefined;
 }
 
-export async function explainPrompt(engine: Engine, input: ExplainPromptInput): Promise<PromptExplanation> {
-  const { host } = input;
-  const { config, remote, rights } = engine;
+/** Why the hooks would say nothing at all. */
+async function silenceOf(engine: Engine): Promise<PromptExplanation["silence"]> {
+  const { config, cwd } = engine;
+  const { paused, pausedUntil: until, mode } = await automation(engine);
+  const isOff = (await strictestMode(engine, config.namespace, cwd)) === "off";
+  const rules = isOff ? (await covering(engine, await config.rules(), cwd)).filter((rule) => rule.mode === mode) : [];
+  return paused || isOff ? { pause: paused ? { until } : null, rules } : null;
+}
+
+/** A hook has the model only through the daemon, which keeps it loaded. */
+async function withHooksModel(engine: Engine): Promise<Engine> {
+  const { config, embeddings, remote } = engine;
+  if (!remote && !config.daemon) return { ...engine, embeddings: overridden(embeddings, { embedder: undefined }) };
+  if (!embeddings.isWarm) await embeddings.embed(["Load the model."]);
+  return engine;
+}
+
+type Given = Pick<PromptExplanation, "start" | "mode" | "floor" | "text" | "tokens" | "given" | "leftOut">;
+
+const NOTHING: Given = { start: null, mode: null, floor: null, text: "", tokens: 0, given: [], leftOut: [] };
+
+async function givenFor(caller: Engine, { host, prompt, afterStart }: ExplainPromptInput): Promise<Given> {
+  const engine = forHooks(await withHooksModel(caller), caller.cwd);
+  const event: HookEvent = { type: "start", name: "", host, key: "", cwd: engine.cwd, transcript: null };
+  const start = afterStart ? await startBlock(engine, event, NOTHING_INJECTED) : NO_TEXT;
+  const isWithPrompt = Boolean(protocolOf(host).contextWithPrompt);
+  const injected = { ...NOTHING_INJECTED, memories: isWithPrompt ? [] : start.memories.map(({ id }) => id) };
   const [step] = await cleanSteps(engine, [
-    { kind: "message", role: "user", content: withoutMachineText(input.prompt), at: engine.clock().toISOString() },
+    { kind: "message", role: "user", content: withoutMachineText(prompt), at: engine.clock().toISOString() },
   ]);
-  const query = queryOfPrompt(step?.kind === "message" ? step.content : "");
-  const { name, namespace } = await target(
-    engine,
-    input.namespace ?? (input.allProjects ? await bestProjectFor(engine, query) : undefined),
-  );
-  const usualBudget = budgetAfter(engine, 0);
-  const settings = hookSettings(host, input.budget ?? usualBudget);
-  const seesMachine = !remote || Boolean(rights.isAtHome);
-  const facts = {
+  const result = await recallForPrompt(engine, event, injected, step, {
+    context: isWithPrompt ? start : undefined,
+    explain: true,
+  });
+  const begun = { ...NOTHING, start: start.text ? { text: start.text, tokens: start.tokens, isWithPrompt } : null };
+  if (!result) return begun;
+  const { mode, text, tokens, hits, leftOut = [] } = result;
+  return { ...begun, mode, floor: RELEVANCE_FLOOR[mode], text, tokens, given: hits, leftOut };
+}
+
+function withBudget(engine: Engine, promptTokens: number | undefined): Engine {
+  if (promptTokens === undefined) return engine;
+  const { config } = engine;
+  const hooks = { ...config.tuning.hooks, promptTokens, sessionTokens: Infinity };
+  return engine.with({ config: { ...config, tuning: { ...config.tuning, hooks } } });
+}
+
+export async function explainPrompt(asker: Engine, input: ExplainPromptInput): Promise<PromptExplanation> {
+  const caller = asker.with({ readOnly: true, fillsCaches: !asker.readOnly });
+  const isGuess = input.allProjects && !input.namespace;
+  const named = isGuess ? await bestProjectFor(caller, input.prompt) : input.namespace;
+  const { name, namespace } = await target(caller, named ?? (await currentProject(caller)).name ?? undefined);
+  const seesMachine = !caller.remote || Boolean(caller.rights.isAtHome);
+  const inFolder = seesMachine ? await inFolderOf(caller, name, namespace?.id) : undefined;
+  // Only a team's server knows its other projects.
+  const server = isGuess || !inFolder ? await teamOf(caller, input.namespace) : undefined;
+  if (server) return server.call("explainPrompt", input);
+
+  const machine = inFolder ?? at(seesMachine ? await onThisMachine(caller) : caller, caller.config.home, name);
+  const engine = withBudget(machine, input.budget);
+  const silence = seesMachine ? await silenceOf(engine) : null;
+  const hosts = seesMachine ? await (await engine.localState()).activity.hosts() : undefined;
+  return {
     namespace: name,
-    budget: settings.budget,
-    usualBudget,
+    folder: inFolder?.cwd ?? null,
+    isTeams: (await teamOf(engine)) !== undefined,
+    budget: withinHostLimit(input.host, budgetAfter(engine, 0)),
+    usualBudget: budgetAfter(machine, 0),
     mostHits: MOST_MEMORIES,
     seesMachine,
-    paused: seesMachine && (await isPaused(engine)),
-  };
-  if (!query) return { ...facts, mode: null, floor: null, text: "", tokens: 0, given: [], leftOut: [] };
-
-  const folder = (namespace && (await worktreeOf(engine, namespace))) ?? (remote ? config.home : engine.cwd);
-  const known = seesMachine ? instructionsOf(host, config.env, folder, null) : "";
-  const asked = { ...settings, ...askedByPrompt(query, NOTHING_INJECTED, known), namespace: name, explain: true };
-  return { ...facts, ...(await explainRecall(engine, asked)) };
-}
-
-export async function lastInjections(
-  engine: Engine,
-  { namespace, allProjects, limit }: LastInput,
-): Promise<InjectionList> {
-  const name = allProjects ? undefined : (await target(engine, namespace)).name;
-  return { injections: await (await engine.localState()).activity.injections(name, limit) };
-}
-
-export async function wrong(engine: Engine, { id, correction }: WrongInput): Promise<WrongResult> {
-  const { namespace, memory } = await findMemory(engine, id);
-  const { category, tags, pinned, visibility } = memory;
-  const saved = correction
-    ? await save(engine, {
-        namespace: namespace.id,
-        content: correction,
-        category,
-        tags,
-        pinned,
-        // A correction that is about its author is not public just because the mistake was.
-        visibility: visibility === "public" && !memory.stated.includes("visibility") ? undefined : visibility,
-        supersedes: memory.id,
-      })
-    : await forget(engine, { id });
-  await giveFeedback(engine, { id, kind: "corrected" });
-  return {
-    retired: present(await findMemory(engine, id)),
-    replacement: correction ? present(await findMemory(engine, saved.id)) : null,
+    paused: Boolean(silence?.pause),
+    silence,
+    hasHookRun: hosts?.some(({ host, firedAt }) => host === input.host && firedAt) ?? null,
+    ...(silence ? NOTHING : await givenFor(engine, input)),
   };
 }

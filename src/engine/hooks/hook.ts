@@ -15,7 +15,7 @@ import { within } from "../../util/async.ts";
 import { cleanSteps } from "../capture/clean.ts";
 import { isPaused, projectFolderOf, strictestMode } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
-import { locatedOnce, repositoryOf, survivingFolder, workingIn } from "../core/locate.ts";
+import { locatedOnce, repositoryOf, survivingFolder } from "../core/locate.ts";
 import { target } from "../core/namespaces.ts";
 import { worktreeWithSharedFiles } from "../core/shared-files.ts";
 import { destinationOf } from "../core/team.ts";
@@ -31,7 +31,7 @@ import {
 } from "../sessions/injection-state.ts";
 import type { TeamNews } from "../sync/team/status.ts";
 import { injectionForFiles, projectFiles } from "./files.ts";
-import { type InjectedText, injectionForPrompt, injectionOfFix, NO_TEXT } from "./inject.ts";
+import { forHooks, type InjectedText, injectionOf, injectionOfFix, NO_TEXT, recallForPrompt } from "./inject.ts";
 
 /** Reserved for the start block, while a session's start waits for the capture of the one before. */
 const CONTEXT_MS = 450;
@@ -216,10 +216,7 @@ class Hook {
     const [step] = await this.#spool([{ kind: "message", role: "user", content: text }]);
     if (this.#hasMoved) await this.#openSession();
     const context = await this.#contextForPrompt();
-    const injected = { ...this.#injected, memories: [...this.#injected.memories, ...idsOf(context)] };
-    const fits = (context?.text.length ?? 0) < protocolOf(this.#event.host).maxBytes / 2;
-    const prompt = step?.kind === "message" && fits ? step.content : "";
-    const recalled = await injectionForPrompt(this.#engine, this.#event, injected, prompt);
+    const recalled = injectionOf(await recallForPrompt(this.#engine, this.#event, this.#injected, step, { context }));
     const outcome = await this.#inject("prompt", { context, recalled });
     if (outcome?.text === "")
       await this.#localState.activity.notePromptWithNothing(this.#engine.clock().toISOString(), await this.#project());
@@ -363,6 +360,6 @@ export async function answerHook(caller: Engine, event: HookEvent, deadline: num
   const byPerson = !event.subagent && (event.type === "prompt" || event.type === "start");
   const folder = cwd === conversation.cwd ? start : await projectFolderOf(caller, route, cwd, byPerson);
   if (!folder) return SILENCE;
-  const engine = locatedOnce(workingIn(here.with({ config, hasDeadline: true }), folder));
+  const engine = forHooks(here.with({ config }), folder);
   return (await new Hook(engine, localState, event, conversation, deadline).answer()) ?? SILENCE;
 }

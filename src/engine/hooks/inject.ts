@@ -1,16 +1,17 @@
 // What a hook gives the model for a prompt or a failed command, and the budgets of all injections.
 import { instructionsOf, protocolOf } from "../../hosts/hooks.ts";
 import type { InjectionState } from "../../model/capture.ts";
-import type { HookEvent, HostName } from "../../model/conversation.ts";
+import type { HookEvent, HostName, TranscriptEvent } from "../../model/conversation.ts";
 import type { Injection } from "../../model/hooks.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Hit, RecallInput } from "../../model/search.ts";
+import type { Hit, RecallInput, RecallResult } from "../../model/search.ts";
 import { isCaseOf } from "../../text/commands.ts";
 import { isFilePath } from "../../text/entities.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
 import { isFollowUp } from "../../text/small-talk.ts";
 import { BYTES_PER_TOKEN } from "../../text/tokens.ts";
 import type { Engine } from "../core/engine.ts";
+import { locatedOnce, workingIn } from "../core/locate.ts";
 
 const QUERY_BYTES = 2000;
 const MOST_FIXES = 2;
@@ -30,8 +31,9 @@ type Asked = Pick<RecallInput, "query"> & Partial<RecallInput>;
 
 export const NO_TEXT: InjectedText = { text: "", tokens: 0, memories: [] };
 
-export function knownTo({ config, cwd }: Engine, { host, transcript }: HookEvent): string {
-  return instructionsOf(host, config.env, cwd, transcript);
+/** A caller on the network learns nothing of this machine's files. */
+export function knownTo({ config, cwd, remote }: Engine, { host, transcript }: HookEvent): string {
+  return remote ? "" : instructionsOf(host, config.env, cwd, transcript);
 }
 
 export function withinHostLimit(host: HostName, tokens: number): number {
@@ -45,6 +47,11 @@ export function budgetAfter({ config }: Engine, spent: number): number {
   return Math.min(promptTokens, left, Math.max(FEWEST_TOKENS, Math.floor(left * SHARE_PER_PROMPT)));
 }
 
+/** The engine that answers hooks in this folder. */
+export function forHooks(engine: Engine, folder: string): Engine {
+  return locatedOnce(workingIn(engine.with({ hasDeadline: true }), folder));
+}
+
 export function hookSettings(host: HostName, tokens: number): Pick<RecallInput, "checkFiles" | "budget"> {
   return { checkFiles: true, budget: withinHostLimit(host, tokens) };
 }
@@ -53,16 +60,19 @@ function briefOf({ id, type, abstract = "", shown = "" }: Hit): Injection["memor
   return type === "turn" ? { id, abstract: shorten(oneLine(shown), ABSTRACT_BYTES), type } : { id, abstract };
 }
 
-async function injectionFor(
+export function injectionOf(result: RecallResult | undefined): InjectedText {
+  return result ? { text: result.text, tokens: result.tokens, memories: result.hits.map(briefOf) } : NO_TEXT;
+}
+
+/** Undefined when the session has no budget left. */
+async function recallFor(
   engine: Engine,
   event: HookEvent,
   injected: InjectionState,
   asked: Asked,
-): Promise<InjectedText> {
+): Promise<RecallResult | undefined> {
   const settings = hookSettings(event.host, budgetAfter(engine, injected.tokens));
-  if (settings.budget === 0) return NO_TEXT;
-  const { text, tokens, hits } = await engine.call("recall", { ...settings, ...asked });
-  return { text, tokens, memories: hits.map(briefOf) };
+  return settings.budget === 0 ? undefined : engine.call("recall", { ...settings, ...asked });
 }
 
 /** Undefined when there is too little to look up. */
@@ -71,27 +81,30 @@ export function queryOfPrompt(prompt: string): string | undefined {
   return isFollowUp(query) ? undefined : query;
 }
 
-export function askedByPrompt(query: string, injected: InjectionState, known: string): Asked {
-  return {
-    query,
-    exclude: [...injected.memories, ...injected.fixes].slice(-LIMITS.bulkItems),
-    // What this session itself settled is still before the model.
-    excludeSession: injected.compacted ? undefined : injected.session,
-    known,
-    files: [...injected.files, ...query.split(/[\s"'`@(),]+|[.:?!](?!\w)/).filter(isFilePath)].slice(-LIMITS.labels),
-  };
-}
-
-export async function injectionForPrompt(
+/**
+ * What a prompt is given, for the hook and for its dry run alike. `context` is a start block that goes with this
+ * prompt. Undefined when nothing is looked up.
+ */
+export async function recallForPrompt(
   engine: Engine,
   event: HookEvent,
   injected: InjectionState,
-  prompt: string,
-): Promise<InjectedText> {
-  const query = queryOfPrompt(prompt);
-  return query
-    ? injectionFor(engine, event, injected, askedByPrompt(query, injected, knownTo(engine, event)))
-    : NO_TEXT;
+  prompt: TranscriptEvent | undefined,
+  { context = NO_TEXT, explain }: { context?: InjectedText; explain?: true },
+): Promise<RecallResult | undefined> {
+  if (prompt?.kind !== "message" || context.text.length >= protocolOf(event.host).maxBytes / 2) return undefined;
+  const query = queryOfPrompt(prompt.content);
+  if (!query) return undefined;
+  const had = [...injected.memories, ...context.memories.map(({ id }) => id), ...injected.fixes];
+  return recallFor(engine, event, injected, {
+    query,
+    exclude: had.slice(-LIMITS.bulkItems),
+    // What this session itself settled is still before the model.
+    excludeSession: injected.compacted ? undefined : injected.session,
+    known: knownTo(engine, event),
+    files: [...injected.files, ...query.split(/[\s"'`@(),]+|[.:?!](?!\w)/).filter(isFilePath)].slice(-LIMITS.labels),
+    explain,
+  });
 }
 
 /** A case is given again even if the context had it, because now is when it matters. */
@@ -106,7 +119,8 @@ export async function injectionOfFix(
   const others = hits.filter(({ id, content }) => injected.fixes.includes(id) || !isCaseOf(error, content));
   const limit = Math.min(MOST_FIXES, hits.length - others.length);
   if (limit === 0) return NO_TEXT;
-  const fix = await injectionFor(engine, event, injected, { ...asked, limit, exclude: others.map(({ id }) => id) });
+  const exclude = others.map(({ id }) => id);
+  const fix = injectionOf(await recallFor(engine, event, injected, { ...asked, limit, exclude }));
   // A wrong fix sends an agent further astray than a stray memory does.
   return fix.memories.every(({ id }) => hits.some((hit) => hit.id === id)) ? fix : NO_TEXT;
 }

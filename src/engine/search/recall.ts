@@ -166,5 +166,6 @@ export async function recall(engine: Engine, input: RecallInput): Promise<Recall
       tokens: packed.tokens,
       candidates: candidatesOf(choice.found, packed.hits),
     });
-  return { mode, ...packed, ...noticeOf(choice.ranking) };
+  const leftOut = input.explain && (await import("./omissions.ts")).leftOutOf(choice, packed.hits, input);
+  return { mode, ...packed, ...(leftOut && { leftOut }), ...noticeOf(choice.ranking) };
 }

@@ -14,7 +14,7 @@ import { Rule } from "../../model/namespace.ts";
 import { Rules, RuleTarget, SetupInput, SetupReport } from "../../model/setup.ts";
 import { onDemand, operation } from "../operation.ts";
 
-const review = () => import("../../engine/hooks/explain.ts");
+const review = () => import("../../engine/hooks/review.ts");
 const pause = () => import("../../engine/core/automation.ts");
 const setup = () => import("../../engine/admin/setup/setup.ts");
 const rules = () => import("../../engine/admin/setup/rules.ts");

@@ -1,11 +1,12 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { engineFor } from "../../../src/engine/core/callers.ts";
+import { openServerEngine } from "../../../src/interfaces/workers/tasks.ts";
 import { invoke } from "../../../src/operations/invoke.ts";
-import { contentsOf, FAKE_TOKEN, open, repository, sandbox } from "../../support/helpers.ts";
+import { contentsOf, FAKE_TOKEN, hashingEmbedder, open, repository, sandbox } from "../../support/helpers.ts";
 import { contextIn, hooked } from "../../support/hooks.ts";
-import { serverApp } from "../../support/server.ts";
+import { listeningServer, serverApp } from "../../support/server.ts";
 
 const FACTS = [
   "Invoices are rendered by the billing worker in src/billing/render.ts",
@@ -40,6 +41,76 @@ it.each([{}, { promptTokens: 60 }, { sessionTokens: 45 }, { promptTokens: 0 }])(
     expect(texts.some(Boolean)).toBe(hooks.promptTokens !== 0);
   },
 );
+
+it.each(["claude-code", "codex", "gemini"] as const)("starts a session as %s's hooks do", async (host) => {
+  const { tenax, agent } = await hooked({ tuning: { hooks: { contextTokens: 130 } } });
+  await tenax.saveMany({ memories });
+  await tenax.save({ namespace: "global", content: "Always sign invoices", category: "preference" });
+  const prompt = "Does the billing worker sign and archive failed invoices?";
+  const explained = await tenax.explainPrompt({ prompt, host, afterStart: true });
+  const { start, text } = explained;
+  const send = agent(host, "s");
+  const given = [
+    await send("SessionStart"),
+    await send(host === "gemini" ? "BeforeAgent" : "UserPromptSubmit", { prompt }),
+  ];
+  expect(given).toEqual(start.isWithPrompt ? ["", `${start.text}\n${text}`] : [start.text, text]);
+  expect([reasons(explained)["Always sign invoices"], text === ""]).toEqual(["had", false]);
+});
+
+it("gives nothing during a pause or in a project that is off, also when asked from elsewhere", async () => {
+  const { tenax, cwd } = await hooked();
+  await tenax.saveMany({ memories });
+  const asked = { namespace: "shop", prompt: "Why does the billing worker skip failed invoices?", afterStart: true };
+  await tenax.pause();
+  expect(await tenax.explainPrompt(asked)).toMatchObject({
+    start: null,
+    text: "",
+    silence: { pause: { until: null } },
+  });
+  await tenax.unpause();
+  await tenax.addRule({ mode: "sealed", path: cwd });
+  expect((await tenax.explainPrompt(asked)).silence).toBeNull();
+  await tenax.addRule({ mode: "off", path: cwd });
+  expect(await (await open({ home: tenax.home })).explainPrompt(asked)).toMatchObject({
+    ...{ folder: cwd, start: null, text: "" },
+    silence: { pause: null, rules: [{ mode: "off", path: cwd }] },
+  });
+});
+
+it("matches by words alone where the daemon is off, since a hook then has no model", async () => {
+  for (const [env, mode] of [
+    [{}, "hybrid"],
+    [{ TENAX_DAEMON: "off" }, "keyword"],
+  ] as const) {
+    const tenax = await open({ env, embedder: hashingEmbedder("words", 64) });
+    await tenax.saveMany({ memories });
+    expect((await tenax.explainPrompt({ prompt: "Why are failed invoices skipped?" })).mode).toBe(mode);
+  }
+});
+
+it("answers from a team's replica and the repository's files, for the library and for the page", async () => {
+  const server = await listeningServer();
+  const { tenax, agent, cwd, userHome } = await hooked({
+    servers: [{ url: server.url, token: await server.token("ana") }],
+  });
+  await tenax.saveMany({ memories });
+  mkdirSync(join(cwd, ".tenax/memories"), { recursive: true });
+  writeFileSync(join(cwd, ".tenax/memories/alert.md"), "Failed invoices page the billing team");
+  await tenax.sync();
+  await server.close();
+  const asked = { prompt: "What happens to failed invoices?" };
+  const own = await openServerEngine({ home: tenax.home, embedder: "none", env: { HOME: userHome } });
+  onTestFinished(own.close);
+  const page = engineFor(own, { principal: "local", admin: true, roles: [], readOnly: false, isAtHome: true });
+  const answers = [
+    await tenax.explainPrompt(asked),
+    await invoke(page, "explainPrompt", { ...asked, namespace: "shop" }),
+  ];
+  const text = await agent("claude-code", "s")("UserPromptSubmit", asked);
+  expect([text.includes(FACTS[1]), text.includes("page the billing team")]).toEqual([true, true]);
+  expect(answers).toMatchObject(Array(2).fill({ text, isTeams: true }));
+});
 
 it("gives what the built program's hook prints", async () => {
   const [{ tenax: run, home }, cwd] = [sandbox({ TENAX_DAEMON: "off" }), repository()];
@@ -81,10 +152,11 @@ it("takes, for all projects, the one that fits best, and gives nothing of anothe
     namespace: "ops",
     memories: hosts.map((name) => ({ content: `The server ${name} stores backups of invoices`, entity: name })),
   });
+  await tenax.save({ namespace: "global", content: "Which server stores backups of invoices is a secret" });
   const explained = await tenax.explainPrompt({ allProjects: true, prompt: "Which server stores invoices' backups?" });
   expect(explained.namespace).toBe("ops");
-  expect(explained.given.map(({ namespace }) => namespace)).toEqual(Array(8).fill("ops"));
-  expect(Object.values(reasons(explained))).toEqual(["limit", "limit"]);
+  expect(explained.given.map(({ namespace }) => namespace).sort()).toEqual(["global", ...Array(7).fill("ops")]);
+  expect(Object.values(reasons(explained))).toEqual(["limit", "limit", "limit"]);
 });
 
 it("looks at this machine's instruction files and code only for one who is at home", async () => {

@@ -1,9 +1,10 @@
 // Every request to the server goes through here. Names and types come from the operations table.
 
-import { IDEMPOTENCY_HEADER, plainRoute } from "../../../src/model/routes.ts";
+import { IDEMPOTENCY_HEADER, plainRoute, WORKPLACE_HEADER } from "../../../src/model/routes.ts";
 import type { Input, Output } from "../../../src/operations/client.ts";
 import type { OperationName } from "../../../src/operations/table.ts";
 import { storedToken, storeToken } from "./token.ts";
+import { workplaceKey } from "./workplace.ts";
 
 export type { Input, OperationName, Output };
 
@@ -32,7 +33,12 @@ export interface RequestOptions {
 
 export async function request(path: string, options: RequestOptions = {}): Promise<Response> {
   const { body, signal, token = storedToken() } = options;
-  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const workplace = workplaceKey();
+  const headers = {
+    ...options.headers,
+    ...(workplace && { [WORKPLACE_HEADER]: workplace }),
+    ...(token && { Authorization: `Bearer ${token}` }),
+  };
   const sent = body
     ? { method: "POST", body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } }
     : { headers };

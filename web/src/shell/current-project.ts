@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
-import { plainRoute, WORKPLACE_HEADER } from "../../../src/model/routes.ts";
-import { type Output, request } from "../api/client.ts";
+import { call } from "../api/client.ts";
 import { linkedProject, onWorkplaceChange, workplaceKey } from "../api/workplace.ts";
 
 /**
@@ -13,10 +12,7 @@ export function useCurrentProject(): string | null | undefined {
   const linked = useSyncExternalStore(onWorkplaceChange, linkedProject);
   const { data, isError } = useQuery({
     queryKey: ["currentProject", key],
-    queryFn: async ({ signal }): Promise<Output<"currentProject">> => {
-      const headers = { [WORKPLACE_HEADER]: key ?? "" };
-      return (await request(plainRoute("currentProject").path, { body: {}, headers, signal })).json();
-    },
+    queryFn: ({ signal }) => call("currentProject", {}, { signal }),
     enabled: key !== null,
   });
   if (key === null) return linked;

@@ -141,7 +141,7 @@ export async function openCache(engine: Engine, checkout: Checkout): Promise<Cac
   const caches = sharedCacheFolder(engine.config.home);
   // In hex, since some file systems ignore letter case.
   const folder = join(caches, Buffer.from(fingerprint(checkout.worktree), "base64url").toString("hex"));
-  if (!engine.readOnly && existsSync(engine.config.home)) {
+  if ((!engine.readOnly || engine.fillsCaches) && existsSync(engine.config.home)) {
     try {
       if (!existsSync(folder)) removeUnused(caches);
       return await upToDate(engine, checkout, folder, true);

@@ -1,7 +1,7 @@
 // A team's server cannot see a checkout's files. So they are searched here, and the two answers are joined.
 import { messageOf } from "../../../model/errors.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import type { Hit } from "../../../model/search.ts";
+import type { Hit, LeftOut } from "../../../model/search.ts";
 import { MOST_FILES } from "../../../providers/files/shared-folder.ts";
 import { hashOf } from "../../../store/erasure.ts";
 import type { Engine } from "../../core/engine.ts";
@@ -21,6 +21,7 @@ export interface Answer {
   text?: string;
   tokens?: number;
   hits?: Hit[];
+  leftOut?: LeftOut[];
   memories?: Pick<Hit, "id" | "content">[];
   files?: string[];
 }
@@ -30,9 +31,13 @@ type Ask = (question: Question) => Promise<Answer>;
 const givenIn = ({ hits, memories }: Answer): Pick<Hit, "id" | "content">[] => hits ?? memories ?? [];
 const latest = (ids: readonly string[]): string[] => ids.slice(-LIMITS.bulkItems);
 
+function withLeftOut(server: Answer, { leftOut }: Answer): Answer {
+  return leftOut ? { ...server, leftOut: [...(server.leftOut ?? []), ...leftOut] } : server;
+}
+
 function together(server: Answer, files: Answer): Answer {
   return {
-    ...server,
+    ...withLeftOut(server, files),
     text: [server.text, files.text].filter(Boolean).join("\n"),
     tokens: (server.tokens ?? 0) + (files.tokens ?? 0),
     ...(files.hits && { hits: [...(server.hits ?? []), ...files.hits] }),
@@ -50,7 +55,7 @@ export async function joinAnswers(
   const { exclude = [], limit } = question;
   const budget = budgetOf(question);
   const first = await ask.files({ ...question, budget: Math.ceil(budget / 2) });
-  if (givenIn(first).length === 0 && exclude.length === 0) return ask.server(question);
+  if (givenIn(first).length === 0 && exclude.length === 0) return withLeftOut(await ask.server(question), first);
 
   const files = await store.read(namespace.id).memories.page({}, "", MOST_FILES);
   const originals = files.flatMap((file) => (exclude.includes(file.id) && fileOf(file).sharedFrom) || []);
@@ -60,7 +65,7 @@ export async function joinAnswers(
     if (!engine.hasDeadline || givenIn(first).length === 0) throw error;
     engine.notify(messageOf(error));
   });
-  if (givenIn(first).length === 0 && server) return server;
+  if (givenIn(first).length === 0 && server) return withLeftOut(server, first);
 
   const texts = new Set(givenIn(server ?? {}).map(({ content }) => hashOf(content)));
   const repeats = files.flatMap((file) =>

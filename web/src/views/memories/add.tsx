@@ -5,6 +5,7 @@ import type { SaveResult } from "../../../../src/model/save.ts";
 import { call } from "../../api/client.ts";
 import { act, queries, useRead } from "../../api/hooks.ts";
 import { useHref, useScope } from "../../shell/address.ts";
+import { useCurrentProject } from "../../shell/current-project.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Await } from "../../ui/states.tsx";
@@ -68,8 +69,32 @@ function Outcome({ saved, onClose }: { saved: Saved; onClose(): void }): ReactNo
   );
 }
 
+/** The project in view comes first, then the one where `tenax ui` was run. A save creates either if need be. */
+function ProjectField({ writable }: { writable: string[] }): ReactNode {
+  const [{ namespace }, current] = [useScope(), useCurrentProject()];
+  const [stored, me] = [useRead("listNamespaces", {}).data?.namespaces, useRead("whoAmI", {}).data];
+  const mayCreate = (name: string): boolean =>
+    !stored?.some((each) => each.name === name) && (me?.namespaces?.includes(name) ?? true);
+  const preferred = [namespace, current].flatMap((name) =>
+    name && (writable.includes(name) || mayCreate(name)) ? name : [],
+  );
+  // Until the project is known there is no option, so that a quick save cannot go to global instead.
+  const names = current === undefined ? [] : [...new Set([...preferred, ...writable])];
+  return (
+    <Field label="Save to">
+      <select name="namespace" required>
+        {names.map((name) => (
+          <option key={name} value={name}>
+            {name === "global" ? "global (every project)" : name}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
 export function AddMemory({ projects, onClose }: { projects: string[]; onClose(): void }): ReactNode {
-  const [{ namespace: current }, [saved, setSaved]] = [useScope(), useState<Saved>()];
+  const [saved, setSaved] = useState<Saved>();
   const save = async ({ content = "", category = "", tags = "", namespace = "", pinned }: Values): Promise<void> => {
     const draft = { content, category: category.trim() || undefined, tags: splitTags(tags), pinned: Boolean(pinned) };
     const result = { ...(await call("save", { namespace, ...draft })), namespace };
@@ -88,15 +113,7 @@ export function AddMemory({ projects, onClose }: { projects: string[]; onClose()
   return (
     <Dialog title="Add a memory" onClose={onClose}>
       <MemoryForm initial={{}} onSubmit={save} onCancel={onClose}>
-        <Field label="Save to">
-          <select name="namespace" defaultValue={current}>
-            {[...new Set([...projects, ...(current ? [current] : [])])].map((name) => (
-              <option key={name} value={name}>
-                {name === "global" ? "global (every project)" : name}
-              </option>
-            ))}
-          </select>
-        </Field>
+        <ProjectField writable={projects} />
         <label className="memories-check">
           <input type="checkbox" name="pinned" />
           Pin it

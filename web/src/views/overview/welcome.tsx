@@ -1,30 +1,54 @@
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { useScope } from "../../shell/address.ts";
+import { Link } from "wouter";
+import { useHref, useScope } from "../../shell/address.ts";
+import { useCurrentProject } from "../../shell/current-project.ts";
 import { Card } from "../../ui/layout.tsx";
+import { useRights } from "../memories/actions.ts";
 
-// biome-ignore format: one line for each step
-const STEPS = [
-  ["Connect your agents", "They then get what is known at each session's start, and Tenax keeps what they learn.", "tenax setup --apply"],
-  ["Save a first memory", "Run this in a project's folder. It shows up here at once.", 'tenax save "We deploy from main on Fridays"'],
-  ["Bring what you have", "Notes in Markdown, decision records, or another memory tool's store.", "tenax import docs/adr --dry-run"],
-];
+function Step({ title, reason, children }: { title: string; reason: string; children: ReactNode }): ReactNode {
+  return (
+    <li>
+      <h3>{title}</h3>
+      <p className="muted">{reason}</p>
+      {children}
+    </li>
+  );
+}
 
 export function Welcome(): ReactNode {
-  const { namespace } = useScope();
+  const [{ namespace }, current, { addsTo }, href] = [useScope(), useCurrentProject(), useRights(), useHref()];
+  const project = namespace ?? current;
   return (
     <Card className="overview-wide overview-welcome">
       <h2>{namespace ? "Nothing is remembered in this project yet" : "Nothing is remembered yet"}</h2>
       <ol>
-        {STEPS.map(([title, reason, command]) => (
-          <li key={title}>
-            <h3>{title}</h3>
-            <p className="muted">{reason}</p>
-            <pre>{command}</pre>
-          </li>
-        ))}
+        <Step
+          title="Connect your agents"
+          reason="They then get what is known at each session's start, and Tenax keeps what they learn."
+        >
+          <pre>tenax setup --apply</pre>
+        </Step>
+        <Step
+          title="Start from what the project knows"
+          reason={`Run this in ${project ? `the folder of ${project}` : "a project's folder"}. It finds earlier sessions, notes and commits, and asks before it reads them.`}
+        >
+          <pre>tenax init</pre>
+        </Step>
+        {addsTo && (
+          <Step title="Or write down a first rule" reason="Such as “We deploy from main on Fridays”.">
+            <p>
+              <Link className="button" data-kind="primary" href={href("/memories", { add: "yes" })}>
+                <Plus size={15} />
+                Add a memory
+              </Link>
+            </p>
+          </Step>
+        )}
       </ol>
       <p className="muted">
-        To look around first, <code>tenax demo --ui</code> opens a sample store and leaves yours alone.
+        <code>tenax import</code> brings another memory tool's store. To look around first, <code>tenax demo --ui</code>{" "}
+        opens a sample and leaves yours alone.
       </p>
     </Card>
   );

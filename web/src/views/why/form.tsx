@@ -1,6 +1,8 @@
 import { type ReactNode, useRef } from "react";
 import { HOST_TABLE, HOSTS, type HostName } from "../../../../src/model/conversation.ts";
+import { useRead } from "../../api/hooks.ts";
 import { useParams } from "../../shell/address.ts";
+import { useCurrentProject } from "../../shell/current-project.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { useDraft } from "../../ui/draft.ts";
 import { formatCount } from "../../ui/format.ts";
@@ -12,13 +14,14 @@ const LONGEST_PROMPT = 2000;
 const MOST_TOKENS = 2000;
 const RESTING_MS = 200;
 
-export function useQuestion(): { prompt: string; host: HostName; budget: number | undefined } {
+export function useQuestion(): { prompt: string; host: HostName; budget: number | undefined; afterStart: boolean } {
   const [params] = useParams();
   const budget = params.get("budget") ?? "";
   return {
     prompt: (params.get("q") ?? "").slice(0, LONGEST_PROMPT),
     host: HOSTS.find((host) => host === params.get("host")) ?? "claude-code",
     budget: /^\d{1,4}$/.test(budget) ? Number(budget) : undefined,
+    afterStart: params.get("start") !== "no",
   };
 }
 
@@ -61,8 +64,28 @@ function Budget({ usual }: { usual: number }): ReactNode {
   );
 }
 
-export function PromptForm({ usualBudget }: { usualBudget: number | undefined }): ReactNode {
-  const [{ prompt, host }, [, setParams], [draft, setDraft]] = [useQuestion(), useParams(), useParamDraft("q")];
+function ProjectField({ project }: { project: string }): ReactNode {
+  const [current, [, setParams]] = [useCurrentProject(), useParams()];
+  const stored = useRead("listNamespaces", {}).data?.namespaces.map(({ name }) => name) ?? [];
+  return (
+    <Field label="Works in">
+      <select value={project} onChange={({ target }) => setParams({ project: target.value }, { replace: true })}>
+        {[...new Set([current ?? "", ...stored, project])].map((name) => (
+          <option key={name} value={name}>
+            {name || "The project that fits best"}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+export function PromptForm({ project, usualBudget }: { project: string; usualBudget: number | undefined }): ReactNode {
+  const [{ prompt, host, afterStart }, [, setParams], [draft, setDraft]] = [
+    useQuestion(),
+    useParams(),
+    useParamDraft("q"),
+  ];
   const box = useRef<HTMLTextAreaElement>(null);
   useKeys({ "/": () => box.current?.focus() });
   return (
@@ -88,6 +111,15 @@ export function PromptForm({ usualBudget }: { usualBudget: number | undefined })
             ))}
           </select>
         </Field>
+        <ProjectField project={project} />
+        <label className="why-check">
+          <input
+            type="checkbox"
+            checked={afterStart}
+            onChange={({ target }) => setParams({ start: target.checked ? undefined : "no" }, { replace: true })}
+          />
+          With the session's start
+        </label>
         {usualBudget !== undefined && <Budget usual={usualBudget} />}
       </div>
     </Card>

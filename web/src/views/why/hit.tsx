@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { isFromSharedFile } from "../../../../src/model/memory.ts";
 import type { Hit } from "../../../../src/model/search.ts";
 import { useHref } from "../../shell/address.ts";
 import { formatShare } from "../../ui/format.ts";
@@ -54,18 +55,25 @@ interface HitRowProps {
   place?: number;
   /** Why it was left out. */
   reason?: string;
+  /** The agent has it all the same. */
+  isHad?: boolean;
+  /** It is in a team's replica, which this dashboard cannot open. */
+  isTeams: boolean;
 }
 
-export function HitRow({ hit, floor, best, place, reason }: HitRowProps): ReactNode {
+export function HitRow({ hit, floor, best, place, reason, isHad, isTeams }: HitRowProps): ReactNode {
   const { id, content, abstract = content, shown, category, namespace, at, relevance, conflicts, stale } = hit;
   const { session, speaker } = hit;
   const [isTurn, href] = [hit.type === "turn", useHref()];
+  const isFile = isFromSharedFile({ slug: hit.uri?.split("/").at(-1) ?? "" });
   return (
     <li className="why-hit">
       <div className="why-memory">
         <p>
           {place && <span className="muted number">{place}. </span>}
-          {isTurn ? (
+          {isTeams || isFile ? (
+            <span className="text clamp">{isTurn ? (shown ?? content) : abstract}</span>
+          ) : isTurn ? (
             <Link className="memory-link text clamp" href={href("/sessions", { session, in: namespace, turn: id })}>
               {shown ?? content}
             </Link>
@@ -74,10 +82,11 @@ export function HitRow({ hit, floor, best, place, reason }: HitRowProps): ReactN
           )}
         </p>
         <div className="row small muted">
-          {reason && <Badge tone={relevance < floor ? "grey" : "amber"}>{reason}</Badge>}
+          {reason && <Badge tone={isHad ? "teal" : relevance < floor ? "grey" : "amber"}>{reason}</Badge>}
           {category && <CategoryBadge category={category} />}
           {isTurn && <Badge tone="grey">{speaker ? `Passage, said by ${speaker}` : "Passage"}</Badge>}
           {!isTurn && shown && shown !== content && <Badge tone="amber">Shortened to fit</Badge>}
+          {isFile && <Badge tone="grey">A file in the repository</Badge>}
           {conflicts && <Badge tone="red">Disputed</Badge>}
           {stale && <Badge tone="amber">Its code has changed</Badge>}
           <span className="text">{namespace}</span>·<Age of={at} />

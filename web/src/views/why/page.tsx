@@ -2,6 +2,7 @@ import { ScanSearch } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../../api/hooks.ts";
 import { useScope } from "../../shell/address.ts";
+import { useCurrentProject } from "../../shell/current-project.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
 import { Answer } from "./answer.tsx";
@@ -9,18 +10,22 @@ import { PromptForm, useQuestion } from "./form.tsx";
 import "./why.css";
 
 export default function Why(): ReactNode {
-  const [{ namespace }, question] = [useScope(), useQuestion()];
+  const [scope, current, question] = [useScope(), useCurrentProject(), useQuestion()];
+  // An agent works in one project, never in all.
+  const namespace = scope.namespace ?? current;
   const isAsked = question.prompt.trim() !== "";
   const explanation = useRead(
     "explainPrompt",
     { ...question, ...(namespace ? { namespace } : { allProjects: true }) },
-    { enabled: isAsked, keepPrevious: true },
+    { enabled: isAsked && namespace !== undefined, keepPrevious: true },
   );
   return (
     <Page title="Why this?" description="What an agent would be given for a prompt, and why. Nothing here is logged.">
-      <PromptForm usualBudget={explanation.data?.usualBudget} />
+      <PromptForm project={namespace ?? ""} usualBudget={explanation.data?.usualBudget} />
       {isAsked ? (
-        <Await query={explanation}>{(data) => <Answer {...data} isProjectGuessed={!namespace} />}</Await>
+        <Await query={explanation}>
+          {(data) => <Answer {...data} host={question.host} isProjectGuessed={!namespace} />}
+        </Await>
       ) : (
         <Card>
           <Empty title="Type a prompt" icon={ScanSearch}>
