@@ -198,6 +198,27 @@ test("a hidden tab drops what another erases, and shows nothing before it has ch
   allowNotFound(errors);
 });
 
+test("a session is erased with its turns and memories, and the list takes its place", async () => {
+  const { page, tenax, server, visit, errors } = await dashboard();
+  await tenax.handoff({ agent: "codex", summary: OTHER });
+  const { session } = await tenax.recordConversation({
+    ...{ host: "codex", key: "k", isOver: true },
+    handoff: { intent: SECRET, summary: `Last request: ${SECRET}`, workingState: null },
+    turns: [{ ref: "1", speaker: "user", content: SECRET, at: AT }],
+    finds: [{ content: SECRET, category: "decision", origin: "said", at: AT, ref: "1" }],
+  });
+  await visit(`/sessions?session=${session}&q=${WORD}`);
+  await page.getByRole("button", { name: "Erase for good" }).click();
+  await shows(dialogOf(page).getByRole("heading", { name: "Erases 1 memory, 1 turn and 1 session" }));
+  await confirm(page);
+  await shows(page.getByText("Erased 1 memory, 1 turn and 1 session."));
+  await shows(page.getByText(OTHER));
+  expect(page.url()).toBe(`${server.url}/dashboard/sessions`);
+  expect(await (await watch(page))()).toEqual([]);
+  expect(filesWithCanary(server.home)).toEqual([]);
+  allowNotFound(errors);
+});
+
 test("all that match are erased together, past the first page", async () => {
   const { page, tenax, visit } = await dashboard();
   await tenax.save({ content: OTHER });

@@ -35,7 +35,7 @@ const ACTIONS: Partial<Record<Happening["action"], Telling>> = {
   pinned: ["Pinned", Pin, "violet"],
   unpinned: ["Unpinned", PinOff, "grey"],
   promoted: ["Made long-term", ArrowUp, "green"],
-  removed: ["Purged", Trash2, "red"],
+  removed: ["Erased", Trash2, "red"],
 };
 
 function tellingOf({ recordType, action, reason }: Happening): Telling {
@@ -57,7 +57,7 @@ function Subject({ recordType, recordId, namespace, text }: Happening): ReactNod
       </Link>
     );
   return text === null ? (
-    <span className="muted">A memory that was purged</span>
+    <span className="muted">A memory that was erased</span>
   ) : (
     <MemoryLink id={recordId}>{text}</MemoryLink>
   );

@@ -1,6 +1,6 @@
 import { ArrowLeft, ScrollText } from "lucide-react";
 import { type ReactNode, useLayoutEffect } from "react";
-import { Link } from "wouter";
+import { Link, useLocation } from "wouter";
 import type { Session, SessionChain } from "../../../../src/model/session.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useParams, useScope } from "../../shell/address.ts";
@@ -8,6 +8,7 @@ import { formatTime } from "../../ui/format.ts";
 import { Age } from "../../ui/labels.tsx";
 import { Card, Facts, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
+import { EraseButton } from "../erase/button.tsx";
 import { Marked, useSearchedTerms } from "./marked.tsx";
 import { Memories } from "./memories.tsx";
 import { Status, titleOf, useSessionHref } from "./parts.tsx";
@@ -108,17 +109,28 @@ function Found({ id, chain }: { id: string; chain: SessionChain }): ReactNode {
 export function SessionPage({ id }: { id: string }): ReactNode {
   const [[params], scope, href] = [useParams(), useScope(), useSessionHref()];
   const query = useRead("sessionChain", { session: id, namespace: params.get("in") || scope.namespace });
-  const { session, namespace } = query.data ?? {};
+  const { session, namespace, hasTranscript } = query.data ?? {};
+  const [, navigate] = useLocation();
   useLayoutEffect(() => void window.scrollTo(0, 0), []);
   return (
     <Page
       title="Session"
       description={asText(namespace ? `${session?.agent ?? id} in ${namespace}` : id)}
       actions={
-        <Link className="button" href={href()}>
-          <ArrowLeft size={15} />
-          {params.get("q") ? "Back to the search" : "All sessions"}
-        </Link>
+        <>
+          {namespace && (session || hasTranscript) && (
+            <EraseButton
+              what="this session"
+              target={{ session: id, namespace }}
+              records={[session ?? { namespace }]}
+              onErased={() => navigate(href(), { replace: true })}
+            />
+          )}
+          <Link className="button" href={href()}>
+            <ArrowLeft size={15} />
+            {params.get("q") ? "Back to the search" : "All sessions"}
+          </Link>
+        </>
       }
     >
       <Await query={query}>{(chain) => <Found id={id} chain={chain} />}</Await>
