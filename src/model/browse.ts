@@ -5,7 +5,7 @@ import { Change } from "./change.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Link } from "./link.ts";
-import { filterFields, MEMORY_ORDERS, StaleFile, StaleList } from "./list.ts";
+import { filterFields, MEMORY_ORDERS, StaleFile, StaleList, TurnList } from "./list.ts";
 import { MEMORY_STATUSES, Memory } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
 import { ScorePart } from "./search.ts";
@@ -16,7 +16,10 @@ export const BrowseInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
     ...filterFields(),
-    query: field.optional("Words to look for. The last may be half typed", field.note(LIMITS.queryBytes)),
+    query: field.optional(
+      "Words to look for, of which the last may be half typed. An id or URI finds that memory in any status",
+      field.note(LIMITS.queryBytes),
+    ),
     sort: field.optional("The order. Default: the best match first, or else the newest", z.enum(MEMORY_ORDERS)),
     limit: field.withDefault("How many memories", field.count(1, LIMITS.results), 50),
     offset: field.withDefault("How many to skip", field.count(0, 2 ** 31 - 1), 0),
@@ -60,6 +63,20 @@ export const Matching = lazy(() =>
 export type Matching = z.output<typeof Matching>;
 /** Enough of a memory to know which bulk actions apply to it. */
 export type MemoryState = Matching["memories"][number];
+
+export const BrowseTurnsInput = lazy(() =>
+  z.strictObject({
+    ...selectionFields(),
+    query: field.about("Words to look for, or a turn's id", field.text(LIMITS.queryBytes)),
+    limit: field.withDefault("How many turns", field.count(1, LIMITS.results), 20),
+  }),
+);
+export type BrowseTurnsInput = z.output<typeof BrowseTurnsInput>;
+
+export const TurnRows = lazy(() =>
+  z.object({ turns: z.array(z.omit(TurnList.shape.turns.def.element, { memories: true })) }),
+);
+export type TurnRows = z.output<typeof TurnRows>;
 
 /** Why upkeep will not archive a memory, however weak it gets. */
 export const SAFEGUARDS = ["pinned", "standing", "vouched", "replaces"] as const;

@@ -167,8 +167,19 @@ export interface TimeFilter {
   asOf?: string;
 }
 
+/** A word that a text must hold. */
+export interface Word {
+  /** Letters and digits only. */
+  letters: string;
+  /** A longer word that begins with it will do. */
+  isPrefix: boolean;
+  keepsCase: boolean;
+}
+
 export interface MemoryFilter extends TimeFilter {
   ids?: readonly string[];
+  /** Holds all of these in its text, tags or entities. A scan, for words that the index leaves out. */
+  words?: readonly Word[];
   statuses?: readonly MemoryStatus[];
   category?: string;
   type?: MemoryType;
@@ -281,6 +292,8 @@ export interface TurnReader {
   spans(limit: number): Promise<TurnSpan[]>;
   /** The latest first. */
   latest(speaker: string | undefined, limit: number): Promise<Turn[]>;
+  /** The latest that hold all the words. A scan, for words that the index leaves out. */
+  holding(words: readonly Word[], limit: number): Promise<Turn[]>;
   speakers(): Promise<string[]>;
   count(speaker?: string): Promise<number>;
 }

@@ -246,6 +246,11 @@ export function describeStore(name: string, database: () => Promise<() => Promis
       expect(await ids({ mentions: "redis" })).toEqual([february.id, january.id]);
       expect(await ids({ asOf: "2026-02-20T00:00:00.000Z" })).toEqual([january.id]);
       expect(await ids({ ids: [january.id, "gone"] })).toEqual([january.id]);
+      const holding = (letters: string, more = {}) =>
+        ids({ words: [{ letters, isPrefix: false, keepsCase: false, ...more }] });
+      expect(await holding("WE")).toContain(february.id);
+      expect(await holding("w", { isPrefix: true })).toContain(february.id);
+      expect([await holding("w"), await holding("WE", { keepsCase: true })]).toEqual([[], []]);
       expect(await ids({ follows: january })).toEqual([february.id]);
       expect(await recordsOf(await index.containing("current", "WE L", 5))).toEqual([february.id]);
       expect(await index.containing("current", "%", 5)).toEqual([]);

@@ -2,10 +2,10 @@
 import type { BrowseInput, BrowsePage, ListMatchingInput, Matching, MemoryRow } from "../../model/browse.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { MemoryStatus, StoredMemory } from "../../model/memory.ts";
+import { MEMORY_STATUSES, type MemoryStatus, type StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import { keyOf, type Partition } from "../../store/search-index.ts";
-import type { MemoryFilter } from "../../store/store.ts";
+import type { MemoryFilter, Word } from "../../store/store.ts";
 import { STOP_WORDS } from "../../text/english.ts";
 import { fold, stemOf, terms, wordsIn } from "../../text/terms.ts";
 import { inTurn } from "../../util/async.ts";
@@ -16,6 +16,7 @@ import { type HeldMemory, present } from "../core/records.ts";
 import { filterOf, referenceTimeOf } from "../search/filter.ts";
 import type { Found } from "../search/found.ts";
 import { loadRanked, ORDERS, ranksFrom } from "../search/list.ts";
+import { hasNoTerms, memoriesNamed, readingsOf } from "../search/literal.ts";
 import { RELEVANCE_FLOOR } from "../search/recall.ts";
 import { find } from "../search/search.ts";
 
@@ -81,7 +82,9 @@ async function completionsOf(
     for (const word of wordsOf(memory))
       if (start.length > 1 ? word.startsWith(start) : word === start) counts.set(word, (counts.get(word) ?? 0) + 1);
   const weight = (word: string): number => (word === start ? Number.MAX_VALUE : (counts.get(word) as number));
-  return [...counts.keys()].sort((a, b) => weight(b) - weight(a) || (a < b ? -1 : 1)).slice(0, MOST_COMPLETIONS);
+  // As a completion, a stop word would find nothing.
+  const words = [...counts.keys()].filter((word) => word === start || !STOP_WORDS.has(word));
+  return words.sort((a, b) => weight(b) - weight(a) || (a < b ? -1 : 1)).slice(0, MOST_COMPLETIONS);
 }
 
 /** One letter, or the start of a word that the index leaves out. */
@@ -89,21 +92,43 @@ function saysNothingYet(start: string): boolean {
   return /^[a-z]$/.test(start) || [...STOP_WORDS].some((word) => word.startsWith(start));
 }
 
-/** Undefined while nothing has been typed that could narrow the list. */
-async function matchesWhileTyping(
+/** A query, taken apart before its last word if that may be half typed. */
+interface Typing {
+  typed: string;
+  finished: string;
+  /** The last word, folded. */
+  start: string;
+  completions: string[];
+  /** The index has nothing to say of the last word. */
+  isIdle: boolean;
+}
+
+async function typingOf(
   engine: Engine,
   namespaces: readonly Namespace[],
-  partitions: readonly Partition[],
-  { query: typed = "", ...input }: Asked,
-): Promise<{ held: HeldMemory[]; isCut: boolean } | undefined> {
+  { statuses = [] }: MemoryFilter,
+  typed: string,
+): Promise<Typing> {
   const last = wordsIn(typed).at(-1) ?? "";
   const unfinished = typed.endsWith(last) ? last : "";
   const [finished, start] = [typed.slice(0, typed.length - unfinished.length), fold(unfinished)];
-  const completions = start ? await completionsOf(engine, namespaces, partitions, start) : [];
-  const [isWhole, isIdle] = [completions[0] === start, completions.length === 0 && saysNothingYet(start)];
+  const completions = start ? await completionsOf(engine, namespaces, partitionsOf(statuses), start) : [];
+  return { typed, finished, start, completions, isIdle: completions.length === 0 && saysNothingYet(start) };
+}
+
+interface Matches {
+  held: HeldMemory[];
+  isCut: boolean;
+}
+
+async function bestMatches(
+  engine: Engine,
+  input: Asked,
+  { typed, finished, start, completions, isIdle }: Typing,
+): Promise<Matches> {
+  const isWhole = completions[0] === start;
   const kept = isWhole || (completions.length === 0 && !isIdle) ? typed : finished;
   const query = [kept, ...completions.slice(Number(isWhole))].join(" ").trim();
-  if (!query) return undefined;
 
   const asked = { ...input, query, only: "memories", propagateDepth: 0, checkFiles: false } as const;
   const { found, mode } = await find(engine, asked, MOST_MATCHES);
@@ -176,11 +201,34 @@ async function rowsOf({ store }: Engine, held: readonly HeldMemory[]): Promise<M
 }
 
 /** Without `matches`, the memories asked for are all that pass the filter. */
-async function interpreted(engine: Engine, input: Asked) {
+interface Interpretation {
+  namespaces: readonly Namespace[];
+  filter: MemoryFilter;
+  matches?: Matches;
+}
+
+async function interpreted(engine: Engine, input: Asked): Promise<Interpretation> {
   const { namespaces } = await forReading(engine, input);
   const filter = await filterOf(engine, namespaces, input, await referenceTimeOf(engine, input.now));
-  const matches = await matchesWhileTyping(engine, namespaces, partitionsOf(filter.statuses ?? []), input);
-  return { namespaces, filter, matches };
+  const { query = "" } = input;
+  if (!query.trim()) return { namespaces, filter };
+  const ids = await memoriesNamed(engine, namespaces, query);
+  if (ids.length > 0) return { namespaces, filter: { ...filter, ids, statuses: MEMORY_STATUSES } };
+
+  const scan = async (readings: Word[][]): Promise<Interpretation | undefined> => {
+    for (const words of readings) {
+      const holders = await ranksFrom(engine, namespaces, { ...filter, words }, "newest", 1);
+      if (holders.length > 0) return { namespaces, filter: { ...filter, words } };
+    }
+    return undefined;
+  };
+  const whole = hasNoTerms(query) && (await scan(readingsOf(query)));
+  if (whole) return whole;
+  const typing = await typingOf(engine, namespaces, filter, query);
+  if (!typing.isIdle || !hasNoTerms(typing.finished) || wordsIn(query).length === 0)
+    return { namespaces, filter, matches: await bestMatches(engine, input, typing) };
+  const begun = typing.start !== "" && (await scan(readingsOf(query, true)));
+  return begun || { namespaces, filter, matches: { held: [], isCut: false } };
 }
 
 export async function browse(engine: Engine, { sort, offset, limit, ...input }: BrowseInput): Promise<BrowsePage> {

@@ -2,6 +2,7 @@
 import {
   BrowseInput,
   BrowsePage,
+  BrowseTurnsInput,
   ChangeManyInput,
   ChangeManyResult,
   CheckStaleInput,
@@ -13,6 +14,7 @@ import {
   SettledReview,
   SettleReviewInput,
   StalePage,
+  TurnRows,
 } from "../../model/browse.ts";
 import { ExplainPromptInput, PromptExplanation } from "../../model/hooks.ts";
 import { Census } from "../../model/list.ts";
@@ -38,6 +40,13 @@ export const browseOperations = {
     input: ListMatchingInput,
     output: Matching,
     run: onDemand(browsing, "listMatching"),
+  }),
+  browseTurns: operation({
+    summary: "Find the turns that match a search, stop words included, and no others.",
+    permission: "read",
+    input: BrowseTurnsInput,
+    output: TurnRows,
+    run: onDemand(() => import("../../engine/admin/browse-turns.ts"), "browseTurns"),
   }),
   inspectMemory: operation({
     summary: "Give a memory with its source, history, links, conflicts and decay. It does not count as a use.",

@@ -113,6 +113,7 @@ export function postgresDialect({ db }: Connected, settings: Settings): Dialect 
     vectors: vectorIndex,
     insertRows,
     among: (column, values) => sql`${sql.ref(column)} = any(${values})`,
+    holds: (text, pattern) => sql`${text} ~ ${pattern}`,
     locked: locksOver(db, settings),
     space: async () => (await import("./repair.ts")).postgresSpace(db),
     snapshot: (work) =>

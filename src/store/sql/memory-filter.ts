@@ -4,6 +4,9 @@ import type { MemoryFilter } from "../store.ts";
 import type { Scope } from "./dialect.ts";
 import type { Tables } from "./tables.ts";
 import { seesMemory, viewed } from "./visibility.ts";
+import { holdsWord } from "./words.ts";
+
+const WORDED = ["memories.content", "memories.tags", "memories.entities"];
 
 export type MemoryQuery = SelectQueryBuilder<Tables, "memories", object>;
 
@@ -46,7 +49,7 @@ export function memoriesWhere(scope: Scope, filter: MemoryFilter): MemoryQuery {
   for (const [column, operator, value] of comparisons) {
     if (value !== undefined) query = query.where(column, operator, value);
   }
-  const { ids, asOf, entity, mentions, tags = [], precedes, follows } = filter;
+  const { ids, words = [], asOf, entity, mentions, tags = [], precedes, follows } = filter;
   // Spelt out, so that the partial index is used.
   if (filter.dueBy) query = query.where(sql<boolean>`memories.status = 'active' and memories.due_at is not null`);
   if (ids) query = query.where(scope.dialect.among("memories.id", ids));
@@ -64,6 +67,7 @@ export function memoriesWhere(scope: Scope, filter: MemoryFilter): MemoryQuery {
       .where("terms", "like", `% ${terms(mentions).join(" ")} %`);
     query = query.where("memories.id", "in", labelled("entity", mentions).unionAll(naming));
   }
+  for (const word of words) query = query.where(holdsWord(scope.dialect, WORDED, word));
   for (const tag of tags) query = query.where("memories.id", "in", labelled("tag", tag));
   return viewed(scope, query, seesMemory, "memories");
 }

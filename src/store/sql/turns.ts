@@ -3,7 +3,7 @@ import type { ChangeReason } from "../../model/change.ts";
 import type { Turn } from "../../model/session.ts";
 import { inPages } from "../../util/async.ts";
 import { turnEntries } from "../search-index.ts";
-import type { TurnReader, TurnSpan, TurnWriter } from "../store.ts";
+import type { TurnReader, TurnSpan, TurnWriter, Word } from "../store.ts";
 import type { ChangeLog } from "./changes.ts";
 import { executeCompiled } from "./compiled.ts";
 import type { Scope } from "./dialect.ts";
@@ -11,6 +11,7 @@ import { PREFETCH } from "./prefetch.ts";
 import { countOf, insertAll, PAGE, paged, Repository, ROWS_PER_INSERT } from "./rows.ts";
 import type { SqlIndexWriter } from "./search-index.ts";
 import { seesTurn, viewed } from "./visibility.ts";
+import { holdsWord } from "./words.ts";
 
 function toTurn({ namespaceId, shared, ...turn }: Turn & { namespaceId: string; shared: number }): Turn {
   return turn;
@@ -89,6 +90,13 @@ export class SqlTurns extends Repository implements TurnReader {
     return (await this.#by(speaker).selectAll().orderBy("at", "desc").orderBy("id", "desc").limit(limit).execute()).map(
       toTurn,
     );
+  }
+
+  async holding(words: readonly Word[], limit: number): Promise<Turn[]> {
+    const turns = this.rows().where((eb) =>
+      eb.and(words.map((word) => holdsWord(this.scope.dialect, ["content"], word))),
+    );
+    return (await turns.selectAll().orderBy("at", "desc").orderBy("id", "desc").limit(limit).execute()).map(toTurn);
   }
 
   count(speaker?: string): Promise<number> {

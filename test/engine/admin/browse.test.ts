@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { LIMITS } from "../../../src/model/limits.ts";
-import { open, repository } from "../../support/helpers.ts";
+import { contentsOf, open, repository } from "../../support/helpers.ts";
 import { freshDatabaseUrl } from "../../support/postgres.ts";
 
 const DAY = 86_400_000;
@@ -48,6 +48,52 @@ describe("browse", () => {
     expect(await shown({ query: "postg", status: "archived" })).toEqual(["Postgres holds the orders"]);
   });
 
+  it("finds the memories that hold a stop word, and no others", async () => {
+    const { tenax, save, shown } = await shop();
+    const texts = [
+      "Ask IT for a laptop",
+      "Restart it with care",
+      "The status is unknown",
+      "Onça ships to the US",
+      "Nothing iterates",
+    ];
+    for (const text of texts) await save(text);
+    await save("Malaria guidance changed", { tags: ["WHO"] });
+    const found = async (query) => (await shown({ query, sort: "oldest" })).map((text) => texts.indexOf(text));
+    const expected = {
+      IT: [0],
+      it: [0, 1],
+      US: [3],
+      us: [3],
+      the: [2, 3],
+      "THE ": [2, 3],
+      "to the": [3],
+      WHO: [-1],
+      "the u": [2, 3],
+      th: [2, 3],
+      "on ": [],
+      WE: [],
+      wh: [-1],
+      CAN: [],
+      z: [],
+    };
+    for (const [query, places] of Object.entries(expected)) expect(await found(query), query).toEqual(places);
+    expect((await tenax.browse({ query: "it", limit: 1 })).total).toBe(2);
+    expect(await shown({ query: "the", status: "archived" })).toEqual([]);
+  });
+
+  it("finds a memory by its id, the start of that or its URI, in any status", async () => {
+    const { tenax, save, shown } = await shop();
+    const { id, uri } = await tenax.save({ content: "Ada joined" });
+    await save("Dial 0800 for help");
+    await tenax.forget({ id });
+    for (const query of [id, ` ${id.toLowerCase()} `, id.slice(0, 13).toLowerCase(), uri, uri.toUpperCase()])
+      expect(await shown({ query }), query).toEqual(["Ada joined"]);
+    expect(await shown({ query: "0800" })).toEqual(["Dial 0800 for help"]);
+    expect(await shown({ query: "tenax://proj" })).toEqual([]);
+    expect(await shown({ query: id, namespace: "global" })).toEqual([]);
+  });
+
   it("pages as list does, across projects", async () => {
     const { tenax, save } = await shop();
     for (const [index, name] of ["Ada", "Grace", "Alan", "Edsger", "Barbara"].entries())
@@ -64,6 +110,19 @@ describe("browse", () => {
         const [ours, theirs] = pages.map((page) => [page.memories.map(({ id }) => id), page.total, page.nextOffset]);
         expect(ours).toEqual(theirs);
       }
+  });
+});
+
+describe("browseTurns", () => {
+  it("finds turns by a word, a stop word or an id, and no others", async () => {
+    const { tenax } = await shop();
+    const texts = ["Ask IT for a laptop", "Restart it with care", "Either status will do"];
+    await tenax.ingest({ session: "s", turns: texts.map((content) => ({ speaker: "user", content })) });
+    const found = async (query) => contentsOf((await tenax.browseTurns({ query })).turns).sort();
+    expect([await found("IT"), await found("it"), await found("us")]).toEqual([[texts[0]], texts.slice(0, 2), []]);
+    const { turns } = await tenax.browseTurns({ query: "laptops" });
+    expect(turns[0]).toMatchObject({ namespace: "shop", session: "s", speaker: "user", content: texts[0] });
+    expect(await found(turns[0].id.toLowerCase())).toEqual([texts[0]]);
   });
 });
 

@@ -67,6 +67,7 @@ it("every operation's result fits its schema, and a read-only memory refuses exa
     forgetMany: { tags: ["none"] },
     purge: { id: (await tenax.save({ content: "Not for keeping" })).id },
     findPurged: { texts: ["Not for keeping"] },
+    browseTurns: { query: "hello" },
     inspectMemory: { id },
     changeMany: { ids: [id], action: "tag", tag: "seen" },
     putItems: { items: [{ path: ["a"], key: "k", value: { n: 1 } }] },

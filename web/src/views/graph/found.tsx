@@ -1,7 +1,6 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../../api/hooks.ts";
-import { isRelevant } from "../../api/relevant.ts";
 import { useScope } from "../../shell/address.ts";
 import { Await, Empty } from "../../ui/states.tsx";
 import { type Entry, NodeList } from "./node-list.tsx";
@@ -22,19 +21,17 @@ export function Found({ query, picture, onChoose }: FoundProps): ReactNode {
   const [asked, options] = [{ ...useScope().selection, limit: OF_EACH_KIND }, { keepPrevious: true }];
   const prefix = [...query.replace(/\s+/g, " ")].slice(0, PREFIX_CHARACTERS).join("");
   const named = useRead("findEntities", { ...asked, prefix }, options).data?.entities;
-  const search = useRead("search", { ...asked, query, only: "memories", checkFiles: false }, options);
+  const search = useRead("browse", { ...asked, query }, options);
   const drawn = [...picture.nodes.values()].filter(
     ({ kind, label }) => kind === "entity" && label.toLowerCase().includes(query.toLowerCase()),
   );
   return (
     <Await query={search}>
-      {({ hits }) => {
+      {({ memories }) => {
         const nodes: Entry["node"][] = [
           ...drawn,
           ...(named ?? []).map(({ id, name }) => ({ id, kind: "entity", label: name }) as const),
-          ...hits
-            .filter(isRelevant)
-            .map(({ id, abstract, content }) => ({ id, kind: "memory", label: abstract ?? content }) as const),
+          ...memories.map(({ id, abstract }) => ({ id, kind: "memory", label: abstract }) as const),
         ];
         const entries = [...new Map(nodes.map((node) => [node.id, { node }])).values()];
         if (entries.length > 0) return <NodeList label="Found" entries={entries} onChoose={onChoose} />;
