@@ -133,8 +133,66 @@ it("keeps a selection between pages but not between filters, and archives all th
   await shows(bar.getByText("959 on other pages"));
   await button(bar, "Archive").click();
   await shows(page.getByText("Archived 1,009 memories."));
+  await shows(page.getByText("1,010 memories here were archived or replaced."));
   expect(await active()).toBe(1);
   await button(page, "Undo").click();
   await shows(page.getByText("1,009 memories", { exact: true }));
   expect(await active()).toBe(1010);
+});
+
+it("asks before Esc, the X or Back drops typed text", async () => {
+  const { page, visit, tenax } = await dashboard();
+  await tenax.save({ content: "Staging uses port 7001" });
+  const [text, question] = [page.getByRole("textbox", { name: "Text" }), page.getByRole("alertdialog")];
+  const editor = page.getByRole("dialog", { name: "Edit the memory" });
+  await visit("/memories");
+  await page.getByRole("link", { name: "Staging uses port 7001" }).click();
+  const edit = button(page.getByRole("dialog"), "Edit");
+  await edit.click();
+  await text.press("Escape");
+  await hides(editor);
+
+  await edit.click();
+  await text.fill("Staging uses port 8080");
+  const address = page.url();
+  for (const leave of [
+    () => text.press("Escape"),
+    () => button(editor, "Close").click(),
+    () => page.evaluate(() => history.back()),
+  ]) {
+    await leave();
+    await shows(question);
+    await page.keyboard.press("Escape");
+    await hides(question);
+    expect([await page.locator("textarea:focus").inputValue(), page.url()]).toEqual([
+      "Staging uses port 8080",
+      address,
+    ]);
+  }
+  await page.evaluate(() => history.back());
+  await shows(question);
+  await expectAccessible(page);
+  await button(question, "Discard").click();
+  await hides(page.getByRole("dialog"));
+  expect(page.url()).not.toContain("memory=");
+});
+
+it("reads days in the browser's time zone, also the day of 25 hours", async () => {
+  const { page, visit, tenax } = await dashboard();
+  const session = await page.context().newCDPSession(page);
+  await session.send("Emulation.setTimezoneOverride", { timezoneId: "Pacific/Auckland" });
+  // There, 5 April 2026 lasts from 11:00 UTC on the 4th to 12:00 UTC on the 5th.
+  const times = {
+    "Ada joined": "04T10:59",
+    "Grace left": "04T11:00",
+    "Alan spoke": "05T11:59",
+    "Linus wrote": "05T12:00",
+  };
+  for (const [content, time] of Object.entries(times)) await tenax.save({ content, at: `2026-04-${time}:00Z` });
+  const rows = rowsOf(page);
+  await visit("/memories?layout=timeline&after=2026-04-05&before=2026-04-06");
+  await expect.poll(rows).toEqual(["Alan spoke", "Grace left"]);
+  expect(await page.locator(".memories-day > h2").allTextContents()).toEqual(["Apr 5, 2026Sunday"]);
+  await visit("/memories?asOf=2026-04-05");
+  await expect.poll(rows).toEqual(["Alan spoke", "Grace left", "Ada joined"]);
 });

@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
-import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
-import { IconButton } from "./controls.tsx";
+import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import { Button, IconButton } from "./controls.tsx";
 import { Toasts } from "./toasts.tsx";
+import { useUnsaved } from "./unsaved.ts";
 
 interface DialogProps {
   title: string;
@@ -12,9 +13,41 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** Open while it is rendered. The child with `data-autofocus` gets the cursor. */
+function DiscardQuestion({ onKeep, onDiscard }: { onKeep(): void; onDiscard(): void }): ReactNode {
+  const questionId = useId();
+  return (
+    <div className="row dialog-question" role="alertdialog" aria-labelledby={questionId}>
+      <strong id={questionId} className="grow">
+        Discard what you typed?
+      </strong>
+      <Button autoFocus onClick={onKeep}>
+        Keep editing
+      </Button>
+      <Button kind="danger" onClick={onDiscard}>
+        Discard
+      </Button>
+    </div>
+  );
+}
+
+/**
+ * Open while it is rendered. The child with `data-autofocus` gets the cursor. Once text has been typed into it, Esc,
+ * the X and Back ask first.
+ */
 export function Dialog({ title, kind = "centred", actions, onClose, children }: DialogProps): ReactNode {
   const [dialog, titleId] = [useRef<HTMLDialogElement>(null), useId()];
+  const [askedBy, ask] = useState<"closing" | "back">();
+  const unsaved = useUnsaved(dialog, () => ask("back"));
+  const close = (): void => (unsaved.field() ? ask("closing") : onClose());
+  const keep = (): void => {
+    ask(undefined);
+    unsaved.field()?.focus();
+  };
+  const discard = (): void => {
+    unsaved.discard();
+    onClose();
+    if (askedBy === "back") history.back();
+  };
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
@@ -29,13 +62,25 @@ export function Dialog({ title, kind = "centred", actions, onClose, children }: 
       aria-labelledby={titleId}
       // A stray click must not discard a form's text.
       closedby={kind === "drawer" ? "any" : "closerequest"}
-      onClose={({ target }) => target === dialog.current && onClose()}
+      onKeyDown={(event) => {
+        if (event.key !== "Escape" || event.nativeEvent.isComposing || !unsaved.field()) return;
+        event.preventDefault();
+        if (!event.repeat) (askedBy ? keep : close)();
+      }}
+      onInput={() => ask(undefined)}
+      // The browser has closed it: for a key that went elsewhere, or a phone's back gesture.
+      onClose={({ target }) => {
+        if (target !== dialog.current) return;
+        if (unsaved.field()) dialog.current.showModal();
+        close();
+      }}
     >
       <div className="dialog-head">
         <h2 id={titleId}>{title}</h2>
         {actions}
-        <IconButton icon={X} label="Close" onClick={onClose} />
+        <IconButton icon={X} label="Close" onClick={close} />
       </div>
+      {askedBy && <DiscardQuestion onKeep={keep} onDiscard={discard} />}
       <div className="dialog-body">{children}</div>
       <Toasts />
     </dialog>

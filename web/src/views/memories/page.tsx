@@ -1,4 +1,4 @@
-import { Brain, CalendarDays, List, Plus, SearchX } from "lucide-react";
+import { CalendarDays, List, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Memory } from "../../../../src/model/memory.ts";
 import { call, type Input } from "../../api/client.ts";
@@ -7,12 +7,13 @@ import { useParams, useScope } from "../../shell/address.ts";
 import { Button, Segments } from "../../ui/controls.tsx";
 import { useKeys } from "../../ui/keys.ts";
 import { Card, Page } from "../../ui/layout.tsx";
-import { Await, Empty } from "../../ui/states.tsx";
+import { Await } from "../../ui/states.tsx";
 import { undoLatest } from "../../ui/toasts.tsx";
 import { useRights } from "./actions.ts";
 import { AddMemory } from "./add.tsx";
 import { EditMemory } from "./edit.tsx";
-import { filtersIn, NO_FILTERS } from "./filters.ts";
+import { filtersIn } from "./filters.ts";
+import { Nothing } from "./nothing.tsx";
 import { PAGE_SIZE, Results } from "./results.tsx";
 import type { Criteria } from "./selection.ts";
 import { Toolbar } from "./toolbar.tsx";
@@ -28,37 +29,6 @@ const LAYOUTS = [
 const READING_KEYS = [["j k", "move"], ["Enter", "open"], ["f", "filters"], ["t", "timeline"], ["[ ]", "page"]];
 // biome-ignore format: one line
 const WRITING_KEYS = [["x", "select"], ["e", "edit"], ["p", "pin"], ["a", "archive"], ["r", "restore"], ["u", "undo"]];
-
-function Nothing({ page, status }: { page: number; status: string }): ReactNode {
-  const [params, setParams] = useParams();
-  const isFiltered = Object.keys(filtersIn(params)).length > 0;
-  if (page > 1)
-    return (
-      <Empty title="The list ends before this page">
-        <Button onClick={() => setParams({ page: undefined })}>Go to the first</Button>
-      </Empty>
-    );
-  if (params.get("q") || isFiltered)
-    return (
-      <Empty title="No memory matches" icon={SearchX}>
-        <p>Try other words, or look more widely.</p>
-        {(isFiltered || status !== "all") && (
-          <Button onClick={() => setParams({ ...NO_FILTERS, status: isFiltered ? status : "all" })}>
-            {isFiltered ? "Take the filters off" : "Look in the history too"}
-          </Button>
-        )}
-      </Empty>
-    );
-  if (status === "archived") return <Empty title="Nothing is archived">What is archived can be restored here.</Empty>;
-  if (status === "superseded")
-    return <Empty title="Nothing was replaced">When a fact is corrected, the old one is kept here.</Empty>;
-  return (
-    <Empty title="No memories yet" icon={Brain}>
-      Your agents save them as they work, once you have run <code>tenax setup</code>. You can also add one, or bring
-      some along with <code>tenax import</code>.
-    </Empty>
-  );
-}
 
 export default function Memories(): ReactNode {
   const [[params, setParams], { selection }, { addsTo }] = [useParams(), useScope(), useRights()];

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useParams } from "../../shell/address.ts";
 import { Button, Field, SearchBox, Segments } from "../../ui/controls.tsx";
 import { useKeys } from "../../ui/keys.ts";
-import { FILTERS, type Filter, NO_FILTERS, wordingOf } from "./filters.ts";
+import { dayOf, FILTERS, type Filter, NO_FILTERS, wordingOf } from "./filters.ts";
 
 const STATUSES = [
   ["active", "Active"],
@@ -40,7 +40,7 @@ function Control({ filter, value, onChange }: ControlProps): ReactNode {
   return (
     <input
       type={filter.type}
-      value={typed ?? (filter.type === "date" ? value.slice(0, 10) : value)}
+      value={typed ?? (filter.type === "date" ? dayOf(value) : value)}
       placeholder="Any"
       onChange={({ target }) => {
         setTyped(target.value);
