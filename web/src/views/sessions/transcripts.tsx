@@ -2,7 +2,6 @@ import { ScrollText, SearchX } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import { useRead } from "../../api/hooks.ts";
-import { isRelevant } from "../../api/relevant.ts";
 import { useScope } from "../../shell/address.ts";
 import { counted } from "../../ui/format.ts";
 import { Age, Badge } from "../../ui/labels.tsx";
@@ -61,41 +60,35 @@ const Excerpt = memo(function Excerpt({ text, wanted }: { text: string; wanted: 
 export function FoundTurns({ query }: { query: string }): ReactNode {
   const [{ namespace, selection }, href, wanted] = [useScope(), useSessionHref(), useSearchedTerms()];
   const { offset, turns } = usePaging(MOST_HITS - PAGE);
-  const input = { ...selection, query, only: "turns", checkFiles: false, limit: offset + 2 * PAGE } as const;
+  const input = { ...selection, query, limit: offset + 2 * PAGE };
   return (
-    <Await query={useRead("search", input, { keepPrevious: true })}>
-      {(found) => {
-        const hits = found.hits.filter(isRelevant);
-        return (
-          <KeepsPlace>
-            <Card isFlush>
-              {hits.length <= offset && (
-                <Empty title="No turn matches" icon={SearchX}>
-                  Try other words{namespace && ", or all projects"}.
-                </Empty>
-              )}
-              <ul className="list sessions-rows" aria-label="Turns found">
-                {hits.slice(offset, offset + PAGE).map((hit) => (
-                  <li key={hit.id}>
-                    <Link
-                      className="memory-link text"
-                      href={href(hit.session ?? "", { in: hit.namespace, turn: hit.id })}
-                    >
-                      <Excerpt text={hit.content} wanted={wanted} />
-                    </Link>
-                    <div className="row small muted">
-                      {!namespace && <Badge>{hit.namespace}</Badge>}
-                      <span className="text grow">{hit.speaker}</span>
-                      <Age of={hit.at} />
-                    </div>
-                  </li>
-                ))}
-              </ul>
-            </Card>
-            <Pager labels={["Previous", "Next"]} {...turns(hits.length - offset)} />
-          </KeepsPlace>
-        );
-      }}
+    <Await query={useRead("browseTurns", input, { keepPrevious: true })}>
+      {({ turns: hits }) => (
+        <KeepsPlace>
+          <Card isFlush>
+            {hits.length <= offset && (
+              <Empty title="No turn matches" icon={SearchX}>
+                Try other words{namespace && ", or all projects"}.
+              </Empty>
+            )}
+            <ul className="list sessions-rows" aria-label="Turns found">
+              {hits.slice(offset, offset + PAGE).map((hit) => (
+                <li key={hit.id}>
+                  <Link className="memory-link text" href={href(hit.session, { in: hit.namespace, turn: hit.id })}>
+                    <Excerpt text={hit.content} wanted={wanted} />
+                  </Link>
+                  <div className="row small muted">
+                    {!namespace && <Badge>{hit.namespace}</Badge>}
+                    <span className="text grow">{hit.speaker}</span>
+                    <Age of={hit.at} />
+                  </div>
+                </li>
+              ))}
+            </ul>
+          </Card>
+          <Pager labels={["Previous", "Next"]} {...turns(hits.length - offset)} />
+        </KeepsPlace>
+      )}
     </Await>
   );
 }
