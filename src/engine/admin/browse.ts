@@ -227,7 +227,7 @@ async function interpreted(engine: Engine, input: Asked): Promise<Interpretation
   const typing = await typingOf(engine, namespaces, filter, query);
   if (!typing.isIdle || !hasNoTerms(typing.finished) || wordsIn(query).length === 0)
     return { namespaces, filter, matches: await bestMatches(engine, input, typing) };
-  const begun = typing.start !== "" && (await scan(readingsOf(query, true)));
+  const begun = typing.start !== "" && (await scan(readingsOf(query.toLowerCase(), true)));
   return begun || { namespaces, filter, matches: { held: [], isCut: false } };
 }
 

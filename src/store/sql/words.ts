@@ -6,15 +6,15 @@ import type { Dialect } from "./dialect.ts";
 /** Stop words are English, so the letters that can go on from one are Latin. */
 const BOUNDARY = "[^0-9A-Za-zÀ-ɏ]";
 
-function patternOf({ letters, isPrefix, keepsCase }: Word): string {
-  const classes = [...letters].map((letter) => `[${keepsCase ? letter : letter.toLowerCase() + letter.toUpperCase()}]`);
-  return `${BOUNDARY}${classes.join("")}${isPrefix ? "" : BOUNDARY}`;
-}
-
 export function holdsWord(dialect: Dialect, columns: readonly string[], word: Word): Expression<SqlBool> {
-  const text = sql.join(
+  const joined = sql.join(
     columns.map((column) => sql.ref(column)),
     sql` || ' ' || `,
   );
-  return dialect.holds(sql`(' ' || ${text} || ' ')`, patternOf(word));
+  const text = sql`(' ' || ${word.keepsCase ? joined : sql`lower(${joined})`} || ' ')`;
+  // SQL's lower() may change only ASCII letters.
+  const letters = word.keepsCase ? word.letters : word.letters.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  const pattern = word.isPrefix ? letters : letters + BOUNDARY;
+  // A pattern that starts with a letter is several times as quick, and rules out most texts.
+  return sql`(${dialect.holds(text, pattern)} and ${dialect.holds(text, BOUNDARY + pattern)})`;
 }

@@ -1,5 +1,6 @@
 // An address may hold erased words, as a search for them does. Earlier entries of the browser's history cannot be
 // edited, so each notes the latest erasure that it has seen, and loses its words when it is visited after a later one.
+import { keepUnsaved } from "../ui/unsaved.ts";
 
 const KEY = "tenax.erasure";
 /** The parameters that hold typed text, or the name of a tag or an entity. */
@@ -32,6 +33,7 @@ export function onErasureInOtherTab(listener: () => void): void {
 
 /** Called before the first render, so that these listeners run before the router's. It sends the last two events. */
 export function guardHistory(): void {
+  window.addEventListener("popstate", keepUnsaved);
   for (const type of ["popstate", "pushState", "replaceState"]) window.addEventListener(type, check);
   check();
   // The browser would show the page just as it was left, before any script could check it.

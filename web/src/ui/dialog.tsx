@@ -65,7 +65,7 @@ export function Dialog({ title, kind = "centred", actions, onClose, children }: 
       onKeyDown={(event) => {
         if (event.key !== "Escape" || event.nativeEvent.isComposing || !unsaved.field()) return;
         event.preventDefault();
-        if (!event.repeat) (askedBy ? keep : close)();
+        (askedBy ? keep : close)();
       }}
       onInput={() => ask(undefined)}
       // The browser has closed it: for a key that went elsewhere, or a phone's back gesture.

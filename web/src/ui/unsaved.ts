@@ -5,6 +5,13 @@ const TYPED_INTO = "textarea, input:not([type=checkbox], [type=radio], [type=sea
 
 type TextField = HTMLInputElement | HTMLTextAreaElement;
 
+const guards = new Set<(event: PopStateEvent) => void>();
+
+/** Must hear of a step through the history before the router does. */
+export function keepUnsaved(event: PopStateEvent): void {
+  for (const guard of guards) guard(event);
+}
+
 export interface Unsaved {
   /** The first field whose text would be lost. */
   field(): TextField | undefined;
@@ -19,7 +26,7 @@ export function useUnsaved(dialog: RefObject<HTMLDialogElement | null>, onBack: 
   const heldBack = useEffectEvent(onBack);
   useEffect(() => {
     const [stop, element] = [new AbortController(), dialog.current];
-    const options = { signal: stop.signal, capture: true };
+    const options = { signal: stop.signal };
     let address = location.href;
     const note = (target: EventTarget | null): void => {
       if (!(target instanceof Element && target.matches(TYPED_INTO) && target.closest("dialog") === element)) return;
@@ -36,9 +43,12 @@ export function useUnsaved(dialog: RefObject<HTMLDialogElement | null>, onBack: 
       history.pushState(null, "", address);
       heldBack();
     };
-    window.addEventListener("popstate", holdBack, options);
+    guards.add(holdBack);
     window.addEventListener("beforeunload", (event) => field() && event.preventDefault(), options);
-    return () => stop.abort();
+    return () => {
+      guards.delete(holdBack);
+      stop.abort();
+    };
   }, []);
   return { field, discard: () => atFirst.clear() };
 }
