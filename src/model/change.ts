@@ -102,7 +102,13 @@ export const UndoInput = lazy(() =>
 );
 export type UndoInput = z.output<typeof UndoInput>;
 
-export const UndoResult = lazy(() => z.object({ undone: z.array(DescribedChange) }));
+export const UndoResult = lazy(() =>
+  z.object({
+    undone: z.array(DescribedChange),
+    /** The memories of a bulk write that stay as they are. */
+    left: z.array(z.object({ id: z.string(), abstract: z.string(), reason: z.string() })),
+  }),
+);
 export type UndoResult = z.output<typeof UndoResult>;
 
 export type ConflictStatus = (typeof CONFLICT_STATUSES)[number];

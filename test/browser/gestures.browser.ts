@@ -65,7 +65,11 @@ it("ignores the second click of a double click, whatever is under the pointer by
   expect(keys).toHaveLength(2);
 
   // The second click falls beside the drawer that the first has opened.
-  await doubleClick(page, row("logo").getByRole("link").first(), () => shows(page.getByText("History")));
+  await doubleClick(page, row("logo").getByRole("link").first(), async () => {
+    await shows(page.getByRole("dialog").getByText("History"));
+    await page.mouse.move(300, 300);
+  });
+  await expectAccessible(page);
   await page.getByRole("dialog").getByRole("button", { name: "Close" }).click();
 
   await page.getByLabel(/^Select all/).check();
@@ -157,4 +161,27 @@ it("keeps an Undo of Review that failed on the network", async () => {
   await holds(2);
   await hides(page.locator(".toast[data-error]"));
   expect(errors.splice(0)).toHaveLength(1);
+});
+
+it("undoes all that it can of a bulk action, and says what it left", async () => {
+  const { tenax, page, holds, inToast } = await memories();
+  await page.getByLabel(/^Select all/).check();
+  await page.keyboard.press("a");
+  await holds(0);
+  await tenax.save({ content: "The logo is teal" });
+  await inToast("Undo").click();
+  await shows(page.getByText(/Undone, except “The logo is teal”.*has this text already/));
+  await holds(4);
+});
+
+it("turns a page for each of several quick clicks", async () => {
+  const { tenax, page, visit } = await dashboard();
+  await tenax.saveMany({ memories: Array.from({ length: 160 }, (_, index) => ({ content: `ticket${index}x` })) });
+  await visit("/memories");
+  const next = page.getByRole("button", { name: "Next" });
+  await doubleClick(page, next, async () => {
+    await shows(page.getByText("51 to 100"));
+    await next.hover();
+  });
+  await shows(page.getByText("101 to 150"));
 });

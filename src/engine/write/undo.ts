@@ -6,12 +6,13 @@ import type { StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
 import { isWritten } from "../../model/session.ts";
 import type { ChangeReader, NamespaceWriter } from "../../store/store.ts";
+import { tiersOf } from "../../text/shorten.ts";
 import { grantedAtOf, visibleVersions } from "../core/audience.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
 import { target } from "../core/namespaces.ts";
 import { findMemory } from "../core/records.ts";
 import { described, END_OF_LOG, successorsOf } from "./history.ts";
-import { CURRENT, noteUse, predecessorsOf, refuseRepeat, repeatOf, revise } from "./revise.ts";
+import { CURRENT, noteUse, predecessorsOf, refuseRepeat, repeatOf, revise, summariesOf } from "./revise.ts";
 
 const PAGE = 500;
 const NOT_LOGGED = ["updatedAt", "useCount", "lastUsedAt", "helped", "failed", "novelty", "linkedWith"];
@@ -22,6 +23,11 @@ const REVERSIBLE = ["conflict added", "conflict resolved", "link added", "alias 
 const OF_HANDOFFS = ["handoff", "closed"];
 /** Changes with these reasons make sense only together. */
 const WHOLE = ["resolution", "alias", "reviewed"];
+/** A bulk write does one of these to each of its memories, for one of these reasons. */
+const OF_BULK = {
+  actions: ["archived", "restored", "pinned", "unpinned", "updated"],
+  reasons: ["requested", "reviewed", "faded", "expired", "source-changed"],
+};
 
 const isPurge = ({ reason }: Pick<Change, "reason">): boolean => reason === "purged" || reason === "purged-private";
 
@@ -208,10 +214,7 @@ async function requireSoundChain(writer: NamespaceWriter, change: Change): Promi
   const end = (await successorsOf(memories, memory)).at(-1) ?? memory;
   if (!memory.supersededBy || end.status === "active") return;
   if (!end.supersededBy && (await stateBefore(writer, end, change))?.status === end.status) return;
-  throw new TenaxError(
-    "invalid_state",
-    `That would leave memory ${id} replaced by one that is not current. Nothing was undone.`,
-  );
+  throw new TenaxError("invalid_state", `Undoing that would leave memory ${id} replaced by one that is not current.`);
 }
 
 /** Outside a repository a save by hand goes to `global`, and other writes to the folder's project. */
@@ -228,6 +231,74 @@ async function lastWrittenTo(engine: Engine, input: UndoInput): Promise<Namespac
   return (await lastAt(written)) >= (await lastAt(read)) ? written : read;
 }
 
+async function takeBack(engine: Engine, writer: NamespaceWriter, change: Change, grantedAt?: string): Promise<void> {
+  if (change.recordType === "memory") await refuseHidden(engine, writer, change, grantedAt);
+  const cause = { reason: "undo", undoes: change.number } as const;
+  if (change.recordType === "link") await writer.links.remove(change.recordId, cause);
+  else if (change.recordType === "alias") await writer.entities.removeAlias(change.recordId, cause);
+  else if (change.recordType === "conflict" && change.action === "added")
+    await writer.conflicts.remove(change.recordId, cause);
+  else if (change.recordType === "conflict") await writer.conflicts.resolve(change.recordId, null, cause);
+  else if (change.recordType === "session") await takeBackFromSession(writer, change, cause);
+  else await takeBackFromMemory(engine, writer, change, cause);
+}
+
+/** For each change of a bulk write, the memory that it was made for. Undefined for a write that makes sense only whole. */
+function subjectsOf(changes: readonly Change[]): Map<Change, string> | undefined {
+  const subjects = new Map<Change, string>();
+  let subject: string | undefined;
+  for (const change of changes.toSorted((a, b) => a.number - b.number)) {
+    const { recordType, recordId, action, reason } = change;
+    const isOwn = recordType === "memory" && OF_BULK.actions.includes(action) && OF_BULK.reasons.includes(reason);
+    const follows = reason === "scheduled" || (recordType === "conflict" && action === "added");
+    if (isOwn && reason !== "source-changed") subject = recordId;
+    if (!subject || !(isOwn || follows)) return undefined;
+    subjects.set(change, isOwn ? recordId : subject);
+  }
+  return subjects;
+}
+
+/** Rolls the transaction back, so that it can run again without the memories that refused. */
+class SomeRefused extends Error {}
+
+/** `left` has the reason for each memory that is to be left out, and gains those that refuse now. */
+async function takeBackAll(
+  engine: Engine,
+  writer: NamespaceWriter,
+  changes: Change[],
+  left: Map<string, string>,
+  grantedAt?: string,
+): Promise<UndoResult> {
+  const subjects = subjectsOf(changes);
+  // A summary quotes its sources, and so cannot come back without them.
+  for (const { id } of left.size > 0 ? await summariesOf(writer, [...left.keys()]) : [])
+    if (!left.has(id) && changes.some(({ recordId, action }) => recordId === id && action === "archived"))
+      left.set(id, "It is a summary of a memory that was left.");
+  const wanted = changes.filter((change) => !left.has(subjects?.get(change) ?? ""));
+  if (wanted.length === 0) throw new TenaxError("invalid_state", [...left.values()][0] as string);
+
+  const known = left.size;
+  const leaving = (change: Change) => (error: unknown) => {
+    const subject = subjects?.get(change);
+    if (!subject || !(error instanceof TenaxError) || error.code !== "invalid_state") throw error;
+    left.set(subject, error.message);
+  };
+  for (const change of wanted) await takeBack(engine, writer, change, grantedAt).catch(leaving(change));
+  if (left.size === known)
+    for (const change of wanted)
+      if (change.recordType === "memory") await requireSoundChain(writer, change).catch(leaving(change));
+  if (left.size > known) throw new SomeRefused();
+
+  const memories = new Map((await writer.memories.byIds([...left.keys()])).map((memory) => [memory.id, memory]));
+  return {
+    undone: await described(writer, wanted),
+    left: [...left].flatMap(([id, reason]) => {
+      const memory = memories.get(id);
+      return memory ? { id, abstract: tiersOf(memory).abstract, reason } : [];
+    }),
+  };
+}
+
 export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult> {
   if (input.batch && (input.id || input.change))
     throw new TenaxError("invalid_input", "batch names a whole write, so leave out id and change.");
@@ -235,22 +306,18 @@ export async function undo(engine: Engine, input: UndoInput): Promise<UndoResult
   const namespace = held?.namespace ?? (await lastWrittenTo(engine, input));
   if (!namespace) throw new TenaxError("invalid_state", "There is nothing to undo here yet.");
   const grantedAt = await grantedAtOf(engine, namespace);
-  return engine.store.write(namespace.id, authorOf(engine), async (writer) => {
-    const changes = await (input.batch
-      ? wholeBatch(writer.changes, input.batch)
-      : chosen(engine, writer, held?.memory.id, input.change));
-    for (const change of changes) {
-      if (change.recordType === "memory") await refuseHidden(engine, writer, change, grantedAt);
-      const cause = { reason: "undo", undoes: change.number } as const;
-      if (change.recordType === "link") await writer.links.remove(change.recordId, cause);
-      else if (change.recordType === "alias") await writer.entities.removeAlias(change.recordId, cause);
-      else if (change.recordType === "conflict" && change.action === "added")
-        await writer.conflicts.remove(change.recordId, cause);
-      else if (change.recordType === "conflict") await writer.conflicts.resolve(change.recordId, null, cause);
-      else if (change.recordType === "session") await takeBackFromSession(writer, change, cause);
-      else await takeBackFromMemory(engine, writer, change, cause);
-    }
-    for (const change of changes) if (change.recordType === "memory") await requireSoundChain(writer, change);
-    return { undone: await described(writer, changes) };
-  });
+  const left = new Map<string, string>();
+  let changes: Change[] | undefined;
+  const attempt = (): Promise<UndoResult> =>
+    engine.store
+      .write(namespace.id, authorOf(engine), async (writer) => {
+        // A later attempt is for the same write, whatever has been written since.
+        const batch = input.batch ?? (input.id || input.change ? undefined : changes?.[0]?.batch);
+        changes = await (batch
+          ? wholeBatch(writer.changes, batch)
+          : chosen(engine, writer, held?.memory.id, input.change));
+        return takeBackAll(engine, writer, changes, left, grantedAt);
+      })
+      .catch((error) => (error instanceof SomeRefused ? attempt() : Promise.reject(error)));
+  return attempt();
 }

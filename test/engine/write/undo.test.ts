@@ -81,3 +81,25 @@ it("undo returns to the state just before, after any operations", { timeout: 120
   });
   await fc.assert(property, { numRuns: 60 });
 });
+
+it("takes back all that it can of a bulk write, and says what it left and why", async () => {
+  const { saveMany, save, consolidate, forgetMany, forget, undo, list, listChanges } = await open();
+  const texts = ["Kafka carries the orders", "Kafka runs on three brokers", "Topics in Kafka have twelve partitions"];
+  const { results } = await saveMany({ memories: texts.map((content) => ({ content, tags: ["old"] })) });
+  const [summary] = (await consolidate({ force: true })).summaries;
+  await forgetMany({ tags: ["old"] });
+  const twin = await save({ content: texts[1] });
+  const [{ batch }] = (await listChanges()).changes.filter(({ action }) => action === "archived");
+
+  const { undone, left } = await undo({ batch });
+  expect(undone.map(({ recordId }) => recordId).sort()).toEqual([results[0].id, results[2].id]);
+  expect(left).toMatchObject([
+    { id: results[1].id, abstract: texts[1], reason: expect.stringContaining(`${twin.id} has this text`) },
+    { id: summary.id, reason: expect.stringContaining("summary") },
+  ]);
+  expect(contentsOf((await list()).memories).sort()).toEqual(texts.toSorted());
+
+  await expect(undo({ batch })).rejects.toThrow(/has this text/);
+  await forget({ id: twin.id });
+  expect(await undo({ batch })).toMatchObject({ undone: { length: 2 }, left: [] });
+});

@@ -36,7 +36,7 @@ export function useRead<Name extends OperationName>(
 export interface Outcome<Result> {
   /** What the toast says. */
   done?: string | ((result: Result) => string);
-  /** Gives the toast an Undo button. It may run again after a failure. A string that it returns replaces "Undone." */
+  /** Gives the toast an Undo button. It may run again after a failure. A string that it returns says what it left. */
   undo?(result: Result): Promise<unknown>;
 }
 
@@ -48,8 +48,8 @@ export async function act<Result>(
   const { done, undo } = outcome;
   try {
     const result = await work();
-    const undoing = undo && (() => void takeBack(() => undo(result)));
-    if (done) toast({ text: typeof done === "string" ? done : done(result), undo: undoing });
+    const text = typeof done === "function" ? done(result) : done;
+    if (text) toast({ text, undo: undo && (() => void takeBack(() => undo(result), text)) });
     return result;
   } catch (error) {
     const retry = isPassing(error) ? () => void act(work, outcome) : undefined;
@@ -60,14 +60,19 @@ export async function act<Result>(
   }
 }
 
-/** Runs an Undo. One that may work the next time stays on offer. */
-export async function takeBack(undo: () => Promise<unknown>): Promise<void> {
+/** Runs an Undo. One that may work the next time stays on offer, and names what was `done`. */
+export async function takeBack(undo: () => Promise<unknown>, done: string): Promise<void> {
   dismiss(({ about }) => about === undo);
   try {
     const said = await undo();
-    toast({ text: typeof said === "string" ? said : "Undone." });
+    toast(typeof said === "string" ? { text: said, stays: true } : { text: "Undone." });
   } catch (error) {
-    const again = isPassing(error) && { undo: () => void takeBack(undo), about: undo, stays: true };
+    const again = isPassing(error) && {
+      text: `Undo of “${done.replace(/\.$/, "")}”: ${messageOf(error)}`,
+      undo: () => void takeBack(undo, done),
+      about: undo,
+      stays: true,
+    };
     toast({ text: messageOf(error), isError: true, ...again });
   } finally {
     void queries.invalidateQueries();
@@ -77,10 +82,22 @@ export async function takeBack(undo: () => Promise<unknown>): Promise<void> {
 /** The server did it before, and no longer has its answer. */
 const APPLIED_ALREADY = 410;
 
-/** An `undo` for `act`, from what an operation says of how to take it back. */
-export async function undoWrites(writes: readonly Input<"undo">[]): Promise<void> {
-  for (const write of writes)
-    await call("undo", write).catch((error) => {
-      if (!(error instanceof ApiError && error.status === APPLIED_ALREADY)) throw error;
-    });
+/**
+ * An `undo` for `act`, from what an operation says of how to take it back. It takes back all that it can, and returns
+ * what there is to say of the rest.
+ */
+export async function undoWrites(writes: readonly Input<"undo">[]): Promise<string | undefined> {
+  const [reasons, refusals]: [string[], unknown[]] = [[], []];
+  for (const write of writes) {
+    try {
+      const { left } = await call("undo", write);
+      reasons.push(...left.map(({ abstract, reason }) => `“${abstract}”: ${reason}`));
+    } catch (error) {
+      if (isPassing(error)) throw error;
+      if (!(error instanceof ApiError && error.status === APPLIED_ALREADY)) refusals.push(error);
+    }
+  }
+  if (refusals.length > 0 && refusals.length === writes.length) throw refusals[0];
+  const [first, ...more] = [...reasons, ...refusals.map((error) => `one part: ${messageOf(error)}`)];
+  return first && `Undone, except ${first}${more.length > 0 ? ` ${more.length} more could not be undone.` : ""}`;
 }

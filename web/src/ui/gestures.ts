@@ -30,10 +30,12 @@ function ignoreSecondClicks(): void {
     // It must not take the focus elsewhere. On the same element it selects a word.
     else if (isPressedAgain && target !== first?.target) event.preventDefault();
   });
-  // A press beside a drawer closes it without a click.
+  // The browser itself closes a drawer that is clicked beside, before or just after the button is released.
   listen("cancel", (event) => isPressedAgain && drop(event));
   listen("mouseup", () => {
-    isPressedAgain = false;
+    setTimeout(() => {
+      isPressedAgain = false;
+    });
   });
   listen("click", (event) => isSecond(event) && drop(event));
 }

@@ -1,4 +1,4 @@
-import { type Change, type Conflict, RESOLUTIONS } from "../../../model/change.ts";
+import { type Change, type Conflict, RESOLUTIONS, type UndoResult } from "../../../model/change.ts";
 import { describeStale } from "../../../model/list.ts";
 import type { Input, Output } from "../../../operations/library.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
@@ -32,6 +32,12 @@ function showStale({ memories }: Output<"listStale">): string {
     (memory) => `${memoryLine(memory)}\n${indented(paint("yellow", memory.stale.map(describeStale).join("\n")))}`,
   );
   return blocks.join("\n") || nothing("No memory's files have moved.");
+}
+
+function showUndone({ undone, left }: UndoResult): string {
+  const reasons = left.map(({ id, abstract, reason }) => printable(`${id}  ${oneLine(abstract)}\n  ${reason}`));
+  const taken = undone.map((change) => changeLine(change, change.abstract));
+  return ["Took back:", ...taken, ...(left.length > 0 ? ["", "Left as it is:", ...reasons] : [])].join("\n");
 }
 
 export const conflictCommands = [
@@ -84,7 +90,7 @@ export const historyCommands = [
     usage: "undo [id]",
     summary: "Take back the latest write, or the latest change to one memory",
     examples: ["tenax undo", "tenax undo ID"],
-    show: ({ undone }) => ["Took back:", ...undone.map((change) => changeLine(change, change.abstract))].join("\n"),
+    show: showUndone,
   }),
   operationCommand("listStale", {
     usage: "stale",

@@ -18,7 +18,7 @@ type Way = Awaited<ReturnType<Action["run"]>>;
 /** `back` returns a function that restores the list and the item on which an action was done. */
 export function useActions(back: (id: string) => () => void): Actions {
   const [gone, setGone] = useState<string[]>([]);
-  const [undos, setUndos] = useState<(() => Promise<unknown>)[]>([]);
+  const [undos, setUndos] = useState<{ undo(): Promise<unknown>; done: string }[]>([]);
   const line = useRef<Promise<unknown>>(Promise.resolve());
   /** Actions are queued: keys come faster than responses, and their order matters. */
   const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
@@ -30,8 +30,8 @@ export function useActions(back: (id: string) => () => void): Actions {
 
   const perform: Actions["perform"] = async (ids, { run, done }, content) => {
     const goBack = back(ids[0] as string);
-    const forget = (): void => setUndos((all) => all.filter((other) => other !== undo));
-    const offer = (): void => setUndos((all) => [...all.filter((other) => other !== undo), undo]);
+    const forget = (): void => setUndos((all) => all.filter((other) => other.undo !== undo));
+    const offer = (): void => setUndos((all) => [...all.filter((other) => other.undo !== undo), { undo, done }]);
     const show = (): void => setGone((all) => all.filter((id) => !ids.includes(id)));
     let way: Way | undefined;
     const undo = (): Promise<unknown> => {
@@ -60,5 +60,5 @@ export function useActions(back: (id: string) => () => void): Actions {
   };
 
   const latest = undos.at(-1);
-  return { gone, perform, undo: latest && (() => void takeBack(latest)) };
+  return { gone, perform, undo: latest && (() => void takeBack(latest.undo, latest.done)) };
 }
