@@ -92,3 +92,16 @@ it("works on a team's server, and says what a token may not do", async () => {
   await press(["a"], /read-only/);
   await press(["C-c"], "ended with 0");
 });
+
+it("acts once for a held key, and again for a new press", async () => {
+  const box = sandbox();
+  const tenax = await open({ home: box.home, namespace: "shop" });
+  await tenax.saveMany({ memories: Array.from({ length: 20 }, (_, index) => ({ content: `ticket${index}x` })) });
+  const { press, shows } = terminal(box);
+  await shows("1 of 20");
+  await press(["a"], "1 of 19");
+  await press(["-N", "8", "a"], "1 of 19");
+  await press(["-N", "8", "j"], "9 of 19");
+  await press(["a"], "9 of 18");
+  await press(["a"], "9 of 17");
+});

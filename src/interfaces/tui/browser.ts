@@ -1,6 +1,6 @@
 // The terminal browser's state, and what can be done to it. Nothing here draws.
 import { setTimeout } from "node:timers/promises";
-import { messageOf } from "../../model/errors.ts";
+import { messageOf, TenaxError } from "../../model/errors.ts";
 import type { Input, Tenax } from "../../operations/client.ts";
 import {
   clamped,
@@ -15,6 +15,7 @@ import {
 } from "./state.ts";
 
 const TYPING_PAUSE_MS = 120;
+const REFUSALS = ["invalid_state", "not_found", "forbidden", "already_applied"];
 
 interface Done {
   text: string;
@@ -139,7 +140,11 @@ export class Browser {
   async undo(): Promise<void> {
     const last = this.#done.pop();
     if (!last) return this.set({ message: { text: "There is nothing to undo." } });
-    await last.takeBack();
+    await last.takeBack().catch((error) => {
+      // One that failed for want of a server or a lock can be tried again.
+      if (!(error instanceof TenaxError && REFUSALS.includes(error.code))) this.#done.push(last);
+      throw error;
+    });
     await this.refresh({ mode: "browsing", message: { text: `Undone: ${last.text.toLowerCase()}.` } });
   }
 }

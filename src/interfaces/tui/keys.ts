@@ -1,9 +1,13 @@
 // What each key does.
 import type { Key } from "node:readline";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Browser } from "./browser.ts";
 import { currentConflict, currentMemory } from "./state.ts";
 
 const LONGEST_QUERY = 500;
+const WRITING_KEYS = ["p", "a", "n", "o", "b", "m", "u"];
+/** A keyboard repeats faster than this, and a finger slower. */
+const REPEAT_MS = 110;
 
 type Bindings = Record<string, () => unknown>;
 
@@ -69,7 +73,33 @@ async function edit(browser: Browser, key: Key): Promise<void> {
   if (move) await browser.loaded().then(move);
 }
 
-async function press(browser: Browser, key: Key, quit: () => void): Promise<void> {
+type IsHeld = () => Promise<boolean>;
+
+/**
+ * A terminal does not mark repeats, so they are told by their pace. The first comes after a pause, like a second press,
+ * and is known only by the one that follows it.
+ */
+function repeatTest(): (key: Key) => IsHeld {
+  let last: { sequence?: string; at: number; isAgain: boolean; isFollowed: boolean } | undefined;
+  return ({ sequence }) => {
+    const [at, before] = [performance.now(), last?.sequence === sequence ? last : undefined];
+    const isQuick = before !== undefined && at - before.at < REPEAT_MS;
+    if (before) before.isFollowed = isQuick;
+    const stroke = { sequence, at, isAgain: before !== undefined, isFollowed: false };
+    const isInRun = isQuick && before.isAgain;
+    last = stroke;
+    return async () => {
+      if (!stroke.isAgain || isInRun) return isInRun;
+      await setTimeout(Math.max(0, at + REPEAT_MS - performance.now()));
+      // Timers run before input is read.
+      await setImmediate();
+      return stroke.isFollowed;
+    };
+  };
+}
+
+async function press(browser: Browser, key: Key, isHeld: IsHeld, quit: () => void): Promise<void> {
+  if (browser.state().mode !== "typing" && WRITING_KEYS.includes(key.sequence ?? "") && (await isHeld())) return;
   if (browser.state().message) browser.set({ message: undefined });
   if (browser.state().mode === "typing") return edit(browser, key);
   const name = (isText(key) ? key.sequence : key.ctrl || (key.meta && key.name !== "escape") ? "" : key.name) ?? "";
@@ -81,13 +111,19 @@ async function press(browser: Browser, key: Key, quit: () => void): Promise<void
 /** Keys are handled one at a time, in order. Each call resolves when its key has been handled. */
 export function keyboard(browser: Browser, quit: () => void): (key: Key) => Promise<void> {
   let [pressing, isPasting] = [Promise.resolve(), false];
+  const testOf = repeatTest();
   return (key) => {
+    const isHeld = testOf(key);
     if (key.ctrl && key.name === "c") quit();
     if (key.name === "paste-start" || key.name === "paste-end") isPasting = key.name === "paste-start";
     // Pasted text is never read as commands, or each "a" in it would archive a memory.
     const pasted = (): unknown =>
       browser.state().mode === "typing" && edit(browser, isText(key) ? key : { sequence: " " });
-    const handle = key.name?.startsWith("paste-") ? () => {} : isPasting ? pasted : () => press(browser, key, quit);
+    const handle = key.name?.startsWith("paste-")
+      ? () => {}
+      : isPasting
+        ? pasted
+        : () => press(browser, key, isHeld, quit);
     pressing = pressing.then(handle).then(() => {}, browser.complain);
     return pressing;
   };
