@@ -310,6 +310,7 @@ export const Profile = lazy(() =>
     /** What recurs in the user's sessions. The frequency counts sessions. */
     patterns: z.array(
       z.object({
+        id: z.string(),
         category: z.string(),
         description: z.string(),
         frequency: z.number(),
@@ -318,7 +319,13 @@ export const Profile = lazy(() =>
       }),
     ),
     workflows: z.array(
-      z.object({ description: z.string(), steps: z.array(z.string()), frequency: z.number(), evidence: evidence() }),
+      z.object({
+        id: z.string(),
+        description: z.string(),
+        steps: z.array(z.string()),
+        frequency: z.number(),
+        evidence: evidence(),
+      }),
     ),
     /** What happened to the preferences, the latest first. */
     history: z.array(z.object({ at: z.string(), action: z.string(), id: z.string(), description: z.string() })),
@@ -328,3 +335,17 @@ export const Profile = lazy(() =>
   }),
 );
 export type Profile = z.output<typeof Profile>;
+
+export const RemoveFromProfileInput = lazy(() =>
+  z.strictObject({ id: field.about("The id of a preference, pattern or workflow", field.name()) }),
+);
+export type RemoveFromProfileInput = z.output<typeof RemoveFromProfileInput>;
+
+export const RemovedFromProfile = lazy(() =>
+  z.object({
+    description: z.string(),
+    /** The input for `undo`. */
+    undo: z.object({ namespace: z.string(), batch: z.number() }),
+  }),
+);
+export type RemovedFromProfile = z.output<typeof RemovedFromProfile>;

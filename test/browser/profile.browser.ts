@@ -22,6 +22,18 @@ it("shows preferences, habits and history, and leads from evidence to its turn",
   expect(await list("Workflows").locator("code").allInnerTexts()).toEqual(["pnpm lint", "pnpm test"]);
   await shows(list("History").getByText(content));
 
+  for (const [name, text] of [
+    ["Preferences", "Prefers short titles"],
+    ["Patterns", "Runs `pnpm lint`"],
+    ["Workflows", "pnpm lint, then pnpm test"],
+  ]) {
+    const remove = list(name).getByRole("button", { name: `Remove: ${text}` });
+    await remove.click();
+    await hides(remove);
+    await page.getByRole("button", { name: "Undo" }).click();
+    await shows(remove);
+  }
+
   await page.getByLabel("Project").selectOption("shop");
   await hides(list("Preferences").getByText("Prefers short titles"));
   await list("Preferences").getByText("Evidence (1)").click();

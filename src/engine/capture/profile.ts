@@ -1,19 +1,35 @@
 // The user's profile. It is worked out from memories and sessions each time, so it holds nothing that they have lost.
 import { CONVERSATION_TAG } from "../../model/add.ts";
-import { PROFILE_TAG, type Profile, type ProfileInput } from "../../model/capture.ts";
+import {
+  PROFILE_TAG,
+  type Profile,
+  type ProfileInput,
+  type RemovedFromProfile,
+  type RemoveFromProfileInput,
+} from "../../model/capture.ts";
+import { quote, TenaxError } from "../../model/errors.ts";
+import { derivedId } from "../../model/ids.ts";
 import { isFromPerson, isFromRepository, MEMORY_STATUSES, type StoredMemory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { StoredSession } from "../../model/session.ts";
+import type { NamespaceWriter } from "../../store/store.ts";
 import { inTurn } from "../../util/async.ts";
-import type { Engine } from "../core/engine.ts";
-import { allNamespaces, target } from "../core/namespaces.ts";
+import { authorOf, type Engine } from "../core/engine.ts";
+import { allNamespaces, forWriting, target } from "../core/namespaces.ts";
+import { pagesOf } from "../core/pages.ts";
+import { findMemory } from "../core/records.ts";
 import { pageFrom } from "../search/list.ts";
+import { archiving } from "../write/edit.ts";
+import { memoryFrom } from "../write/enrich.ts";
+import { add, revise } from "../write/revise.ts";
 
 const CONSIDERED = 200;
 const SHOWN = { preferences: 50, patterns: 15, workflows: 10, history: 50, evidence: 5 };
 /** In fewer sessions than this, it is no habit. */
 const HABIT = 3;
 const LONGEST_WORKFLOW = 4;
+/** On an archived memory in `global` that stands for a removed habit. So the removal is synced, exported and logged. */
+const REMOVED_TAG = "removed-from-profile";
 
 type Evidence = Profile["preferences"][number]["evidence"];
 
@@ -72,6 +88,7 @@ async function preferencesIn(
 }
 
 interface Habit {
+  id: string;
   steps: string[];
   /** The latest first. */
   sessions: StoredSession[];
@@ -86,7 +103,7 @@ function habitsIn(sessions: readonly StoredSession[]): Habit[] {
       for (let end = start + 1; end <= Math.min(commands.length, start + LONGEST_WORKFLOW); end++) {
         const steps = commands.slice(start, end);
         if (new Set(steps).size < steps.length) break;
-        const habit = runs.get(steps.join("\n")) ?? { steps, sessions: [] };
+        const habit = runs.get(steps.join("\n")) ?? { id: derivedId("habit", ...steps), steps, sessions: [] };
         if (habit.sessions.at(-1) !== session) habit.sessions.push(session);
         runs.set(steps.join("\n"), habit);
       }
@@ -101,16 +118,38 @@ function habitsIn(sessions: readonly StoredSession[]): Habit[] {
   return habits.filter((habit) => !implied.includes(habit)).sort((a, b) => b.sessions.length - a.sessions.length);
 }
 
-function seenIn({ sessions }: Habit): { frequency: number; evidence: Evidence } {
+const latestSessions = async (engine: Engine, namespaces: Namespace[]): Promise<StoredSession[]> =>
+  (await inTurn(namespaces, ({ id }) => engine.store.read(id).sessions.latest(undefined, CONSIDERED)))
+    .flat()
+    .filter(({ principal }) => principal === engine.principal)
+    .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
+    .slice(0, CONSIDERED);
+
+const unsealed = async (engine: Engine): Promise<Namespace[]> =>
+  (await allNamespaces(engine)).filter(({ sealed }) => !sealed);
+
+async function withoutRemoved(engine: Engine, habits: Habit[]): Promise<Habit[]> {
+  const { namespace } = await target(engine, GLOBAL);
+  if (!namespace) return habits;
+  const removed = new Set<unknown>();
+  for await (const page of pagesOf(engine.store.read(namespace.id), { statuses: ["archived"], tags: [REMOVED_TAG] }))
+    for (const { metadata } of page) removed.add(metadata.habit);
+  return habits.filter(({ id }) => !removed.has(id));
+}
+
+const descriptionOf = ({ steps }: Habit): string => (steps.length > 1 ? steps.join(", then ") : `Runs \`${steps[0]}\``);
+
+function entryFor(habit: Habit): Imported["entry"] {
+  const { sessions } = habit;
   const evidence = sessions
     .slice(0, SHOWN.evidence)
     .map(({ id, intent, startedAt }) => ({ text: intent ?? "", at: startedAt, session: id, turn: null }));
-  return { frequency: sessions.length, evidence };
+  return { id: habit.id, description: descriptionOf(habit), frequency: sessions.length, evidence };
 }
 
 interface Imported {
   memory: StoredMemory;
-  entry: { description: string; frequency: number; evidence: Evidence };
+  entry: { id: string; description: string; frequency: number; evidence: Evidence };
 }
 
 /** The patterns or the workflows that another system had worked out. */
@@ -122,7 +161,7 @@ async function importedIn(engine: Engine, namespaces: Namespace[], category: str
     .map(({ memory }) => {
       const { frequency } = memory.metadata;
       const seen = { frequency: typeof frequency === "number" ? frequency : 1, evidence: evidenceFor(memory) };
-      return { memory, entry: { description: memory.content, ...seen } };
+      return { memory, entry: { id: memory.id, description: memory.content, ...seen } };
     });
 }
 
@@ -131,24 +170,19 @@ function mostFrequent<Entry extends { frequency: number }>(entries: Entry[], cou
 }
 
 export async function profile(engine: Engine, { allProjects }: ProfileInput): Promise<Profile> {
-  const namespaces = (await allNamespaces(engine)).filter(({ sealed }) => !sealed);
-  const sessions = (await inTurn(namespaces, ({ id }) => engine.store.read(id).sessions.latest(undefined, CONSIDERED)))
-    .flat()
-    .filter(({ principal }) => principal === engine.principal)
-    .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
-    .slice(0, CONSIDERED);
+  const namespaces = await unsealed(engine);
+  const sessions = await latestSessions(engine, namespaces);
   const { namespace: here } = await target(engine, undefined);
   const isUsersOwn = ({ id, name }: Namespace): boolean => name === GLOBAL || id === here?.id;
   const applying = namespaces.filter((each) => allProjects || isUsersOwn(each));
-  const habits = habitsIn(sessions);
+  const habits = await withoutRemoved(engine, habitsIn(sessions));
   const patterns = [
     ...habits
       .filter(({ steps }) => steps.length === 1)
       .map((habit) => ({
         category: "commands",
-        description: `Runs \`${habit.steps[0]}\``,
         lastSeen: habit.sessions[0]?.startedAt as string,
-        ...seenIn(habit),
+        ...entryFor(habit),
       })),
     ...(await importedIn(engine, namespaces, "pattern")).map(({ memory: { metadata, at }, entry }) => ({
       category: typeof metadata.category === "string" ? metadata.category : "imported",
@@ -157,9 +191,7 @@ export async function profile(engine: Engine, { allProjects }: ProfileInput): Pr
     })),
   ];
   const workflows = [
-    ...habits
-      .filter(({ steps }) => steps.length > 1)
-      .map((habit) => ({ description: habit.steps.join(", then "), steps: habit.steps, ...seenIn(habit) })),
+    ...habits.filter(({ steps }) => steps.length > 1).map((habit) => ({ steps: habit.steps, ...entryFor(habit) })),
     ...(await importedIn(engine, namespaces, "workflow")).map(({ memory: { metadata }, entry }) => ({
       steps: [metadata.steps].flat().filter((step) => typeof step === "string"),
       ...entry,
@@ -172,4 +204,46 @@ export async function profile(engine: Engine, { allProjects }: ProfileInput): Pr
     workflows: mostFrequent(workflows, SHOWN.workflows),
     lastAnalyzed: sessions[0]?.trace?.seenAt ?? sessions[0]?.startedAt ?? null,
   };
+}
+
+/** `change` gives the description of what it has removed. */
+function removing(
+  engine: Engine,
+  { id, name }: Namespace,
+  change: (writer: NamespaceWriter) => Promise<string>,
+): Promise<RemovedFromProfile> {
+  return engine.store.write(id, authorOf(engine), async (writer) => ({
+    description: await change(writer),
+    undo: { namespace: name, batch: (await writer.changes.last())?.batch as number },
+  }));
+}
+
+async function removeHabit(engine: Engine, habit: Habit): Promise<RemovedFromProfile> {
+  const [content, category] = [descriptionOf(habit), habit.steps.length > 1 ? "workflow" : "pattern"];
+  const record = await memoryFrom(
+    { content, category, metadata: { habit: habit.id } },
+    engine.principal,
+    engine.clock(),
+  );
+  return removing(engine, await forWriting(engine, GLOBAL), async (writer) => {
+    const added = await add(writer, { ...record, status: "archived" });
+    // The tag is a change of its own, since the undo of an addition only archives.
+    await revise(writer, added, { tags: [REMOVED_TAG] }, { action: "updated", reason: "requested" });
+    return content;
+  });
+}
+
+export async function removeFromProfile(engine: Engine, { id }: RemoveFromProfileInput): Promise<RemovedFromProfile> {
+  const habits = habitsIn(await latestSessions(engine, await unsealed(engine))).filter((habit) => habit.id === id);
+  const missing = new TenaxError("not_found", `${quote(id)} is not in your profile. See \`tenax profile\`.`);
+  const [habit] = await withoutRemoved(engine, habits);
+  if (habit) return removeHabit(engine, habit);
+  if (habits.length > 0) throw missing;
+  const { namespace, memory } = await findMemory(engine, id);
+  const isEntry = memory.category === "preference" || memory.tags.includes(PROFILE_TAG);
+  return removing(engine, namespace, async (writer) => {
+    const current = await writer.memories.byId(memory.id);
+    if (!isEntry || current?.principal !== engine.principal || current.status !== "active") throw missing;
+    return (await archiving(current, writer)).content;
+  });
 }

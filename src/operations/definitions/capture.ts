@@ -7,6 +7,8 @@ import {
   Profile,
   ProfileInput,
   ReadTranscriptInput,
+  RemovedFromProfile,
+  RemoveFromProfileInput,
   TranscriptList,
   TurnPage,
 } from "../../model/capture.ts";
@@ -85,6 +87,13 @@ export const captureOperations = {
     input: ProfileInput,
     output: Profile,
     run: onDemand(profile, "profile"),
+  }),
+  removeFromProfile: operation({
+    summary: "Take a preference, pattern or workflow out of the profile. The sessions that it came from stay.",
+    permission: "write",
+    input: RemoveFromProfileInput,
+    output: RemovedFromProfile,
+    run: onDemand(profile, "removeFromProfile"),
   }),
   listTurns: operation({
     summary: "List the turns of all conversations, the latest first.",

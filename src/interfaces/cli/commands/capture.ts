@@ -1,4 +1,4 @@
-import type { Curation, FoundProjects, Profile } from "../../../model/capture.ts";
+import type { Curation, FoundProjects, Profile, RemovedFromProfile } from "../../../model/capture.ts";
 import type { Input } from "../../../operations/library.ts";
 import { localDay } from "../../../text/dates.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
@@ -8,6 +8,7 @@ import { confirm, paint, table, warn } from "../terminal.ts";
 import { counted, hitList, indented, nothing } from "../views.ts";
 
 type CurateFlags = NonNullable<Input<"curate">> & { yes?: boolean };
+type ProfileFlags = Input<"profile"> & { evidence?: boolean; history?: boolean; remove?: string };
 
 export function foundProjects(projects: FoundProjects["projects"]): string {
   return table(
@@ -57,8 +58,8 @@ function showProfile(
         indented(paint("dim", `${localDay(at)} ${session ?? ""} ${shorten(oneLine(text), 120)}`)),
       ),
     ].join("\n");
-  const habit = ({ description, frequency, evidence }: Profile["workflows" | "patterns"][number]): string =>
-    entry(description, counted(frequency, "sessions"), evidence);
+  const habit = ({ id, description, frequency, evidence }: Profile["workflows" | "patterns"][number]): string =>
+    entry(description, `${counted(frequency, "sessions")}, ${id}`, evidence);
   const sections = {
     Preferences: preferences.map(({ description, category, id, evidence }) =>
       entry(description, `${category}, ${id}`, evidence),
@@ -74,6 +75,10 @@ function showProfile(
     filled.map(([heading, lines]) => [paint("bold", heading), ...lines].join("\n")).join("\n\n") ||
     nothing("The profile is empty so far.")
   );
+}
+
+function showRemoved({ description, undo }: RemovedFromProfile): string {
+  return printable(`Removed: ${oneLine(description)}\n\`tenax undo --project ${undo.namespace}\` takes that back.`);
 }
 
 export const captureCommands = [
@@ -95,12 +100,16 @@ export const captureCommands = [
     options: () => [
       flag("--evidence", "with what each rests on"),
       flag("--history", "with how the preferences have changed"),
+      flag("--remove <id>", "take that entry out of it"),
       ...flagsOf("profile"),
     ],
-    examples: ["tenax profile --evidence"],
-    run: async ({ flags, open }: Invocation<Input<"profile"> & { evidence?: boolean; history?: boolean }>) =>
-      (await open()).profile({ allProjects: flags.allProjects }),
-    show: showProfile,
+    examples: ["tenax profile --evidence", "tenax profile --remove ID"],
+    async run({ flags, open }: Invocation<ProfileFlags>): Promise<Profile | RemovedFromProfile> {
+      const tenax = await open();
+      const { remove: id, allProjects } = flags;
+      return id === undefined ? tenax.profile({ allProjects }) : tenax.removeFromProfile({ id });
+    },
+    show: (result, flags) => ("undo" in result ? showRemoved(result) : showProfile(result, flags)),
   }),
 ];
 

@@ -1,12 +1,17 @@
-import { ChevronRight, UserRound } from "lucide-react";
+import { ChevronRight, UserRound, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { isAble } from "../../../../src/model/access.ts";
 import type { Profile } from "../../../../src/model/capture.ts";
-import { useRead } from "../../api/hooks.ts";
+import { call } from "../../api/client.ts";
+import { act, undoWrites, useRead } from "../../api/hooks.ts";
 import { useScope } from "../../shell/address.ts";
+import { IconButton } from "../../ui/controls.tsx";
 import { counted, formatShare } from "../../ui/format.ts";
+import { useKeys } from "../../ui/keys.ts";
 import { Age, Badge, MemoryLink, type Tone, WithCode } from "../../ui/labels.tsx";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
+import { undoLatest } from "../../ui/toasts.tsx";
 import { Evidence } from "./evidence.tsx";
 import "./profile.css";
 
@@ -36,6 +41,24 @@ function Section({ title, aside, hint, children }: SectionProps): ReactNode {
   );
 }
 
+/** An entry of the profile, which its owner may remove. */
+function Entry({ id, description, children }: { id: string; description: string; children: ReactNode }): ReactNode {
+  const me = useRead("whoAmI", {}).data;
+  const remove = (): unknown =>
+    act(() => call("removeFromProfile", { id }), {
+      done: "Removed from your profile.",
+      undo: ({ undo }) => undoWrites([undo]),
+    });
+  return (
+    <li className="profile-entry">
+      <div>{children}</div>
+      {me && !me.readOnly && isAble(me, "edit") && (
+        <IconButton icon={X} label={`Remove: ${description}`} title="Remove" onClick={remove} />
+      )}
+    </li>
+  );
+}
+
 function Preferences({ preferences }: Pick<Profile, "preferences">): ReactNode {
   const { namespace } = useScope();
   const holding = preferences.filter(({ category }) => !namespace || [namespace, GLOBAL].includes(category));
@@ -46,7 +69,7 @@ function Preferences({ preferences }: Pick<Profile, "preferences">): ReactNode {
       hint="None yet. Tell an agent how you like things done, and it is kept here."
     >
       {holding.map(({ id, category, description, confidence, evidence, lastUpdated }) => (
-        <li key={id}>
+        <Entry key={id} id={id} description={description}>
           <div className="clamp">
             <MemoryLink id={id}>{description}</MemoryLink>
           </div>
@@ -58,7 +81,7 @@ function Preferences({ preferences }: Pick<Profile, "preferences">): ReactNode {
               {formatShare(confidence)} confidence · <Age of={lastUpdated} />
             </span>
           </Evidence>
-        </li>
+        </Entry>
       ))}
     </Section>
   );
@@ -68,8 +91,8 @@ function Habits({ patterns, workflows }: Pick<Profile, "patterns" | "workflows">
   return (
     <>
       <Section title="Patterns" hint="None yet. A command becomes one when it has passed in three sessions.">
-        {patterns.map(({ category, description, frequency, lastSeen, evidence }) => (
-          <li key={`${category} ${description}`}>
+        {patterns.map(({ id, description, frequency, lastSeen, evidence }) => (
+          <Entry key={id} id={id} description={description}>
             <p className="text">
               <WithCode text={description} />
             </p>
@@ -78,12 +101,12 @@ function Habits({ patterns, workflows }: Pick<Profile, "patterns" | "workflows">
                 In {counted(frequency, "session")} · seen <Age of={lastSeen} />
               </span>
             </Evidence>
-          </li>
+          </Entry>
         ))}
       </Section>
       <Section title="Workflows" hint="None yet. Commands become one when three sessions have run them in one order.">
-        {workflows.map(({ description, steps, frequency, evidence }) => (
-          <li key={description}>
+        {workflows.map(({ id, description, steps, frequency, evidence }) => (
+          <Entry key={id} id={id} description={description}>
             {description !== steps.join(", then ") && <p className="text">{description}</p>}
             <ol className="row profile-steps">
               {steps.map((step, index) => (
@@ -94,7 +117,7 @@ function Habits({ patterns, workflows }: Pick<Profile, "patterns" | "workflows">
               ))}
             </ol>
             <Evidence of={evidence}>In {counted(frequency, "session")}</Evidence>
-          </li>
+          </Entry>
         ))}
       </Section>
     </>
@@ -122,6 +145,7 @@ function History({ history, version }: Pick<Profile, "history" | "version">): Re
 }
 
 export default function ProfilePage(): ReactNode {
+  useKeys({ u: undoLatest });
   return (
     <Page
       title="Profile"
