@@ -86,6 +86,19 @@ export const TraverseInput = lazy(() =>
 );
 export type TraverseInput = z.output<typeof TraverseInput>;
 
+export const NeighboursInput = lazy(() =>
+  z.strictObject({
+    ...selectionFields(),
+    id: nodeReference("Whose neighbours"),
+    limit: field.withDefault("The most neighbours", field.count(1, LIMITS.results), 50),
+  }),
+);
+export type NeighboursInput = z.output<typeof NeighboursInput>;
+
+/** The node itself comes first. The total counts all its neighbours, also those past the limit. */
+export const Neighbours = lazy(() => z.extend(Graph, { total: z.number() }));
+export type Neighbours = z.output<typeof Neighbours>;
+
 const MOST_VISITED = 20_000;
 
 export const PathInput = lazy(() =>

@@ -70,3 +70,15 @@ it("is walked by keyboard: from a node, through an expansion, to a path", async 
   await visit("/graph?from=entity:kafka&to=entity:stripe");
   await shows(page.getByText("No path"));
 });
+
+it("says how many neighbours a node has, and lists them all", async () => {
+  const { tenax, page, visit } = await dashboard();
+  const memories = Array.from({ length: 120 }, (_, index) => ({ content: `ticket${index}x`, entity: "Redis" }));
+  await tenax.saveMany({ memories });
+  await visit("/graph?node=entity:redis");
+  await shows(page.getByText("120 neighbours, 29 drawn."));
+  await page.getByRole("button", { name: "Show more (70 left)" }).click();
+  await page.getByRole("button", { name: "Show more (20 left)" }).click();
+  await entry(page, "Neighbours", "ticket0x").click();
+  await shows(page.locator(".graph-selected").getByText("ticket0x"));
+});

@@ -78,3 +78,14 @@ it("takes a supersession back, empties the inbox, and shows markup as text", asy
   await shows(page.getByText("You may read this, but not settle it."));
   await hides(page.getByRole("button", { name: "Archive" }));
 });
+
+it("counts all conflicts, and shows those past the first page", async () => {
+  const { tenax, page, visit } = await dashboard();
+  for (let index = 0; index < 23; index++)
+    for (const tool of ["Jest", "Vitest"])
+      await tenax.save({ namespace: `p${index}`, content: `Use ${tool} for unit tests` });
+  await visit("/review");
+  await shows(page.getByRole("button", { name: "Conflicts 23" }));
+  await page.getByRole("button", { name: "Show more" }).click();
+  await expect.poll(() => page.getByRole("article").count(), PATIENT).toBe(23);
+});

@@ -6,6 +6,8 @@ import {
   FoundEntities,
   Graph,
   ListEntitiesInput,
+  Neighbours,
+  NeighboursInput,
   PageRank,
   PageRankInput,
   PathInput,
@@ -63,6 +65,13 @@ export const graphOperations = {
     input: TraverseInput,
     output: Graph,
     run: onDemand(walk, "traverse"),
+  }),
+  listNeighbours: operation({
+    summary: "Give what is one edge away from a memory or an entity, and how many there are.",
+    permission: "read",
+    input: NeighboursInput,
+    output: Neighbours,
+    run: onDemand(walk, "listNeighbours"),
   }),
   shortestPath: operation({
     summary: "Give the shortest path between two memories or entities.",

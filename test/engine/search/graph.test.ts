@@ -136,3 +136,19 @@ it("undo after a link was removed takes back no earlier write", async () => {
   await expect(undo()).rejects.toThrow(/removed a link/);
   expect((await get({ id })).status).toBe("active");
 });
+
+it("counts each of a node's neighbours once, however few are listed", async () => {
+  const tenax = await open();
+  const memories = Array.from({ length: 12 }, (_, index) => ({ content: `ticket${index}x`, entity: "Redis" }));
+  const ids = (await tenax.saveMany({ memories })).results.map(({ id }) => id);
+  await tenax.save({ namespace: "global", content: "Redis is fast" });
+  await tenax.forget({ id: ids[0] });
+  for (const source of [ids[1], "entity:Valkey"]) await tenax.relate({ source, target: "entity:Redis" });
+
+  const few = await tenax.listNeighbours({ id: "entity:REDIS", limit: 5 });
+  expect(few).toMatchObject({ total: 13, truncated: true, nodes: { length: 6 } });
+  const all = await tenax.listNeighbours({ id: "entity:redis", limit: 13 });
+  expect(all).toMatchObject({ total: 13, truncated: false, nodes: { length: 14 } });
+  const ofMemory = await tenax.listNeighbours({ id: ids[1] });
+  expect(ofMemory.total).toBe(ofMemory.nodes.length - 1);
+});

@@ -4,6 +4,8 @@ import { quote, TenaxError } from "../../../model/errors.ts";
 import type {
   Edge,
   Graph,
+  Neighbours,
+  NeighboursInput,
   PageRank,
   PageRankInput,
   PathInput,
@@ -135,6 +137,19 @@ class Walk {
     return { nodes, edges: [...this.edges.values()], truncated: this.truncated };
   }
 
+  /** The number of neighbours of a visited node. An entity's mentions are counted, not read. */
+  async degreeOf(id: string): Promise<number> {
+    const edges = await this.#edgesOf([id], 0, 0);
+    const farEnd = ({ source, target }: Edge): string => (source === id ? target : source);
+    await this.#load(edges.map(farEnd));
+    const joined = new Set(edges.filter((edge) => this.#isShown(farEnd(edge), edge, undefined)).map(farEnd));
+    if (!isEntityNode(id)) return joined.size;
+    const filter = { entity: entityOfNode(id), statuses: ["active"] } as const;
+    const mentions = await inTurn(this.#readers, ({ memories }) => memories.count(filter));
+    const onlyLinked = [...joined].filter((other) => !this.#memories.get(other)?.entities.map(entityNode).includes(id));
+    return mentions.reduce((sum, count) => sum + count, onlyLinked.length);
+  }
+
   /**
    * The edge to the goal from each of its neighbours, which spares a path's search its last and widest level.
    * An entity has too many to read first.
@@ -219,6 +234,17 @@ export async function traverse(
   const namespaces = await namespacesFor(engine, selection, [id]);
   const start = await resolveNode(engine, namespaces, id);
   return (await (await walkIn(engine, namespaces)).run(start, { depth, types, limit })).graph();
+}
+
+export async function listNeighbours(
+  engine: Engine,
+  { id, limit, ...selection }: NeighboursInput,
+): Promise<Neighbours> {
+  const namespaces = await namespacesFor(engine, selection, [id]);
+  const start = await resolveNode(engine, namespaces, id);
+  const walk = await (await walkIn(engine, namespaces)).run(start, { depth: 1, limit: limit + 1 });
+  const [graph, total] = [walk.graph(), await walk.degreeOf(start)];
+  return { ...graph, truncated: total >= graph.nodes.length, total };
 }
 
 /** The nodes in order from source to target; none when nothing joins them. */

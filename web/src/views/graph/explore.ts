@@ -6,7 +6,7 @@ import { useParams, useScope } from "../../shell/address.ts";
 import { type Graph, type Picture, pictureOf } from "./picture.ts";
 
 const FIRST_NODES = 30;
-const NODES_PER_EXPANSION = 20;
+const NODES_PER_EXPANSION = 50;
 const MOST_EXPANSIONS = 20;
 const NODES_SEARCHED = 8000;
 
@@ -49,8 +49,11 @@ export function useExploration(): Exploration {
   });
   const expansions = useQueries({
     queries: opened.map((id) => {
-      const input = { ...selection, id, depth: 1, limit: NODES_PER_EXPANSION + 1 };
-      return { queryKey: ["traverse", input], queryFn: () => call("traverse", input) };
+      const input = { ...selection, id, limit: NODES_PER_EXPANSION };
+      return {
+        queryKey: ["listNeighbours", input],
+        queryFn: ({ signal }: { signal: AbortSignal }) => call("listNeighbours", input, { signal }),
+      };
     }),
   });
 

@@ -48,7 +48,9 @@ export default function GraphPage(): ReactNode {
   const { picture, selected, from, expansions, choose, startAt, startPath } = exploration;
   const [start, query] = [params.get("node"), params.get("q") ?? ""];
   useKeys({ Escape: () => (from && !(selected && exploration.path) ? startPath(undefined) : choose(undefined)) });
-  const usual = start ? "What lies within two steps." : "What the latest memories are about.";
+  const usual = start
+    ? `${exploration.base.data?.truncated ? "The nearest of what" : "What"} lies within two steps.`
+    : "What the latest memories are about.";
   return (
     <Page
       title="Graph"

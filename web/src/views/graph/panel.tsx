@@ -9,8 +9,9 @@ import { useKeys } from "../../ui/keys.ts";
 import { Await, Empty } from "../../ui/states.tsx";
 import type { Exploration } from "./explore.ts";
 import { Found } from "./found.tsx";
+import { Neighbours } from "./neighbours.tsx";
 import { type Entry, NodeList } from "./node-list.tsx";
-import { type Graph, type Node, neighboursOf, relationFrom } from "./picture.ts";
+import { type Graph, type Node, relationFrom } from "./picture.ts";
 
 function Head({ title, children }: { title: string; children?: ReactNode }): ReactNode {
   return (
@@ -22,8 +23,8 @@ function Head({ title, children }: { title: string; children?: ReactNode }): Rea
 }
 
 function Selected({ node, exploration }: { node: Node; exploration: Exploration }): ReactNode {
-  const { picture, expansions, canExpand, choose, toggle, startAt, startPath, path } = exploration;
-  const [href, expansion, neighbours] = [useHref(), expansions.get(node.id), neighboursOf(picture, node.id)];
+  const { picture, expansions, canExpand, choose, goTo, toggle, startAt, startPath, path } = exploration;
+  const [href, expansion] = [useHref(), expansions.get(node.id)];
   const expand = expansion || canExpand ? () => toggle(node.id) : undefined;
   useKeys({ e: expand, p: () => startPath(node.id) });
   return (
@@ -53,12 +54,8 @@ function Selected({ node, exploration }: { node: Node; exploration: Exploration 
           </Button>
           <IconButton icon={Crosshair} label="Start from here" onClick={() => startAt(node.id)} />
         </div>
-        <p className="small muted" role="status">
-          {expansion?.error?.message ??
-            `${counted(neighbours.length, "neighbour")} shown${expansion?.data?.truncated ? ", of more" : ""}.`}
-        </p>
       </div>
-      <NodeList label="Neighbours" entries={neighbours} onChoose={choose} />
+      <Neighbours key={node.id} id={node.id} picture={picture} onChoose={goTo} />
     </>
   );
 }
@@ -81,7 +78,7 @@ function Path({ path, onChoose }: { path: Graph; onChoose(id: string): void }): 
 }
 
 function Contents({ exploration, query }: PanelProps): ReactNode {
-  const { picture, selected, from, path, choose, goTo, startPath } = exploration;
+  const { base, picture, selected, from, path, choose, goTo, startPath } = exploration;
   const [node, isPicking] = [picture.nodes.get(selected ?? ""), from && !path];
   if (node && !query && !isPicking) return <Selected node={node} exploration={exploration} />;
   const leave = <IconButton icon={X} label="Leave the path" onClick={() => startPath(undefined)} />;
@@ -94,6 +91,7 @@ function Contents({ exploration, query }: PanelProps): ReactNode {
       </>
     );
   }
+  const isCut = picture.isFull || base.data?.truncated;
   const nodes = [...picture.nodes.values()]
     .filter(({ id }) => id !== from)
     .sort((a, b) => a.kind.localeCompare(b.kind));
@@ -102,7 +100,7 @@ function Contents({ exploration, query }: PanelProps): ReactNode {
       {isPicking ? (
         <Head title="Pick or find the path's other end">{leave}</Head>
       ) : (
-        <Head title={query ? "Found" : counted(nodes.length, "node")} />
+        <Head title={query ? "Found" : `${counted(nodes.length, "node")}${isCut ? " drawn, of more" : ""}`} />
       )}
       {query ? (
         <Found query={query} picture={picture} onChoose={goTo} />

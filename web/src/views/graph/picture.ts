@@ -16,10 +16,10 @@ export const edgeId = ({ source, type, target }: Edge): string => `${source}\n${
 export const wordsOf = (type: Edge["type"]): string => type.replace("_", " ");
 
 /** When there are too many nodes, those of the earlier graphs are kept. */
-export function pictureOf(graphs: readonly (Graph | undefined)[]): Picture {
+export function pictureOf(graphs: readonly (Graph | undefined)[], most = MOST_NODES): Picture {
   const all = new Map<string, Node>();
   for (const node of graphs.flatMap((graph) => graph?.nodes ?? [])) if (!all.has(node.id)) all.set(node.id, node);
-  const nodes = new Map([...all].slice(0, MOST_NODES));
+  const nodes = new Map([...all].slice(0, most));
   const edges = graphs
     .flatMap((graph) => graph?.edges ?? [])
     .filter(({ source, target }) => nodes.has(source) && nodes.has(target));

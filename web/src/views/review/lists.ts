@@ -1,12 +1,15 @@
 import type { UseQueryResult } from "@tanstack/react-query";
+import { useState } from "react";
 import type { StalePage } from "../../../../src/model/browse.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useParams, useScope } from "../../shell/address.ts";
 import { counted } from "../../ui/format.ts";
 import { conflictItem, flaggedItem, type Item, staleItem, supersessionItem } from "./items.ts";
 
-/** The page size. Further items load as these are settled. */
-const SHOWN = 20;
+/** How many a list shows at first, and how many more each time. Further items also load as these are settled. */
+const AT_A_TIME = 20;
+/** One more is asked for, which must be within the server's limit. */
+const MOST_SHOWN = 99;
 
 export interface List {
   name: "conflicts" | "replaced" | "flagged" | "stale";
@@ -17,6 +20,9 @@ export interface List {
   query: UseQueryResult<unknown>;
   items: Item[];
   hasMore: boolean;
+  /** Undefined when it is only known that there may be more. */
+  total: number | undefined;
+  showMore?(): void;
   /** Where the next check for stale memories starts. */
   next?: string | null;
 }
@@ -30,13 +36,22 @@ function aboutStale(page: StalePage | undefined): string {
 
 export function useLists(gone: readonly string[]): List[] {
   const [{ selection }, [params]] = [useScope(), useParams()];
-  const conflicts = useRead("listConflicts", { ...selection, limit: SHOWN + 1 });
-  const review = useRead("listForReview", { ...selection, limit: SHOWN + 1 });
+  const [count, setCount] = useState(AT_A_TIME);
+  const [asked, options] = [{ ...selection, limit: count + 1 }, { keepPrevious: count > AT_A_TIME }];
+  const [conflicts, review] = [useRead("listConflicts", asked, options), useRead("listForReview", asked, options)];
+  const open = useRead("conflictStats", selection, { enabled: (conflicts.data?.conflicts.length ?? 0) > count }).data
+    ?.open;
   const stale = useRead("checkStale", { ...selection, before: params.get("before")?.trim().slice(0, 26) || undefined });
-  const shown = (all: Item[] = []): Pick<List, "items" | "hasMore"> => ({
-    items: all.slice(0, SHOWN).filter(({ id }) => !gone.includes(id)),
-    hasMore: all.length > SHOWN,
-  });
+  const shown = (all: Item[] = [], known?: number): Pick<List, "items" | "hasMore" | "total" | "showMore"> => {
+    const [page, hasMore] = [all.slice(0, count), all.length > count];
+    const items = page.filter(({ id }) => !gone.includes(id));
+    return {
+      items,
+      hasMore,
+      total: hasMore ? known && known - (page.length - items.length) : items.length,
+      showMore: hasMore && count < MOST_SHOWN ? () => setCount(Math.min(MOST_SHOWN, count + AT_A_TIME)) : undefined,
+    };
+  };
   return [
     {
       name: "conflicts",
@@ -44,7 +59,7 @@ export function useLists(gone: readonly string[]): List[] {
       about: "When two memories may contradict each other, agents get both, marked as disputed, until you settle it.",
       whenEmpty: "No conflicts",
       query: conflicts,
-      ...shown(conflicts.data?.conflicts.map(conflictItem)),
+      ...shown(conflicts.data?.conflicts.map(conflictItem), open),
     },
     {
       name: "replaced",
@@ -70,7 +85,9 @@ export function useLists(gone: readonly string[]): List[] {
       whenEmpty: stale.data?.hasCheckout ? "None found stale" : "No code to compare with",
       query: stale,
       next: stale.data?.next,
-      ...shown(stale.data?.memories.map(staleItem)),
+      ...shown(stale.data?.memories.map(staleItem), stale.data?.memories.length),
+      // Only some memories were checked.
+      ...((stale.data?.next || params.has("before")) && { total: undefined }),
     },
   ];
 }

@@ -4,7 +4,7 @@ import { isAble } from "../../../../src/model/access.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button, Segments } from "../../ui/controls.tsx";
-import { counted } from "../../ui/format.ts";
+import { counted, formatCount } from "../../ui/format.ts";
 import { useKeys } from "../../ui/keys.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
@@ -21,14 +21,13 @@ function useMayEdit(): (namespace: string) => boolean {
   return (namespace) => isEditor && !reached?.some(({ name, access }) => name === namespace && access === "read");
 }
 
-function Tab({ list: { title, items, hasMore, query } }: { list: List }): ReactNode {
+function Tab({ list: { title, items, total, query } }: { list: List }): ReactNode {
   return (
     <>
       {title}{" "}
       {query.data !== undefined && (
         <span className="review-count number" data-empty={items.length === 0}>
-          {items.length}
-          {hasMore && "+"}
+          {total === undefined ? `${items.length}+` : formatCount(total)}
         </span>
       )}
     </>
@@ -110,7 +109,16 @@ export default function Review(): ReactNode {
                 </Empty>
               </Card>
             </Queue>
-            {list.hasMore && <p className="muted small">More follow as you settle these.</p>}
+            {list.hasMore && (
+              <p className="row muted small">
+                {list.showMore && (
+                  <Button data-repeats onClick={list.showMore}>
+                    Show more
+                  </Button>
+                )}
+                More follow as you settle these.
+              </p>
+            )}
           </>
         )}
       </Await>
