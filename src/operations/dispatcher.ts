@@ -31,7 +31,7 @@ const WRITES: Partial<Record<Ability, OperationName[]>> = {
   read: ["pushChanges"],
   add: ["add", "save", "saveMany", "putItems", "ingest", "recordConversation", "relate", "giveFeedback", "findPurged", "startSession", "endSession", "endActiveSession", "handoff"],
   editOwn: ["update", "forget", "restore", "supersede", "pin", "wrong"],
-  edit: ["resolveConflict", "settleReview", "undo", "unrelate", "addAlias", "forgetMany", "changeMany", "publish", "clearHandoff"],
+  edit: ["resolveConflict", "settleReview", "undo", "unrelate", "addAlias", "forgetMany", "changeMany", "publish", "clearHandoff", "removeFromProfile"],
 };
 
 /** What a team's replica can answer while the server is away. The "merged" reads also cover the user's private memories. */
