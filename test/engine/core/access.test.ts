@@ -126,7 +126,9 @@ function aimedAt(namespace, { id, uri, other, link, session, conflict, turn }) {
     ],
     saveMany: [{ namespace, memories: [{ content: "The canary backups are weekly" }] }],
     ...Object.fromEntries(
-      ["get", "forget", "restore", "pin", "history", "traverse", "wrong"].map((name) => [name, byId]),
+      ["get", "forget", "restore", "pin", "history", "traverse", "listNeighbours", "removeFromProfile", "wrong"].map(
+        (name) => [name, byId],
+      ),
     ),
     update: [{ id, content: "Changed" }],
     supersede: [{ id, by: other }],
