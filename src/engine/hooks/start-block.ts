@@ -85,7 +85,7 @@ export async function startBlock(
   return {
     text: [own.text, result.text].filter(Boolean).join("\n"),
     tokens: own.tokens + result.tokens,
-    memories: result.memories.map(({ id, abstract }) => ({ id, abstract })),
+    memories: result.memories.map(({ id, abstract, isRule }) => ({ id, abstract, ...(isRule && { type: "rule" }) })),
     loaded: { at: engine.clock().toISOString(), handoff },
   };
 }

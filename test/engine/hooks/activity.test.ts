@@ -41,6 +41,16 @@ it("counts what the hooks gave since a time, and says where each memory is now",
   });
 });
 
+it("tells the rules of a start block from its other memories", async () => {
+  const { tenax, agent } = await hooked();
+  await tenax.saveMany({ memories: [{ content: PORT }, { content: "Never force-push", pinned: true }] });
+  await agent("claude-code", "a")("SessionStart");
+  expect((await tenax.hookActivity(ALL)).activity).toMatchObject({
+    totals: { rules: 1, memories: 1, prompts: 0 },
+    injections: [{ occasion: "start", memories: [{ abstract: "Never force-push", type: "rule" }, { abstract: PORT }] }],
+  });
+});
+
 it("leads from a passage to its session", async () => {
   const { tenax, agent } = await hooked();
   const content = "The exporter drops rows because the cursor is reset after each page of results.";

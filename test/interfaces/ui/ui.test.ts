@@ -160,6 +160,11 @@ it("shows the sample until Ctrl-C, apart from the user's own store and server, a
   const { hits } = await tenax.search({ namespace: "storefront", query: "cookies", checkFiles: true });
   expect(hits[0].stale).toEqual([{ path: "src/auth/cookies.ts", change: "deleted" }]);
   expect((await tenax.listSessions({ allProjects: true, status: "transferred" })).sessions).toHaveLength(2);
+  expect((await tenax.machineHealth()).machine).toMatchObject({ verdict: "working", sync: [{ status: "ok" }] });
+  const { totals } = (
+    await tenax.hookActivity({ since: new Date(Date.now() - 3_600_000).toISOString(), allProjects: true })
+  ).activity;
+  expect(Object.keys(totals).filter((name) => totals[name] === 0)).toEqual([]);
 
   demo.kill("SIGINT");
   expect([(await exited)[0], readdirSync(TMPDIR), existsSync(home)]).toEqual([0, [], false]);
