@@ -65,7 +65,7 @@ export async function takeBack(undo: () => Promise<unknown>, done: string): Prom
   dismiss(({ about }) => about === undo);
   try {
     const said = await undo();
-    toast(typeof said === "string" ? { text: said, stays: true } : { text: "Undone." });
+    toast({ text: typeof said === "string" ? said : "Undone." });
   } catch (error) {
     const again = isPassing(error) && {
       text: `Undo of “${done.replace(/\.$/, "")}”: ${messageOf(error)}`,

@@ -93,7 +93,7 @@ export function Results({ result, criteria, page, isTimeline, sort, onEdit }: Re
     if (ids.length > 0 && (await changeMany(ids, action, tag))) clear();
   };
   const selectAll = async (): Promise<void> => {
-    const { memories } = await call("listMatching", criteria);
+    const { memories } = await call("listMatching", criteria, {});
     const allowed = memories.filter(({ namespace }) => mayEdit(namespace));
     add(allowed);
     const others = memories.length - allowed.length;
