@@ -146,6 +146,7 @@ function aimedAt(namespace, { id, uri, other, link, session, conflict, turn }) {
     giveFeedback: [{ id, kind: "ignored" }],
     resolveConflict: [{ id: conflict, strategy: "merge" }],
     undo: [{ id }],
+    hookActivity: [{ since: "2026-01-01T00:00:00Z" }],
     search: asked,
     recall: asked,
     explainPrompt: [{ namespace }, { allProjects: true }].map((each) => ({ ...each, prompt: "Redis canary cache" })),
