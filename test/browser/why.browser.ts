@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, it, onTestFinished } from "vitest";
-import { open, repository, sandbox } from "../support/helpers.ts";
+import { announcements } from "../../src/interfaces/http/announcements.ts";
+import { git, open, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
 import { contextIn } from "../support/hooks.ts";
 import { dashboard, expectAccessible, newPage, shows } from "./support.ts";
 
@@ -19,29 +20,30 @@ async function machine() {
     await tab.goto((await box.json(["ui", "--no-open", "--port", "0"], { cwd: folder })).url);
     await shows(tab.getByRole("heading", { name: "Overview" }));
   };
-  let sessions = 0;
-  /** What the real hook prints for a new session's start, and then for its first prompt. */
+  /** What the real hook prints at a session's start and for its first prompt. A copy of the home keeps its traces. */
   const hook = async (prompt: string) => {
-    const [session_id, texts] = [`s${++sessions}`, [] as string[]];
+    const [env, texts] = [{ TENAX_HOME: temporaryFolder() }, [] as string[]];
+    cpSync(box.home, env.TENAX_HOME, { recursive: true, filter: (path) => !/(?:dashboard|-shm)$/.test(path) });
     for (const hook_event_name of ["SessionStart", "UserPromptSubmit"]) {
-      const stdin = JSON.stringify({ hook_event_name, session_id, cwd, prompt });
-      texts.push(contextIn((await box.tenax(["hook", "claude-code"], { cwd, stdin })).stdout));
+      const stdin = JSON.stringify({ hook_event_name, session_id: "s", cwd, prompt });
+      texts.push(contextIn((await box.tenax(["hook", "claude-code"], { cwd, env, stdin })).stdout));
     }
     return texts;
   };
-  return { ...box, cwd, page, errors, ui, hook };
-}
-
-/** The page's two texts, once it has the answer to this prompt. */
-async function ask(page: Page, prompt: string) {
-  await page.goto(`${new URL(page.url()).origin}/dashboard/why?${new URLSearchParams({ q: prompt })}`);
-  await shows(page.getByText("For the first prompt of an agent"));
-  const textOf = async (name: string) => (await page.locator(name).allTextContents()).join();
-  return [await textOf(".why-start"), await textOf(".why-prompt")];
+  /** Asks the page, and returns its two texts. On a busy machine the hook may miss its deadline, so it is retried. */
+  const expectAgreement = async (prompt: string) => {
+    await page.goto(`${new URL(page.url()).origin}/dashboard/why?${new URLSearchParams({ q: prompt })}`);
+    await shows(page.getByText("For the first prompt of an agent"));
+    const textOf = async (name: string) => (await page.locator(name).allTextContents()).join();
+    const shown = [await textOf(".why-start"), await textOf(".why-prompt")];
+    await expect.poll(() => hook(prompt), { timeout: 40_000 }).toEqual(shown);
+    return shown;
+  };
+  return { ...box, cwd, page, errors, ui, hook, expectAgreement };
 }
 
 it("gives what the real hook gives in the project where `tenax ui` was run, and says when that is nothing", async () => {
-  const { home, cwd, page, ui, hook, json } = await machine();
+  const { home, cwd, page, errors, ui, json, expectAgreement } = await machine();
   const rules = [
     "Never deploy on a Friday",
     "We deploy only after the smoke tests pass",
@@ -59,39 +61,65 @@ it("gives what the real hook gives in the project where `tenax ui` was run, and 
   await shows(page.getByText("Claude Code has run no hook"));
   expect(await page.getByLabel("Works in").inputValue()).toBe("shop");
   await expectAccessible(page);
-  expect(await ask(page, "When can we deploy?")).toEqual(await hook("When can we deploy?"));
+  await expectAgreement("When can we deploy?");
 
-  // A short start block leaves more to the prompts. The server ends when the settings change.
-  await json(["ui", "--stop"]);
+  // A short start block leaves more to the prompts. An open page follows the settings, though its server restarts.
+  await shows(page.getByText("Live"));
   writeFileSync(join(home, "config.jsonc"), '{ "tuning": { "hooks": { "contextTokens": 80, "promptTokens": 300 } } }');
+  await shows(page.getByText("of 300 tokens"));
   mkdirSync(join(cwd, ".tenax/memories"), { recursive: true });
   writeFileSync(join(cwd, ".tenax/memories/pool.md"), "The database pool size is 40, as the proxy allows no more");
   const cause = "The exporter drops rows because its cursor skips equal timestamps.";
   await tenax.ingest({ session: "export", turns: [{ speaker: "assistant", content: cause }] });
-  await ui();
-  for (const [prompt, part] of [
-    ["why does the exporter drop rows?", cause],
-    ["What is the database pool size?", "proxy"],
-  ]) {
-    const shown = await ask(page, prompt);
-    expect([shown, shown[1]]).toEqual([await hook(prompt), expect.stringContaining(part)]);
-  }
+  expect((await expectAgreement("why does the exporter drop rows?"))[1]).toContain(cause);
+  expect((await expectAgreement("What is the database pool size?"))[1]).toContain("proxy");
   await shows(page.getByText("A file in the repository"));
-  await shows(page.getByText("of 300 tokens"));
 
   await tenax.pause();
-  expect([await ask(page, "When can we deploy?"), await hook("When can we deploy?")].flat()).toEqual(["", "", "", ""]);
+  expect(await expectAgreement("When can we deploy?")).toEqual(["", ""]);
   await shows(page.getByText("tenax resume"));
   await tenax.unpause();
-  await json(["ui", "--stop"]);
+  await shows(cardOf(page, "Given"));
+  const { pid } = await json(["ui", "--no-open"]);
   await tenax.addRule({ mode: "off", remote: "example.invalid/acme/*" });
-  await ui();
-  expect([await ask(page, "When can we deploy?"), await hook("When can we deploy?")].flat()).toEqual(["", "", "", ""]);
+  await expect.poll(() => announcements(home).some((server) => server.pid !== pid), { timeout: 40_000 }).toBe(true);
   await shows(page.getByText("Tenax is off in shop"));
+  expect(await expectAgreement("When can we deploy?")).toEqual(["", ""]);
   await shows(page.getByText("tenax rules remove --remote 'example.invalid/acme/*'"));
   await expectAccessible(page);
   await page.getByLabel("Works in").selectOption("blog");
   await shows(cardOf(page, "Given").getByText("the blog when we like"));
+  errors.splice(0, Infinity, ...errors.filter((error) => !error.includes("net::ERR_")));
+});
+
+it("leads from an empty store to Add, which saves to the project of each tab's own folder", async () => {
+  const { home, env, folder, cwd, page, ui, hook } = await machine();
+  await ui();
+  await shows(page.getByText("tenax init", { exact: true }));
+  await expectAccessible(page);
+  const offeredIn = async (tab: Page) => {
+    await tab.getByRole("link", { name: "Add a memory" }).click();
+    await tab.getByLabel("Save to").locator("option").first().waitFor({ state: "attached" });
+    return tab.getByLabel("Save to").inputValue();
+  };
+  const other = await page.context().newPage();
+  await ui(repository(join(folder, "blog")), other);
+  expect(await offeredIn(other)).toBe("blog");
+  await ui(env.HOME, other);
+  expect(await offeredIn(other)).toBe("global");
+  await other.close();
+
+  await page.reload();
+  expect(await offeredIn(page)).toBe("shop");
+  await page.getByLabel("Text").fill("We deploy on Tuesdays");
+  await page.getByRole("button", { name: "Save" }).click();
+  await shows(page.getByText("Added."));
+  // A clone under another name finds the project only by the remote that the save recorded.
+  const clone = repository(join(folder, "second"), git(cwd, "remote", "get-url", "origin"));
+  const tenax = await open({ home, cwd: clone });
+  expect((await tenax.list()).memories).toMatchObject([{ namespace: "shop", content: "We deploy on Tuesdays" }]);
+  await expect.poll(async () => (await hook("When do we deploy?"))[0], { timeout: 40_000 }).toContain("on Tuesdays");
+  expect((await tenax.listNamespaces()).namespaces.map(({ name }) => name)).toEqual(["shop"]);
 });
 
 it("shows the hook's text for a prompt, the parts of a score, and why another gets nothing", async () => {

@@ -1,7 +1,8 @@
 // The server that `tenax ui` starts. It ends by itself: when idle, when outdated, or once its announcement is gone.
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { pollFor } from "../../providers/system/background.ts";
+import type { Config } from "../../providers/config.ts";
+import { launch, pollFor } from "../../providers/system/background.ts";
 import { releaseLock, takeLock } from "../../providers/system/lock.ts";
 import { log as logToFile } from "../../providers/system/log.ts";
 import { stopSignal } from "../../util/signals.ts";
@@ -34,7 +35,8 @@ async function listenSteadily(home: string, log: Log): Promise<RunningServer> {
   }
 }
 
-async function serveWhileWanted(home: string, { port, idleMinutes }: UiOptions): Promise<void> {
+/** Returns its settings if they became outdated while a page was open, which then needs a successor. */
+async function serveWhileWanted(home: string, { port, idleMinutes }: UiOptions): Promise<Config | undefined> {
   const identity = identityOf(home);
   let usedAt = Date.now();
   const log: Log = (level, event, fields) => {
@@ -43,17 +45,21 @@ async function serveWhileWanted(home: string, { port, idleMinutes }: UiOptions):
   };
   const { url, services, close } = await (port === undefined ? listenSteadily(home, log) : listenOn(port, log));
   const stopping = stopSignal();
+  const isViewed = async (): Promise<boolean> =>
+    (await services.metrics.streams.get()).values.some(({ value }) => value > 0);
   const isWanted = async (): Promise<boolean> => {
-    if ((await services.metrics.streams.get()).values.some(({ value }) => value > 0)) usedAt = Date.now();
+    if (await isViewed()) usedAt = Date.now();
     const isIdle = idleMinutes > 0 && Date.now() - usedAt > idleMinutes * 60_000;
     const isAnnounced = existsSync(announcementFile(home, process.pid));
-    return isAnnounced && !stopping.aborted && !isIdle && identityOf(home) === identity;
+    return isAnnounced && !stopping.aborted && !isIdle;
   };
   try {
     writePrivate(home, "port", new URL(url).port);
     announce(services.engine.config, url, services.linkKey, true);
     usedAt = Date.now();
-    while (await isWanted()) await setTimeout(POLL_MS);
+    for (; await isWanted(); await setTimeout(POLL_MS))
+      if (identityOf(home) !== identity) return (await isViewed()) ? services.engine.config : undefined;
+    return undefined;
   } finally {
     withdraw(home);
     await close();
@@ -65,5 +71,8 @@ export async function serveInBackground(home: string, options: UiOptions): Promi
   makeFolder(home);
   // `isLocked` takes the lock for a moment, so one failure does not mean that another server runs.
   const lock = await pollFor(() => takeLock(home, LOCK), LOCK_WAIT_MS);
-  if (lock) await serveWhileWanted(home, options).finally(() => releaseLock(lock));
+  const outdated = lock && (await serveWhileWanted(home, options).finally(() => releaseLock(lock)));
+  if (!outdated) return;
+  const successor = launch(outdated, ["ui", "--background", "--idle-minutes", String(options.idleMinutes)]);
+  successor.on("error", ({ message }) => logToFile(home, "dashboard restart", message)).unref();
 }

@@ -32,7 +32,8 @@ const WRITING_KEYS = [["x", "select"], ["e", "edit"], ["p", "pin"], ["a", "archi
 
 export default function Memories(): ReactNode {
   const [[params, setParams], { selection }, { addsTo }] = [useParams(), useScope(), useRights()];
-  const [[isAdding, setAdding], [editing, setEditing]] = [useState(false), useState<Memory>()];
+  const [editing, setEditing] = useState<Memory>();
+  const setAdding = (isOpen: boolean): void => setParams({ add: isOpen ? "yes" : undefined }, { replace: true });
   const isTimeline = params.get("layout") === "timeline";
   const query = params.get("q")?.trimStart() || undefined;
   const page = Math.max(1, Math.trunc(Number(params.get("page"))) || 1);
@@ -83,7 +84,7 @@ export default function Memories(): ReactNode {
           </span>
         ))}
       </p>
-      {isAdding && <AddMemory projects={addsTo ?? []} onClose={() => setAdding(false)} />}
+      {params.has("add") && addsTo && <AddMemory projects={addsTo} onClose={() => setAdding(false)} />}
       {editing && <EditMemory memory={editing} onClose={() => setEditing(undefined)} />}
     </Page>
   );

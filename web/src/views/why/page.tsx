@@ -9,6 +9,9 @@ import { Answer } from "./answer.tsx";
 import { PromptForm, useQuestion } from "./form.tsx";
 import "./why.css";
 
+/** A pause, a rule or a file changes the answer, and none of them is an event. */
+const RECHECK_MS = 5000;
+
 export default function Why(): ReactNode {
   const [scope, current, question] = [useScope(), useCurrentProject(), useQuestion()];
   // An agent works in one project, never in all.
@@ -17,7 +20,7 @@ export default function Why(): ReactNode {
   const explanation = useRead(
     "explainPrompt",
     { ...question, ...(namespace ? { namespace } : { allProjects: true }) },
-    { enabled: isAsked && namespace !== undefined, keepPrevious: true },
+    { enabled: isAsked && namespace !== undefined, keepPrevious: true, everyMs: RECHECK_MS },
   );
   return (
     <Page title="Why this?" description="What an agent would be given for a prompt, and why. Nothing here is logged.">
