@@ -160,7 +160,8 @@ it("shows the sample until Ctrl-C, apart from the user's own store and server, a
   const { hits } = await tenax.search({ namespace: "storefront", query: "cookies", checkFiles: true });
   expect(hits[0].stale).toEqual([{ path: "src/auth/cookies.ts", change: "deleted" }]);
   expect((await tenax.listSessions({ allProjects: true, status: "transferred" })).sessions).toHaveLength(2);
-  expect((await tenax.machineHealth()).machine).toMatchObject({ verdict: "working", sync: [{ status: "ok" }] });
+  const { hosts, sync, problems } = (await tenax.machineHealth()).machine;
+  expect([[...hosts, ...sync].map(({ status }) => status), problems]).toEqual([["ok", "ok", "ok", "ok"], []]);
   const { totals } = (
     await tenax.hookActivity({ since: new Date(Date.now() - 3_600_000).toISOString(), allProjects: true })
   ).activity;
