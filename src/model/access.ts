@@ -95,6 +95,14 @@ export const Grant = lazy(() =>
 );
 export type Grant = z.output<typeof Grant>;
 
+export const GrantView = lazy(() =>
+  z.extend(Grant, {
+    /** For an owner, while no working token can use the grant. */
+    warning: z.optional(z.string()),
+  }),
+);
+export type GrantView = z.output<typeof GrantView>;
+
 const ACCESS_LEVELS = ["read", "write", "own"] as const;
 export type Access = (typeof ACCESS_LEVELS)[number];
 
@@ -108,7 +116,7 @@ export const NamespaceView = lazy(() =>
     access: z.enum(ACCESS_LEVELS),
     /** A sealed one cannot be shared. */
     sealed: z.boolean(),
-    grants: z.array(Grant),
+    grants: z.array(GrantView),
     /** Present when it hides a shared namespace of the same name. */
     notice: z.optional(z.string()),
     createdAt: z.string(),
@@ -124,8 +132,8 @@ export const PermissionList = lazy(() =>
   z.object({
     namespace: z.string(),
     owner: z.string(),
-    grants: z.array(Grant),
-    /** After a grant: what was kept from the new reader, and what they have to do. */
+    grants: z.array(GrantView),
+    /** After a grant: a token that is missing, what was kept from the new reader, and what they have to do. */
     notice: z.optional(z.string()),
   }),
 );
@@ -225,6 +233,14 @@ export const Token = lazy(() =>
 );
 export type Token = z.output<typeof Token>;
 
+export const TokenView = lazy(() =>
+  z.extend(Token, {
+    /** While its scope names a namespace that its principal has no access to. */
+    warning: z.optional(z.string()),
+  }),
+);
+export type TokenView = z.output<typeof TokenView>;
+
 export const CreateTokenInput = lazy(() =>
   z.strictObject({
     user: field.optional(
@@ -242,10 +258,10 @@ export const CreateTokenInput = lazy(() =>
 export type CreateTokenInput = z.output<typeof CreateTokenInput>;
 
 /** The only time that the token itself is seen. */
-export const NewToken = lazy(() => z.extend(Token, { token: z.string() }));
+export const NewToken = lazy(() => z.extend(TokenView, { token: z.string() }));
 export type NewToken = z.output<typeof NewToken>;
 
-export const TokenList = lazy(() => z.object({ tokens: z.array(Token) }));
+export const TokenList = lazy(() => z.object({ tokens: z.array(TokenView) }));
 export type TokenList = z.output<typeof TokenList>;
 
 export const TokenInput = lazy(() => z.strictObject({ id: field.about("The token's id", field.name()) }));
@@ -259,6 +275,8 @@ export const WhoAmI = lazy(() =>
     readOnly: z.boolean(),
     roles: z.array(z.enum(ROLES)),
     namespaces: z.nullable(z.array(z.string())),
+    /** While they have no access to one of those. */
+    warning: z.optional(z.string()),
     /** True for the user who signed in through `tenax ui`. */
     isAtHome: z.optional(z.boolean()),
   }),

@@ -17,10 +17,12 @@ import { allNamespaces, createNamespace, existingNamespace } from "../core/names
 import { namesakeNotice, type Reached, requireOwner } from "../core/reach.ts";
 import { isSealed } from "../core/rules.ts";
 import { prepareForReaders } from "../write/publish.ts";
+import { MissingAccess } from "./missing-access.ts";
 
-async function viewOf(engine: Engine, namespace: Reached): Promise<NamespaceView> {
+async function viewOf(engine: Engine, namespace: Reached, missing = new MissingAccess(engine)): Promise<NamespaceView> {
   const { id, name, owner, description, access, createdAt, updatedAt } = namespace;
-  const [sealed, grants] = [await isSealed(engine, namespace), await engine.store.catalogue.grants(id)];
+  const sealed = await isSealed(engine, namespace);
+  const grants = await missing.inGrants(namespace, await engine.store.catalogue.grants(id));
   const notice = await namesakeNotice(engine, namespace);
   return { id, name, owner, description, access, sealed, grants, createdAt, updatedAt, ...(notice && { notice }) };
 }
@@ -30,7 +32,8 @@ export async function showNamespace(engine: Engine, { namespace }: NamespaceInpu
 }
 
 export async function listNamespaces(engine: Engine): Promise<NamespaceList> {
-  return { namespaces: await inTurn(await allNamespaces(engine), (namespace) => viewOf(engine, namespace)) };
+  const missing = new MissingAccess(engine);
+  return { namespaces: await inTurn(await allNamespaces(engine), (namespace) => viewOf(engine, namespace, missing)) };
 }
 
 export async function addNamespace(
@@ -86,13 +89,16 @@ export async function grant(
     await writer.namespace.grant(principal, permission);
     if (isNew) await writer.namespace.setJoined(principal, false);
   });
+  const permissions = await listPermissions(engine, { namespace: namespace.id });
+  const warning = permissions.grants.find((each) => each.principal === principal)?.warning;
   const notice = [
+    ...(warning ? [warning] : []),
     ...(isNew ? [`For its name to mean this one, ${principal} runs \`tenax namespace join ${namespace.id}\`.`] : []),
     ...(withheld > 0
       ? [`Preferences and captured memories (${withheld}) stay yours alone. See \`tenax publish --all --dry-run\`.`]
       : []),
   ].join("\n");
-  return { ...(await listPermissions(engine, { namespace: namespace.id })), ...(notice && { notice }) };
+  return { ...permissions, ...(notice && { notice }) };
 }
 
 /** Taking away reading takes writing with it. Anyone may give up their own. */
@@ -108,7 +114,7 @@ export async function revoke(
   return {
     namespace: namespace.name,
     owner: namespace.owner,
-    grants: await engine.store.catalogue.grants(namespace.id),
+    grants: await new MissingAccess(engine).inGrants(namespace, await engine.store.catalogue.grants(namespace.id)),
   };
 }
 

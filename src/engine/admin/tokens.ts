@@ -12,8 +12,11 @@ import {
 import { TenaxError } from "../../model/errors.ts";
 import { canonicalId, isIdPrefix, newId } from "../../model/ids.ts";
 import { DAY_MS, readTime, toIso } from "../../text/dates.ts";
+import { inTurn } from "../../util/async.ts";
+import { isFullAdmin } from "../core/callers.ts";
 import type { Engine } from "../core/engine.ts";
 import { onlyMatch } from "../core/id-prefixes.ts";
+import { MissingAccess } from "./missing-access.ts";
 
 const BOOTSTRAP_PRINCIPAL = "tenax-bootstrap";
 const SPANS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
@@ -28,13 +31,9 @@ async function expiryOf(given: string, now: Date): Promise<string> {
   throw new TenaxError("invalid_input", 'expires is not in the future. Give a later time, or a span such as "30d".');
 }
 
-/** An admin whose own token is limited could otherwise make one that is not. */
-function isFullAdmin({ rights }: Engine): boolean {
-  return rights.admin && !rights.namespaces && !rights.isSubAgent;
-}
-
-export function createToken(engine: Engine, input: CreateTokenInput): Promise<NewToken> {
-  return addToken(engine, input, `tnx_${randomBytes(32).toString("base64url")}`);
+export async function createToken(engine: Engine, input: CreateTokenInput): Promise<NewToken> {
+  const made = await addToken(engine, input, `tnx_${randomBytes(32).toString("base64url")}`);
+  return new MissingAccess(engine).inToken(made);
 }
 
 async function addToken(engine: Engine, input: CreateTokenInput, token: string): Promise<NewToken> {
@@ -91,14 +90,19 @@ export async function adoptAdminToken(engine: Engine, secret: string): Promise<v
 }
 
 /** A scoped token sees only tokens within its own scope, and so cannot revoke a wider one. */
-export async function listTokens(engine: Engine): Promise<TokenList> {
+async function visibleTokens(engine: Engine): Promise<Token[]> {
   const { namespaces: scope } = engine.rights;
   const tokens = await engine.store.accounts.tokens.all(isFullAdmin(engine) ? undefined : engine.principal);
-  return { tokens: tokens.filter(({ namespaces }) => !scope || namespaces?.every((name) => scope.includes(name))) };
+  return tokens.filter(({ namespaces }) => !scope || namespaces?.every((name) => scope.includes(name)));
+}
+
+export async function listTokens(engine: Engine): Promise<TokenList> {
+  const missing = new MissingAccess(engine);
+  return { tokens: await inTurn(await visibleTokens(engine), (token) => missing.inToken(token)) };
 }
 
 export async function revokeToken(engine: Engine, input: TokenInput): Promise<Token> {
-  const { tokens } = await listTokens(engine);
+  const tokens = await visibleTokens(engine);
   const starting = tokens.filter(({ id }) => isIdPrefix(input.id) && id.startsWith(input.id.toUpperCase()));
   const wanted = onlyMatch(
     input.id,
@@ -129,7 +133,9 @@ export async function authenticate({ store, clock }: Engine, secret: string): Pr
   };
 }
 
-export async function whoAmI({ principal, readOnly, rights }: Engine): Promise<WhoAmI> {
+export async function whoAmI(engine: Engine): Promise<WhoAmI> {
+  const { principal, readOnly, rights } = engine;
+  const warning = await new MissingAccess(engine).inScope({ principal, ...rights });
   return {
     principal,
     readOnly,
@@ -137,6 +143,7 @@ export async function whoAmI({ principal, readOnly, rights }: Engine): Promise<W
     roles: rights.roles,
     agent: rights.agent ?? null,
     namespaces: rights.namespaces ?? null,
+    ...(warning && { warning }),
     ...(rights.isAtHome && { isAtHome: true }),
   };
 }

@@ -32,6 +32,11 @@ export function engineFor(
   return narrowed(engine, narrowing);
 }
 
+/** An admin whose own token is limited could otherwise make one that is not. */
+export function isFullAdmin({ rights }: Engine): boolean {
+  return rights.admin && !rights.namespaces && !rights.isSubAgent;
+}
+
 export function isOperator({ rights }: Pick<Engine, "rights">): boolean {
   return rights.admin && !rights.isSubAgent && rights.roles.length === 0;
 }

@@ -9,11 +9,11 @@ export type Reached = Namespace & { access: Access };
 const qualified = ({ owner, name }: Namespace): string => `~${owner}/${name}`;
 
 /** An id, or `~owner/name`: it can only mean a namespace that exists. */
-function isExactReference(name: string): boolean {
+export function isExactReference(name: string): boolean {
   return /^~.+\/.|^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(name);
 }
 
-function answersTo(namespace: Namespace, reference: string): boolean {
+export function answersTo(namespace: Namespace, reference: string): boolean {
   return [namespace.id, namespace.name, qualified(namespace)].includes(reference);
 }
 

@@ -1,4 +1,4 @@
-import type { NamespaceView, PermissionList, Token } from "../../../model/access.ts";
+import type { NamespaceView, PermissionList, TokenView } from "../../../model/access.ts";
 import { localDay } from "../../../text/dates.ts";
 import { printable } from "../../../text/shorten.ts";
 import type { CommandSpec } from "../command.ts";
@@ -7,10 +7,14 @@ import { paint, table, warn } from "../terminal.ts";
 import { counted, nothing } from "../views.ts";
 
 function showPermissions({ owner, grants, notice }: Omit<PermissionList, "namespace">): string {
-  if (notice) warn(notice);
+  for (const line of new Set([...(notice?.split("\n") ?? []), ...grants.flatMap(({ warning }) => warning ?? [])]))
+    warn(line);
   return table([
     [printable(owner), "owner"],
-    ...grants.map(({ principal, permission }) => [printable(principal), permission] as const),
+    ...grants.map(
+      ({ principal, permission, warning }) =>
+        [printable(principal), warning ? `${permission} (no token for it)` : permission] as const,
+    ),
   ]);
 }
 
@@ -24,13 +28,25 @@ function showNamespace(namespace: NamespaceView): string {
   ])}\n\n${showPermissions(namespace)}`;
 }
 
-function tokenLine({ id, principal, agent, role, readOnly, admin, namespaces, expiresAt, revokedAt }: Token): string {
+function tokenLine({
+  id,
+  principal,
+  agent,
+  role,
+  readOnly,
+  admin,
+  namespaces,
+  expiresAt,
+  revokedAt,
+  warning,
+}: TokenView): string {
   const marks = [
     agent && agent !== principal && `agent ${agent}`,
     admin && "admin",
     role,
     readOnly && "read-only",
     namespaces && `only ${namespaces.join(", ")}`,
+    warning && "a grant is missing",
     revokedAt ? `revoked ${localDay(revokedAt)}` : expiresAt && `until ${expiresAt}`,
   ].filter(Boolean);
   return `${paint("dim", id)}  ${printable(principal + (marks.length > 0 ? ` (${marks.join("; ")})` : ""))}`;
@@ -112,6 +128,7 @@ export const tokenCommands = [
     ],
     show(created) {
       warn(`Token ${created.id} is for ${created.principal}. Keep it now: only its hash is stored.`);
+      if (created.warning) warn(created.warning);
       return created.token;
     },
   }),
@@ -119,7 +136,10 @@ export const tokenCommands = [
     usage: "list",
     summary: "List the tokens",
     examples: ["tenax token list"],
-    show: ({ tokens }) => tokens.map(tokenLine).join("\n") || nothing("There is none yet."),
+    show({ tokens }) {
+      for (const warning of new Set(tokens.flatMap((token) => token.warning ?? []))) warn(warning);
+      return tokens.map(tokenLine).join("\n") || nothing("There is none yet.");
+    },
   }),
   operationCommand("revokeToken", {
     usage: "revoke <id>",
@@ -133,11 +153,12 @@ export const whoAmICommand = operationCommand("whoAmI", {
   usage: "whoami",
   summary: "Say who you are to this folder's memory, and what limits you",
   examples: ["tenax whoami"],
-  show: ({ principal, agent, admin, readOnly, roles, namespaces }) =>
+  show: ({ principal, agent, admin, readOnly, roles, namespaces, warning }) =>
     table([
       ["principal", principal + (admin ? " (admin)" : "")],
       ["agent", agent],
       ["role", [...roles, ...(readOnly ? ["read-only"] : [])].join(", ")],
       ["only", namespaces?.join(", ")],
+      ["missing", warning && printable(warning)],
     ]),
 });

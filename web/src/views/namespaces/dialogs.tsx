@@ -75,12 +75,14 @@ export function DeleteDialog({ namespace: { id, name, grants }, onClose }: Props
 export function ShareDialog({ namespace: { id, name, owner, grants }, onClose }: Props): ReactNode {
   const share = async (principal: string, permission: Grant["permission"]): Promise<void> => {
     if (principal === owner) throw new Error(`${owner} owns it, and needs no grant.`);
-    // A grant never lowers what someone has.
+    const after = await call("grant", { namespace: id, principal, permission });
+    // A grant never lowers what someone has. In this order they can read throughout.
     const isLowered = permission === "read" && grants.some((each) => each.principal === principal);
     if (isLowered) await call("revoke", { namespace: id, principal, permission: "write" });
-    await call("grant", { namespace: id, principal, permission });
     onClose();
-    toast({ text: `${principal} can ${permission === "read" ? "read" : "write to"} ${name}.` });
+    const warning = after.grants.find((each) => each.principal === principal && each.warning)?.warning;
+    const done = `${principal} can ${permission === "read" ? "read" : "write to"} ${name}.`;
+    toast({ text: warning ?? done, isError: Boolean(warning) });
   };
   return (
     <Dialog title={`Share ${name}`} onClose={onClose}>

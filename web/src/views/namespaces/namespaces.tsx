@@ -1,7 +1,7 @@
 import { FolderOpen, Plus, Trash2, UserPlus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Grant, NamespaceView, WhoAmI } from "../../../../src/model/access.ts";
+import type { GrantView, NamespaceView, WhoAmI } from "../../../../src/model/access.ts";
 import { call } from "../../api/client.ts";
 import { act, useRead } from "../../api/hooks.ts";
 import { useHref, useScope } from "../../shell/address.ts";
@@ -13,27 +13,43 @@ import { Await, Empty } from "../../ui/states.tsx";
 import { CreateDialog, DeleteDialog, LeaveDialog, ShareDialog } from "./dialogs.tsx";
 import { mayManage } from "./rights.ts";
 import { Some } from "./some.tsx";
+import { TOKENS_REFRESH_MS } from "./tokens.tsx";
+import { Warning } from "./warning.tsx";
 
 const GLOBAL = "global";
 
 function Grants({ namespace, mayRevoke }: { namespace: NamespaceView; mayRevoke: boolean }): ReactNode {
-  const revoke = ({ principal, permission }: Grant) =>
+  const revoke = ({ principal, permission }: GrantView) =>
     act(() => call("revoke", { namespace: namespace.id, principal }), {
       done: `${principal} has no access to ${namespace.name} now.`,
       undo: () => call("grant", { namespace: namespace.id, principal, permission }),
     });
-  if (namespace.grants.length === 0) return null;
+  // Someone may have both grants, of which writing comes last.
+  const grants = [...new Map(namespace.grants.map((grant) => [grant.principal, grant])).values()];
+  if (grants.length === 0) return null;
   return (
-    <ul className="row namespaces-grants small" aria-label="Grants">
-      {namespace.grants.map((grant) => (
-        <li key={grant.principal} title={`Granted by ${grant.grantedBy} on ${formatDate(grant.grantedAt)}`}>
-          <span className="text">{grant.principal}</span> <span className="muted">can {grant.permission}</span>
-          {mayRevoke && (
-            <IconButton icon={X} label={`Revoke the grant to ${grant.principal}`} onClick={() => revoke(grant)} />
-          )}
-        </li>
+    <>
+      <ul className="row namespaces-grants small" aria-label="Grants">
+        {grants.map((grant) => (
+          <li
+            key={grant.principal}
+            data-unused={Boolean(grant.warning)}
+            title={`Granted by ${grant.grantedBy} on ${formatDate(grant.grantedAt)}`}
+          >
+            <span className="text">{grant.principal}</span>{" "}
+            <span className="muted">
+              {grant.warning ? "could" : "can"} {grant.permission}
+            </span>
+            {mayRevoke && (
+              <IconButton icon={X} label={`Revoke the grant to ${grant.principal}`} onClick={() => revoke(grant)} />
+            )}
+          </li>
+        ))}
+      </ul>
+      {grants.map(({ principal, warning }) => (
+        <Warning key={principal} text={warning} />
       ))}
-    </ul>
+    </>
   );
 }
 
@@ -100,7 +116,7 @@ export function NewNamespace({ me }: { me: WhoAmI }): ReactNode {
 }
 
 export function Namespaces({ me }: { me: WhoAmI }): ReactNode {
-  const query = useRead("listNamespaces", {});
+  const query = useRead("listNamespaces", {}, { everyMs: TOKENS_REFRESH_MS });
   return (
     <Card isFlush>
       <Await query={query}>

@@ -1,12 +1,13 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import type { Role } from "../../../../src/model/access.ts";
+import type { NewToken, Role } from "../../../../src/model/access.ts";
 import { call } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
 import { Button, Field, Segments } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { toast } from "../../ui/toasts.tsx";
 import { Form } from "./form.tsx";
+import { Warning } from "./warning.tsx";
 
 const ROLE_NOTES: Record<Role, string> = {
   orchestrator: "everything",
@@ -59,7 +60,7 @@ function Scope({ ids, onChange }: { ids?: string[]; onChange(ids: string[] | und
   );
 }
 
-function TokenForm({ onMade, onCancel }: { onMade(secret: string): void; onCancel(): void }): ReactNode {
+function TokenForm({ onMade, onCancel }: { onMade(made: NewToken): void; onCancel(): void }): ReactNode {
   const [namespaces, setNamespaces] = useState<string[]>();
   return (
     <Form
@@ -70,7 +71,7 @@ function TokenForm({ onMade, onCancel }: { onMade(secret: string): void; onCance
         const [user, agent, expires, role] = [field("user"), field("agent"), field("expires"), field("role") as Role];
         if (!user && !agent) throw new Error("Say who the token is for: a person, an agent, or both.");
         const [readOnly, admin] = [Boolean(field("readOnly")), Boolean(field("admin"))];
-        onMade((await call("createToken", { user, agent, role, expires, readOnly, admin, namespaces })).token);
+        onMade(await call("createToken", { user, agent, role, expires, readOnly, admin, namespaces }));
       }}
     >
       <div className="namespaces-fields">
@@ -111,7 +112,7 @@ function TokenForm({ onMade, onCancel }: { onMade(secret: string): void; onCance
   );
 }
 
-function Secret({ secret, onClose }: { secret: string; onClose(): void }): ReactNode {
+function Secret({ made: { token: secret, warning }, onClose }: { made: NewToken; onClose(): void }): ReactNode {
   const [[isCopied, setCopied], input] = [useState(false), useRef<HTMLInputElement>(null)];
   const copy = async (): Promise<void> => {
     try {
@@ -127,6 +128,7 @@ function Secret({ secret, onClose }: { secret: string; onClose(): void }): React
     <div className="stack">
       <p>Copy it now. Only its hash is stored, so it cannot be shown again.</p>
       <input ref={input} className="namespaces-secret" aria-label="The new token" value={secret} readOnly />
+      <Warning text={warning} />
       <div className="row namespaces-buttons">
         <Button onClick={onClose}>Done</Button>
         <Button kind="primary" icon={isCopied ? Check : Copy} onClick={copy} autoFocus>
@@ -139,10 +141,10 @@ function Secret({ secret, onClose }: { secret: string; onClose(): void }): React
 
 /** Only this dialog holds the token, so it is gone once the dialog closes. */
 export function NewTokenDialog({ onClose }: { onClose(): void }): ReactNode {
-  const [secret, setSecret] = useState<string>();
+  const [made, setMade] = useState<NewToken>();
   return (
-    <Dialog title={secret ? "Your new token" : "New token"} onClose={onClose}>
-      {secret ? <Secret secret={secret} onClose={onClose} /> : <TokenForm onMade={setSecret} onCancel={onClose} />}
+    <Dialog title={made ? "Your new token" : "New token"} onClose={onClose}>
+      {made ? <Secret made={made} onClose={onClose} /> : <TokenForm onMade={setMade} onCancel={onClose} />}
     </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Token, WhoAmI } from "../../../../src/model/access.ts";
+import type { Token, TokenView, WhoAmI } from "../../../../src/model/access.ts";
 import { call } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
 import { Button } from "../../ui/controls.tsx";
@@ -13,9 +13,10 @@ import { Form } from "./form.tsx";
 import { NewTokenDialog } from "./new-token.tsx";
 import { mayMakeTokens, mayManage } from "./rights.ts";
 import { Some } from "./some.tsx";
+import { Warning } from "./warning.tsx";
 
 /** Tokens belong to no namespace, so no event is sent when one is made or revoked. */
-const REFRESH_MS = 15_000;
+export const TOKENS_REFRESH_MS = 15_000;
 
 function endOf({ revokedAt, expiresAt }: Token): "revoked" | "expired" | undefined {
   if (revokedAt) return "revoked";
@@ -43,8 +44,8 @@ function RevokeDialog({ token, me, onClose }: { token: Token; me: WhoAmI; onClos
   );
 }
 
-function Row({ token, me, names }: { token: Token; me: WhoAmI; names: Map<string, string> }): ReactNode {
-  const { id, role, readOnly, admin, namespaces, createdAt, expiresAt } = token;
+function Row({ token, me, names }: { token: TokenView; me: WhoAmI; names: Map<string, string> }): ReactNode {
+  const { id, role, readOnly, admin, namespaces, createdAt, expiresAt, warning } = token;
   const [[isRevoking, setRevoking], end] = [useState(false), endOf(token)];
   return (
     <li>
@@ -59,6 +60,7 @@ function Row({ token, me, names }: { token: Token; me: WhoAmI; names: Map<string
         {namespaces && (
           <p className="text">Only {namespaces.map((each) => names.get(each) ?? each).join(", ") || "nothing"}</p>
         )}
+        <Warning text={warning} />
         <p className="small muted">
           Made <Age of={createdAt} />
           {!end && ` · ${expiresAt ? `expires ${formatDate(expiresAt)}` : "never expires"}`} · {id}
@@ -91,7 +93,7 @@ export function NewToken({ me }: { me: WhoAmI }): ReactNode {
 }
 
 export function Tokens({ me }: { me: WhoAmI }): ReactNode {
-  const query = useRead("listTokens", {}, { everyMs: REFRESH_MS });
+  const query = useRead("listTokens", {}, { everyMs: TOKENS_REFRESH_MS });
   const names = new Map(useRead("listNamespaces", {}).data?.namespaces.map(({ id, name }) => [id, name]));
   return (
     <Card isFlush>
