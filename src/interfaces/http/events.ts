@@ -5,6 +5,7 @@ import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { erases, type Followed, Withdrawals } from "../../engine/admin/withdrawals.ts";
 import { engineFor } from "../../engine/core/callers.ts";
 import type { Engine } from "../../engine/core/engine.ts";
+import { allNamespaces, existingNamespace } from "../../engine/core/namespaces.ts";
 import type { ChangeList, ResetReason } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import type { Tenax } from "../../operations/client.ts";
@@ -51,6 +52,8 @@ class Feed {
   #told = new Map<string, number>();
   /** The last change read in each namespace, including those hidden from the caller. */
   readonly #looked = new Map<string, number>();
+  /** Where the log stood when a namespace came into reach. The caller never held what was erased before. */
+  readonly #reachedAt = new Map<string, number>();
   readonly #withdrawals = new Withdrawals();
 
   private constructor(server: Engine, only: string | undefined) {
@@ -62,10 +65,11 @@ class Feed {
   static async open(server: Engine, { tenax, engine }: Reader, namespace?: string, cursor?: string): Promise<Feed> {
     const feed = new Feed(server, namespace === undefined ? undefined : (await tenax.showNamespace({ namespace })).id);
     const given = cursor === undefined ? undefined : placesIn(cursor);
-    const followed = await feed.#followed(tenax);
+    const followed = await feed.#followed(engine);
     feed.#withdrawals.amongNamespaces(followed);
     for (const { id } of followed) {
-      feed.#told.set(id, given ? (given.get(id) ?? 0) : await feed.#headOf(id));
+      const place = given ? given.get(id) : await feed.#headOf(id);
+      if (place !== undefined) feed.#told.set(id, place);
       await feed.#withdrawals.amongRecords(engine, id);
     }
     return feed;
@@ -77,9 +81,10 @@ class Feed {
 
   /** At most one page from each namespace, and a reason wherever what the caller has read may no longer be shown. */
   async *news({ tenax, engine }: Reader): AsyncGenerator<Page | ResetReason> {
-    const followed = await this.#followed(tenax);
+    const followed = await this.#followed(engine);
     const lost = this.#withdrawals.amongNamespaces(followed);
     if (lost) yield lost;
+    for (const { id } of followed) if (!this.#told.has(id)) this.#reachedAt.set(id, await this.#headOf(id));
     this.#told = new Map(followed.map(({ id }) => [id, this.#told.get(id) ?? 0]));
     for (const { id, name } of followed) {
       const [after = 0, head] = [this.#told.get(id), await this.#headOf(id)];
@@ -95,15 +100,16 @@ class Feed {
       this.#looked.set(id, next ?? head);
       if (changes.length > 0)
         yield { changes: changes.map((change) => ({ namespace: name, ...change })), cursor: this.cursor };
+      const isErased = changes.some((change) => change.number > (this.#reachedAt.get(id) ?? 0) && erases(change));
       // A lowered grant hides the team's memories too, and was reported as what it is.
-      const reason = changes.some(erases) ? "erased" : !lost && hidden;
+      const reason = isErased ? "erased" : !lost && hidden;
       if (reason) yield reason;
     }
   }
 
-  async #followed(tenax: Tenax): Promise<Followed[]> {
-    if (this.#only) return [await tenax.showNamespace({ namespace: this.#only })];
-    const { namespaces } = await tenax.listNamespaces();
+  async #followed(caller: Engine): Promise<Followed[]> {
+    if (this.#only) return [await existingNamespace(caller, this.#only)];
+    const namespaces = await allNamespaces(caller);
     if (namespaces.length <= MOST_NAMESPACES) return namespaces;
     throw new TenaxError("limit_exceeded", `One stream follows at most ${MOST_NAMESPACES} namespaces. Name one.`);
   }

@@ -68,6 +68,8 @@ it("says when what the caller has read may no longer be shown, and nothing of wh
   await ana.purge({ id: secret });
   await ana.createNamespace({ name: "zebra" });
   await ana.deleteNamespace({ namespace: "zebra" });
+  await ana.purge({ id: (await ana.save({ namespace: "later", content: "Gone before it was shared." })).id });
+  await ana.grant({ namespace: "later", principal: "bo" });
   await stream.until(await save("Invoices go out on Fridays.", "public"));
   const expected: string[] = [];
   for (const [reason, withdraw] of [

@@ -47,9 +47,10 @@ export async function request(path: string, options: RequestOptions = {}): Promi
     throw new ApiError(0, "The server does not answer. If it runs on this machine, start it with `tenax ui`.");
   });
   if (response.ok) return response;
-  if (response.status === 401 && token === storedToken()) storeToken(null);
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.error ?? `The server answered with status ${response.status}.`);
+  const message = problem.error ?? `The server answered with status ${response.status}.`;
+  if (response.status === 401 && token !== null && token === storedToken()) storeToken(null, message);
+  throw new ApiError(response.status, message);
 }
 
 async function send<Result>(name: OperationName, input: unknown, options: RequestOptions): Promise<Result> {

@@ -2,6 +2,7 @@
 import { flushSync } from "react-dom";
 import { clearAddress, noteErasure, onErasureInOtherTab } from "../shell/history.ts";
 import { dismiss } from "../ui/toasts.tsx";
+import { isTyping } from "../ui/typing.ts";
 import { dropAll, dropUnused } from "./cache.ts";
 
 /** Marks the toast that reports an erasure, which the next one leaves in place. */
@@ -32,7 +33,8 @@ export async function onErasure(): Promise<boolean> {
     return false;
   }
   noteErasure();
-  return forget();
+  // Someone else's erasure must not cost this user their text, so the answers around it are swapped instead.
+  return isTyping() ? dropAll() : forget();
 }
 
 /** Forgets after a failure too, since the answer alone may have been lost. */

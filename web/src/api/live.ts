@@ -6,7 +6,6 @@ import { dropAll, dropUnused } from "./cache.ts";
 import { ApiError, request } from "./client.ts";
 import { onErasure } from "./erased.ts";
 import { queries } from "./hooks.ts";
-import { useToken } from "./token.ts";
 
 const RETRY_MS = 2000;
 /** How often a page whose stream is refused, as past a limit, checks what it shows. */
@@ -96,7 +95,7 @@ function onVisibility(listener: () => void): () => void {
 
 /** A hidden tab disconnects, since a browser gives one server only six connections. */
 export function useLive(): Live {
-  const [[live, setLive], token] = [useState<Live>({}), useToken()];
+  const [live, setLive] = useState<Live>({});
   const isHidden = useSyncExternalStore(onVisibility, () => document.hidden);
   useEffect(() => {
     const stop = new AbortController();
@@ -109,6 +108,14 @@ export function useLive(): Live {
       stop.abort();
       clearTimeout(patience);
     };
-  }, [isHidden, token]);
+  }, [isHidden]);
+  // Neither is for whoever signs in next.
+  useEffect(
+    () => () => {
+      lastEventId = undefined;
+      veil(false);
+    },
+    [],
+  );
   return live;
 }

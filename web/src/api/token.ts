@@ -6,13 +6,19 @@ const listeners = new Set<() => void>();
 
 export const storedToken = (): string | null => localStorage.getItem(KEY);
 
-export function storeToken(token: string | null): void {
+let refusal = "";
+
+/** What the server said of the token that it last refused, until there is another. */
+export const lastRefusal = (): string => refusal;
+
+export function storeToken(token: string | null, refusedWith = ""): void {
+  refusal = refusedWith;
   if (token === null) localStorage.removeItem(KEY);
   else localStorage.setItem(KEY, token);
   for (const listener of listeners) listener();
 }
 
-function subscribe(listener: () => void): () => void {
+export function subscribe(listener: () => void): () => void {
   listeners.add(listener);
   window.addEventListener("storage", listener);
   return () => {

@@ -3,11 +3,13 @@ import { type ReactNode, Suspense } from "react";
 import { Link, Route, Router, Switch, useLocation } from "wouter";
 import { queries } from "../api/hooks.ts";
 import { useLive } from "../api/live.ts";
+import { Dialog } from "../ui/dialog.tsx";
 import { Page } from "../ui/layout.tsx";
-import { Boundary, Empty, Loading } from "../ui/states.tsx";
+import { Empty, Loading } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { EraseDialog } from "../views/erase/dialog.tsx";
 import { BASE, useParams } from "./address.ts";
+import { Boundary } from "./boundary.tsx";
 import { Sidebar } from "./sidebar.tsx";
 import { SignedIn } from "./sign-in.tsx";
 import { Inspector, VIEWS } from "./views.ts";
@@ -16,6 +18,7 @@ import { Withdrawn } from "./withdrawn.tsx";
 function Workspace(): ReactNode {
   const [[path], [params, setParams]] = [useLocation(), useParams()];
   const memory = params.get("memory");
+  const close = (): void => setParams({ memory: undefined });
   const { isLive, reset } = useLive();
   return (
     <div className="workspace">
@@ -48,8 +51,20 @@ function Workspace(): ReactNode {
               </Route>
             </Switch>
           </Suspense>
-          <Suspense>{memory && <Inspector id={memory} onClose={() => setParams({ memory: undefined })} />}</Suspense>
         </Boundary>
+        {memory && (
+          <Boundary
+            frame={(failure) => (
+              <Dialog kind="drawer" title="Memory" onClose={close}>
+                {failure}
+              </Dialog>
+            )}
+          >
+            <Suspense>
+              <Inspector id={memory} onClose={close} />
+            </Suspense>
+          </Boundary>
+        )}
       </main>
       <EraseDialog />
     </div>

@@ -5,7 +5,7 @@ import { useRead } from "../api/hooks.ts";
 import type { Live } from "../api/live.ts";
 import { IconButton } from "../ui/controls.tsx";
 import { useHref, useScope } from "./address.ts";
-import { signOut } from "./sign-in.tsx";
+import { signOut } from "./sign-out.tsx";
 import { applyTheme, THEMES, type Theme, useTheme } from "./theme.ts";
 import { VIEWS } from "./views.ts";
 

@@ -1,26 +1,34 @@
-import { type ReactNode, useActionState, useEffect, useState } from "react";
+import { Fragment, type ReactNode, useActionState, useEffect, useState } from "react";
 import { messageOf } from "../../../src/model/errors.ts";
 import { SIGN_IN_ROUTES } from "../../../src/model/routes.ts";
+import { dropAtOnce } from "../api/cache.ts";
 import { call, request } from "../api/client.ts";
-import { queries } from "../api/hooks.ts";
-import { storedToken, storeToken, useToken } from "../api/token.ts";
+import { lastRefusal, storedToken, storeToken, subscribe, useToken } from "../api/token.ts";
 import { Button, Field } from "../ui/controls.tsx";
+import { Message } from "../ui/message.tsx";
+import { dismiss } from "../ui/toasts.tsx";
+import { endSession, SigningOut } from "./sign-out.tsx";
 
 const codeInAddress = (): string | null => new URLSearchParams(location.hash.slice(1)).get("code");
 
 /** The code is in the fragment, which no log or other site gets to see. */
 async function redeem(code: string): Promise<void> {
   history.replaceState(null, "", location.pathname + location.search);
-  storeToken((await (await request(SIGN_IN_ROUTES.signIn, { body: { code }, token: null })).json()).token);
+  const { token } = await (await request(SIGN_IN_ROUTES.signIn, { body: { code }, token: null })).json();
+  const me = storedToken() ? await call("whoAmI", {}, {}).catch(() => undefined) : undefined;
+  // Another token would start the other tabs afresh, and lose what is being typed there.
+  if (me?.isAtHome) await endSession(token);
+  else storeToken(token);
 }
 
-/** The page forgets the token first, so that nothing is sent with it once it has ended. */
-export function signOut(): void {
-  const token = storedToken();
-  storeToken(null);
-  // If the server is unreachable, the token stays valid until it expires.
-  void request(SIGN_IN_ROUTES.signOut, { body: {}, token }).catch(() => {});
-}
+// Outside React, so that nothing of one token's is left by the time that the page is drawn for the next.
+let current = storedToken();
+subscribe(() => {
+  if (storedToken() === current) return;
+  current = storedToken();
+  dropAtOnce();
+  dismiss(() => true);
+});
 
 async function signIn(_: string, form: FormData): Promise<string> {
   const token = String(form.get("token")).trim();
@@ -44,7 +52,7 @@ function SignIn({ trouble }: { trouble: string }): ReactNode {
         </Field>
         {(refusal || trouble) && (
           <p className="danger" role="alert">
-            {refusal || trouble}
+            <Message text={refusal || trouble} />
           </p>
         )}
         <Button kind="primary" type="submit" disabled={isPending}>
@@ -72,8 +80,11 @@ export function SignedIn({ children }: { children: ReactNode }): ReactNode {
     window.addEventListener("hashchange", takeCode);
     return () => window.removeEventListener("hashchange", takeCode);
   }, []);
-  // Clear the cache, so that the next person sees none of this one's data.
-  useEffect(() => () => void (token && queries.resetQueries()), [token]);
   if (isRedeeming) return null;
-  return token ? children : <SignIn trouble={trouble} />;
+  if (token) return <Fragment key={token}>{children}</Fragment>;
+  return (
+    <SigningOut>
+      <SignIn trouble={lastRefusal() || trouble} />
+    </SigningOut>
+  );
 }

@@ -1,7 +1,7 @@
 // What is shown instead of content: while it loads, when there is none, and when it failed.
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleDashed, type LucideIcon, TriangleAlert } from "lucide-react";
-import { Component, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { messageOf } from "../../../src/model/errors.ts";
 import { Button } from "./controls.tsx";
 import { Message } from "./message.tsx";
@@ -33,14 +33,14 @@ export function Loading(): ReactNode {
   );
 }
 
-export function Failure({ error, retry }: { error: unknown; retry(): unknown }): ReactNode {
+export function Failure({ error, retry }: { error: unknown; retry?(): unknown }): ReactNode {
   return (
     <div role="alert">
       <Empty title="That did not load" icon={TriangleAlert}>
         <p>
           <Message text={messageOf(error)} />
         </p>
-        <Button onClick={() => retry()}>Try again</Button>
+        {retry && <Button onClick={() => retry()}>Try again</Button>}
       </Empty>
     </div>
   );
@@ -54,18 +54,4 @@ interface AwaitProps<Data> {
 export function Await<Data>({ query, children }: AwaitProps<Data>): ReactNode {
   if (query.isError) return <Failure error={query.error} retry={query.refetch} />;
   return query.data === undefined ? <Loading /> : children(query.data);
-}
-
-/** After an upgrade the server no longer has the old page's files, and a reload repairs that. */
-export class Boundary extends Component<{ children: ReactNode }, { error?: unknown }> {
-  override state: { error?: unknown } = {};
-
-  static getDerivedStateFromError(error: unknown): { error: unknown } {
-    return { error };
-  }
-
-  override render(): ReactNode {
-    const { error } = this.state;
-    return error ? <Failure error={error} retry={() => location.reload()} /> : this.props.children;
-  }
 }

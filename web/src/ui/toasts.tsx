@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { type ReactNode, useEffect, useId, useSyncExternalStore } from "react";
 import { Button, IconButton } from "./controls.tsx";
+import { Message } from "./message.tsx";
 
 export interface Toast {
   text: string;
@@ -63,7 +64,9 @@ export function Toasts(): ReactNode {
       {outlets.at(-1) === id &&
         shown.map((each, index) => (
           <div key={index} className="toast" data-error={each.isError}>
-            <span>{each.text}</span>
+            <span>
+              <Message text={each.text} />
+            </span>
             {each.undo && <Button onClick={() => close(each, each.undo)}>Undo</Button>}
             {each.retry && <Button onClick={() => close(each, each.retry)}>Try again</Button>}
             {each.stays && <IconButton icon={X} label="Dismiss" onClick={() => close(each)} />}

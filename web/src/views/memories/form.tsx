@@ -3,6 +3,7 @@ import { type FormEvent, type ReactNode, useId, useState } from "react";
 import { messageOf } from "../../../../src/model/errors.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { submitOnControlEnter } from "../../ui/keys.ts";
+import { Message } from "../../ui/message.tsx";
 import { CATEGORIES } from "./filters.ts";
 
 export type Values = Record<string, string>;
@@ -53,7 +54,7 @@ export function MemoryForm({ initial, onSubmit, onCancel, children }: FormProps)
       </datalist>
       {refusal && (
         <p className="danger text" role="alert">
-          {refusal}
+          <Message text={refusal} />
         </p>
       )}
       <div className="row">

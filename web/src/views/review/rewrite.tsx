@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useLayoutEffect, useState } from "react";
+import { useRead } from "../../api/hooks.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { submitOnControlEnter } from "../../ui/keys.ts";
@@ -15,6 +16,10 @@ interface RewriteProps {
 
 export function Rewrite({ item, action, onSave, onClose }: RewriteProps): ReactNode {
   const [[content, setContent], [isSaving, setSaving]] = [useState(action.draft ?? ""), useState(false)];
+  const ids = item.sides.map(({ memory }) => memory.id);
+  // The item is a copy, which would go on showing a memory that was erased or is no longer shared.
+  const isWithdrawn = (useRead("getMany", { ids }).data?.memories ?? ids).length < ids.length;
+  useLayoutEffect(() => void (isWithdrawn && onClose()), [isWithdrawn, onClose]);
   const isMerge = item.sides.length > 1;
   const isReady = content.trim() !== "" && !isSaving;
   const save = async (): Promise<void> => {
