@@ -8,6 +8,7 @@ import { Link } from "./link.ts";
 import { filterFields, MEMORY_ORDERS, StaleFile, StaleList, TurnList } from "./list.ts";
 import { MEMORY_STATUSES, Memory } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
+import { redactionField } from "./save.ts";
 import { ScorePart } from "./search.ts";
 
 const MOST_AT_ONCE = 100;
@@ -212,6 +213,7 @@ export const SettledReview = lazy(() =>
   z.object({
     /** Inputs for `undo`, which in this order take it all back. */
     undo: z.array(z.object({ namespace: z.string(), change: z.number() })),
+    ...redactionField(),
   }),
 );
 export type SettledReview = z.output<typeof SettledReview>;

@@ -5,6 +5,7 @@ import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
 import { selectionFields } from "./namespace.ts";
+import { redactionField } from "./save.ts";
 
 export const RECORD_TYPES = ["namespace", "memory", "turn", "session", "link", "conflict", "alias"] as const;
 export const RESOLUTIONS = ["keep_newer", "keep_older", "keep_both", "merge", "manual"] as const;
@@ -155,7 +156,7 @@ export const ResolveConflictInput = lazy(() =>
 export type ResolveConflictInput = z.output<typeof ResolveConflictInput>;
 
 /** `change` is the number by which `undo` takes the resolution back. */
-export const ResolvedConflict = lazy(() => z.extend(Conflict, { change: z.number() }));
+export const ResolvedConflict = lazy(() => z.extend(Conflict, { change: z.number(), ...redactionField() }));
 export type ResolvedConflict = z.output<typeof ResolvedConflict>;
 
 export const ConflictStats = lazy(() =>

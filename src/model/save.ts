@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { CATEGORIES, EMOTIONS, MEMORY_TYPES, ORIGINS, VISIBILITIES } from "./memory.ts";
+import { CATEGORIES, EMOTIONS, MEMORY_TYPES, Memory, ORIGINS, VISIBILITIES } from "./memory.ts";
 
 const content = () => field.text(LIMITS.memoryBytes);
 
@@ -53,13 +53,17 @@ export type Draft = z.output<typeof Draft>;
 export const SaveInput = lazy(() => z.strictObject({ namespace: field.namespace(), ...draftFields() }));
 export type SaveInput = z.output<typeof SaveInput>;
 
+/** Present when a secret was taken out of what was given. */
+export const redactionField = () => ({ redacted: z.optional(z.literal(true)) });
+
+export const UpdatedMemory = lazy(() => z.extend(Memory, redactionField()));
+
 export const SaveResult = lazy(() =>
   z.object({
     id: z.string(),
     uri: z.string(),
     outcome: z.enum(["added", "duplicate"]),
-    /** Present when its text has had a secret taken out. */
-    redacted: z.optional(z.literal(true)),
+    ...redactionField(),
     /** The ids of the memories that this one retired. */
     superseded: z.array(z.string()),
     /** The ids of the memories that this one may contradict. */

@@ -11,7 +11,7 @@ import { isIdPrefix, RECORDS_WITH_IDS, type RecordWithId } from "../model/ids.ts
 import { LIMITS } from "../model/limits.ts";
 import { parse } from "../model/parse.ts";
 import type { IngestInput } from "../model/session.ts";
-import { Redactor, redact, redactDeep } from "../text/redact.ts";
+import { REDACTED, Redactor, redact, redactDeep } from "../text/redact.ts";
 import { inTurn } from "../util/async.ts";
 import type { Operation } from "./operation.ts";
 import type { OperationName } from "./table.ts";
@@ -124,6 +124,11 @@ async function redacted(input: Record<string, unknown>): Promise<object> {
   return { ...(await redactDeep(Object.fromEntries(others))), ...Object.fromEntries(kept) };
 }
 
+/** Their results say when a secret was taken out of their input. */
+const REPORTS_REDACTION: OperationName[] = ["save", "update", "resolveConflict", "settleReview"];
+
+const redactionsIn = (input: object): number => JSON.stringify(input).split(REDACTED).length - 1;
+
 type Fields = Record<string, unknown>;
 
 /** The kinds of record that a field's id can be of. */
@@ -202,9 +207,12 @@ async function run(
     });
   };
   const worktree = staysHere ? undefined : worktreeWithSharedFiles(caller);
-  if (!worktree) return serve(input as Fields);
   const call = { name, operation, input: input as Fields, isOnServer: team !== undefined, serve };
-  return (await import("./shared-files.ts")).serveWithFiles(caller, worktree, call);
+  const result = await (worktree
+    ? (await import("./shared-files.ts")).serveWithFiles(caller, worktree, call)
+    : serve(input as Fields));
+  const isReported = REPORTS_REDACTION.includes(name) && redactionsIn(input) > redactionsIn(parsed);
+  return isReported ? { ...(result as object), redacted: true } : result;
 }
 
 /** The short reads that agents make all the time. */

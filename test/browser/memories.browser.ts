@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { contentsOf } from "../support/helpers.ts";
+import { contentsOf, FAKE_TOKEN } from "../support/helpers.ts";
 import { dashboard, expectAccessible, hides, shows } from "./support.ts";
 
 const rowsOf = (page) => () => page.locator(".memories-row .memory-link").allInnerTexts();
@@ -16,6 +16,8 @@ it("searches while a word is typed, and undoes a bulk action whatever was writte
   await page.keyboard.type("postg");
   await expect.poll(rows).toEqual([texts[0]]);
   expect(page.url()).toContain("q=postg");
+  await page.getByRole("searchbox").fill("THE");
+  await expect.poll(rows).toEqual([texts[2], texts[0]]);
   await page.getByRole("searchbox").fill("deploym");
   await expect.poll(async () => (await rows()).sort()).toEqual([texts[2], texts[1]]);
 
@@ -195,4 +197,25 @@ it("reads days in the browser's time zone, also the day of 25 hours", async () =
   expect(await page.locator(".memories-day > h2").allTextContents()).toEqual(["Apr 5, 2026Sunday"]);
   await visit("/memories?asOf=2026-04-05");
   await expect.poll(rows).toEqual(["Alan spoke", "Grace left", "Ada joined"]);
+});
+
+it("says when an edit or a merge lost a secret, and only then", async () => {
+  const { page, visit, tenax } = await dashboard();
+  await tenax.save({ content: "Use Jest for unit tests" });
+  await tenax.save({ content: "Use Vitest for unit tests" });
+  const { id } = await tenax.save({ content: "CI signs in to GitHub" });
+  const write = async (text: string, said: string) => {
+    await page.locator("textarea").fill(text);
+    await button(page, "Save").click();
+    await shows(page.getByText(said, { exact: true }));
+  };
+  await visit("/memories");
+  const edit = button(page.locator(`[data-id="${id}"]`), "Edit");
+  await edit.click();
+  await write(`CI signs in with ${FAKE_TOKEN}`, "Saved, without its secret.");
+  await edit.click();
+  await write("CI logs in with [REDACTED]", "Saved.");
+  await visit("/review");
+  await button(page, "Merge").click();
+  await write(`Unit tests run with ${FAKE_TOKEN}`, "Merged into one. A secret was taken out.");
 });

@@ -38,6 +38,10 @@ export function indented(text: string, indent = "   "): string {
   return indent + text.replaceAll("\n", `\n${indent}`);
 }
 
+export function warnOfRedaction({ redacted }: { redacted?: true }): void {
+  if (redacted) warn("A secret or <private> text was replaced by [REDACTED].");
+}
+
 export function memoryLine({ id, at, category, abstract, pinned, status, visibility, principal }: Memory): string {
   const marks = [
     ...(principal === LOCAL_PRINCIPAL ? [] : [`by ${printable(principal)}`]),

@@ -24,6 +24,7 @@ import {
   SaveManyResult,
   SaveResult,
   SupersedeInput,
+  UpdatedMemory,
   UpdateInput,
 } from "../../model/save.ts";
 import { IngestInput, IngestResult } from "../../model/session.ts";
@@ -63,7 +64,7 @@ export const memoryOperations = {
     summary: "Change a memory's text or fields. The earlier version is kept as a revision.",
     permission: "write",
     input: UpdateInput,
-    output: Memory,
+    output: UpdatedMemory,
     run: onDemand(edit, "update"),
   }),
   list: operation({

@@ -1,7 +1,7 @@
 import type { Input } from "../../../operations/library.ts";
 import { type CommandSpec, command, eitherOf, type Invocation, operationCommand } from "../command.ts";
 import { flagsOf } from "../options.ts";
-import { counted, memoryLine, nothing } from "../views.ts";
+import { counted, memoryLine, nothing, warnOfRedaction } from "../views.ts";
 import { forgetCommand } from "./erase.ts";
 import { restoreCommand } from "./repair.ts";
 
@@ -35,7 +35,10 @@ export const memoryCommands = [
     examples: ['tenax update ID "The pool size is 40"', "tenax update ID --importance 0.9 --tags db"],
     run: async ({ args: [id, content], flags, open }: Invocation<Omit<Input<"update">, "id">>) =>
       (await open()).update({ ...flags, id, content: eitherOf(content, flags.content, "--content") }),
-    show: memoryLine,
+    show(memory) {
+      warnOfRedaction(memory);
+      return memoryLine(memory);
+    },
   }),
   operationCommand("supersede", {
     usage: "supersede <id>",

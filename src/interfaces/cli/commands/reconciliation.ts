@@ -5,7 +5,7 @@ import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, eitherOf, type Invocation, operationCommand } from "../command.ts";
 import { flagsOf } from "../options.ts";
 import { paint, table, warn } from "../terminal.ts";
-import { counts, indented, memoryLine, nothing } from "../views.ts";
+import { counts, indented, memoryLine, nothing, warnOfRedaction } from "../views.ts";
 
 function conflictBlock({ id, status, resolution, ground, older, newer }: Conflict): string {
   const heading = `${paint("bold", id)}  ${paint(status === "open" ? "yellow" : "green", resolution ?? status)}  ${paint("dim", ground)}`;
@@ -62,6 +62,7 @@ export const conflictCommands = [
     show(conflict, { content }) {
       if (conflict.resolution === "manual" && !content)
         warn("Both memories stay as they are. Update or forget one yourself.");
+      warnOfRedaction(conflict);
       return conflictBlock(conflict);
     },
   }),

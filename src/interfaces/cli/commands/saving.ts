@@ -7,7 +7,7 @@ import { command, type Invocation } from "../command.ts";
 import { type InputFile, isJson, readInput, recordsIn } from "../input.ts";
 import { flag, flagsOf } from "../options.ts";
 import { warn } from "../terminal.ts";
-import { counted } from "../views.ts";
+import { counted, warnOfRedaction } from "../views.ts";
 
 type SaveFlags = Partial<Input<"save">> & { file?: string; lines?: boolean };
 
@@ -51,7 +51,7 @@ function showSaved(result: Output<"save" | "saveMany">, { namespace }: { namespa
   for (const { notice } of "results" in result ? result.results : [result]) if (notice) warn(notice);
   if ("results" in result) return `Saved ${result.added}; ${result.duplicates} already there.`;
   if (result.outcome === "duplicate") warn("This was saved already.");
-  if (result.redacted) warn("A secret or <private> text was replaced by [REDACTED].");
+  warnOfRedaction(result);
   if (namespace === undefined && result.uri.startsWith(namespaceUri(GLOBAL)))
     warn("It is in global, which every project reads.");
   return result.id;

@@ -47,7 +47,7 @@ export function EditMemory({ memory, onClose }: { memory: Memory; onClose(): voi
     });
     onClose();
     await act(async () => after, {
-      done: "Saved.",
+      done: after.redacted ? "Saved, without its secret." : "Saved.",
       undo: () => undoWrite(after, ({ action, at }) => action === "updated" && at === after.updatedAt),
     });
   };

@@ -38,7 +38,7 @@ export function useActions(back: (id: string) => () => void): Actions {
       forget();
       return inTurn(async () => {
         if (!way) throw new Error("The server has not confirmed that action, so there is no Undo for it yet.");
-        const said = await undoWrites(way).catch((error) => {
+        const said = await undoWrites(way.undo).catch((error) => {
           if (isPassing(error)) offer();
           throw error;
         });
@@ -53,7 +53,8 @@ export function useActions(back: (id: string) => () => void): Actions {
     const keepingWay = async (): Promise<void> => {
       way = await run(content);
     };
-    await inTurn(() => act(keepingWay, { done, undo }));
+    const told = (): string => (way?.redacted ? `${done} A secret was taken out.` : done);
+    await inTurn(() => act(keepingWay, { done: told, undo }));
     if (!way) forget();
     void refreshed().then(show);
     return way !== undefined;

@@ -14,8 +14,7 @@ export interface Action {
   done: string;
   /** Set when the user writes a text first, starting from this one. */
   draft?: string;
-  /** Returns what undoes it. */
-  run(content?: string): Promise<SettledReview["undo"]>;
+  run(content?: string): Promise<SettledReview>;
 }
 
 export interface Item {
@@ -49,15 +48,15 @@ const differenceOf = (reason: ChangeReason): string => DIFFERENCES[reason] ?? "T
 
 export const settling =
   (ids: string[], verdict: Verdict): Action["run"] =>
-  async (content) =>
-    (await call("settleReview", { ids, verdict, content })).undo;
+  (content) =>
+    call("settleReview", { ids, verdict, content });
 
 export function conflictItem({ id, older, newer, ground: reason, createdAt }: Conflict): Item {
   const resolving =
     (strategy: ResolveConflictInput["strategy"]): Action["run"] =>
     async (content) => {
-      const { change } = await call("resolveConflict", { id, strategy, content });
-      return [{ namespace: older.namespace, change }];
+      const { change, redacted } = await call("resolveConflict", { id, strategy, content });
+      return { undo: [{ namespace: older.namespace, change }], redacted };
     };
   const draft = `${older.content}\n${newer.content}`;
   return {
