@@ -48,11 +48,6 @@ export function Age({ of }: { of: string }): ReactNode {
   );
 }
 
-/** Renders what is between backticks in the engine's messages as code. */
-export function WithCode({ text }: { text: string }): ReactNode {
-  return text.split("`").map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
-}
-
 /** Opens the inspector over the current view. */
 export function MemoryLink({ id, children }: { id: string; children: ReactNode }): ReactNode {
   return (

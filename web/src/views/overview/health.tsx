@@ -5,8 +5,9 @@ import type { ReactNode } from "react";
 import { HOST_TABLE } from "../../../../src/model/conversation.ts";
 import type { MachineHealth } from "../../../../src/model/overview.ts";
 import { counted, formatTime } from "../../ui/format.ts";
-import { Age, type Tone, WithCode } from "../../ui/labels.tsx";
+import { Age, type Tone } from "../../ui/labels.tsx";
 import { Card } from "../../ui/layout.tsx";
+import { Message } from "../../ui/message.tsx";
 import { Await } from "../../ui/states.tsx";
 
 export type Machine = NonNullable<MachineHealth["machine"]>;
@@ -38,7 +39,7 @@ const ISO_TIME = /\d{4}-\d\d-\d\dT[\d:.]+Z/g;
 export function Advice({ text }: { text: string }): ReactNode {
   return (
     <p className="overview-advice">
-      <WithCode text={text.replace(ISO_TIME, formatTime)} />
+      <Message text={text.replace(ISO_TIME, formatTime)} />
     </p>
   );
 }

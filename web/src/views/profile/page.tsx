@@ -8,8 +8,9 @@ import { useScope } from "../../shell/address.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { counted, formatShare } from "../../ui/format.ts";
 import { useKeys } from "../../ui/keys.ts";
-import { Age, Badge, MemoryLink, type Tone, WithCode } from "../../ui/labels.tsx";
+import { Age, Badge, MemoryLink, type Tone } from "../../ui/labels.tsx";
 import { Card, Page } from "../../ui/layout.tsx";
+import { Message } from "../../ui/message.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
 import { undoLatest } from "../../ui/toasts.tsx";
 import { Evidence } from "./evidence.tsx";
@@ -94,7 +95,7 @@ function Habits({ patterns, workflows }: Pick<Profile, "patterns" | "workflows">
         {patterns.map(({ id, description, frequency, lastSeen, evidence }) => (
           <Entry key={id} id={id} description={description}>
             <p className="text">
-              <WithCode text={description} />
+              <Message text={description} />
             </p>
             <Evidence of={evidence}>
               <span>

@@ -7,8 +7,9 @@ import { act } from "../../api/hooks.ts";
 import { callMachine, useMachine } from "../../api/machine.ts";
 import { Button } from "../../ui/controls.tsx";
 import { counted } from "../../ui/format.ts";
-import { Badge, CategoryBadge, WithCode } from "../../ui/labels.tsx";
+import { Badge, CategoryBadge } from "../../ui/labels.tsx";
 import { Card } from "../../ui/layout.tsx";
+import { Message } from "../../ui/message.tsx";
 import { Await } from "../../ui/states.tsx";
 import { Hint, Picker } from "./parts.tsx";
 import "./sharing.css";
@@ -47,7 +48,7 @@ function Files({ files, problems, uncommitted }: SharedListing): ReactNode {
       <ul className="list" aria-label="In the repository">
         {problems.map((problem) => (
           <li key={problem} className="danger text">
-            Skipped: <WithCode text={problem} />
+            Skipped: <Message text={problem} />
           </li>
         ))}
         {[...files.filter(isNew), ...files.filter((file) => !isNew(file))].map((file) => (

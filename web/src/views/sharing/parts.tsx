@@ -2,13 +2,14 @@ import { type ReactNode, useState } from "react";
 import type { Memory } from "../../../../src/model/memory.ts";
 import { useScope } from "../../shell/address.ts";
 import { Button } from "../../ui/controls.tsx";
-import { Age, CategoryBadge, MemoryLink, WithCode } from "../../ui/labels.tsx";
+import { Age, CategoryBadge, MemoryLink } from "../../ui/labels.tsx";
+import { Message } from "../../ui/message.tsx";
 
 /** One line in place of a list, which says how to start. */
 export function Hint({ text }: { text: string }): ReactNode {
   return (
     <p className="sharing-hint muted">
-      <WithCode text={text} />
+      <Message text={text} />
     </p>
   );
 }

@@ -6,8 +6,9 @@ import { act } from "../../api/hooks.ts";
 import { callMachine, useMachine } from "../../api/machine.ts";
 import { Button } from "../../ui/controls.tsx";
 import { counted, formatCount } from "../../ui/format.ts";
-import { Age, Badge, WithCode } from "../../ui/labels.tsx";
+import { Age, Badge } from "../../ui/labels.tsx";
 import { Card } from "../../ui/layout.tsx";
+import { Message } from "../../ui/message.tsx";
 import { Await } from "../../ui/states.tsx";
 import { Hint } from "./parts.tsx";
 
@@ -62,7 +63,7 @@ function Remote({ remote, notes }: { remote: RemoteHealth & { waiting: number | 
       </p>
       {troubles.slice(0, MOST_TROUBLES).map((text, index) => (
         <p key={index} className="danger text sharing-details">
-          <WithCode text={text} />
+          <Message text={text} />
         </p>
       ))}
       {troubles.length > MOST_TROUBLES && <p className="muted">And {troubles.length - MOST_TROUBLES} more.</p>}
