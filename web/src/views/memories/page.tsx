@@ -47,7 +47,7 @@ export default function Memories(): ReactNode {
 
   const show = (layout: string): void => setParams({ layout: layout === "list" ? undefined : layout, page: undefined });
   const edit = async (id: string): Promise<void> =>
-    setEditing((await act(() => call("inspectMemory", { id })))?.memory);
+    setEditing((await act(() => call("inspectMemory", { id }, {})))?.memory);
   useKeys({ n: addsTo && (() => setAdding(true)), t: () => show(isTimeline ? "list" : "timeline"), u: undoLatest });
   return (
     <Page
