@@ -151,6 +151,12 @@ export const Automation = lazy(() =>
 );
 export type Automation = z.output<typeof Automation>;
 
+/** Why the hooks give nothing at all: a pause, or these rules for the folder. */
+export const Silence = lazy(() =>
+  z.object({ pause: z.nullable(z.object({ until: z.nullable(z.string()) })), rules: z.array(Rule) }),
+);
+export type Silence = z.output<typeof Silence>;
+
 export const ExplainPromptInput = lazy(() =>
   z.strictObject({
     prompt: field.about("What the user would type to an agent", field.text(LIMITS.queryBytes)),
@@ -171,10 +177,7 @@ export const PromptExplanation = lazy(() =>
     folder: z.nullable(z.string()),
     /** Its memory is on a team's server, so this machine's replica answers. */
     isTeams: z.boolean(),
-    /** Why the hooks give nothing at all: a pause, or these rules for the folder. */
-    silence: z.nullable(
-      z.object({ pause: z.nullable(z.object({ until: z.nullable(z.string()) })), rules: z.array(Rule) }),
-    ),
+    silence: z.nullable(Silence),
     /** Whether this host has ever run a hook here. Null for a caller who may not see this machine. */
     hasHookRun: z.nullable(z.boolean()),
     /** With `afterStart`, the start block, if there is one. Some hosts get it with the first prompt. */

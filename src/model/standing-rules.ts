@@ -2,8 +2,12 @@
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
 import * as field from "./fields.ts";
+import { Silence } from "./hooks.ts";
 import { Memory } from "./memory.ts";
 import { includeGlobalField } from "./namespace.ts";
+
+/** Captured rules are given with every session, so only the most needed are. */
+export const RULE_BYTES = 2000;
 
 export const StandingRulesInput = lazy(() =>
   z.strictObject({ namespace: field.namespace(), includeGlobal: includeGlobalField() }),
@@ -30,6 +34,10 @@ export const StandingRules = lazy(() =>
     /** The size of the start block that a new session gets, and its limit. */
     tokens: z.number(),
     budget: z.number(),
+    /** These two are null for a caller who may not see this machine. */
+    silence: z.nullable(Silence),
+    /** The team's server that has the project's rules. Those listed are then only what this machine kept apart. */
+    server: z.nullable(z.string()),
   }),
 );
 export type StandingRules = z.output<typeof StandingRules>;

@@ -189,6 +189,7 @@ export interface MemoryFilter extends TimeFilter {
   mentions?: string;
   pinned?: boolean;
   session?: string;
+  isPersonal?: true;
   minImportance?: number;
   minConfidence?: number;
   confidenceBelow?: number;

@@ -79,6 +79,18 @@ it("shows what waits for a remote, syncs now, and reports a failure, without the
   expect((await Promise.all(answers)).join()).not.toMatch(/AGE-SECRET|sync\.key/);
 });
 
+it("takes a first rule in an empty store, and says when the project is off", async () => {
+  const { json, cwd, page, ui } = await machine();
+  await json(["rules", "add", "off", "--path", cwd]);
+  await ui();
+  await page.getByRole("navigation").getByRole("link", { name: "Rules" }).click();
+  await shows(page.getByText("Tenax is off in shop"));
+  await page.getByLabel("New rule").fill(FACT);
+  await page.keyboard.press("Enter");
+  await shows(page.getByRole("list", { name: "Given once it is on" }).getByText(FACT));
+  expect((await json(["list"], { cwd })).memories).toMatchObject([{ content: FACT, namespace: "shop" }]);
+});
+
 async function team() {
   const server = await serverProcess();
   const operator = await open({ home: server.home });
@@ -115,15 +127,17 @@ it("in a team's folder, shows what was captured into the replica, to share or ke
 
   await page.getByLabel("Select all").check();
   await expectAccessible(page);
-  await page.getByRole("group").getByRole("button", button("Share")).click();
+  await page.locator(".sharing-head").getByRole("button", button("Share")).click();
   await shows(page.getByText("Nothing waits."));
   expect(await seenByOthers()).toEqual([SAID[1], SAID[0]]);
 });
 
 it("with --local, also has what the machine held before, git, and the server's state", async () => {
-  const { page, ui, goToSharing, home, cwd, capture, seenByOthers } = await team();
+  const { page, ui, goToSharing, json, home, cwd, capture, seenByOthers } = await team();
   await (await open({ home, cwd })).save({ content: FACT });
   await capture();
+  // A dashboard's server that was started without the team's address must give way.
+  await json(["ui", "--no-open", "--port", "0"], { env: { TENAX_URL: "" } });
   await ui("--local");
   await goToSharing();
   await shows(row(page, SAID[0]));
@@ -132,4 +146,6 @@ it("with --local, also has what the machine held before, git, and the server's s
   await shows(row(page, FACT).getByText("not committed"));
   expect(await seenByOthers()).toEqual([FACT]);
   await shows(row(page, "your team's server").getByText("Synced", { exact: true }));
+  await page.getByRole("navigation").getByRole("link", { name: "Rules" }).click();
+  await shows(page.getByText("These rules are on your team's server"));
 });

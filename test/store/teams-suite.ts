@@ -24,6 +24,17 @@ export function fillShared(store: Store, id: string) {
 
 export function describeTeams(current: () => { store: Store; id: string; connect: () => Promise<Store> }) {
   describe("shared", () => {
+    it("pages through a viewer's personal memories alone", async () => {
+      const { store, id } = current();
+      await fillShared(store, id);
+      await store.write(id, author, async ({ memories }) => {
+        for (const principal of ["Author", "Writer"])
+          await memories.add(await memoryOf(`own ${principal}`, { id: principal, visibility: "personal", principal }));
+      });
+      const { memories } = store.seenBy(viewerOf("Author")).read(id);
+      expect((await memories.page({ isPersonal: true }, "", 10)).map((memory) => memory.id)).toEqual(["Author"]);
+    });
+
     it("shows each viewer their memories, in every read, count and search", async () => {
       const { store, id } = current();
       await fillShared(store, id);

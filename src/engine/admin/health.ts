@@ -7,7 +7,7 @@ import type { MachineHealth, MachineHealthInput } from "../../model/overview.ts"
 import type { Check } from "../../model/repair.ts";
 import { DAY_MS, readPeriod, toIso } from "../../text/dates.ts";
 import { checkSkipped } from "../capture/skipped.ts";
-import { engineAtHome } from "../core/at-home.ts";
+import { engineAtHome, onThisMachine } from "../core/at-home.ts";
 import { automation } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
 import { checkStrays } from "../core/strays.ts";
@@ -101,13 +101,8 @@ function verdictOf(
 export async function machineHealth(caller: Engine, { namespace }: MachineHealthInput): Promise<MachineHealth> {
   const config = caller.remote ? caller.remote.homeConfig : caller.config;
   if (!config) return { machine: null };
-  const workplace = workplaceOf(caller);
-  const atHome = await engineAtHome(
-    caller.with({ config, remote: undefined }),
-    { isAtHome: true, workplace },
-    namespace,
-  );
-  const engine = workplace && !namespace ? atHome.with({ cwd: workplace.folder }) : atHome;
+  const [own, folder] = [caller.with({ config }), namespace ? undefined : workplaceOf(caller)?.folder];
+  const engine = folder ? (await onThisMachine(own)).with({ cwd: folder }) : await engineAtHome(own, namespace);
   const checkouts = namespace ? [] : await engine.store.catalogue.checkouts(engine.principal);
   const hosts = await examineHosts(
     engine,

@@ -1,43 +1,50 @@
-// Lets the user who signed in through `tenax ui` act as on their own command line.
+// Lets the user who signed in through `tenax ui` act as their hooks and their command line do.
 import { existsSync } from "node:fs";
-import type { Identity, Workplace } from "../../model/access.ts";
 import { TenaxError } from "../../model/errors.ts";
+import { GLOBAL } from "../../model/namespace.ts";
 import { loadConfig } from "../../providers/config.ts";
 import type { Engine } from "./engine.ts";
-import { locateProject, stillThere } from "./locate.ts";
-import { namespaceNamed } from "./namespaces.ts";
+import { workingIn } from "./locate.ts";
+import { target } from "./namespaces.ts";
+import { workplaceOf } from "./workplace.ts";
 
-/** Of several clones or worktrees, the one where `tenax ui` was run comes first. */
-async function folderOf(
-  engine: Engine,
-  project: string,
-  workplace: Workplace | undefined,
-): Promise<string | undefined> {
-  if (workplace && existsSync(workplace.folder)) {
-    const there = await locateProject(engine.with({ cwd: workplace.folder, readOnly: true }), false);
-    if (there?.name === project) return workplace.folder;
-  }
-  const namespace = await namespaceNamed(engine, project);
-  const checkouts = await engine.store.catalogue.checkouts(engine.principal);
-  const own = checkouts.filter(({ namespaceId }) => namespaceId === namespace?.id);
-  // Another repository may since have taken the place of a recorded one.
-  const repository = own.find((checkout) => checkout.kind === "repository" && stillThere(checkout));
-  return (repository ?? own.find(({ kind, path }) => kind !== "repository" && existsSync(path)))?.path;
+export const seesMachine = ({ remote, rights }: Engine): boolean => !remote || Boolean(rights.isAtHome);
+
+/** A server's engine has no folder, team or remotes, and its settings are those of its start. A command's has all. */
+export async function onThisMachine(engine: Engine): Promise<Engine> {
+  if (!seesMachine(engine))
+    throw new TenaxError("forbidden", "That is only for this machine's own user. Open the dashboard with `tenax ui`.");
+  if (!engine.remote) return engine;
+  const { home, env } = engine.config;
+  const { servers, remotes, tuning, daemon } = await loadConfig({ home }, env);
+  const config = { ...engine.config, servers, remotes, tuning, daemon };
+  return engine.with({ remote: undefined, store: engine.store.unviewed(), config });
 }
 
-/** The engine that `tenax` has in the project's folder, with the team's server and the remotes that are set now. */
-export async function engineAtHome(
-  server: Engine,
-  { isAtHome, workplace }: Pick<Identity, "isAtHome" | "workplace">,
-  project?: string,
-): Promise<Engine> {
-  if (!isAtHome)
-    throw new TenaxError("forbidden", "That is only for this machine's own user. Open the dashboard with `tenax ui`.");
-  const { home, env } = server.config;
-  const { servers, remotes } = await loadConfig({ home }, env);
-  const folder = project === undefined ? undefined : await folderOf(server, project, workplace);
-  const config = { ...server.config, servers, remotes, namespace: folder ? undefined : project };
-  // The home may lie in a repository, such as one of dotfiles, which is not the project's.
-  const place = folder ? { cwd: folder } : { cwd: home, located: { cwd: home, repository: undefined } };
-  return server.with({ config, ...place, notify: () => {} });
+const at = (engine: Engine, folder: string, namespace: string | undefined): Engine =>
+  workingIn(engine.with({ config: { ...engine.config, namespace } }), folder);
+
+/** The engine in a folder whose hooks use this project. The caller's own comes first, for its branch and its files. */
+export async function inFolderOf(caller: Engine, project: string): Promise<Engine | undefined> {
+  const engine = await onThisMachine(caller);
+  const { name, namespace } = await target(engine, project);
+  const checkouts = await engine.store.catalogue.checkouts(engine.principal);
+  const paths = checkouts.filter(({ namespaceId, path }) => namespaceId === namespace?.id && existsSync(path));
+  const own = workplaceOf(caller);
+  const candidates = paths.map(({ path }) => at(engine, path, undefined));
+  for (const candidate of own ? [at(engine, own.folder, own.namespace), ...candidates] : candidates)
+    if ((await target(candidate, undefined)).name === name) return candidate;
+  return undefined;
+}
+
+/** For a project that has no folder here. The home may lie in a repository, such as one of dotfiles, which is not its. */
+export function inNoFolder(engine: Engine, project: string): Engine {
+  const { home } = engine.config;
+  return at(engine, home, project).with({ located: { cwd: home, repository: undefined } });
+}
+
+/** The engine that `tenax` has on this machine, in the project's folder if it has one. Others are refused. */
+export async function engineAtHome(caller: Engine, project: string | undefined): Promise<Engine> {
+  const inFolder = project === undefined ? undefined : await inFolderOf(caller, project);
+  return inFolder ?? inNoFolder(await onThisMachine(caller), project ?? GLOBAL);
 }

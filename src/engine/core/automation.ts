@@ -1,12 +1,12 @@
 // Whether hooks and capture may run here: the pause, the mode of a folder, and where its content may flow.
 import { existsSync } from "node:fs";
-import type { Automation, Pause, PauseInput } from "../../model/hooks.ts";
+import type { Automation, Pause, PauseInput, Silence } from "../../model/hooks.ts";
 import { GLOBAL, type ProjectMode } from "../../model/namespace.ts";
 import { foldersUpFrom } from "../../providers/system/folders.ts";
 import type { Engine } from "./engine.ts";
 import { type Location, workingIn } from "./locate.ts";
 import { target } from "./namespaces.ts";
-import { isSealed, modeOf } from "./rules.ts";
+import { covering, isSealed, modeOf } from "./rules.ts";
 
 export function pauseAt(pauses: readonly Pause[], at: string): Pause | undefined {
   return pauses.find(({ since, until }) => since <= at && (until === null || at < until));
@@ -50,6 +50,15 @@ export async function strictestMode(
   if (modes.includes("off")) return "off";
   if (!modes.includes("sealed")) return "on";
   return (namespace ?? engine.config.namespace) === GLOBAL ? "off" : "sealed";
+}
+
+/** Why the hooks would say nothing at all. */
+export async function silenceOf(engine: Engine): Promise<Silence | null> {
+  const { config, cwd } = engine;
+  const { paused, pausedUntil: until, mode } = await automation(engine);
+  const isOff = (await strictestMode(engine, config.namespace, cwd)) === "off";
+  const rules = isOff ? (await covering(engine, await config.rules(), cwd)).filter((rule) => rule.mode === mode) : [];
+  return paused || isOff ? { pause: paused ? { until } : null, rules } : null;
 }
 
 /** The projects that a conversation has been in, each as one of its folders. */

@@ -2,6 +2,7 @@
 import { hasExpired, isCommit, isFromSharedFile, isSummary, type Memory } from "../../model/memory.ts";
 import { GLOBAL, type Namespace } from "../../model/namespace.ts";
 import type { ContextInput, ContextResult } from "../../model/session.ts";
+import { RULE_BYTES } from "../../model/standing-rules.ts";
 import type { MemoryFilter } from "../../store/store.ts";
 import { localDay } from "../../text/dates.ts";
 import { creditOf, otherAuthor } from "../core/audience.ts";
@@ -24,8 +25,6 @@ const CONSIDERED = 200;
 const SHARE = { handoff: 0.7, standing: 0.5, key: 0.7 };
 const JUST_BEHIND = 1e-6;
 const LEFT_OUT_TOKENS = 16;
-/** Captured rules are given with every session, so only the most needed are. */
-const RULE_BYTES = 2000;
 
 type Shown = ContextResult["memories"][number] & { author?: string };
 

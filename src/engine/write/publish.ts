@@ -73,12 +73,9 @@ async function captured(
   most = Infinity,
 ): Promise<HeldMemory[]> {
   const isDue = (memory: StoredMemory): boolean =>
-    isOwnMemory(engine, memory) &&
-    memory.visibility === "personal" &&
-    !memory.stated.includes("visibility") &&
-    !isAboutAuthor(memory);
+    isOwnMemory(engine, memory) && !memory.stated.includes("visibility") && !isAboutAuthor(memory);
   const held: HeldMemory[] = [];
-  for await (const page of pagesOf(engine.store.read(namespace.id), { session })) {
+  for await (const page of pagesOf(engine.store.read(namespace.id), { session, isPersonal: true })) {
     held.push(...page.filter(isDue).map((memory) => ({ namespace, memory })));
     if (held.length > most) break;
   }

@@ -25,8 +25,12 @@ export interface Announcement {
 const announcementName = (pid: number): string => `${PREFIX}${pid}.json`;
 export const announcementFile = (home: string, pid: number): string => dashboardFile(home, announcementName(pid));
 
-export function databaseOf({ databaseUrl = "" }: Config): string {
-  return createHash("sha256").update(databaseUrl).digest("hex");
+/** A fingerprint of where the environment says that the memory is: in a database, or on a team's server. */
+export function databaseOf({ databaseUrl = "", env: { TENAX_URL, TENAX_TOKEN } }: Config): string {
+  const team = TENAX_URL ? `${TENAX_URL} ${TENAX_TOKEN}` : "";
+  return createHash("sha256")
+    .update(databaseUrl + team)
+    .digest("hex");
 }
 
 /** A server that does not listen on loopback is not announced, since a link would cross the network. */

@@ -60,10 +60,9 @@ export function tasksOn(server: Engine): Tasks {
   return {
     async call({ caller, name, input, narrowing, idempotencyKey: key, atHome }, signal) {
       signal?.throwIfAborted();
-      if (atHome)
-        return JSON.stringify(await invoke(await engineAtHome(server, caller.identity, atHome.project), name, input));
-      const run = (receipt?: HeldReceipt): Promise<unknown> => {
+      const run = async (receipt?: HeldReceipt): Promise<unknown> => {
         const engine = engineFor(server, caller.identity, caller.context, receipt).with({ signal });
+        if (atHome) return invoke(await engineAtHome(engine, atHome.project), name, input);
         return invoke(narrowing ? narrowed(engine, narrowing) : engine, name, input);
       };
       return JSON.stringify(await (key === undefined ? run() : idempotency.once({ key, caller, name, input }, run)));

@@ -53,6 +53,15 @@ export function memoriesWhere(scope: Scope, filter: MemoryFilter): MemoryQuery {
   // Spelt out, so that the partial index is used.
   if (filter.dueBy) query = query.where(sql<boolean>`memories.status = 'active' and memories.due_at is not null`);
   if (ids) query = query.where(scope.dialect.among("memories.id", ids));
+  if (filter.isPersonal) {
+    // A subquery, or a page in the order of ids would read every row in place of the partial index.
+    const personal = db
+      .selectFrom("memories as hidden")
+      .select("hidden.id")
+      .where("hidden.namespaceId", "=", namespaceId)
+      .where(sql<boolean>`hidden.visibility <> 'public' and hidden.visibility = 'personal'`);
+    query = query.where("memories.id", "in", personal);
+  }
   if (precedes) query = query.where(sql<boolean>`(memories.at, memories.id) < (${precedes.at}, ${precedes.id})`);
   if (follows) query = query.where(sql<boolean>`(memories.at, memories.id) > (${follows.at}, ${follows.id})`);
   if (asOf) query = query.where((eb) => eb("validUntil", "is", null).or("validUntil", ">", asOf));

@@ -12,7 +12,7 @@ import {
 } from "../../../src/model/routes.ts";
 import { captureSession } from "../../support/captured.ts";
 import { contentsOf, git, open, repository, temporaryFolder } from "../../support/helpers.ts";
-import { listeningServer, serverApp } from "../../support/server.ts";
+import { listeningServer, serverApp, serverProcess } from "../../support/server.ts";
 
 const FACT = "The pool size is 40, because the proxy allows no more";
 
@@ -40,6 +40,13 @@ it.each([{}, { auth: false }])("refuses every token, an admin's too, with %o", a
     for (const caller of [callers[0], token])
       expect((await server.request("POST", plainRoute(name).path, { token: caller, body: {} })).status).toBe(404);
   expect(existsSync(join(folder, ".tenax"))).toBe(false);
+});
+
+it("is refused to an admin by the built `tenax serve`", async () => {
+  const { json, request } = await serverProcess();
+  const { token } = await json(["token", "create", "--user", "local", "--admin"]);
+  for (const name of Object.keys(MACHINE_FIELDS) as MachineOperation[])
+    expect((await request("POST", machinePath(name), { token, body: {} })).status, name).toBe(403);
 });
 
 it("takes no path or address, even from the machine's own user", async () => {
@@ -99,7 +106,13 @@ it("reaches a team's server as the CLI does, and shows its state without the tok
   const admin = team.connect(await team.token({ user: "lead", admin: true }));
   expect(contentsOf((await admin.list({ allProjects: true })).memories).sort()).toEqual([said[0], FACT]);
 
+  await admin.revokeToken({ id: (await admin.listTokens()).tokens.find(({ principal }) => principal === "ada").id });
+  expect(await ask("listUnpublished", { project: "shop" })).toMatchObject({
+    status: 409,
+    text: expect.stringContaining("token"),
+  });
   await team.close();
+  expect((await waiting()).error).toContain("cannot be reached");
   expect((await ask("sync")).body.ok).toBe(false);
   expect((await ask("syncStatus")).body).toMatchObject({
     ok: false,

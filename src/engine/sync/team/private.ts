@@ -18,7 +18,7 @@ import { wholeId } from "../../core/id-prefixes.ts";
 import { createNamespace } from "../../core/namespaces.ts";
 import { pagesOf } from "../../core/pages.ts";
 import { findMemory, type HeldMemory, present } from "../../core/records.ts";
-import type { Team } from "../../core/team.ts";
+import { shownUrl, type Team } from "../../core/team.ts";
 import { keepOne } from "../../write/publish.ts";
 import { currentSlug, revise } from "../../write/revise.ts";
 import { atHome, localNamespace, openReplica, privateNamespaces, replicaPath, replicated } from "./replica.ts";
@@ -92,7 +92,11 @@ export async function listUnpublishedOnServer(
   const served = await team.call<Unpublished>("listUnpublished", input);
   const earlier = team.localName === GLOBAL ? [] : await offeredMemories(engine, team);
   const all = [...earlier.map(present), ...served.memories];
-  return { memories: all.slice(0, input.limit), hasMore: served.hasMore || all.length > input.limit, server: team.url };
+  return {
+    memories: all.slice(0, input.limit),
+    hasMore: served.hasMore || all.length > input.limit,
+    server: shownUrl(team),
+  };
 }
 
 /** Its earlier wordings and its conversation stay behind. */

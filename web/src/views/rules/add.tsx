@@ -3,6 +3,7 @@ import { type FormEvent, type ReactNode, useState } from "react";
 import type { SaveResult } from "../../../../src/model/save.ts";
 import { call } from "../../api/client.ts";
 import { act } from "../../api/hooks.ts";
+import { useCurrentProject } from "../../shell/current-project.ts";
 import { Button } from "../../ui/controls.tsx";
 import { counted } from "../../ui/format.ts";
 import { undoWrite, useRights } from "../memories/actions.ts";
@@ -29,7 +30,9 @@ async function addRule(namespace: string, content: string): Promise<boolean> {
 
 export function AddRule({ places }: { places: string[] }): ReactNode {
   const [[content, setContent], [isSaving, setSaving], { addsTo }] = [useState(""), useState(false), useRights()];
-  const allowed = places.filter((name) => addsTo?.includes(name));
+  // The project where `tenax ui` was run may have no memory yet.
+  const current = useCurrentProject();
+  const allowed = places.filter((name) => addsTo && (name === current || addsTo.includes(name)));
   const submit = async (event: FormEvent<HTMLFormElement>): Promise<void> => {
     event.preventDefault();
     if (isSaving) return;

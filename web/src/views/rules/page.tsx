@@ -1,6 +1,6 @@
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { StandingRule, StandingRules } from "../../../../src/model/standing-rules.ts";
+import { RULE_BYTES, type StandingRule, type StandingRules } from "../../../../src/model/standing-rules.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useScope } from "../../shell/address.ts";
 import { useCurrentProject } from "../../shell/current-project.ts";
@@ -9,8 +9,10 @@ import { useKeys } from "../../ui/keys.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
 import { undoLatest } from "../../ui/toasts.tsx";
+import { Silence } from "../why/silence.tsx";
 import { AddRule } from "./add.tsx";
 import { RuleRow } from "./row.tsx";
+import "../why/why.css";
 import "./rules.css";
 
 const GLOBAL = "global";
@@ -28,7 +30,7 @@ function RuleList({ title, aside, rules }: { title: string; aside: string; rules
   );
 }
 
-function Lists({ rules, tokens, budget }: StandingRules): ReactNode {
+function Lists({ rules, tokens, budget, silence }: StandingRules): ReactNode {
   if (rules.length === 0)
     return (
       <Card>
@@ -40,15 +42,37 @@ function Lists({ rules, tokens, budget }: StandingRules): ReactNode {
   return (
     <>
       <RuleList
-        title="Given to every session"
+        title={silence ? "Given once it is on" : "Given to every session"}
         aside={`The start block takes ${formatCount(tokens)} of ${counted(budget, "token")}`}
         rules={rules.filter(({ isGiven }) => isGiven)}
       />
       <RuleList
         title="No room in the start block"
-        aside="Given when a prompt bears on them. Pin one to move it up"
+        aside={`Captured rules share ${formatCount(RULE_BYTES)} bytes. Pin one to move it up`}
         rules={rules.filter(({ isGiven }) => !isGiven)}
       />
+    </>
+  );
+}
+
+function Contents(found: StandingRules): ReactNode {
+  const { namespace, server, silence } = found;
+  if (server)
+    return (
+      <Card>
+        <Empty title="These rules are on your team's server" icon={ScrollText}>
+          To open <span className="text">{server}</span>, run <code>tenax ui</code> in the project's folder.
+        </Empty>
+      </Card>
+    );
+  return (
+    <>
+      {silence && (
+        <Card>
+          <Silence {...silence} namespace={namespace} />
+        </Card>
+      )}
+      <Lists {...found} />
     </>
   );
 }
@@ -69,8 +93,8 @@ export default function RulesPage(): ReactNode {
     );
   return (
     <Page title="Rules" description={isKnown && description}>
-      {isKnown && <AddRule key={project} places={[...new Set([project, GLOBAL])]} />}
-      <Await query={query}>{(found) => <Lists {...found} />}</Await>
+      {isKnown && !query.data?.server && <AddRule key={project} places={[...new Set([project, GLOBAL])]} />}
+      <Await query={query}>{(found) => <Contents {...found} />}</Await>
     </Page>
   );
 }

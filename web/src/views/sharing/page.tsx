@@ -15,12 +15,10 @@ import "./sharing.css";
 function Sections({ project, isAtHome }: { project: string | undefined; isAtHome: boolean }): ReactNode {
   return (
     <>
+      {isAtHome && <Sync />}
       <Team project={isAtHome ? project : undefined} />
       {isAtHome ? (
-        <>
-          <Git project={project} />
-          <Sync />
-        </>
+        <Git project={project} />
       ) : (
         <Card title="Git and sync" isFlush>
           <Hint text="These belong to your own machine. In the project's folder, run `tenax ui --local`." />
@@ -35,7 +33,7 @@ export default function SharingPage(): ReactNode {
   const project = chosen ?? current;
   useKeys({ u: undoLatest });
   return (
-    <Page title="Sharing" description="What goes to your team, into git, and to your other machines.">
+    <Page title="Sharing" description="What goes to your other machines, to your team, and into git.">
       {project === undefined || isAtHome === undefined ? (
         <Loading />
       ) : (

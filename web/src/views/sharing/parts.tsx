@@ -47,7 +47,7 @@ export function Picker({ label, memories, choices, isHere }: PickerProps): React
     });
   return (
     <>
-      <fieldset className="sharing-row sharing-head" aria-label={`Selection: ${label}`}>
+      <div className="sharing-row sharing-head">
         <input
           type="checkbox"
           aria-label={`Select all: ${label}`}
@@ -56,7 +56,7 @@ export function Picker({ label, memories, choices, isHere }: PickerProps): React
         />
         <strong className="grow">{selected.length > 0 ? `${selected.length} selected` : label}</strong>
         {selected.length > 0 && <div className="row">{buttonsFor(selected)}</div>}
-      </fieldset>
+      </div>
       <ul className="list" aria-label={label}>
         {memories.map((memory) => {
           const { id, content } = memory;

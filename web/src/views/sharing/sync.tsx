@@ -45,7 +45,7 @@ function Remote({ remote, notes }: { remote: RemoteHealth & { waiting: number | 
   const [{ address, syncedAt, waiting }, troubles] = [remote, troublesOf(remote)];
   return (
     <li>
-      <div className="row">
+      <div className="row sharing-remote">
         <strong className="grow text">{address}</strong>
         {waiting ? <Badge tone="amber">{counted(waiting, "record")} to send</Badge> : null}
         {troubles.length > 0 && <Badge tone="red">Has a problem</Badge>}
