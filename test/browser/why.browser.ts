@@ -122,6 +122,26 @@ it("leads from an empty store to Add, which saves to the project of each tab's o
   expect((await tenax.listNamespaces()).namespaces.map(({ name }) => name)).toEqual(["shop"]);
 });
 
+it("starts in the project that a team's link names, and offers Add only where the token may write", async () => {
+  const { server, tenax, page } = await dashboard();
+  await tenax.save({ content: "We deploy on Tuesdays" });
+  const { token } = await tenax.createToken({ user: "ana" });
+  await tenax.grant({ namespace: "shop", principal: "ana", permission: "read" });
+  const member = sandbox({ TENAX_URL: server.url, TENAX_TOKEN: token, TENAX_DAEMON: "off" });
+  const { url } = await member.json(["ui", "--no-open"], { cwd: repository() });
+  await page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+  await page.goto(url);
+  await page.getByRole("link", { name: "Why this?" }).click();
+  await page.getByLabel("Prompt").fill("When do we deploy?");
+  await shows(cardOf(page, "Given").getByText("We deploy on Tuesdays"));
+  await shows(page.getByText("tenax ui --local"));
+  expect(await page.getByLabel("Works in").inputValue()).toBe("shop");
+  await page.goto(`${server.url}/dashboard/memories?add=yes`);
+  await expect
+    .poll(() => page.getByLabel("Save to").locator("option").allTextContents())
+    .toEqual(["global (every project)"]);
+});
+
 it("shows the hook's text for a prompt, the parts of a score, and why another gets nothing", async () => {
   const { tenax, page, visit } = await dashboard();
   const contents = [HOSTILE, "Each invoice is archived after a year", "Backups are nightly"];

@@ -50,8 +50,13 @@ function Circumstances({ namespace, folder, mode, isTeams, seesMachine, isProjec
       {isTeams && " Its memory is your team's, as this machine last had it."}
       {mode === "keyword" && " Matched by words alone, as the hook has no model."}
       {seesMachine && !folder && " No folder on this machine is tied to it."}
-      {!seesMachine &&
-        " This server cannot see the agent's machine: its settings, pause, instruction files, shared files and private memories."}
+      {!seesMachine && (
+        <>
+          {" "}
+          This server cannot see the agent's machine, with its settings and files. There, <code>tenax ui --local</code>{" "}
+          can.
+        </>
+      )}
     </p>
   );
 }
@@ -63,7 +68,7 @@ function Usage({ tokens, budget }: PromptExplanation): ReactNode {
         <i style={{ width: `${(100 * tokens) / (budget || 1)}%` }} />
       </span>
       <span className="number" role="status" title="Estimated, as the hook does">
-        {formatCount(tokens)} of {formatCount(budget)} tokens
+        {formatCount(tokens)} of {formatCount(budget)} tokens for the prompt
       </span>
     </>
   );
