@@ -12,6 +12,7 @@ export const OverviewInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
     days: field.optional("How far back the growth goes. Default: to the first memory", field.count(2, 36_500)),
+    timeZone: field.optional("Whose days to count by, such as Europe/Oslo. Default, or if unknown: UTC", field.name()),
   }),
 );
 export type OverviewInput = z.output<typeof OverviewInput>;
@@ -23,7 +24,7 @@ export const Overview = lazy(() =>
   z.object({
     byStatus: z.record(z.enum(MEMORY_STATUSES), z.number()),
     pinned: z.number(),
-    /** Saved today or in the six days before. Days are UTC's. */
+    /** Saved today or in the six days before. */
     savedThisWeek: z.number(),
     byTerm: z.record(z.enum(TERMS), z.number()),
     /** The 20 largest, the largest first. */

@@ -235,6 +235,8 @@ export interface MemoryReader {
   counts(): Promise<{ status: MemoryStatus; category: string; count: number }[]>;
   /** These are kept, so their cost does not follow the number of memories. */
   facetCounts(facets: readonly Facet[], status?: MemoryStatus): Promise<FacetCount[]>;
+  /** Counts the active memories by when they were saved. Each UTC day is cut at these times, given as HH:MM. A scan. */
+  countsByPartOfDay(cuts: readonly string[]): Promise<{ from: string; count: number }[]>;
   /** The memory as it was before each change to it, oldest first. */
   revisions(id: string): Promise<{ change: number; memory: StoredMemory }[]>;
   /** The number of the latest change that revised a memory, or 0. */

@@ -13,6 +13,7 @@ import { inTurn } from "../../util/async.ts";
 import type { Engine } from "../core/engine.ts";
 import { allNamespaces, forReading, target } from "../core/namespaces.ts";
 import { pendingVectors } from "../core/pending-vectors.ts";
+import { byLocalDay, wallClockOf } from "./local-days.ts";
 
 const SHOWN = 10;
 const MOST_PERIODS = 120;
@@ -149,23 +150,27 @@ function largestFirst(counts: Map<string, number>): Overview["categories"] {
   return shares.sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1));
 }
 
-export async function overview(engine: Engine, { days, ...selection }: OverviewInput): Promise<Overview> {
+export async function overview(engine: Engine, { days, timeZone, ...selection }: OverviewInput): Promise<Overview> {
   const { namespaces } = await forReading(engine, selection);
   const counts = countsIn(engine, namespaces);
   const { byStatus, byCategory } = await counts.memories();
   const facets = await counts.rows(({ memories }) => memories.facetCounts(OF_ACTIVE, "active"));
   const by = (wanted: Facet): Map<string, number> =>
     summed(facets.filter(({ facet }) => facet === wanted).map(({ value, count }) => [value, count]));
-  const [terms, steps, byDay] = [by("term"), by("confidence"), by("day")];
+  const [terms, steps] = [by("term"), by("confidence")];
+  const clock = timeZone ? wallClockOf(timeZone) : undefined;
+  const readers = namespaces.map(({ id }) => engine.store.read(id).memories);
+  const byDay = clock ? summed(await byLocalDay(readers, by("day"), clock)) : by("day");
+  const today = clock ? new Date(clock(+engine.clock()).day) : engine.clock();
   return {
     byStatus,
     pinned: by("pinned").get("1") ?? 0,
-    savedThisWeek: sumOf(growthOf(byDay, engine.clock(), 7).map(({ added }) => added)),
+    savedThisWeek: sumOf(growthOf(byDay, today, 7).map(({ added }) => added)),
     byTerm: { short: terms.get("short") ?? 0, long: terms.get("long") ?? 0 },
     categories: largestFirst(byCategory).slice(0, MOST_CATEGORIES),
     emotions: largestFirst(by("emotion")).filter(({ name }) => name !== ""),
     confidence: CONFIDENCE_STEPS.map((step) => steps.get(step) ?? 0),
-    growth: growthOf(byDay, engine.clock(), days),
+    growth: growthOf(byDay, today, days),
     ...(await counts.others()),
     activity: await activityIn(engine, namespaces),
   };

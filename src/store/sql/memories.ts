@@ -1,7 +1,7 @@
 // Reads and writes memories, with their tags and entities.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Selectable } from "kysely";
+import { type Selectable, sql } from "kysely";
 import type { Cause, ChangeReason } from "../../model/change.ts";
 import { fingerprint } from "../../model/ids.ts";
 import type { MemoryOrder } from "../../model/list.ts";
@@ -146,6 +146,17 @@ export class SqlMemories extends Repository implements MemoryReader {
       category: value,
       count,
     }));
+  }
+
+  async countsByPartOfDay(cuts: readonly string[]): ReturnType<MemoryReader["countsByPartOfDay"]> {
+    const latestFirst = cuts.toSorted().reverse();
+    const parts = latestFirst.map((cut) => sql`when substr(created_at, 12, 5) >= ${cut} then ${cut}`);
+    const start = sql<string>`substr(created_at, 1, 11) || case ${sql.join(parts, sql` `)} else '00:00' end`;
+    const rows = await memoriesWhere(this.scope, { statuses: ["active"] })
+      .select(({ fn }) => [start.as("start"), fn.countAll().as("count")])
+      .groupBy("start")
+      .execute();
+    return rows.map(({ start, count }) => ({ from: `${start}Z`, count: Number(count) }));
   }
 
   facetCounts(facets: readonly Facet[], status?: FacetCount["status"]): Promise<FacetCount[]> {

@@ -97,6 +97,27 @@ it("reports the latest activity of all projects, without turns", async () => {
   });
 });
 
+it("counts by the days of a time zone, across a change of its clocks", async () => {
+  let now = "2026-04-01T00:00:00Z";
+  const tenax = await open({ namespace: "shop", databaseUrl: await freshDatabaseUrl(), clock: () => new Date(now) });
+  // On Chatham Island, 5 April 2026 lasts from 10:15 UTC on the 4th to 11:15 UTC on the 5th.
+  const times = {
+    "Ada joined": "04T10:14",
+    "Grace left": "04T10:15",
+    "Alan spoke": "05T11:14",
+    "Linus wrote": "05T11:15",
+  };
+  for (const [content, time] of Object.entries(times)) {
+    now = `2026-04-${time}:00Z`;
+    await tenax.save({ content });
+  }
+  const added = async (timeZone) =>
+    (await tenax.overview({ timeZone, days: 3 })).growth.map(({ day, added }) => `${day.slice(8)}: ${added}`);
+  expect(await added("Pacific/Chatham")).toEqual(["04: 1", "05: 2", "06: 1"]);
+  expect(await added("Pacific/Pago_Pago")).toEqual(["03: 2", "04: 0", "05: 2"]);
+  for (const zone of ["UTC", "Etc/Unknown", undefined]) expect(await added(zone)).toEqual(["03: 0", "04: 2", "05: 2"]);
+});
+
 it("gives growth in a bounded number of periods, and loses no memory to a strange date", () => {
   const now = new Date("2026-03-01T23:00:00Z");
   const days = new Map(Object.entries({ "1970-01-01": 1, "2026-02-28": 2, "2026-03-01": 4, "2099-01-01": 8 }));

@@ -42,7 +42,12 @@ function Statistics({ figures, range, spend }: { figures: Figures; range: string
 export default function Overview(): ReactNode {
   const [{ namespace, selection }, [params]] = [useScope(), useParams()];
   const range = RANGES.find(([days]) => days === params.get("days"))?.[0] ?? "";
-  const query = useRead("overview", { ...selection, days: Number(range) || undefined }, { keepPrevious: true });
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const query = useRead(
+    "overview",
+    { ...selection, timeZone, days: Number(range) || undefined },
+    { keepPrevious: true },
+  );
   const health = useRead("machineHealth", { namespace }, { everyMs: HEALTH_MS });
   const llm = health.data?.machine?.llm;
   return (
