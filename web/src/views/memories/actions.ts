@@ -83,7 +83,10 @@ export function changeMany(ids: string[], action: BulkAction, tag?: string): Pro
   };
   return act(work, {
     done: (result) => summary(action, result),
-    undo: ({ writes }) => undoWrites(writes),
+    undo: ({ changed, writes }) => {
+      if (changed.length > LIMITS.bulkItems) toast({ text: `Undoing ${formatCount(changed.length)} changes…` });
+      return undoWrites(writes);
+    },
   });
 }
 
