@@ -76,6 +76,7 @@ export const CUES = {
   request: words`(?:can|could|would)_you let_us i_(?:want|need|would_like) kannst_du puedes czy_możesz 帮我`,
   obliged: words`
     must ha(?:s|ve)_to requires? allowed belongs? muss müssen gehört deben? mus(?:i|zą) должн* doit doivent 必须 应该 べき 해야`,
+  required: opensWith`(?:every|each) (?!time)(?:\S+ ){1,8}(?:needs|must|has to|requires)`,
   arranged: anyOf`
     (?:lives?|go|goes|stays?|runs?|listens?) (?:in|under|on|at|through|to|behind) | owns | uses | is on \d+
     | (?:is|are) (?:\w+ )?(?:generated|hosted|deployed|stored|kept|managed|pinned|served|reachable|named)`,
