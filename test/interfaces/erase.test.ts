@@ -157,6 +157,7 @@ it("the commands show what will go, and go ahead only on a yes", async () => {
   expect(filesWithCanary(home)).toEqual([]);
   expect((await tenax(["forget", "--before", "2021-01-01"], { stdin: "y\n" })).stdout).toMatch(/^Archived 1 memory/);
   expect(await json(["compact", "--archived", "--yes"])).toMatchObject({ purged: { deleted: { memories: 1 } } });
+  expect((await tenax(["compact", "--archived"])).stdout).toContain('Purged from "shop": nothing.');
   expect(await tenax(["purge", "--project", "shop", "--yes"])).toMatchObject({ code: 0, stderr: "" });
   for (const args of [["purge"], ["forget"], ["forget", id, "--before", "today"]])
     expect((await tenax(args)).code).toBe(2);

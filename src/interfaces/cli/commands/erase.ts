@@ -76,7 +76,8 @@ function showCompacted({ store, journal, warnings, purged }: Partial<Compacted> 
 async function purgeWithConsent(tenax: Tenax, input: Input<"purge">, { dryRun, yes }: Consent): Promise<Purged> {
   if (dryRun || !yes) {
     const preview = await tenax.purge({ ...input, dryRun: true });
-    if (dryRun || (input.archived && preview.deleted.memories === 0)) return preview;
+    if (dryRun) return preview;
+    if (input.archived && preview.deleted.memories === 0) return { ...preview, dryRun: false };
     const what = input.everything ? `all of the project ${quote(preview.namespace)}` : "this";
     await requireConsent(showPurged(preview), `Purge ${what}? It cannot be undone.`);
   }

@@ -22,10 +22,8 @@ function projectDetail(project: Project): string {
 }
 
 function projectRow({ name, memories, lastActive, description }: Project): [string, string] {
-  return [
-    name,
-    `${localDay(lastActive)}  ${String(memories).padStart(5)} memories  ${oneLine(description ?? "")}`.trimEnd(),
-  ];
+  const size = `${String(memories).padStart(5)} ${memories === 1 ? "memory  " : "memories"}`;
+  return [name, `${localDay(lastActive)}  ${size}  ${oneLine(description ?? "")}`.trimEnd()];
 }
 
 export const projectCommands = [

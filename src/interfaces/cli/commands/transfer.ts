@@ -5,7 +5,6 @@ import { printable } from "../../../text/shorten.ts";
 import { command, eitherOf, type Invocation } from "../command.ts";
 import { flagsOf } from "../options.ts";
 import { paint, table } from "../terminal.ts";
-import { counts } from "../views.ts";
 
 const SKIPS_SHOWN = 20;
 
@@ -35,9 +34,8 @@ function showReport({ format, dryRun, namespaces, counts: byKind, skipped, omitt
 
 function showExport(result: ExportResult | undefined): string {
   if (!result) return "";
-  return printable(
-    `Wrote ${result.path} (${formatBytes(result.bytes)}): ${counts(result.counts) || "nothing is stored"}.`,
-  );
+  const heading = printable(`Wrote ${result.path} (${formatBytes(result.bytes)}).`);
+  return `${heading}\n${table(Object.entries(result.counts)) || "Nothing is stored."}`;
 }
 
 const FORMAT_OF_EXTENSION = /\.(md|csv)$/i;
