@@ -4,7 +4,7 @@ import type { Published } from "../../../../src/model/access.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
 import type { Unpublished } from "../../../../src/model/unpublished.ts";
 import { call } from "../../api/client.ts";
-import { act } from "../../api/hooks.ts";
+import { act, undoWrites } from "../../api/hooks.ts";
 import { callMachine } from "../../api/machine.ts";
 import { counted } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
@@ -13,9 +13,7 @@ import { useRights } from "../memories/actions.ts";
 import { type Choice, Hint, Picker } from "./parts.tsx";
 import { useWaiting } from "./waiting.ts";
 
-async function undo({ writes }: Published): Promise<void> {
-  for (const write of writes) await call("undo", write);
-}
+const undo = ({ writes }: Published): Promise<unknown> => undoWrites(writes);
 
 /** With `project`, its memory is on a team's server, which this machine then asks as the CLI does. */
 function choose(memories: Memory[], keepPrivate: boolean, project: string | undefined): Promise<unknown> {
