@@ -9,6 +9,7 @@ import { cleanSteps } from "../capture/clean.ts";
 import { inFolderOf, inNoFolder, onThisMachine, seesMachine } from "../core/at-home.ts";
 import { silenceOf } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
+import { workingIn } from "../core/locate.ts";
 import { allNamespaces, target } from "../core/namespaces.ts";
 import { teamOf } from "../core/team.ts";
 import { currentProject } from "../core/workplace.ts";
@@ -69,7 +70,8 @@ export async function explainPrompt(asker: Engine, input: ExplainPromptInput): P
   const caller = asker.with({ readOnly: true, fillsCaches: !asker.readOnly });
   const isGuess = input.allProjects && !input.namespace;
   const named = isGuess ? await bestProjectFor(caller, input.prompt) : input.namespace;
-  const { name } = await target(caller, named ?? (await currentProject(caller)).name ?? undefined);
+  const ofPage = caller.remote && (await currentProject(caller)).name;
+  const { name } = await target(workingIn(caller, caller.cwd), named ?? ofPage ?? undefined);
   const isAtHome = seesMachine(caller);
   const inFolder = isAtHome ? await inFolderOf(caller, name) : undefined;
   // Only a team's server knows its other projects.

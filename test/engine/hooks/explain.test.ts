@@ -4,7 +4,15 @@ import { expect, it, onTestFinished } from "vitest";
 import { engineFor } from "../../../src/engine/core/callers.ts";
 import { openServerEngine } from "../../../src/interfaces/workers/tasks.ts";
 import { invoke } from "../../../src/operations/invoke.ts";
-import { contentsOf, FAKE_TOKEN, hashingEmbedder, open, repository, sandbox } from "../../support/helpers.ts";
+import {
+  contentsOf,
+  FAKE_TOKEN,
+  hashingEmbedder,
+  open,
+  repository,
+  sandbox,
+  temporaryFolder,
+} from "../../support/helpers.ts";
 import { contextIn, hooked } from "../../support/hooks.ts";
 import { listeningServer, serverApp } from "../../support/server.ts";
 
@@ -76,6 +84,21 @@ it("gives nothing during a pause or in a project that is off, also when asked fr
     ...{ folder: cwd, start: null, text: "" },
     silence: { pause: null, rules: [{ mode: "off", path: cwd }] },
   });
+});
+
+it("records nothing of a folder that Tenax has not seen, and reads its instruction files", async () => {
+  const [first, cwd] = [await open(), temporaryFolder()];
+  await first.save({ content: FACTS[3] });
+  const before = await first.listChanges({ namespace: "global" });
+  writeFileSync(join(cwd, "CLAUDE.md"), "- Never email invoices from staging.\n");
+  for (const folder of [cwd, repository(join(cwd, "shop"))]) {
+    const tenax = await open({ home: first.home, cwd: folder });
+    const explained = await tenax.explainPrompt({ prompt: "May staging email invoices?", afterStart: true });
+    expect([explained.folder, explained.start, reasons(explained)]).toEqual([folder, null, { [FACTS[3]]: "known" }]);
+    expect(await tenax.listChanges({ namespace: "global" })).toEqual(before);
+    expect((await tenax.lastInjections({ allProjects: true })).injections).toEqual([]);
+    expect((await tenax.listNamespaces()).namespaces).toMatchObject([{ name: "global" }]);
+  }
 });
 
 it("matches by words alone where the daemon is off, since a hook then has no model", async () => {
