@@ -75,7 +75,6 @@ async function atHome(settings: object = {}) {
     const stdin = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: "now", cwd, prompt });
     return tenax(["hook", "claude-code"], { cwd, stdin });
   };
-  await run("save", "Staging listens on port 7001");
   const [{ url }, { page }] = await Promise.all([run("ui", "--no-open", "--port", "0"), newPage()]);
   return { home, cwd, run, ask, page, url };
 }
@@ -107,6 +106,8 @@ it("gives a verdict, and each fault with its fix", async () => {
   ])
     await shows(health.getByText(text));
   await shows(card(page, "What needs me?").getByRole("link", { name: /^Sync.* 1$/ }));
+  await shows(page.getByText("Nothing is remembered yet"));
+  await run("save", "Staging listens on port 7001");
   await shows(card(page, "LLM spend").getByText("1,234 of 9,000 tokens"));
   await shows(card(page, "LLM spend").locator(".recharts-bar"));
   await run("pause");
@@ -118,6 +119,7 @@ it("gives a verdict, and each fault with its fix", async () => {
 
 it("shows injections as they happen, leads to what was given, and marks a memory as wrong", async () => {
   const { home, cwd, run, ask, page, url } = await atHome();
+  await run("save", "Staging listens on port 7001");
   const cause = "The exporter drops rows because the cursor is reset after each page of results.";
   const tenax = await open({ home, cwd });
   await tenax.ingest({ session: "earlier", turns: [{ speaker: "assistant", content: cause }] });

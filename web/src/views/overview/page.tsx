@@ -49,7 +49,9 @@ export default function Overview(): ReactNode {
     { keepPrevious: true },
   );
   const health = useRead("machineHealth", { namespace }, { everyMs: HEALTH_MS });
-  const llm = health.data?.machine?.llm;
+  const { llm, hosts } = health.data?.machine ?? {};
+  // Agents can be given things while this store is empty, by a team's server or a repository's shared files.
+  const hasHooks = hosts?.some(({ firedAt }) => firedAt);
   return (
     <Page
       title="Overview"
@@ -59,14 +61,16 @@ export default function Overview(): ReactNode {
         {(figures) => (
           <div className="overview">
             <Health query={health} />
-            {isEmpty(figures) ? (
-              <Welcome />
-            ) : (
+            {(hasHooks || !isEmpty(figures)) && (
               <>
                 <Today key={namespace} />
                 <Needs health={health} />
-                <Statistics figures={figures} range={range} spend={llm && <Spend {...llm} />} />
               </>
+            )}
+            {isEmpty(figures) ? (
+              <Welcome />
+            ) : (
+              <Statistics figures={figures} range={range} spend={llm && <Spend {...llm} />} />
             )}
           </div>
         )}
