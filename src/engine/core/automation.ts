@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import type { Automation, Pause, PauseInput, Silence } from "../../model/hooks.ts";
 import { GLOBAL, type ProjectMode } from "../../model/namespace.ts";
-import { foldersUpFrom } from "../../providers/system/folders.ts";
+import { absolute, foldersUpFrom } from "../../providers/system/folders.ts";
 import type { Engine } from "./engine.ts";
 import { type Location, workingIn } from "./locate.ts";
 import { target } from "./namespaces.ts";
@@ -57,7 +57,10 @@ export async function silenceOf(engine: Engine): Promise<Silence | null> {
   const { config, cwd } = engine;
   const { paused, pausedUntil: until, mode } = await automation(engine);
   const isOff = (await strictestMode(engine, config.namespace, cwd)) === "off";
-  const rules = isOff ? (await covering(engine, await config.rules(), cwd)).filter((rule) => rule.mode === mode) : [];
+  // A path in the settings is relative to the home, and one on the command line is not.
+  const rules = (isOff ? await covering(engine, await config.rules(), cwd) : [])
+    .filter((rule) => rule.mode === mode)
+    .map((rule) => (rule.path ? { ...rule, path: absolute(rule.path, config.home) } : rule));
   return paused || isOff ? { pause: paused ? { until } : null, rules } : null;
 }
 
