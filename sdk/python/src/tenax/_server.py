@@ -11,6 +11,7 @@ import threading
 import weakref
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qs
 
 import httpx
 
@@ -151,11 +152,12 @@ class LocalServer:
 
     def _start(self) -> _SignIn:
         found = self._run_ui()
-        origin, _, code = found["url"].partition("/dashboard/")
+        origin, _, rest = found["url"].partition("/dashboard/")
         if found["server"] == "team":
             raise ConfigurationError(f"This folder's memory is on a team's server. Call Tenax({origin!r}, token).")
+        [code] = parse_qs(rest.removeprefix("#"))["code"]
         try:
-            response = _post(f"{origin}/v1/sign-in", json={"code": code.removeprefix("#code=")}, timeout=30)
+            response = _post(f"{origin}/v1/sign-in", json={"code": code}, timeout=30)
         except httpx.HTTPError as cause:
             raise UnavailableError(f"The local server at {origin} does not answer. Run `tenax doctor`.") from cause
         return _SignIn(Address(origin, decode(response, _SignedIn).token), found["pid"], found["announcement"])
