@@ -5,6 +5,8 @@ const KEYWORDS = new Set(
   `and as assert async await break class continue def del elif else except finally for from global if import in is
   lambda nonlocal not or pass raise return try while with yield`.split(/\s+/),
 );
+/** What models.py imports. A class of such a name would take its place in every class below. */
+const IMPORTED = ["Any", "Literal", "Mapping", "Model", "NotRequired", "Sequence", "SkipValidation", "TypedDict"];
 const SCALARS: Record<string, string> = { string: "str", boolean: "bool", integer: "int", null: "None" };
 
 export const capitalised = (name: string): string => name.replace(/^./, (letter) => letter.toUpperCase());
@@ -56,7 +58,7 @@ export class Classes {
     const structure = JSON.stringify([schema.properties, schema.required], (key, value) =>
       isNote(key, value) ? undefined : value,
     );
-    const taken = new Set(this.#names.values());
+    const taken = new Set([...IMPORTED, ...this.#names.values()]);
     const name = this.#names.get(structure) ?? candidates.find((candidate) => !taken.has(candidate));
     if (!name) throw new Error(`No name is left for a class: ${candidates.join(", ")} are all taken.`);
     this.#names.set(structure, name);
