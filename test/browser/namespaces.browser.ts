@@ -7,6 +7,7 @@ it("creates, shares and deletes a namespace", async () => {
   const { tenax, page, visit } = await dashboard();
   const click = (name: string) => page.getByRole("button", { name, exact: true }).click();
   const grants = async () => (await tenax.listPermissions({ namespace: NAME })).grants.map((each) => each.permission);
+  await tenax.createToken({ user: "ada" });
   await visit("/namespaces");
   await click("New namespace");
   await page.getByLabel("Name", { exact: true }).fill(NAME);

@@ -40,7 +40,6 @@ export function SigningOut({ children }: { children: ReactNode }): ReactNode {
   return (
     <main className="sign-in">
       <div className="card stack">
-        <img src="/dashboard/icon.svg" alt="" width={44} height={44} />
         <h1>{failures > 0 ? "Not signed out yet" : "Signing out"}</h1>
         {failures > 0 && (
           <>

@@ -37,9 +37,7 @@ function Grants({ namespace, mayRevoke }: { namespace: NamespaceView; mayRevoke:
             title={`Granted by ${grant.grantedBy} on ${formatDate(grant.grantedAt)}`}
           >
             <span className="text">{grant.principal}</span>{" "}
-            <span className="muted">
-              {grant.warning ? "could" : "can"} {grant.permission}
-            </span>
+            <span className="muted">{grant.warning ? `${grant.permission}, pending` : `can ${grant.permission}`}</span>
             {mayRevoke && (
               <IconButton icon={X} label={`Revoke the grant to ${grant.principal}`} onClick={() => revoke(grant)} />
             )}
