@@ -40,13 +40,15 @@ function reasonFor({ because, repeats }: LeftOut, { given, mostHits }: PromptExp
   }[because];
 }
 
-function Circumstances({ namespace, folder, mode, isTeams, seesMachine, isProjectGuessed }: AnswerProps): ReactNode {
+function Circumstances(answer: AnswerProps): ReactNode {
+  const { namespace, folder, start, mode, isTeams, seesMachine, isProjectGuessed } = answer;
   return (
     <p className="muted small">
       For the first prompt of an agent that works in <strong className="text">{namespace}</strong>
       {folder && <span className="text"> ({folder})</span>}
       {namespace !== "global" && ", and also reads global"}.
       {isProjectGuessed && " An agent works in one project, so this is the one that fits the prompt best."}
+      {start && " A real start first captures the latest of any session that is still open."}
       {isTeams && " Its memory is your team's, as this machine last had it."}
       {mode === "keyword" && " Matched by words alone, as the hook has no model."}
       {seesMachine && !folder && " No folder on this machine is tied to it."}
