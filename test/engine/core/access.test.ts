@@ -162,7 +162,7 @@ function aimedAt(namespace, { id, uri, other, link, session, conflict, turn }) {
     ],
     sessionChain: [{ namespace, session }, { session: "s" }],
     readTranscript: [{ namespace, session }, { session: "s" }, { session, around: turn }],
-    publish: [{ ids: [id] }, { namespace, session }, { namespace, all: true }],
+    publish: [{ ids: [id] }, { ids: [id], keepPrivate: true }, { namespace, session }, { namespace, all: true }],
     joinNamespace: [{ namespace }],
     shareTranscript: [{ namespace, session }],
     startSession: [

@@ -74,12 +74,14 @@ async function privateProject(engine: Engine, team: Team): Promise<HeldMemory["n
   return (await privateNamespaces(engine, [{ ...own?.binding, localName: team.localName }]))[0];
 }
 
-export async function offeredMemories(engine: Engine, team: Team): Promise<HeldMemory[]> {
+export async function offeredMemories(engine: Engine, team: Team, most = Infinity): Promise<HeldMemory[]> {
   const namespace = await privateProject(engine, team);
   const held: HeldMemory[] = [];
   if (namespace)
-    for await (const page of pagesOf(engine.store.read(namespace.id)))
+    for await (const page of pagesOf(engine.store.read(namespace.id))) {
       held.push(...page.filter(isOffered).map((memory) => ({ namespace, memory })));
+      if (held.length > most) break;
+    }
   return held;
 }
 
@@ -90,7 +92,7 @@ export async function listUnpublishedOnServer(
   input: UnpublishedInput,
 ): Promise<Unpublished> {
   const served = await team.call<Unpublished>("listUnpublished", input);
-  const earlier = team.localName === GLOBAL ? [] : await offeredMemories(engine, team);
+  const earlier = team.localName === GLOBAL ? [] : await offeredMemories(engine, team, input.limit);
   const all = [...earlier.map(present), ...served.memories];
   return {
     memories: all.slice(0, input.limit),
