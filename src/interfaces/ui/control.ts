@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { teamOf } from "../../engine/core/team.ts";
 import { locateWorkplace } from "../../engine/core/workplace.ts";
-import { TenaxError } from "../../model/errors.ts";
+import { messageOf, TenaxError } from "../../model/errors.ts";
 import * as field from "../../model/fields.ts";
 import { openEngine } from "../../operations/invoke.ts";
 import type { Config } from "../../providers/config.ts";
@@ -46,7 +46,9 @@ export async function teamDashboard({ servers }: Config): Promise<string | undef
     const team = await teamOf(engine);
     if (!team) return undefined;
     // The server cannot show what capture has only put in the replica.
-    await (await import("../../engine/sync/team/contact.ts")).contact(engine, team, { pull: [], isBrief: true });
+    const { contact } = await import("../../engine/sync/team/contact.ts");
+    const failure = await contact(engine, team, { pull: [], isBrief: true });
+    if (failure) engine.notify(`${messageOf(failure)} \`tenax ui --local\` shows what waits on this machine.`);
     const fragment = (await locateWorkplace(engine, false))
       ? `#${new URLSearchParams({ project: team.namespace })}`
       : "";

@@ -11,7 +11,7 @@ import {
   WORKPLACE_HEADER,
 } from "../../../src/model/routes.ts";
 import { captureSession } from "../../support/captured.ts";
-import { contentsOf, git, open, repository, temporaryFolder } from "../../support/helpers.ts";
+import { contentsOf, git, open, repository, sandbox, temporaryFolder } from "../../support/helpers.ts";
 import { listeningServer, serverApp, serverProcess } from "../../support/server.ts";
 
 const FACT = "The pool size is 40, because the proxy allows no more";
@@ -47,6 +47,15 @@ it("is refused to an admin by the built `tenax serve`", async () => {
   const { token } = await json(["token", "create", "--user", "local", "--admin"]);
   for (const name of Object.keys(MACHINE_FIELDS) as MachineOperation[])
     expect((await request("POST", machinePath(name), { token, body: {} })).status, name).toBe(403);
+});
+
+it("`tenax ui` says so when the team's server is away", async () => {
+  const team = await listeningServer();
+  const { tenax } = sandbox({ TENAX_URL: team.url, TENAX_TOKEN: await team.token("ada") });
+  await team.close();
+  const { stdout, stderr } = await tenax(["ui", "--no-open"], { cwd: repository() });
+  expect(stdout).toContain(`${team.url}/dashboard/`);
+  expect(stderr).toMatch(/cannot be reached.*tenax ui --local/);
 });
 
 it("takes no path or address, even from the machine's own user", async () => {
