@@ -416,4 +416,13 @@ describe("the user's controls", () => {
     });
     expect(await agent("claude-code", "a")("SessionStart")).not.toMatch(/7001|Invoices/);
   });
+
+  it.each([undefined, "Staging is behind the proxy"])("one undo takes back wrong, with %j", async (correction) => {
+    const { tenax } = await hooked();
+    const [{ id }] = (await seed(tenax)).results;
+    const { importance } = await tenax.get({ id });
+    await tenax.wrong({ id, correction });
+    await tenax.undo();
+    expect(await tenax.get({ id })).toMatchObject({ status: "active", importance });
+  });
 });

@@ -27,7 +27,11 @@ export async function giveFeedback(engine: Engine, { id, kind, session }: Feedba
     const helps = kind === "used";
     const importance = toHundredths(memory.importance + (helps ? 1 : -1) * engine.config.tuning.feedback[kind]);
     const stated = [...new Set([...memory.stated, "importance"])];
-    const revised = await revise(writer, memory, { importance, stated }, { action: "updated", reason: "feedback" });
+    // A retired memory is left as it is, so that `undo` after `wrong` brings it back.
+    const revised =
+      memory.status === "active"
+        ? await revise(writer, memory, { importance, stated }, { action: "updated", reason: "feedback" })
+        : memory;
     await writer.memories.note(memory.id, helps ? { helped: memory.helped + 1 } : { failed: memory.failed + 1 });
     if (helps) await noteUse(writer, memory, now);
     return revised;
