@@ -86,8 +86,10 @@ export class Plan {
     let entry: Entry | undefined;
     try {
       entry = this.#entryFor(part.path);
+      const before = entry.draft.text;
       change(entry.draft);
-      if (entry.draft.action) entry.hosts.add(host);
+      // A host that only could have used a shared file was never set up.
+      if (way === "add" ? entry.draft.action : entry.draft.text !== before) entry.hosts.add(host);
     } catch (error) {
       if (entry) entry.isBroken = true;
       this.#noteProblem(host, part.path, error);

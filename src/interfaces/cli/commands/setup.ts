@@ -30,8 +30,9 @@ function showHosts({ hosts, dryRun }: SetupReport, removing = false): string[] {
     ? ["to remove", "removed", "unchanged"]
     : ["to set up", "set up", "up to date"];
   const rows = hosts.map(({ host, changed, parts, problems }): [string, string] => {
+    if (parts.length === 0) return [host, "skipped"];
     const state = problems.length > 0 ? "incomplete" : !changed ? same : dryRun ? pending : done;
-    return [host, removing || parts.length === 0 ? state : `${state}: ${parts.join(", ")}`];
+    return [host, removing ? state : `${state}: ${parts.join(", ")}`];
   });
   const details = hosts.map(({ host, notes, problems }) => [host, [...problems, ...notes].join("\n")] as const);
   return [table(rows), table(details)].filter(Boolean);

@@ -56,6 +56,12 @@ describe("set-up", () => {
     expect((await tenax.removeSetup()).hosts).toEqual([]);
   });
 
+  test("removal names only the hosts that were set up, though others would share a file", async () => {
+    const { tenax } = await machine();
+    await tenax.setUp({ hosts: ["claude-code"] });
+    expect((await tenax.removeSetup()).hosts.map(({ host }) => host)).toEqual(["claude-code"]);
+  });
+
   test("finds hosts by folder, by variable and on the PATH", async () => {
     const elsewhere = (await machine()).user;
     const { tenax, env, user } = await machine({ ".cursor/argv.json": {} }, { CLAUDE_CONFIG_DIR: elsewhere.root });
