@@ -82,10 +82,12 @@ function inTermsOfFlags(error: unknown, { options }: Command): unknown {
   return new TenaxError(error.code, error.message.replace(/^(?!content)\w+/, flagFor), { cause: error.cause });
 }
 
-/** A misspelt project would otherwise look like an empty one. */
+/** A misspelt project would otherwise look like an empty one. Any other failure says nothing about the name. */
 async function warnIfUnknown(tenax: Tenax | undefined, namespace: string | undefined): Promise<void> {
   if (namespace && namespace !== GLOBAL) {
-    await tenax?.showProject({ namespace }).catch(() => warn(`There is no project named ${quote(namespace)} yet.`));
+    await tenax?.showProject({ namespace }).catch((error) => {
+      if (error?.code === "not_found") warn(`There is no project named ${quote(namespace)} yet.`);
+    });
   }
 }
 

@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
 import { basename, dirname, join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { BIN } from "../../../scripts/sandbox.ts";
 import { commandsOf, TOPICS } from "../../../src/interfaces/cli/topics.ts";
 import { contentsOf, repository, sandbox, temporaryFolder } from "../../support/helpers.ts";
@@ -95,6 +96,17 @@ it("edits and lists", async () => {
   expect((await json(["forget", id])).status).toBe("archived");
   expect((await json(["restore", id])).status).toBe("active");
   expect((await tenax(["list", "-p", "shpo"])).stderr).toContain('no project named "shpo"');
+});
+
+it("does not call a project unknown because its server is away", async () => {
+  const server = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const TENAX_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { tenax } = sandbox({ TENAX_URL, TENAX_TOKEN: "tnx_any" });
+  const { code, stderr } = await tenax(["save", "Releases are tagged on Friday", "-p", "shop"]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining("cannot be reached")]);
+  expect(stderr).not.toContain("no project named");
 });
 
 it("corrects, settles, walks and keeps up", async () => {
