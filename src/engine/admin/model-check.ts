@@ -24,8 +24,9 @@ export async function checkModel({ embeddings }: Engine, inspect = inspectFully)
     }
     if (!failure) return { status: reduced ? "reduced" : "ok", detail };
   } catch (error) {
-    if (!failure)
-      return { status: "reduced", detail: `keyword search only: ${messageOf(error)}. Run \`tenax doctor --fix\`.` };
+    // A local model can be downloaded again, but nothing here repairs an endpoint.
+    const advice = embedder.isDownloaded === undefined ? "" : ". Run `tenax doctor --fix`.";
+    if (!failure) return { status: "reduced", detail: `keyword search only: ${messageOf(error)}${advice}` };
   }
   return { status: "reduced", detail: `keyword search only: ${failure}` };
 }

@@ -45,6 +45,12 @@ describe("an endpoint", () => {
     expect(endpoint.requests[0].headers.authorization).toBeUndefined();
   });
 
+  test("is reported by doctor when its key is missing, with no repair that cannot help", async () => {
+    const tenax = await open({ ...optionsFor(await embeddingEndpoint()), env: {} });
+    const model = (await tenax.doctor()).checks.find(({ name }) => name === "model");
+    expect(model.detail).toBe("keyword search only: MOCK_KEY is not set where Tenax runs");
+  });
+
   test("is not turned on by a key or by its section alone", async () => {
     const endpoint = await embeddingEndpoint();
     const home = homeWith({ embedding: { baseUrl: endpoint.url } });
