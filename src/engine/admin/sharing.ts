@@ -93,7 +93,7 @@ export async function grant(
   const warning = permissions.grants.find((each) => each.principal === principal)?.warning;
   const notice = [
     ...(warning ? [warning] : []),
-    ...(isNew ? [`For its name to mean this one, ${principal} runs \`tenax namespace join ${namespace.id}\`.`] : []),
+    ...(isNew ? [`To work in it by its name, ${principal} must run \`tenax namespace join ${namespace.id}\`.`] : []),
     ...(withheld > 0
       ? [`Preferences and captured memories (${withheld}) stay yours alone. See \`tenax publish --all --dry-run\`.`]
       : []),

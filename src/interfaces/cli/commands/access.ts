@@ -98,7 +98,7 @@ export const namespaceCommands = [
     examples: ["tenax namespace join shop"],
     show({ namespace, owner, moved, setAside }) {
       const rest = setAside ? ` Moved ${counted(moved, "memories")}; the rest of yours is in ${setAside}.` : "";
-      return printable(`${namespace} now means ${owner}'s.${rest}`);
+      return printable(`Joined ${namespace}, which ${owner} owns.${rest}`);
     },
   }),
   operationCommand("listPermissions", {
