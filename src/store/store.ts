@@ -190,6 +190,7 @@ export interface MemoryFilter extends TimeFilter {
   pinned?: boolean;
   session?: string;
   isPersonal?: true;
+  exceptCategory?: string;
   minImportance?: number;
   minConfidence?: number;
   confidenceBelow?: number;

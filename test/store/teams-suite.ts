@@ -32,7 +32,9 @@ export function describeTeams(current: () => { store: Store; id: string; connect
           await memories.add(await memoryOf(`own ${principal}`, { id: principal, visibility: "personal", principal }));
       });
       const { memories } = store.seenBy(viewerOf("Author")).read(id);
-      expect((await memories.page({ isPersonal: true }, "", 10)).map((memory) => memory.id)).toEqual(["Author"]);
+      const personal = await memories.page({ isPersonal: true, exceptCategory: "other" }, "", 10);
+      expect(personal.map((memory) => memory.id)).toEqual(["Author"]);
+      expect(await memories.page({ isPersonal: true, exceptCategory: personal[0].category }, "", 10)).toEqual([]);
     });
 
     it("shows each viewer their memories, in every read, count and search", async () => {

@@ -75,7 +75,9 @@ async function captured(
   const isDue = (memory: StoredMemory): boolean =>
     isOwnMemory(engine, memory) && !memory.stated.includes("visibility") && !isAboutAuthor(memory);
   const held: HeldMemory[] = [];
-  for await (const page of pagesOf(engine.store.read(namespace.id), { session, isPersonal: true })) {
+  // Preferences stay personal for good, so they would be most of what is read.
+  const filter = { session, isPersonal: true, exceptCategory: "preference" } as const;
+  for await (const page of pagesOf(engine.store.read(namespace.id), filter)) {
     held.push(...page.filter(isDue).map((memory) => ({ namespace, memory })));
     if (held.length > most) break;
   }

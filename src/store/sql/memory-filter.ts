@@ -23,6 +23,7 @@ export function memoriesWhere(scope: Scope, filter: MemoryFilter): MemoryQuery {
   const comparisons = [
     ["memories.status", "in", filter.statuses],
     ["memories.category", "=", filter.category],
+    ["memories.category", "!=", filter.exceptCategory],
     ["memories.type", "=", filter.type],
     ["memories.session", "=", filter.session],
     ["memories.pinned", "=", filter.pinned === undefined ? undefined : Number(filter.pinned)],
