@@ -190,6 +190,7 @@ export const LIMITED: Descriptions = {
   turnBytes: "A turn",
   requestBytes: "A request or an input file",
   bulkItems: "Memories or turns in one call",
+  selected: "Memories in one selection, or in one purge by `ids`",
   metadataBytes: "Metadata",
   metadataDepth: "Levels of metadata",
   graphDepth: "Graph depth",

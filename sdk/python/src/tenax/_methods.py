@@ -155,6 +155,7 @@ class Tenax(SyncClient):
         created_before: str | Omit = OMIT,
         as_of: str | Omit = OMIT,
         now: str | Omit = OMIT,
+        session: str | Omit = OMIT,
         sort: Literal["newest", "oldest", "importance", "confidence"] | Omit = OMIT,
         limit: int | Omit = OMIT,
         offset: int | Omit = OMIT,
@@ -182,6 +183,7 @@ class Tenax(SyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
+            session: Only memories that came from this session
             sort: The order. Default: "newest"
             limit: How many memories. Default: 20
             offset: How many to skip. Default: 0
@@ -211,9 +213,10 @@ class Tenax(SyncClient):
         created_before: str | Omit = OMIT,
         as_of: str | Omit = OMIT,
         now: str | Omit = OMIT,
+        session: str | Omit = OMIT,
         sort: Literal["newest", "oldest", "importance", "confidence"] | Omit = OMIT,
         page_size: int = 100,
-    ) -> Iterator[models.UpdateResult]:
+    ) -> Iterator[models.ForgetResult]:
         """All the memories of `list`, fetched a page at a time
 
         Args:
@@ -237,6 +240,7 @@ class Tenax(SyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
+            session: Only memories that came from this session
             sort: The order. Default: "newest"
             page_size: How many to fetch at a time
         """
@@ -245,52 +249,52 @@ class Tenax(SyncClient):
     def forget(
         self,
         id: str,
-    ) -> models.UpdateResult:
+    ) -> models.ForgetResult:
         """Archive a memory. It stops being recalled, and can be restored.
 
         Args:
             id: The memory's id or tenax:// URI
         """
-        return self._call("/v1/forget", models.UpdateResult, locals(), {})
+        return self._call("/v1/forget", models.ForgetResult, locals(), {})
 
     def restore(
         self,
         id: str,
-    ) -> models.UpdateResult:
+    ) -> models.ForgetResult:
         """Make an archived or superseded memory current again.
 
         Args:
             id: The memory's id or tenax:// URI
         """
-        return self._call("/v1/restore", models.UpdateResult, locals(), {})
+        return self._call("/v1/restore", models.ForgetResult, locals(), {})
 
     def supersede(
         self,
         *,
         id: str,
         by: str,
-    ) -> models.UpdateResult:
+    ) -> models.ForgetResult:
         """Retire an outdated memory in favour of a newer one.
 
         Args:
             id: The id or URI of the outdated memory
             by: The id or URI of the memory that replaces it
         """
-        return self._call("/v1/supersede", models.UpdateResult, locals(), {})
+        return self._call("/v1/supersede", models.ForgetResult, locals(), {})
 
     def pin(
         self,
         id: str,
         *,
         pinned: bool | Omit = OMIT,
-    ) -> models.UpdateResult:
+    ) -> models.ForgetResult:
         """Pin a memory, so that every session's context has it, or unpin it.
 
         Args:
             id: The memory's id or tenax:// URI
             pinned: False unpins. Default: true
         """
-        return self._call("/v1/pin", models.UpdateResult, locals(), {})
+        return self._call("/v1/pin", models.ForgetResult, locals(), {})
 
     def add(
         self,
@@ -599,6 +603,20 @@ class Tenax(SyncClient):
         """
         return self._call("/v1/context", models.ContextResult, locals(), {})
 
+    def list_standing_rules(
+        self,
+        *,
+        namespace: str | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+    ) -> models.ListStandingRulesResult:
+        """List the standing rules, how often each had to be said, and whether it fits in the start block.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+        """
+        return self._call("/v1/list-standing-rules", models.ListStandingRulesResult, locals(), {})
+
     def prioritise(
         self,
         query: str,
@@ -680,12 +698,86 @@ class Tenax(SyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
-            query: Words to look for. The last may be half typed
+            query: Words to look for, of which the last may be half typed. An id or URI finds that memory in any status
             sort: The order. Default: the best match first, or else the newest
             limit: How many memories. Default: 50
             offset: How many to skip. Default: 0
         """
         return self._call("/v1/browse", models.BrowseResult, locals(), {})
+
+    def list_matching(
+        self,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+        category: str | Omit = OMIT,
+        type: Literal["semantic", "episodic", "procedural", "emotional"] | Omit = OMIT,
+        tags: Sequence[str] | Omit = OMIT,
+        entity: str | Omit = OMIT,
+        status: Literal["active", "superseded", "archived", "all"] | Omit = OMIT,
+        pinned: bool | Omit = OMIT,
+        min_importance: float | Omit = OMIT,
+        min_confidence: float | Omit = OMIT,
+        certainty: Literal["verified", "likely", "uncertain"] | Omit = OMIT,
+        emotion: Literal["joy", "pride", "frustration", "excitement", "concern", "relief", "curiosity", "satisfaction", "neutral"] | Omit = OMIT,
+        term: Literal["short", "long"] | Omit = OMIT,
+        after: str | Omit = OMIT,
+        before: str | Omit = OMIT,
+        created_after: str | Omit = OMIT,
+        created_before: str | Omit = OMIT,
+        as_of: str | Omit = OMIT,
+        now: str | Omit = OMIT,
+        query: str | Omit = OMIT,
+        among: Sequence[str] | Omit = OMIT,
+    ) -> models.ListMatchingResult:
+        """Give the id and state of every memory on all of browse's pages, or refuse if they are over 10,000.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Read every project that is not sealed
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+            category: Only this category
+            type: Only this type
+            tags: Only memories with all of these tags
+            entity: Only memories about this entity
+            status: Only this status. Default: active
+            pinned: Only pinned, or only unpinned, memories
+            min_importance: The lowest importance, from 0 to 1
+            min_confidence: The lowest confidence, from 0 to 1
+            certainty: A band of confidence: from 0.9, from 0.6, or below
+            emotion: Only this emotion
+            term: Only short-term, or only long-term, memories
+            after: Only what is dated at or after this time
+            before: Only what is dated before this time
+            created_after: Only memories saved at or after this time
+            created_before: Only memories saved before this time
+            as_of: What was true at this time, even if it was superseded since
+            now: The moment that relative dates and ages are measured from
+            query: Words to look for, of which the last may be half typed. An id or URI finds that memory in any status
+            among: Only these memories, by whole id
+        """
+        return self._call("/v1/list-matching", models.ListMatchingResult, locals(), {})
+
+    def browse_turns(
+        self,
+        query: str,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+        limit: int | Omit = OMIT,
+    ) -> models.BrowseTurnsResult:
+        """Find the turns that match a search, stop words included, and no others.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Read every project that is not sealed
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+            query: Words to look for, or a turn's id
+            limit: How many turns. Default: 20
+        """
+        return self._call("/v1/browse-turns", models.BrowseTurnsResult, locals(), {})
 
     def inspect_memory(
         self,
@@ -1022,6 +1114,12 @@ class Tenax(SyncClient):
         """
         return self._call("/v1/compliance", models.ComplianceResult, locals(), {})
 
+    def current_project(
+        self,
+    ) -> models.CurrentProjectResult:
+        """Name the project that the caller works in, without creating it."""
+        return self._call("/v1/current-project", models.CurrentProjectResult, locals(), {})
+
     def rename_project(
         self,
         name: str,
@@ -1177,6 +1275,7 @@ class Tenax(SyncClient):
         all_projects: bool | Omit = OMIT,
         host: Literal["claude-code", "codex", "gemini", "opencode", "kilo", "qwen", "copilot", "pi", "openclaw", "cursor"] | Omit = OMIT,
         budget: int | Omit = OMIT,
+        after_start: bool | Omit = OMIT,
     ) -> models.ExplainPromptResult:
         """Show what the prompt hook would give, what it would leave out, and why. Logs and counts nothing.
 
@@ -1186,6 +1285,7 @@ class Tenax(SyncClient):
             all_projects: Take the project whose memories fit the prompt best
             host: The agent, whose instruction files and limits count. Default: "claude-code"
             budget: The most tokens to give. Default: the hook's
+            after_start: Start the session first. What it is given then is not given again
         """
         return self._call("/v1/explain-prompt", models.ExplainPromptResult, locals(), {})
 
@@ -1293,6 +1393,7 @@ class Tenax(SyncClient):
         self,
         *,
         id: str | Omit = OMIT,
+        ids: Sequence[str] | Omit = OMIT,
         session: str | Omit = OMIT,
         archived: bool | Omit = OMIT,
         everything: bool | Omit = OMIT,
@@ -1303,6 +1404,7 @@ class Tenax(SyncClient):
 
         Args:
             id: Purge this memory, by id or URI
+            ids: Purge these memories together
             session: Purge this session, with its turns and memories
             archived: Purge the namespace's archived memories
             everything: Purge the whole namespace, which must be named
@@ -1434,6 +1536,26 @@ class Tenax(SyncClient):
             limit: The most nodes. Default: 100
         """
         return self._call("/v1/traverse", models.Graph, locals(), {})
+
+    def list_neighbours(
+        self,
+        id: str,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+        limit: int | Omit = OMIT,
+    ) -> models.ListNeighboursResult:
+        """Give what is one edge away from a memory or an entity, and how many there are.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Read every project that is not sealed
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+            id: Whose neighbours: a memory's id or URI, or entity:NAME
+            limit: The most neighbours. Default: 50
+        """
+        return self._call("/v1/list-neighbours", models.ListNeighboursResult, locals(), {})
 
     def shortest_path(
         self,
@@ -1678,6 +1800,7 @@ class Tenax(SyncClient):
         all_projects: bool | Omit = OMIT,
         include_global: bool | Omit = OMIT,
         days: int | Omit = OMIT,
+        time_zone: str | Omit = OMIT,
     ) -> models.OverviewResult:
         """Count the memories by category, emotion, confidence, term and day, and say what happened lately.
 
@@ -1686,13 +1809,20 @@ class Tenax(SyncClient):
             all_projects: Read every project that is not sealed
             include_global: Read global memories too. Default: true for a project, false for any other namespace
             days: How far back the growth goes. Default: to the first memory
+            time_zone: Whose days to count by, such as Europe/Oslo. Default, or if unknown: UTC
         """
         return self._call("/v1/overview", models.OverviewResult, locals(), {})
 
     def machine_health(
         self,
+        *,
+        namespace: str | Omit = OMIT,
     ) -> models.MachineHealthResult:
-        """Say how each host's capture is doing and what the LLM has cost, to this machine's own user only."""
+        """Say whether the hooks, the model and sync work, and what the LLM has cost, to this machine's own user only.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global\"
+        """
         return self._call("/v1/machine-health", models.MachineHealthResult, locals(), {})
 
     def census(
@@ -1825,6 +1955,17 @@ class Tenax(SyncClient):
         """
         return self._call("/v1/profile", models.ProfileResult, locals(), {})
 
+    def remove_from_profile(
+        self,
+        id: str,
+    ) -> models.RemoveFromProfileResult:
+        """Take a preference, pattern or workflow out of the profile. The sessions that it came from stay.
+
+        Args:
+            id: The id of a preference, pattern or workflow
+        """
+        return self._call("/v1/remove-from-profile", models.RemoveFromProfileResult, locals(), {})
+
     def list_turns(
         self,
         *,
@@ -1873,6 +2014,24 @@ class Tenax(SyncClient):
     ) -> models.DeleteTurnsResult:
         """Delete turns of the caller's own, for good. The memories that came from them stay."""
         return self._call("/v1/delete-turns", models.DeleteTurnsResult, locals(), {})
+
+    def hook_activity(
+        self,
+        since: str,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        limit: int | Omit = OMIT,
+    ) -> models.HookActivityResult:
+        """Count what the hooks gave since a time, and trace the latest injections, for this machine's own user only.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Whichever project it was in
+            limit: How many, the latest first. Default: 1
+            since: When the totals start. They go back seven days at most
+        """
+        return self._call("/v1/hook-activity", models.HookActivityResult, locals(), {})
 
     def wrong(
         self,
@@ -1997,6 +2156,7 @@ class Tenax(SyncClient):
         all: bool | Omit = OMIT,
         local: bool | Omit = OMIT,
         namespace: str | Omit = OMIT,
+        keep_private: bool | Omit = OMIT,
         dry_run: bool | Omit = OMIT,
     ) -> models.PublishResult:
         """Let a namespace's readers see memories that were the caller's alone.
@@ -2007,9 +2167,28 @@ class Tenax(SyncClient):
             all: All that was captured in the namespace, except what is about you
             local: What a team's project holds only on this machine, except what is about you
             namespace: A project's name, or "global". Default: the current project, else "global"
+            keep_private: Keep them yours instead, so that only their ids can publish them
             dry_run: Only list what would be published
         """
         return self._call("/v1/publish", models.PublishResult, locals(), {})
+
+    def list_unpublished(
+        self,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+        limit: int | Omit = OMIT,
+    ) -> models.ListUnpublishedResult:
+        """List what was captured for the caller in shared namespaces, and is neither published nor kept back yet.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Read every project that is not sealed
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+            limit: How many memories. Default: 50
+        """
+        return self._call("/v1/list-unpublished", models.ListUnpublishedResult, locals(), {})
 
     def share_transcript(
         self,
@@ -2283,6 +2462,7 @@ class AsyncTenax(AsyncClient):
         created_before: str | Omit = OMIT,
         as_of: str | Omit = OMIT,
         now: str | Omit = OMIT,
+        session: str | Omit = OMIT,
         sort: Literal["newest", "oldest", "importance", "confidence"] | Omit = OMIT,
         limit: int | Omit = OMIT,
         offset: int | Omit = OMIT,
@@ -2310,6 +2490,7 @@ class AsyncTenax(AsyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
+            session: Only memories that came from this session
             sort: The order. Default: "newest"
             limit: How many memories. Default: 20
             offset: How many to skip. Default: 0
@@ -2339,9 +2520,10 @@ class AsyncTenax(AsyncClient):
         created_before: str | Omit = OMIT,
         as_of: str | Omit = OMIT,
         now: str | Omit = OMIT,
+        session: str | Omit = OMIT,
         sort: Literal["newest", "oldest", "importance", "confidence"] | Omit = OMIT,
         page_size: int = 100,
-    ) -> AsyncIterator[models.UpdateResult]:
+    ) -> AsyncIterator[models.ForgetResult]:
         """All the memories of `list`, fetched a page at a time
 
         Args:
@@ -2365,6 +2547,7 @@ class AsyncTenax(AsyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
+            session: Only memories that came from this session
             sort: The order. Default: "newest"
             page_size: How many to fetch at a time
         """
@@ -2373,52 +2556,52 @@ class AsyncTenax(AsyncClient):
     async def forget(
         self,
         id: str,
-    ) -> models.UpdateResult:
+    ) -> models.ForgetResult:
         """Archive a memory. It stops being recalled, and can be restored.
 
         Args:
             id: The memory's id or tenax:// URI
         """
-        return await self._call("/v1/forget", models.UpdateResult, locals(), {})
+        return await self._call("/v1/forget", models.ForgetResult, locals(), {})
 
     async def restore(
         self,
         id: str,
-    ) -> models.UpdateResult:
+    ) -> models.ForgetResult:
         """Make an archived or superseded memory current again.
 
         Args:
             id: The memory's id or tenax:// URI
         """
-        return await self._call("/v1/restore", models.UpdateResult, locals(), {})
+        return await self._call("/v1/restore", models.ForgetResult, locals(), {})
 
     async def supersede(
         self,
         *,
         id: str,
         by: str,
-    ) -> models.UpdateResult:
+    ) -> models.ForgetResult:
         """Retire an outdated memory in favour of a newer one.
 
         Args:
             id: The id or URI of the outdated memory
             by: The id or URI of the memory that replaces it
         """
-        return await self._call("/v1/supersede", models.UpdateResult, locals(), {})
+        return await self._call("/v1/supersede", models.ForgetResult, locals(), {})
 
     async def pin(
         self,
         id: str,
         *,
         pinned: bool | Omit = OMIT,
-    ) -> models.UpdateResult:
+    ) -> models.ForgetResult:
         """Pin a memory, so that every session's context has it, or unpin it.
 
         Args:
             id: The memory's id or tenax:// URI
             pinned: False unpins. Default: true
         """
-        return await self._call("/v1/pin", models.UpdateResult, locals(), {})
+        return await self._call("/v1/pin", models.ForgetResult, locals(), {})
 
     async def add(
         self,
@@ -2727,6 +2910,20 @@ class AsyncTenax(AsyncClient):
         """
         return await self._call("/v1/context", models.ContextResult, locals(), {})
 
+    async def list_standing_rules(
+        self,
+        *,
+        namespace: str | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+    ) -> models.ListStandingRulesResult:
+        """List the standing rules, how often each had to be said, and whether it fits in the start block.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+        """
+        return await self._call("/v1/list-standing-rules", models.ListStandingRulesResult, locals(), {})
+
     async def prioritise(
         self,
         query: str,
@@ -2808,12 +3005,86 @@ class AsyncTenax(AsyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
-            query: Words to look for. The last may be half typed
+            query: Words to look for, of which the last may be half typed. An id or URI finds that memory in any status
             sort: The order. Default: the best match first, or else the newest
             limit: How many memories. Default: 50
             offset: How many to skip. Default: 0
         """
         return await self._call("/v1/browse", models.BrowseResult, locals(), {})
+
+    async def list_matching(
+        self,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+        category: str | Omit = OMIT,
+        type: Literal["semantic", "episodic", "procedural", "emotional"] | Omit = OMIT,
+        tags: Sequence[str] | Omit = OMIT,
+        entity: str | Omit = OMIT,
+        status: Literal["active", "superseded", "archived", "all"] | Omit = OMIT,
+        pinned: bool | Omit = OMIT,
+        min_importance: float | Omit = OMIT,
+        min_confidence: float | Omit = OMIT,
+        certainty: Literal["verified", "likely", "uncertain"] | Omit = OMIT,
+        emotion: Literal["joy", "pride", "frustration", "excitement", "concern", "relief", "curiosity", "satisfaction", "neutral"] | Omit = OMIT,
+        term: Literal["short", "long"] | Omit = OMIT,
+        after: str | Omit = OMIT,
+        before: str | Omit = OMIT,
+        created_after: str | Omit = OMIT,
+        created_before: str | Omit = OMIT,
+        as_of: str | Omit = OMIT,
+        now: str | Omit = OMIT,
+        query: str | Omit = OMIT,
+        among: Sequence[str] | Omit = OMIT,
+    ) -> models.ListMatchingResult:
+        """Give the id and state of every memory on all of browse's pages, or refuse if they are over 10,000.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Read every project that is not sealed
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+            category: Only this category
+            type: Only this type
+            tags: Only memories with all of these tags
+            entity: Only memories about this entity
+            status: Only this status. Default: active
+            pinned: Only pinned, or only unpinned, memories
+            min_importance: The lowest importance, from 0 to 1
+            min_confidence: The lowest confidence, from 0 to 1
+            certainty: A band of confidence: from 0.9, from 0.6, or below
+            emotion: Only this emotion
+            term: Only short-term, or only long-term, memories
+            after: Only what is dated at or after this time
+            before: Only what is dated before this time
+            created_after: Only memories saved at or after this time
+            created_before: Only memories saved before this time
+            as_of: What was true at this time, even if it was superseded since
+            now: The moment that relative dates and ages are measured from
+            query: Words to look for, of which the last may be half typed. An id or URI finds that memory in any status
+            among: Only these memories, by whole id
+        """
+        return await self._call("/v1/list-matching", models.ListMatchingResult, locals(), {})
+
+    async def browse_turns(
+        self,
+        query: str,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+        limit: int | Omit = OMIT,
+    ) -> models.BrowseTurnsResult:
+        """Find the turns that match a search, stop words included, and no others.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Read every project that is not sealed
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+            query: Words to look for, or a turn's id
+            limit: How many turns. Default: 20
+        """
+        return await self._call("/v1/browse-turns", models.BrowseTurnsResult, locals(), {})
 
     async def inspect_memory(
         self,
@@ -3150,6 +3421,12 @@ class AsyncTenax(AsyncClient):
         """
         return await self._call("/v1/compliance", models.ComplianceResult, locals(), {})
 
+    async def current_project(
+        self,
+    ) -> models.CurrentProjectResult:
+        """Name the project that the caller works in, without creating it."""
+        return await self._call("/v1/current-project", models.CurrentProjectResult, locals(), {})
+
     async def rename_project(
         self,
         name: str,
@@ -3305,6 +3582,7 @@ class AsyncTenax(AsyncClient):
         all_projects: bool | Omit = OMIT,
         host: Literal["claude-code", "codex", "gemini", "opencode", "kilo", "qwen", "copilot", "pi", "openclaw", "cursor"] | Omit = OMIT,
         budget: int | Omit = OMIT,
+        after_start: bool | Omit = OMIT,
     ) -> models.ExplainPromptResult:
         """Show what the prompt hook would give, what it would leave out, and why. Logs and counts nothing.
 
@@ -3314,6 +3592,7 @@ class AsyncTenax(AsyncClient):
             all_projects: Take the project whose memories fit the prompt best
             host: The agent, whose instruction files and limits count. Default: "claude-code"
             budget: The most tokens to give. Default: the hook's
+            after_start: Start the session first. What it is given then is not given again
         """
         return await self._call("/v1/explain-prompt", models.ExplainPromptResult, locals(), {})
 
@@ -3421,6 +3700,7 @@ class AsyncTenax(AsyncClient):
         self,
         *,
         id: str | Omit = OMIT,
+        ids: Sequence[str] | Omit = OMIT,
         session: str | Omit = OMIT,
         archived: bool | Omit = OMIT,
         everything: bool | Omit = OMIT,
@@ -3431,6 +3711,7 @@ class AsyncTenax(AsyncClient):
 
         Args:
             id: Purge this memory, by id or URI
+            ids: Purge these memories together
             session: Purge this session, with its turns and memories
             archived: Purge the namespace's archived memories
             everything: Purge the whole namespace, which must be named
@@ -3562,6 +3843,26 @@ class AsyncTenax(AsyncClient):
             limit: The most nodes. Default: 100
         """
         return await self._call("/v1/traverse", models.Graph, locals(), {})
+
+    async def list_neighbours(
+        self,
+        id: str,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+        limit: int | Omit = OMIT,
+    ) -> models.ListNeighboursResult:
+        """Give what is one edge away from a memory or an entity, and how many there are.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Read every project that is not sealed
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+            id: Whose neighbours: a memory's id or URI, or entity:NAME
+            limit: The most neighbours. Default: 50
+        """
+        return await self._call("/v1/list-neighbours", models.ListNeighboursResult, locals(), {})
 
     async def shortest_path(
         self,
@@ -3806,6 +4107,7 @@ class AsyncTenax(AsyncClient):
         all_projects: bool | Omit = OMIT,
         include_global: bool | Omit = OMIT,
         days: int | Omit = OMIT,
+        time_zone: str | Omit = OMIT,
     ) -> models.OverviewResult:
         """Count the memories by category, emotion, confidence, term and day, and say what happened lately.
 
@@ -3814,13 +4116,20 @@ class AsyncTenax(AsyncClient):
             all_projects: Read every project that is not sealed
             include_global: Read global memories too. Default: true for a project, false for any other namespace
             days: How far back the growth goes. Default: to the first memory
+            time_zone: Whose days to count by, such as Europe/Oslo. Default, or if unknown: UTC
         """
         return await self._call("/v1/overview", models.OverviewResult, locals(), {})
 
     async def machine_health(
         self,
+        *,
+        namespace: str | Omit = OMIT,
     ) -> models.MachineHealthResult:
-        """Say how each host's capture is doing and what the LLM has cost, to this machine's own user only."""
+        """Say whether the hooks, the model and sync work, and what the LLM has cost, to this machine's own user only.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global\"
+        """
         return await self._call("/v1/machine-health", models.MachineHealthResult, locals(), {})
 
     async def census(
@@ -3953,6 +4262,17 @@ class AsyncTenax(AsyncClient):
         """
         return await self._call("/v1/profile", models.ProfileResult, locals(), {})
 
+    async def remove_from_profile(
+        self,
+        id: str,
+    ) -> models.RemoveFromProfileResult:
+        """Take a preference, pattern or workflow out of the profile. The sessions that it came from stay.
+
+        Args:
+            id: The id of a preference, pattern or workflow
+        """
+        return await self._call("/v1/remove-from-profile", models.RemoveFromProfileResult, locals(), {})
+
     async def list_turns(
         self,
         *,
@@ -4001,6 +4321,24 @@ class AsyncTenax(AsyncClient):
     ) -> models.DeleteTurnsResult:
         """Delete turns of the caller's own, for good. The memories that came from them stay."""
         return await self._call("/v1/delete-turns", models.DeleteTurnsResult, locals(), {})
+
+    async def hook_activity(
+        self,
+        since: str,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        limit: int | Omit = OMIT,
+    ) -> models.HookActivityResult:
+        """Count what the hooks gave since a time, and trace the latest injections, for this machine's own user only.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Whichever project it was in
+            limit: How many, the latest first. Default: 1
+            since: When the totals start. They go back seven days at most
+        """
+        return await self._call("/v1/hook-activity", models.HookActivityResult, locals(), {})
 
     async def wrong(
         self,
@@ -4125,6 +4463,7 @@ class AsyncTenax(AsyncClient):
         all: bool | Omit = OMIT,
         local: bool | Omit = OMIT,
         namespace: str | Omit = OMIT,
+        keep_private: bool | Omit = OMIT,
         dry_run: bool | Omit = OMIT,
     ) -> models.PublishResult:
         """Let a namespace's readers see memories that were the caller's alone.
@@ -4135,9 +4474,28 @@ class AsyncTenax(AsyncClient):
             all: All that was captured in the namespace, except what is about you
             local: What a team's project holds only on this machine, except what is about you
             namespace: A project's name, or "global". Default: the current project, else "global"
+            keep_private: Keep them yours instead, so that only their ids can publish them
             dry_run: Only list what would be published
         """
         return await self._call("/v1/publish", models.PublishResult, locals(), {})
+
+    async def list_unpublished(
+        self,
+        *,
+        namespace: str | Omit = OMIT,
+        all_projects: bool | Omit = OMIT,
+        include_global: bool | Omit = OMIT,
+        limit: int | Omit = OMIT,
+    ) -> models.ListUnpublishedResult:
+        """List what was captured for the caller in shared namespaces, and is neither published nor kept back yet.
+
+        Args:
+            namespace: A project's name, or "global". Default: the current project, else "global"
+            all_projects: Read every project that is not sealed
+            include_global: Read global memories too. Default: true for a project, false for any other namespace
+            limit: How many memories. Default: 50
+        """
+        return await self._call("/v1/list-unpublished", models.ListUnpublishedResult, locals(), {})
 
     async def share_transcript(
         self,

@@ -268,10 +268,51 @@ class UpdateResult(Model):
     package: str | None
     sources: list[Source]
     imported_id: str | None
+    redacted: Literal[True] | None = None
+
+
+class ForgetResult(Model):
+    id: str
+    uri: str
+    namespace: str
+    content: str
+    overview: str
+    abstract: str
+    category: str
+    type: SkipValidation[Literal["semantic", "episodic", "procedural", "emotional"]]
+    tags: list[str]
+    entities: list[str]
+    entity: str | None
+    importance: int | float
+    confidence: int | float
+    emotion: SkipValidation[Literal["joy", "pride", "frustration", "excitement", "concern", "relief", "curiosity", "satisfaction"]] | None
+    metadata: dict[str, Any]
+    visibility: SkipValidation[Literal["public", "team", "personal", "private", "system"]]
+    pinned: bool
+    status: SkipValidation[Literal["active", "superseded", "archived"]]
+    superseded_by: str | None
+    at: str
+    valid_until: str | None
+    created_at: str
+    updated_at: str
+    term: SkipValidation[Literal["short", "long"]]
+    use_count: int | float
+    last_used_at: str | None
+    origin: SkipValidation[Literal["saved", "said", "agent", "inferred", "observed", "imported"]]
+    principal: str
+    agent: str | None
+    session: str | None
+    source_turn: str | None
+    branch: str | None
+    commit: str | None
+    files: list[str]
+    package: str | None
+    sources: list[Source]
+    imported_id: str | None
 
 
 class ListResult(Model):
-    memories: list[UpdateResult]
+    memories: list[ForgetResult]
     total: int | float
     next_offset: int | float | None
     notice: str | None = None
@@ -406,12 +447,42 @@ class SearchResult(Model):
     notice: str | None = None
 
 
+class LeftOut(Model):
+    id: str
+    type: SkipValidation[Literal["memory", "turn"]]
+    namespace: str
+    content: str
+    score: int | float
+    relevance: int | float
+    source: SkipValidation[Literal["keyword", "vector", "date", "context", "graph"]]
+    at: str
+    author: str | None = None
+    uri: str | None = None
+    abstract: str | None = None
+    category: str | None = None
+    tags: list[str] | None = None
+    entities: list[str] | None = None
+    importance: int | float | None = None
+    status: SkipValidation[Literal["active", "superseded", "archived"]] | None = None
+    entity: str | None = None
+    conflicts: list[HitConflict] | None = None
+    stale: list[Stale] | None = None
+    ref: str | None = None
+    session: str | None = None
+    speaker: str | None = None
+    shown: str | None = None
+    explanation: list[Explanation] | None = None
+    because: SkipValidation[Literal["floor", "had", "known", "repeat", "limit", "budget", "passed-over"]]
+    repeats: str | None = None
+
+
 class RecallResult(Model):
     mode: SkipValidation[Literal["hybrid", "keyword"]]
     hits: list[Hit]
     notice: str | None = None
     text: str
     tokens: int | float
+    left_out: list[LeftOut] | None = None
 
 
 class RecallFilesResult(Model):
@@ -438,7 +509,7 @@ class ReadTurnResult(Model):
 
 
 class TimelineResult(Model):
-    memories: list[UpdateResult]
+    memories: list[ForgetResult]
     anchor: str | None
     total: int | float
 
@@ -499,6 +570,7 @@ class ContextMemory(Model):
     sources: list[Source]
     imported_id: str | None
     disputed: bool
+    is_rule: bool | None = None
 
 
 class ContextResult(Model):
@@ -508,6 +580,75 @@ class ContextResult(Model):
     text: str
     tokens: int | float
     memories: list[ContextMemory]
+
+
+class Rule(Model):
+    id: str
+    uri: str
+    namespace: str
+    content: str
+    overview: str
+    abstract: str
+    category: str
+    type: SkipValidation[Literal["semantic", "episodic", "procedural", "emotional"]]
+    tags: list[str]
+    entities: list[str]
+    entity: str | None
+    importance: int | float
+    confidence: int | float
+    emotion: SkipValidation[Literal["joy", "pride", "frustration", "excitement", "concern", "relief", "curiosity", "satisfaction"]] | None
+    metadata: dict[str, Any]
+    visibility: SkipValidation[Literal["public", "team", "personal", "private", "system"]]
+    pinned: bool
+    status: SkipValidation[Literal["active", "superseded", "archived"]]
+    superseded_by: str | None
+    at: str
+    valid_until: str | None
+    created_at: str
+    updated_at: str
+    term: SkipValidation[Literal["short", "long"]]
+    use_count: int | float
+    last_used_at: str | None
+    origin: SkipValidation[Literal["saved", "said", "agent", "inferred", "observed", "imported"]]
+    principal: str
+    agent: str | None
+    session: str | None
+    source_turn: str | None
+    branch: str | None
+    commit: str | None
+    files: list[str]
+    package: str | None
+    sources: list[Source]
+    imported_id: str | None
+    is_captured: bool
+    sessions: int | float
+    is_given: bool
+
+
+class Pause(Model):
+    until: str | None
+
+
+class SilenceRule(Model):
+    path: str | None = None
+    """A folder or a glob. It covers all that is below"""
+    remote: str | None = None
+    """A remote or a glob, such as github.com/acme/*"""
+    mode: SkipValidation[Literal["off", "sealed"]]
+
+
+class Silence(Model):
+    pause: Pause | None
+    rules: list[SilenceRule]
+
+
+class ListStandingRulesResult(Model):
+    namespace: str
+    rules: list[Rule]
+    tokens: int | float
+    budget: int | float
+    silence: Silence | None
+    server: str | None
 
 
 class PrioritiseResult(Model):
@@ -531,6 +672,7 @@ class BrowseMemory(Model):
     importance: int | float
     confidence: int | float
     visibility: SkipValidation[Literal["public", "team", "personal", "private", "system"]]
+    principal: str
     open_conflicts: int | float
 
 
@@ -541,7 +683,32 @@ class BrowseResult(Model):
     next_offset: int | float | None
 
 
+class ListMatchingMemory(Model):
+    id: str
+    namespace: str
+    status: SkipValidation[Literal["active", "superseded", "archived"]]
+    pinned: bool
+    principal: str
+
+
+class ListMatchingResult(Model):
+    memories: list[ListMatchingMemory]
+
+
 class Turn(Model):
+    id: str
+    namespace: str
+    session: str
+    speaker: str | None
+    content: str
+    at: str
+
+
+class BrowseTurnsResult(Model):
+    turns: list[Turn]
+
+
+class InspectMemoryTurn(Model):
     id: str
     session: str
     speaker: str | None
@@ -604,8 +771,8 @@ class Decay(Model):
 
 
 class InspectMemoryResult(Model):
-    memory: UpdateResult
-    turns: list[Turn]
+    memory: ForgetResult
+    turns: list[InspectMemoryTurn]
     changes: list[Change]
     change_count: int | float
     chain: list[Chain]
@@ -628,6 +795,7 @@ class Write(Model):
 
 class ChangeManyResult(Model):
     changed: list[str]
+    summaries: list[str]
     refused: list[Refused]
     writes: list[Write]
 
@@ -766,7 +934,7 @@ class PerProject(Model):
     transfer_success: TransferSuccess
 
 
-class LeftOut(Model):
+class ComplianceLeftOut(Model):
     unobserved: int | float
     empty: int | float
 
@@ -785,8 +953,12 @@ class ComplianceResult(Model):
     transfer_success: TransferSuccess
     per_agent: list[PerAgent]
     per_project: list[PerProject]
-    left_out: LeftOut
+    left_out: ComplianceLeftOut
     truncated: list[Truncated]
+
+
+class CurrentProjectResult(Model):
+    name: str | None
 
 
 class Project(Model):
@@ -827,7 +999,7 @@ class HistoryChange(Model):
 class HistoryResult(Model):
     id: str
     changes: list[HistoryChange]
-    chain: list[UpdateResult]
+    chain: list[ForgetResult]
 
 
 class ListChangesChange(Model):
@@ -849,15 +1021,22 @@ class ListChangesResult(Model):
     next: int | float | None
 
 
+class Left(Model):
+    id: str
+    abstract: str
+    reason: str
+
+
 class UndoResult(Model):
     undone: list[ListChangesChange]
+    left: list[Left]
 
 
 class ListConflictsConflict(Model):
     id: str
     status: SkipValidation[Literal["open", "resolved", "lapsed"]]
-    older: UpdateResult
-    newer: UpdateResult
+    older: ForgetResult
+    newer: ForgetResult
     ground: SkipValidation[Literal["restated", "value-changed", "switched", "negated", "reversed", "reworded"]]
     resolution: SkipValidation[Literal["keep_newer", "keep_older", "keep_both", "merge", "manual"]] | None
     created_at: str
@@ -871,13 +1050,14 @@ class ListConflictsResult(Model):
 class Conflict(Model):
     id: str
     status: SkipValidation[Literal["open", "resolved", "lapsed"]]
-    older: UpdateResult
-    newer: UpdateResult
+    older: ForgetResult
+    newer: ForgetResult
     ground: SkipValidation[Literal["restated", "value-changed", "switched", "negated", "reversed", "reworded"]]
     resolution: SkipValidation[Literal["keep_newer", "keep_older", "keep_both", "merge", "manual"]] | None
     created_at: str
     resolved_at: str | None
     change: int | float
+    redacted: Literal[True] | None = None
 
 
 class ConflictStatsResult(Model):
@@ -887,37 +1067,19 @@ class ConflictStatsResult(Model):
     by_resolution: dict[str, int | float]
 
 
-class ExplainPromptLeftOut(Model):
-    id: str
-    type: SkipValidation[Literal["memory", "turn"]]
-    namespace: str
-    content: str
-    score: int | float
-    relevance: int | float
-    source: SkipValidation[Literal["keyword", "vector", "date", "context", "graph"]]
-    at: str
-    author: str | None = None
-    uri: str | None = None
-    abstract: str | None = None
-    category: str | None = None
-    tags: list[str] | None = None
-    entities: list[str] | None = None
-    importance: int | float | None = None
-    status: SkipValidation[Literal["active", "superseded", "archived"]] | None = None
-    entity: str | None = None
-    conflicts: list[HitConflict] | None = None
-    stale: list[Stale] | None = None
-    ref: str | None = None
-    session: str | None = None
-    speaker: str | None = None
-    shown: str | None = None
-    explanation: list[Explanation] | None = None
-    because: SkipValidation[Literal["floor", "known", "repeat", "limit", "budget", "passed-over"]]
-    repeats: str | None = None
+class Start(Model):
+    text: str
+    tokens: int | float
+    is_with_prompt: bool
 
 
 class ExplainPromptResult(Model):
     namespace: str
+    folder: str | None
+    is_teams: bool
+    silence: Silence | None
+    has_hook_run: bool | None
+    start: Start | None
     mode: SkipValidation[Literal["hybrid", "keyword"]] | None
     text: str
     tokens: int | float
@@ -928,7 +1090,7 @@ class ExplainPromptResult(Model):
     sees_machine: bool
     paused: bool
     given: list[Hit]
-    left_out: list[ExplainPromptLeftOut]
+    left_out: list[LeftOut]
 
 
 class SupersessionChange(Model):
@@ -945,8 +1107,8 @@ class SupersessionChange(Model):
 
 
 class Supersession(Model):
-    retired: UpdateResult
-    replacement: UpdateResult
+    retired: ForgetResult
+    replacement: ForgetResult
     change: SupersessionChange
 
 
@@ -956,7 +1118,7 @@ class Flag(Model):
 
 
 class Flagged(Model):
-    memory: UpdateResult
+    memory: ForgetResult
     flags: list[Flag]
 
 
@@ -1021,6 +1183,7 @@ class Undo(Model):
 
 class SettleReviewResult(Model):
     undo: list[Undo]
+    redacted: Literal[True] | None = None
 
 
 class ForgetManyMemory(Model):
@@ -1054,6 +1217,8 @@ class PurgeMemory(Model):
     namespace: str
     fate: SkipValidation[Literal["deleted", "edited", "kept"]]
     abstract: str | None = None
+    earlier_texts: int | float | None = None
+    is_summary: bool | None = None
 
 
 class PurgeTurn(Model):
@@ -1080,6 +1245,7 @@ class PurgeResult(Model):
     deleted: Deleted
     edited: Edited
     memories: list[PurgeMemory]
+    refused: list[Refused] | None = None
     turns: list[PurgeTurn] | None = None
     traces: Trace | None = None
     backups: list[Backup]
@@ -1135,6 +1301,13 @@ class Graph(Model):
     nodes: list[Node]
     edges: list[Edge]
     truncated: bool
+
+
+class ListNeighboursResult(Model):
+    nodes: list[Node]
+    edges: list[Edge]
+    truncated: bool
+    total: int | float
 
 
 class PageRankNode(Model):
@@ -1372,6 +1545,18 @@ class Host(Model):
     problems: list[str]
 
 
+class MachineModel(Model):
+    status: SkipValidation[Literal["ok", "reduced", "error"]]
+    detail: str
+
+
+class Sync(Model):
+    status: SkipValidation[Literal["ok", "reduced", "error"]]
+    detail: str
+    address: str
+    synced_at: str | None
+
+
 class Today(Model):
     tokens: int | float
     cap: int | float | None
@@ -1396,8 +1581,11 @@ class Llm(Model):
 
 
 class Machine(Model):
+    verdict: SkipValidation[Literal["paused", "off", "broken", "not-set-up", "waiting", "reduced", "working"]]
     hosts: list[Host]
     problems: list[str]
+    model: MachineModel
+    sync: list[Sync]
     llm: Llm
 
 
@@ -1472,6 +1660,7 @@ class Preference(Model):
 
 
 class Pattern(Model):
+    id: str
     category: str
     description: str
     frequency: int | float
@@ -1480,6 +1669,7 @@ class Pattern(Model):
 
 
 class Workflow(Model):
+    id: str
     description: str
     steps: list[str]
     frequency: int | float
@@ -1502,6 +1692,11 @@ class ProfileResult(Model):
     last_analyzed: str | None
 
 
+class RemoveFromProfileResult(Model):
+    description: str
+    undo: Write
+
+
 class ListTurnsTurn(Model):
     id: str
     namespace: str
@@ -1522,14 +1717,64 @@ class DeleteTurnsResult(Model):
     memories: list[str]
 
 
+class HookActivityActivityTotal(Model):
+    injections: int | float
+    tokens: int | float
+    memories: int | float
+    rules: int | float
+    passages: int | float
+    prompts: int | float
+    prompts_with_nothing: int | float
+
+
+class Stored(Model):
+    namespace: str
+    status: SkipValidation[Literal["active", "superseded", "archived"]]
+
+
+class InjectionMemoryStored(Model):
+    namespace: str
+    session: str
+    is_handoff: bool
+
+
+class InjectionMemory(Model):
+    id: str
+    abstract: str
+    type: SkipValidation[Literal["rule", "turn"]] | None = None
+    stored: Stored | InjectionMemoryStored | None
+
+
+class Injection(Model):
+    at: str
+    host: SkipValidation[Literal["claude-code", "codex", "gemini", "opencode", "kilo", "qwen", "copilot", "pi", "openclaw", "cursor"]]
+    key: str
+    namespace: str
+    event: str
+    occasion: SkipValidation[Literal["start", "compaction", "subagent", "prompt", "fix", "file"]] | None
+    tokens: int | float
+    memories: list[InjectionMemory]
+    text: str
+
+
+class HookActivityActivity(Model):
+    totals: HookActivityActivityTotal
+    last_at: str | None
+    injections: list[Injection]
+
+
+class HookActivityResult(Model):
+    activity: HookActivityActivity | None
+
+
 class WrongResult(Model):
-    retired: UpdateResult
-    replacement: UpdateResult | None
+    retired: ForgetResult
+    replacement: ForgetResult | None
 
 
 class SuggestSharesResult(Model):
     namespace: str
-    memories: list[UpdateResult]
+    memories: list[ForgetResult]
 
 
 class Grant(Model):
@@ -1537,6 +1782,7 @@ class Grant(Model):
     permission: SkipValidation[Literal["read", "write"]]
     granted_by: str
     granted_at: str
+    warning: str | None = None
 
 
 class Namespace(Model):
@@ -1571,8 +1817,15 @@ class JoinNamespaceResult(Model):
 
 
 class PublishResult(Model):
-    memories: list[UpdateResult]
+    memories: list[ForgetResult]
     dry_run: bool
+    writes: list[Write]
+
+
+class ListUnpublishedResult(Model):
+    memories: list[ForgetResult]
+    has_more: bool
+    server: str | None
 
 
 class ShareTranscriptResult(Model):
@@ -1592,7 +1845,26 @@ class CreateTokenResult(Model):
     created_at: str
     expires_at: str | None
     revoked_at: str | None
+    warning: str | None = None
     token: str
+
+
+class Token(Model):
+    id: str
+    principal: str
+    agent: str | None
+    role: SkipValidation[Literal["orchestrator", "planner", "executor", "researcher", "reviewer", "monitor"]] | None
+    read_only: bool
+    admin: bool
+    namespaces: list[str] | None
+    created_at: str
+    expires_at: str | None
+    revoked_at: str | None
+    warning: str | None = None
+
+
+class ListTokensResult(Model):
+    tokens: list[Token]
 
 
 class RevokeTokenResult(Model):
@@ -1608,10 +1880,6 @@ class RevokeTokenResult(Model):
     revoked_at: str | None
 
 
-class ListTokensResult(Model):
-    tokens: list[RevokeTokenResult]
-
-
 class WhoAmIResult(Model):
     principal: str
     agent: str | None
@@ -1619,6 +1887,8 @@ class WhoAmIResult(Model):
     read_only: bool
     roles: list[SkipValidation[Literal["orchestrator", "planner", "executor", "researcher", "reviewer", "monitor"]]]
     namespaces: list[str] | None
+    warning: str | None = None
+    is_at_home: bool | None = None
 
 
 class Repository(Model):
