@@ -41,11 +41,11 @@ export interface Rights {
   /** Signed in by a link of `tenax ui`, and so the user whose machine this is. They may see its hooks and checkouts. */
   isAtHome?: boolean;
   /** Where such a caller ran `tenax ui`. */
-  workplace?: Workplace;
+  workingFolder?: WorkingFolder;
 }
 
-export interface Workplace {
-  folder: string;
+export interface WorkingFolder {
+  path: string;
   /** The namespace that the settings or the environment named there. */
   namespace?: string;
 }

@@ -8,7 +8,7 @@ export interface Route {
 
 export const CONTEXT_HEADER = "Tenax-Context";
 /** The key of the folder where `tenax ui` was run. It counts only for a caller whom that command signed in. */
-export const WORKPLACE_HEADER = "Tenax-Workplace";
+export const FOLDER_HEADER = "Tenax-Folder";
 export const IDEMPOTENCY_HEADER = "Idempotency-Key";
 
 /** A field in braces comes from the path. The others come from the body, or for GET and DELETE from the query. */

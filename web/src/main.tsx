@@ -2,7 +2,7 @@
 import "./styles/index.css";
 import { createRoot } from "react-dom/client";
 // It reads the link before the sign-in clears that.
-import "./api/workplace.ts";
+import "./api/link.ts";
 import { App } from "./shell/app.tsx";
 import { guardHistory } from "./shell/history.ts";
 import { applyTheme, storedTheme } from "./shell/theme.ts";

@@ -7,11 +7,11 @@ import type { MachineHealth, MachineHealthInput } from "../../model/overview.ts"
 import type { Check } from "../../model/repair.ts";
 import { DAY_MS, readPeriod, toIso } from "../../text/dates.ts";
 import { checkSkipped } from "../capture/skipped.ts";
-import { engineAtHome, onThisMachine } from "../core/at-home.ts";
+import { engineAtHome, onThisMachine, seesMachine } from "../core/at-home.ts";
 import { automation } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
 import { checkStrays } from "../core/strays.ts";
-import { workplaceOf } from "../core/workplace.ts";
+import { workingFolderOf } from "../core/working-folder.ts";
 import { checkLlm, llmTrouble, today } from "../llm/status.ts";
 import { checkRemote, checkSync, keptHealth } from "../sync/status.ts";
 import { checkServer, replicasHealth } from "../sync/team/status.ts";
@@ -99,17 +99,16 @@ function verdictOf(
 
 /** As `doctor` finds it in the project's folder, without the slow checks, since a page keeps asking. */
 export async function machineHealth(caller: Engine, { namespace }: MachineHealthInput): Promise<MachineHealth> {
-  const config = caller.remote ? caller.remote.homeConfig : caller.config;
-  if (!config) return { machine: null };
-  const [own, folder] = [caller.with({ config }), namespace ? undefined : workplaceOf(caller)?.folder];
-  const engine = folder ? (await onThisMachine(own)).with({ cwd: folder }) : await engineAtHome(own, namespace);
+  if (!seesMachine(caller)) return { machine: null };
+  const cwd = namespace ? undefined : workingFolderOf(caller)?.path;
+  const engine = cwd ? (await onThisMachine(caller)).with({ cwd }) : await engineAtHome(caller, namespace);
   const checkouts = namespace ? [] : await engine.store.catalogue.checkouts(engine.principal);
   const hosts = await examineHosts(
     engine,
     checkouts.map(({ path }) => path),
   );
   // With no folder, no project is off.
-  const state = { ...(await automation(engine)), ...(engine.cwd === config.home && { mode: "on" as const }) };
+  const state = { ...(await automation(engine)), ...(engine.cwd === engine.config.home && { mode: "on" as const }) };
   const queue = (await checkQueue(engine)).map((check) => ({ ...check, detail: `Capture has ${check.detail}` }));
   const problems = [...checksOf(state), ...queue, ...(await checkSkipped(engine))];
   const sync = [...(await keptHealth(engine)), ...(await replicasHealth(engine))].map((remote) => {

@@ -6,18 +6,19 @@ import { loadConfig } from "../../providers/config.ts";
 import type { Engine } from "./engine.ts";
 import { workingIn } from "./locate.ts";
 import { target } from "./namespaces.ts";
-import { workplaceOf } from "./workplace.ts";
+import { workingFolderOf } from "./working-folder.ts";
 
+/** True for a caller in this process, and for a page that `tenax ui` signed in. */
 export const seesMachine = ({ remote, rights }: Engine): boolean => !remote || Boolean(rights.isAtHome);
 
-/** A server's engine has no folder, team or remotes, and its settings are those of its start. A command's has all. */
+/** The engine that a command would have: with the team, the remotes and the LLM that the settings name now. */
 export async function onThisMachine(engine: Engine): Promise<Engine> {
   if (!seesMachine(engine))
     throw new TenaxError("forbidden", "That is only for this machine's own user. Open the dashboard with `tenax ui`.");
   if (!engine.remote) return engine;
   const { home, env } = engine.config;
-  const { servers, remotes, tuning, daemon } = await loadConfig({ home }, env);
-  const config = { ...engine.config, servers, remotes, tuning, daemon };
+  const { servers, remotes, tuning, daemon, llm } = await loadConfig({ home }, env);
+  const config = { ...engine.config, servers, remotes, tuning, daemon, llm };
   return engine.with({ remote: undefined, store: engine.store.unviewed(), config });
 }
 
@@ -30,14 +31,14 @@ export async function inFolderOf(caller: Engine, project: string): Promise<Engin
   const { name, namespace } = await target(engine, project);
   const checkouts = await engine.store.catalogue.checkouts(engine.principal);
   const paths = checkouts.filter(({ namespaceId, path }) => namespaceId === namespace?.id && existsSync(path));
-  const own = workplaceOf(caller);
+  const own = workingFolderOf(caller);
   const candidates = paths.map(({ path }) => at(engine, path, undefined));
-  for (const candidate of own ? [at(engine, own.folder, own.namespace), ...candidates] : candidates)
+  for (const candidate of own ? [at(engine, own.path, own.namespace), ...candidates] : candidates)
     if ((await target(candidate, undefined)).name === name) return candidate;
   return undefined;
 }
 
-/** For a project that has no folder here. The home may lie in a repository, such as one of dotfiles, which is not its. */
+/** For a project that has no folder here. A repository around the home, such as one of dotfiles, is not the project's. */
 export function inNoFolder(engine: Engine, project: string): Engine {
   const { home } = engine.config;
   return at(engine, home, project).with({ located: { cwd: home, repository: undefined } });

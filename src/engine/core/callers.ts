@@ -24,7 +24,7 @@ export function engineFor(
     principal,
     rights,
     readOnly,
-    remote: { worktree, branch, defaultBranch, receipt, ...(rights.isAtHome && { homeConfig: server.config }) },
+    remote: { worktree, branch, defaultBranch, receipt },
     config: { ...server.config, namespace, llm: undefined, servers: [], remotes: [] },
     ...(hurried && { hasDeadline: true }),
     notify: () => {},

@@ -50,12 +50,7 @@ export interface RequestContext {
   /** Where this request's queries are logged. */
   readonly queries: QueryBuffer;
   /** Set for a caller on the network: where they say that they work. It stands in for all that `cwd` would tell. */
-  readonly remote?: Place & {
-    defaultBranch: string | null;
-    receipt?: HeldReceipt;
-    /** This machine's own settings, to report on, for a caller on this machine. */
-    homeConfig?: Config;
-  };
+  readonly remote?: Place & { defaultBranch: string | null; receipt?: HeldReceipt };
   /** The folder that the caller works in. */
   readonly cwd: string;
   /**

@@ -8,7 +8,7 @@ import { authorOf, type Engine } from "./engine.ts";
 import { type Location, locateProject } from "./locate.ts";
 import { namesakeNotice, type Reached, reach, reachable, reachByName, requireCreatable } from "./reach.ts";
 import { underRules } from "./rules.ts";
-import { locateWorkplace } from "./workplace.ts";
+import { locateWorkingProject } from "./working-folder.ts";
 
 export const namespaceNamed = reachByName;
 
@@ -29,7 +29,7 @@ export async function target(engine: Engine, given: string | undefined, toWrite 
   const name = named ?? GLOBAL;
   if (project) return project;
   // A page names its project. Its first write must bind the folder too, or a command run there might make another.
-  const own = toWrite && engine.rights.workplace ? await locateWorkplace(engine, true) : undefined;
+  const own = toWrite && engine.rights.workingFolder ? await locateWorkingProject(engine, true) : undefined;
   if (own?.checkout && own.name === name) return own;
   const namespace = await namespaceNamed(engine, name, toWrite);
   return { name: namespace?.name ?? name, namespace };

@@ -1,7 +1,9 @@
 // What the hooks gave, in totals and one by one, with where each memory and passage is now.
+
 import type { HookActivity, HookActivityInput, Injection, TracedInjection } from "../../model/hooks.ts";
 import { GLOBAL } from "../../model/namespace.ts";
 import { inPages } from "../../util/async.ts";
+import { seesMachine } from "../core/at-home.ts";
 import type { Engine } from "../core/engine.ts";
 import { allNamespaces, target } from "../core/namespaces.ts";
 
@@ -25,7 +27,7 @@ async function whereStored(engine: Engine, injections: readonly Injection[]): Pr
 }
 
 export async function hookActivity(engine: Engine, input: HookActivityInput): Promise<HookActivity> {
-  if (engine.remote && !engine.rights.isAtHome) return { activity: null };
+  if (!seesMachine(engine)) return { activity: null };
   const name = input.allProjects ? undefined : (await target(engine, input.namespace)).name;
   const { activity } = await engine.localState();
   const injections = await activity.injections(name, input.limit);

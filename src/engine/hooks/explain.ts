@@ -12,7 +12,7 @@ import type { Engine } from "../core/engine.ts";
 import { workingIn } from "../core/locate.ts";
 import { allNamespaces, target } from "../core/namespaces.ts";
 import { teamOf } from "../core/team.ts";
-import { currentProject } from "../core/workplace.ts";
+import { currentProject } from "../core/working-folder.ts";
 import { MOST_MEMORIES, RELEVANCE_FLOOR } from "../search/recall.ts";
 import { find } from "../search/search.ts";
 import { NOTHING_INJECTED } from "../sessions/injection-state.ts";

@@ -1,5 +1,6 @@
 // Whether the code that a memory names has moved since. The file's own lines tell, so a rebase changes nothing.
 // A diff from the memory's commit would not do, since a memory is often saved before its work is committed.
+
 import { existsSync } from "node:fs";
 import type { StaleFile, StaleList } from "../../model/list.ts";
 import type { StoredMemory } from "../../model/memory.ts";
@@ -7,6 +8,7 @@ import type { Namespace, NamespaceInput } from "../../model/namespace.ts";
 import { lineHashes } from "../../providers/files/source-files.ts";
 import { renamesSince } from "../../providers/git/repository.ts";
 import { inTurn } from "../../util/async.ts";
+import { seesMachine } from "../core/at-home.ts";
 import type { Engine } from "../core/engine.ts";
 import { repositoryFor } from "../core/locate.ts";
 import { target } from "../core/namespaces.ts";
@@ -27,7 +29,7 @@ function once<Value>(compute: (key: string) => Value): (key: string) => Value {
 
 /** The caller's worktree, or else a checkout of the project, if the caller may look at this machine's. */
 export async function worktreeOf(engine: Engine, namespace: Namespace): Promise<string | undefined> {
-  if (engine.remote && !engine.rights.isAtHome) return undefined;
+  if (!seesMachine(engine)) return undefined;
   const checkouts = await engine.store.catalogue.checkouts(engine.principal);
   const elsewhere = checkouts.find(
     ({ namespaceId, kind, path }) => namespaceId === namespace.id && kind === "repository" && existsSync(path),

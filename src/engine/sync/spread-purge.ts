@@ -1,7 +1,9 @@
 // No purge or redaction is done while a remote holds the text, so each syncs at once, and names the remotes not reached.
+
 import type { Purged, PurgeInput } from "../../model/erase.ts";
 import { messageOf } from "../../model/errors.ts";
 import { type RemoteSettings, troublesOf } from "../../model/sync.ts";
+import { seesMachine } from "../core/at-home.ts";
 import type { Engine } from "../core/engine.ts";
 import { purge } from "../maintenance/erase/purge.ts";
 import { warningsOfOtherCheckouts } from "../maintenance/erase/shared-files.ts";
@@ -43,9 +45,8 @@ async function warningsFor(caller: Engine, dryRun: boolean): Promise<string[]> {
 /** For after text was erased here. That is done, so nothing from here on may pass for its failure. */
 export async function eraseFromRemotes(engine: Engine, dryRun = false): Promise<string[]> {
   // A caller on another machine is told nothing of this one's remotes.
-  const config = engine.remote ? engine.remote.homeConfig : engine.config;
-  if (!config) return [];
-  return warningsFor(engine.with({ config }), dryRun).catch((error) => [
+  if (!seesMachine(engine)) return [];
+  return warningsFor(engine, dryRun).catch((error) => [
     `The remotes were not synced, and may still hold the text. ${messageOf(error)}`,
   ]);
 }

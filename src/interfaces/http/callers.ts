@@ -5,14 +5,14 @@ import type { Engine } from "../../engine/core/engine.ts";
 import { CallContext, type Identity, LOCAL_PRINCIPAL } from "../../model/access.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { parse } from "../../model/parse.ts";
-import { CONTEXT_HEADER, WORKPLACE_HEADER } from "../../model/routes.ts";
+import { CONTEXT_HEADER, FOLDER_HEADER } from "../../model/routes.ts";
 import { type Tenax, tenaxOver } from "../../operations/client.ts";
 import { type Caller, type Native, parseJson } from "../../operations/http/request.ts";
 import type { Tasks } from "../workers/tasks.ts";
 import type { ServeSettings } from "./settings.ts";
 import { isSignedIn } from "./sign-ins.ts";
 import { queues, type Throttle, throttle } from "./throttle.ts";
-import { findWorkplace } from "./workplaces.ts";
+import { findWorkingFolder } from "./working-folders.ts";
 
 const FAILURES_PER_MINUTE = 300;
 
@@ -36,8 +36,8 @@ export function identifier(server: Engine, { principal }: ServeSettings): Identi
     // A client that needs --no-auth may still send some key of its own. A real token always counts.
     if (principal && !token?.startsWith("tnx_")) return { principal, admin: false, readOnly: false, roles: [] };
     if (token && isSignedIn(server.config.home, token, server.clock())) {
-      const workplace = findWorkplace(server.config.home, c.req.header(WORKPLACE_HEADER) ?? "");
-      return { principal: LOCAL_PRINCIPAL, admin: true, readOnly: false, roles: [], isAtHome: true, workplace };
+      const workingFolder = findWorkingFolder(server.config.home, c.req.header(FOLDER_HEADER) ?? "");
+      return { principal: LOCAL_PRINCIPAL, admin: true, readOnly: false, roles: [], isAtHome: true, workingFolder };
     }
     if (token) return authenticate(server, token);
     throw new TenaxError(

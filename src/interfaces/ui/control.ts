@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { teamOf } from "../../engine/core/team.ts";
-import { locateWorkplace } from "../../engine/core/workplace.ts";
+import { locateWorkingProject } from "../../engine/core/working-folder.ts";
 import { messageOf, TenaxError } from "../../model/errors.ts";
 import * as field from "../../model/fields.ts";
 import { openEngine } from "../../operations/invoke.ts";
@@ -49,7 +49,7 @@ export async function teamDashboard({ servers }: Config): Promise<string | undef
     const { contact } = await import("../../engine/sync/team/contact.ts");
     const failure = await contact(engine, team, { pull: [], isBrief: true });
     if (failure) engine.notify(`${messageOf(failure)} \`tenax ui --local\` shows what waits on this machine.`);
-    const fragment = (await locateWorkplace(engine, false))
+    const fragment = (await locateWorkingProject(engine, false))
       ? `#${new URLSearchParams({ project: team.namespace })}`
       : "";
     return `${baseOf(team.url).href.replace(/\/$/, "")}/dashboard/${fragment}`;

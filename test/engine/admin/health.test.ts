@@ -17,8 +17,8 @@ async function machine(embedder = hashingEmbedder("hashing", 16)) {
   const engine = await openEngine({ env, cwd, embedder, clock: () => new Date(Date.now() + time.ahead) });
   onTestFinished(engine.close);
   const server = engine.with({ cwd: temporaryFolder() });
-  const asked = async (input = {}, workplace?: { folder: string }) =>
-    (await invoke(engineFor(server, { ...ADMIN, isAtHome: true, workplace }), "machineHealth", input)).machine;
+  const asked = async (input = {}, workingFolder?: { path: string }) =>
+    (await invoke(engineFor(server, { ...ADMIN, isAtHome: true, workingFolder }), "machineHealth", input)).machine;
   const fire = async () => (await engine.localState()).activity.noteHost("claude-code", { firedAt: AT });
   return { engine, tenax: tenaxOn(engine), home, folder, cwd, time, asked, fire };
 }
@@ -52,8 +52,8 @@ it("says that a project is off, if it is the one named or the one where `tenax u
   const { tenax, cwd, asked } = await machine();
   await tenax.save({ content: "Staging listens on port 7001" });
   await tenax.addRule({ path: cwd, mode: "off" });
-  const answers = [await asked({ namespace: "shop" }), await asked({}, { folder: cwd })];
-  answers.push(await asked({ namespace: "other" }, { folder: cwd }), await asked());
+  const answers = [await asked({ namespace: "shop" }), await asked({}, { path: cwd })];
+  answers.push(await asked({ namespace: "other" }, { path: cwd }), await asked());
   expect(answers.map(({ verdict }) => verdict)).toEqual(["off", "off", "not-set-up", "not-set-up"]);
 });
 

@@ -2,13 +2,13 @@ import { existsSync, readdirSync, realpathSync, rmSync, writeFileSync } from "no
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { signIn } from "../../../src/interfaces/http/sign-ins.ts";
-import { recordWorkplace } from "../../../src/interfaces/http/workplaces.ts";
+import { recordWorkingFolder } from "../../../src/interfaces/http/working-folders.ts";
 import {
+  FOLDER_HEADER,
   MACHINE_FIELDS,
   type MachineOperation,
   machinePath,
   plainRoute,
-  WORKPLACE_HEADER,
 } from "../../../src/model/routes.ts";
 import { captureSession } from "../../support/captured.ts";
 import { contentsOf, git, open, repository, sandbox, temporaryFolder } from "../../support/helpers.ts";
@@ -85,7 +85,7 @@ it("prefers the worktree where `tenax ui` ran, and never takes another repositor
   const linked = join(realpathSync(temporaryFolder()), "feature");
   git(folder, "worktree", "add", linked);
   const worktreeFrom = async (start: string) => {
-    const headers = { [WORKPLACE_HEADER]: recordWorkplace(server.home, { folder: start }) };
+    const headers = { [FOLDER_HEADER]: recordWorkingFolder(server.home, { path: start }) };
     return (await ask("listShared", { project: "shop" }, headers)).body.worktree;
   };
   expect([await worktreeFrom(linked), await worktreeFrom(dotfiles)]).toEqual([linked, folder]);

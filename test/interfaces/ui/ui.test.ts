@@ -70,7 +70,7 @@ it("tells each page the project where it was opened, and binds that folder at th
     const { origin, hash } = new URL((await json(["ui", "--no-open"], { cwd })).url);
     const link = Object.fromEntries(new URLSearchParams(hash.slice(1)));
     const post = async (route: string, body = {}) => {
-      const headers = { Authorization: `Bearer ${token}`, "Tenax-Workplace": link.workplace };
+      const headers = { Authorization: `Bearer ${token}`, "Tenax-Folder": link.folder };
       const sent = {
         method: "POST",
         body: JSON.stringify(body),

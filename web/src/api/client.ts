@@ -1,10 +1,10 @@
 // Every request to the server goes through here. Names and types come from the operations table.
 
-import { IDEMPOTENCY_HEADER, plainRoute, WORKPLACE_HEADER } from "../../../src/model/routes.ts";
+import { FOLDER_HEADER, IDEMPOTENCY_HEADER, plainRoute } from "../../../src/model/routes.ts";
 import type { Input, Output } from "../../../src/operations/client.ts";
 import type { OperationName } from "../../../src/operations/table.ts";
+import { folderKey } from "./link.ts";
 import { storedToken, storeToken } from "./token.ts";
-import { workplaceKey } from "./workplace.ts";
 
 export type { Input, OperationName, Output };
 
@@ -33,10 +33,10 @@ export interface RequestOptions {
 
 export async function request(path: string, options: RequestOptions = {}): Promise<Response> {
   const { body, signal, token = storedToken() } = options;
-  const workplace = workplaceKey();
+  const folder = folderKey();
   const headers = {
     ...options.headers,
-    ...(workplace && { [WORKPLACE_HEADER]: workplace }),
+    ...(folder && { [FOLDER_HEADER]: folder }),
     ...(token && { Authorization: `Bearer ${token}` }),
   };
   const sent = body

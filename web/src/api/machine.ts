@@ -1,14 +1,8 @@
 // Calls that work in this machine's repositories and with its remotes. Only a page that `tenax ui` opened may make them.
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import {
-  type MACHINE_FIELDS,
-  type MachineOperation,
-  machinePath,
-  WORKPLACE_HEADER,
-} from "../../../src/model/routes.ts";
+import { type MACHINE_FIELDS, type MachineOperation, machinePath } from "../../../src/model/routes.ts";
 import { type Input, type Output, request } from "./client.ts";
 import { useRead } from "./hooks.ts";
-import { workplaceKey } from "./workplace.ts";
 
 /** Files, git and the remotes change without an event. */
 const REFRESH_MS = 10_000;
@@ -28,8 +22,7 @@ export async function callMachine<Name extends MachineOperation>(
   body: MachineInput<Name>,
   signal?: AbortSignal,
 ): Promise<Output<Name>> {
-  const headers = { [WORKPLACE_HEADER]: workplaceKey() ?? "" };
-  return (await request(machinePath(name), { body, headers, signal })).json();
+  return (await request(machinePath(name), { body, signal })).json();
 }
 
 /** Asks nothing unless the page is at home. */

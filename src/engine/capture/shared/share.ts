@@ -22,11 +22,12 @@ import { slugOf } from "../../../text/shorten.ts";
 import { inTurn } from "../../../util/async.ts";
 import { isAboutAuthor } from "../../core/audience.ts";
 import type { Engine } from "../../core/engine.ts";
-import { repositoryFor, repositoryOf } from "../../core/locate.ts";
+import { repositoryOf } from "../../core/locate.ts";
 import { target } from "../../core/namespaces.ts";
 import { present } from "../../core/records.ts";
 import type { Team } from "../../core/team.ts";
 import { pageFrom } from "../../search/list.ts";
+import { worktreeOf } from "../../search/stale.ts";
 import { strengthOf } from "../../search/strength.ts";
 import { filesIn, hasConflictMarkers, textOfFile } from "./format.ts";
 
@@ -37,7 +38,7 @@ const CONSIDERED = 2000;
 
 const suffixOf = (id: string): string => `-${id.slice(-ID_IN_NAME).toLowerCase()}.md`;
 
-function worktreeOf(engine: Engine): string {
+function ownWorktree(engine: Engine): string {
   const worktree = repositoryOf(engine)?.worktree;
   if (worktree) return worktree;
   throw new TenaxError("invalid_state", NO_REPOSITORY);
@@ -106,7 +107,7 @@ async function planFor(engine: Engine, memory: Memory, project: string, present:
 
 /** Every memory is checked before any file is written. */
 export async function share(engine: Engine, { ids }: ShareInput): Promise<Shared> {
-  const worktree = worktreeOf(engine);
+  const worktree = ownWorktree(engine);
   const fetched = await inTurn(ids, (id) => engine.call("get", { id }));
   const memories = [...new Map(fetched.map((memory) => [memory.id, memory])).values()];
   // A team's server may know the project by another name.
@@ -172,12 +173,7 @@ export async function suggestShares(engine: Engine, input: SuggestSharesInput): 
     .map((held) => ({ held, strength: strengthOf(held.memory, 0, engine.clock(), engine.config.tuning) }))
     .sort((a, b) => b.strength - a.strength)
     .map(({ held }) => present(held));
-  // The dashboard works in no folder, so for it the project's first checkout stands in.
-  const checkouts =
-    !engine.remote || engine.remote.homeConfig ? await engine.store.catalogue.checkouts(engine.principal) : [];
-  const worktree =
-    (await repositoryFor(engine, namespace))?.worktree ??
-    checkouts.find(({ namespaceId, kind }) => namespaceId === namespace.id && kind === "repository")?.path;
+  const worktree = await worktreeOf(engine, namespace);
   return { namespace: name, memories: (await unshared(engine, worktree, ranked)).slice(0, input.limit) };
 }
 

@@ -14,6 +14,7 @@ import type { Wiping } from "../../../store/erasure.ts";
 import type { NamespaceWriter } from "../../../store/store.ts";
 import { inTurn } from "../../../util/async.ts";
 import { grouped } from "../../../util/collections.ts";
+import { seesMachine } from "../../core/at-home.ts";
 import { authorOf, type Engine } from "../../core/engine.ts";
 import { allNamespaces, existingNamespace, namespaceNamed, target } from "../../core/namespaces.ts";
 import { pagesOf } from "../../core/pages.ts";
@@ -112,7 +113,8 @@ async function chooseMemories(engine: Engine, references: string[], refused: Ref
       choices.get(key)?.ids.push(memory.id);
     } catch (error) {
       const isRefusal = error instanceof TenaxError && ["not_found", "forbidden"].includes(error.code);
-      if (!isRefusal || refused.push({ id, reason: error.message }) === references.length) throw error;
+      if (!isRefusal || refused.length === references.length - 1) throw error;
+      refused.push({ id, reason: error.message });
     }
   }
   // Items go first, so that none is counted as edited and then as deleted.
@@ -335,9 +337,8 @@ export async function purge(engine: Engine, input: PurgeInput): Promise<Purged> 
   const wiping = dryRun ? { wiped: false, warnings: [] } : await wipeFiles(engine);
   if (!dryRun && ledger.edited.memories > 0)
     for (const each of choice ? choices : [{ home }]) void engine.embeddings.fillInBackground(each.home.id);
-  const config = engine.remote ? engine.remote.homeConfig : engine.config;
-  const { backups, warnings } = config
-    ? await backupsHolding(engine.with({ config }), home, choice && ledger.traces)
+  const { backups, warnings } = seesMachine(engine)
+    ? await backupsHolding(engine, home, choice && ledger.traces)
     : { backups: [], warnings: [SERVER_BACKUPS] };
   return {
     dryRun,

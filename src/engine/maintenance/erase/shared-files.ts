@@ -1,8 +1,10 @@
 // Names the repositories' shared files that hold a purged memory. Only `share` changes those.
+
 import { join } from "node:path";
 import type { Purged } from "../../../model/erase.ts";
 import { messageOf } from "../../../model/errors.ts";
 import { filesIn } from "../../capture/shared/format.ts";
+import { seesMachine } from "../../core/at-home.ts";
 import type { Engine } from "../../core/engine.ts";
 import { worktreeWithSharedFiles } from "../../core/shared-files.ts";
 
@@ -15,10 +17,10 @@ export async function warningsOfFiles(worktree: string, { memories }: Purged, sh
     .map((path) => `It is shared as ${path}. Delete that file too. Git's history and other clones keep its text.`);
 }
 
-/** For a caller who is on this machine but not in the repository, as the dashboard never is. */
+/** For the repositories that the caller is not in. The dashboard is in none. */
 export async function warningsOfOtherCheckouts(engine: Engine, purged: Purged): Promise<string[]> {
   // A file is named after its text, and a server may keep the answer to a write. So it tells only in the dry run.
-  if (engine.remote && !(engine.remote.homeConfig && purged.dryRun)) return [];
+  if (engine.remote && !(seesMachine(engine) && purged.dryRun)) return [];
   const own = worktreeWithSharedFiles(engine);
   const warnings: string[] = [];
   for (const { kind, path } of await engine.store.catalogue.checkouts(engine.principal)) {

@@ -44,9 +44,9 @@ async function ui({ flags, open }: Invocation<UiFlags>): Promise<Opened | UiStat
   const [{ linkTo }, { openLink }] = [await import("../../http/sign-ins.ts"), await import("../../ui/control.ts")];
   const { announcementFile } = await import("../../http/announcements.ts");
   const { url: origin, key, started, pid } = await ensureServer(config, options);
-  const { recordWorkplace } = await import("../../http/workplaces.ts");
-  const workplace = recordWorkplace(home, { folder: process.cwd(), namespace: config.namespace });
-  const url = `${linkTo(origin, key)}&workplace=${workplace}`;
+  const { recordWorkingFolder } = await import("../../http/working-folders.ts");
+  const folder = recordWorkingFolder(home, { path: process.cwd(), namespace: config.namespace });
+  const url = `${linkTo(origin, key)}&folder=${folder}`;
   const opened = flags.open && (await openLink(home, url));
   return { url, server: started ? "started" : "running", opened, pid, announcement: announcementFile(home, pid) };
 }

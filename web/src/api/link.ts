@@ -1,5 +1,5 @@
 // Where `tenax ui` was run, as its link says. Each tab keeps its own, and a new tab starts with the latest.
-const KEY = "tenax.workplace";
+const KEY = "tenax.link";
 
 function linked(): URLSearchParams {
   return new URLSearchParams(sessionStorage.getItem(KEY) ?? "");
@@ -20,13 +20,13 @@ takeLink();
 // A link that is opened in a tab which shows the dashboard already does not load the page anew.
 window.addEventListener("hashchange", () => takeLink() && window.dispatchEvent(new Event(KEY)));
 
-export function onWorkplaceChange(listener: () => void): () => void {
+export function onLinkChange(listener: () => void): () => void {
   window.addEventListener(KEY, listener);
   return () => window.removeEventListener(KEY, listener);
 }
 
 /** The key by which this machine's server knows the folder. */
-export const workplaceKey = (): string | null => linked().get("workplace");
+export const folderKey = (): string | null => linked().get("folder");
 
 /** A team's server knows no folders, so a link to it names the project. */
 export const linkedProject = (): string | null => linked().get("project");
