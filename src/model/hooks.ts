@@ -6,6 +6,7 @@ import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { MEMORY_STATUSES, Memory } from "./memory.ts";
 import { PROJECT_MODES, Rule } from "./namespace.ts";
+import { redactionField } from "./save.ts";
 import { Hit, LeftOut, SEARCH_MODES } from "./search.ts";
 
 export interface HostActivity {
@@ -133,7 +134,9 @@ export const WrongInput = lazy(() =>
 );
 export type WrongInput = z.output<typeof WrongInput>;
 
-export const WrongResult = lazy(() => z.object({ retired: Memory, replacement: z.nullable(Memory) }));
+export const WrongResult = lazy(() =>
+  z.object({ retired: Memory, replacement: z.nullable(Memory), ...redactionField() }),
+);
 export type WrongResult = z.output<typeof WrongResult>;
 
 export const PauseInput = lazy(() =>

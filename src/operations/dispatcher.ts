@@ -125,7 +125,7 @@ async function redacted(input: Record<string, unknown>): Promise<object> {
 }
 
 /** Their results say when a secret was taken out of their input. */
-const REPORTS_REDACTION: OperationName[] = ["save", "update", "resolveConflict", "settleReview"];
+const REPORTS_REDACTION: OperationName[] = ["save", "update", "wrong", "resolveConflict", "settleReview"];
 
 const redactionsIn = (input: object): number => JSON.stringify(input).split(REDACTED).length - 1;
 

@@ -212,7 +212,7 @@ it("says when an edit or a merge lost a secret, and only then", async () => {
   await visit("/memories");
   const edit = button(page.locator(`[data-id="${id}"]`), "Edit");
   await edit.click();
-  await write(`CI signs in with ${FAKE_TOKEN}`, "Saved, without its secret.");
+  await write(`CI signs in with ${FAKE_TOKEN}`, "Saved. A secret was taken out.");
   await edit.click();
   await write("CI logs in with [REDACTED]", "Saved.");
   await visit("/review");

@@ -417,6 +417,12 @@ describe("the user's controls", () => {
     expect(await agent("claude-code", "a")("SessionStart")).not.toMatch(/7001|Invoices/);
   });
 
+  it("says when a correction lost a secret", async () => {
+    const { tenax } = await hooked();
+    const [{ id }] = (await seed(tenax)).results;
+    expect((await tenax.wrong({ id, correction: `Staging takes the token ${FAKE_TOKEN}` })).redacted).toBe(true);
+  });
+
   it.each([undefined, "Staging is behind the proxy"])("one undo takes back wrong, with %j", async (correction) => {
     const { tenax } = await hooked();
     const [{ id }] = (await seed(tenax)).results;

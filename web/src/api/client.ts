@@ -53,7 +53,12 @@ export async function request(path: string, options: RequestOptions = {}): Promi
   throw new ApiError(response.status, message);
 }
 
-async function send<Result>(name: OperationName, input: unknown, options: RequestOptions): Promise<Result> {
+/** For an operation that changes nothing. */
+export async function read<Name extends OperationName>(
+  name: Name,
+  input: Input<Name>,
+  options?: Pick<RequestOptions, "signal" | "token">,
+): Promise<Output<Name>> {
   return (await request(plainRoute(name).path, { ...options, body: input as object })).json();
 }
 
@@ -63,16 +68,23 @@ const UNANSWERED = [0, 502, 504];
 /** The writes that are under way, and those that would be the same write if they were sent again. */
 const writes = new Map<string, { name: OperationName; key: string; answer?: Promise<unknown> }>();
 
-/** A write whose answer was lost keeps its idempotency key, so trying again fetches that answer. */
-function sendOnce(name: OperationName, input: unknown): Promise<unknown> {
+/**
+ * For a write. It joins an equal one that is under way. One whose answer was lost keeps its idempotency key, so trying
+ * again fetches that answer.
+ */
+export function call<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
   const id = JSON.stringify([storedToken(), name, input]);
   // `randomUUID` is missing on a page that is served over plain HTTP.
   const write = writes.get(id) ?? { name, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
   writes.set(id, write);
-  write.answer ??= send(name, input, { headers: { [IDEMPOTENCY_HEADER]: write.key } }).then(
+  const send = async (): Promise<unknown> =>
+    (
+      await request(plainRoute(name).path, { body: input as object, headers: { [IDEMPOTENCY_HEADER]: write.key } })
+    ).json();
+  write.answer ??= send().then(
     (result) => {
       write.answer = undefined;
-      // From now on the same input is a new wish, unless it is an undo, which names the one write that it is for.
+      // After this write, repeating an earlier input means a new write. Only an undo names the one that it is for.
       for (const [other, { name, answer }] of writes) if (!answer && name !== "undo") writes.delete(other);
       return result;
     },
@@ -85,14 +97,5 @@ function sendOnce(name: OperationName, input: unknown): Promise<unknown> {
       throw new ApiError(0, "The server did not answer, so this may or may not have been done. Try again.");
     },
   );
-  return write.answer;
-}
-
-/** A read passes `options`. Without them it is a write, and joins an equal one that is under way. */
-export function call<Name extends OperationName>(
-  name: Name,
-  input: Input<Name>,
-  options?: Pick<RequestOptions, "signal" | "token">,
-): Promise<Output<Name>> {
-  return options ? send(name, input, options) : (sendOnce(name, input) as Promise<Output<Name>>);
+  return write.answer as Promise<Output<Name>>;
 }

@@ -1,7 +1,7 @@
 import { keepPreviousData, QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { messageOf } from "../../../src/model/errors.ts";
 import { dismiss, toast } from "../ui/toasts.tsx";
-import { ApiError, call, type Input, isPassing, type OperationName, type Output } from "./client.ts";
+import { ApiError, call, type Input, isPassing, type OperationName, type Output, read } from "./client.ts";
 
 /** The event stream invalidates queries, so they seldom need to expire by time. */
 export const queries = new QueryClient({
@@ -26,7 +26,7 @@ export function useRead<Name extends OperationName>(
 ): UseQueryResult<Output<Name>> {
   return useQuery<Output<Name>>({
     queryKey: [name, input],
-    queryFn: ({ signal }) => call(name, input, { signal }),
+    queryFn: ({ signal }) => read(name, input, { signal }),
     placeholderData: keepPrevious ? keepPreviousData : undefined,
     refetchInterval: everyMs,
     enabled,
@@ -40,16 +40,19 @@ export interface Outcome<Result> {
   undo?(result: Result): Promise<unknown>;
 }
 
+export function announce<Result>(result: Result, { done, undo }: Outcome<Result>): void {
+  const text = typeof done === "function" ? done(result) : done;
+  if (text) toast({ text, undo: undo && (() => void takeBack(() => undo(result), text)) });
+}
+
 /** Runs a write, says how it went, and refreshes the page. Undefined when it failed. */
 export async function act<Result>(
   work: () => Promise<Result>,
   outcome: Outcome<Result> = {},
 ): Promise<Result | undefined> {
-  const { done, undo } = outcome;
   try {
     const result = await work();
-    const text = typeof done === "function" ? done(result) : done;
-    if (text) toast({ text, undo: undo && (() => void takeBack(() => undo(result), text)) });
+    announce(result, outcome);
     return result;
   } catch (error) {
     const retry = isPassing(error) ? () => void act(work, outcome) : undefined;

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
-import { call } from "../api/client.ts";
+import { read } from "../api/client.ts";
 import { folderKey, linkedProject, onLinkChange } from "../api/link.ts";
 
 /**
@@ -12,7 +12,7 @@ export function useCurrentProject(): string | null | undefined {
   const linked = useSyncExternalStore(onLinkChange, linkedProject);
   const { data, isError } = useQuery({
     queryKey: ["currentProject", key],
-    queryFn: ({ signal }) => call("currentProject", {}, { signal }),
+    queryFn: ({ signal }) => read("currentProject", {}, { signal }),
     enabled: key !== null,
   });
   if (key === null) return linked;

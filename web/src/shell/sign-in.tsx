@@ -2,10 +2,10 @@ import { Fragment, type ReactNode, useActionState, useEffect, useState } from "r
 import { messageOf } from "../../../src/model/errors.ts";
 import { SIGN_IN_ROUTES } from "../../../src/model/routes.ts";
 import { dropAtOnce } from "../api/cache.ts";
-import { call, request } from "../api/client.ts";
+import { read, request } from "../api/client.ts";
 import { lastRefusal, storedToken, storeToken, subscribe, useToken } from "../api/token.ts";
 import { Button, Field } from "../ui/controls.tsx";
-import { Message } from "../ui/message.tsx";
+import { Alert } from "../ui/message.tsx";
 import { dismiss } from "../ui/toasts.tsx";
 import { endSession, SigningOut } from "./sign-out.tsx";
 
@@ -15,7 +15,7 @@ const codeInAddress = (): string | null => new URLSearchParams(location.hash.sli
 async function redeem(code: string): Promise<void> {
   history.replaceState(null, "", location.pathname + location.search);
   const { token } = await (await request(SIGN_IN_ROUTES.signIn, { body: { code }, token: null })).json();
-  const me = storedToken() ? await call("whoAmI", {}, {}).catch(() => undefined) : undefined;
+  const me = storedToken() ? await read("whoAmI", {}).catch(() => undefined) : undefined;
   // Another token would start the other tabs afresh, and lose what is being typed there.
   if (me?.isAtHome) await endSession(token);
   else storeToken(token);
@@ -33,7 +33,7 @@ subscribe(() => {
 async function signIn(_: string, form: FormData): Promise<string> {
   const token = String(form.get("token")).trim();
   if (!/^[!-~]+$/.test(token)) return "That is not a token. One starts with tnx_, and has no spaces.";
-  return call("whoAmI", {}, { token }).then(() => storeToken(token) ?? "", messageOf);
+  return read("whoAmI", {}, { token }).then(() => storeToken(token) ?? "", messageOf);
 }
 
 function SignIn({ trouble }: { trouble: string }): ReactNode {
@@ -50,11 +50,7 @@ function SignIn({ trouble }: { trouble: string }): ReactNode {
         <Field label="Token">
           <input name="token" type="password" autoComplete="off" placeholder="tnx_…" required />
         </Field>
-        {(refusal || trouble) && (
-          <p className="danger" role="alert">
-            <Message text={refusal || trouble} />
-          </p>
-        )}
+        <Alert text={refusal || trouble} />
         <Button kind="primary" type="submit" disabled={isPending}>
           Sign in
         </Button>

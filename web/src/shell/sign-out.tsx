@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { SIGN_IN_ROUTES } from "../../../src/model/routes.ts";
 import { ApiError, isPassing, request } from "../api/client.ts";
 import { storedToken, storeToken } from "../api/token.ts";
-import { Message } from "../ui/message.tsx";
+import { Alert, Message } from "../ui/message.tsx";
 
 /** In the tab's own storage, so that it outlasts a reload but not the tab. */
 const ENDING = "tenax.ending";
@@ -43,9 +43,7 @@ export function SigningOut({ children }: { children: ReactNode }): ReactNode {
         <h1>{failures > 0 ? "Not signed out yet" : "Signing out"}</h1>
         {failures > 0 && (
           <>
-            <p className="danger" role="alert">
-              The server does not answer, so your token may still work.
-            </p>
+            <Alert text="The server does not answer, so your token may still work." />
             <p className="muted">
               <Message text="Keep this tab open, and it will finish when the server is back. If that runs on this machine, start it with `tenax ui`." />
             </p>

@@ -20,3 +20,6 @@ export function formatAge(iso: string): string {
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
+
+export const withRedaction = (done: string, result?: { redacted?: true }): string =>
+  result?.redacted ? `${done} A secret was taken out.` : done;

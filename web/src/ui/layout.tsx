@@ -1,13 +1,18 @@
 import type { ReactNode } from "react";
+import { useKeys } from "./keys.ts";
+import { undoLatest } from "./toasts.tsx";
 
 interface PageProps {
   title: string;
   description?: ReactNode;
   actions?: ReactNode;
+  /** What "u" does, in place of the latest toast's Undo. */
+  onUndo?(): void;
   children?: ReactNode;
 }
 
-export function Page({ title, description, actions, children }: PageProps): ReactNode {
+export function Page({ title, description, actions, onUndo = undoLatest, children }: PageProps): ReactNode {
+  useKeys({ u: onUndo });
   return (
     <div className="page">
       <title>{`${title} · Tenax`}</title>

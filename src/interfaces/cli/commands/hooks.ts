@@ -2,7 +2,7 @@ import type { Automation, Injection } from "../../../model/hooks.ts";
 import { oneLine, printable, shorten } from "../../../text/shorten.ts";
 import { command, operationCommand, textOf } from "../command.ts";
 import { paint } from "../terminal.ts";
-import { memoryLine, nothing } from "../views.ts";
+import { memoryLine, nothing, warnOfRedaction } from "../views.ts";
 
 function showInjection({ at, host, event, namespace, tokens, text, memories }: Injection): string {
   return [
@@ -31,7 +31,10 @@ export const hookControlCommands = [
     examples: ["tenax wrong ID", 'tenax wrong ID "Staging listens on port 7002"'],
     run: async ({ args: [id, words = []], open }) =>
       (await open()).wrong({ id, correction: textOf(words) || undefined }),
-    show: ({ retired, replacement }) => [retired, ...(replacement ? [replacement] : [])].map(memoryLine).join("\n"),
+    show(result) {
+      warnOfRedaction(result);
+      return [result.retired, result.replacement].flatMap((memory) => (memory ? memoryLine(memory) : [])).join("\n");
+    },
   }),
   operationCommand("pause", {
     usage: "pause",

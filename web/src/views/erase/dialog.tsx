@@ -2,11 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { type FormEvent, type ReactNode, useState } from "react";
 import type { Purged } from "../../../../src/model/erase.ts";
 import { messageOf } from "../../../../src/model/errors.ts";
-import { call } from "../../api/client.ts";
+import { call, read } from "../../api/client.ts";
 import { ERASED, whileErasing } from "../../api/erased.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { Message } from "../../ui/message.tsx";
+import { Alert } from "../../ui/message.tsx";
 import { Await, Loading } from "../../ui/states.tsx";
 import { toast } from "../../ui/toasts.tsx";
 import { askToErase, type Erasing, useErasing } from "./erasing.ts";
@@ -18,7 +18,7 @@ const CONSENT = "erase";
 
 /** The traces are for clients with a journal, and would only be one more copy of the text here. */
 async function rehearse(target: Erasing["target"], signal?: AbortSignal): Promise<Purged> {
-  return { ...(await call("purge", { ...target, dryRun: true }, { signal })), traces: undefined };
+  return { ...(await read("purge", { ...target, dryRun: true }, { signal })), traces: undefined };
 }
 
 /** After a failure the question comes back in a dialog that is open already. */
@@ -46,11 +46,7 @@ function Question({ target, trouble, onAgree, onClose }: QuestionProps): ReactNo
   return (
     <form className="stack" onSubmit={submit}>
       <Await query={preview}>{(shown) => <Preview preview={shown} />}</Await>
-      {trouble && (
-        <p className="danger text" role="alert">
-          <Message text={trouble} />
-        </p>
-      )}
+      <Alert text={trouble} />
       <Field label={`This cannot be undone. Type “${CONSENT}” to confirm`}>
         <input
           value={typed}
@@ -60,8 +56,7 @@ function Question({ target, trouble, onAgree, onClose }: QuestionProps): ReactNo
           data-autofocus
         />
       </Field>
-      <div className="row">
-        <span className="grow" />
+      <div className="row form-buttons">
         <Button onClick={onClose}>Cancel</Button>
         <Button kind="danger" type="submit" disabled={!agreed}>
           Erase for good

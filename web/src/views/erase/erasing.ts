@@ -1,8 +1,6 @@
-// What the user has asked to erase, and who may. The dialog belongs to the shell, since it outlives the row that opened it.
+// What the user has asked to erase. The dialog belongs to the shell, since it outlives the row that opened it.
 import { useSyncExternalStore } from "react";
 import type { Input } from "../../api/client.ts";
-import { useRead } from "../../api/hooks.ts";
-import { mayManage } from "../namespaces/rights.ts";
 
 export interface Erasing {
   /** For the dialog's title, as "this memory". */
@@ -29,14 +27,3 @@ function subscribe(listener: () => void): () => void {
 }
 
 export const useErasing = (): Erasing | undefined => useSyncExternalStore(subscribe, () => current);
-
-/** The server decides. This only keeps from offering what it would refuse, as far as the author is known. */
-export function useMayErase(): (record: { namespace: string; principal?: string }) => boolean {
-  const [me, namespaces] = [useRead("whoAmI", {}).data, useRead("listNamespaces", {}).data?.namespaces];
-  return ({ namespace, principal = me?.principal }) => {
-    const access = namespaces?.find(({ name }) => name === namespace)?.access;
-    return (
-      me !== undefined && mayManage(me) && (access === "own" || (access === "write" && principal === me.principal))
-    );
-  };
-}

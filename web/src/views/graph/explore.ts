@@ -1,6 +1,6 @@
 // The address says where the graph starts, what was expanded and which path is wanted. This fetches all of it.
 import { type UseQueryResult, useQueries, useQuery } from "@tanstack/react-query";
-import { call } from "../../api/client.ts";
+import { read } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useParams, useScope } from "../../shell/address.ts";
 import { type Graph, type Picture, pictureOf } from "./picture.ts";
@@ -42,7 +42,7 @@ export function useExploration(): Exploration {
   // A search for a path may visit thousands of nodes, so it is not repeated on every change to the store.
   const path = useQuery({
     queryKey: ["shortestPath", ends],
-    queryFn: ({ signal }) => call("shortestPath", ends, { signal }),
+    queryFn: ({ signal }) => read("shortestPath", ends, { signal }),
     enabled: !!from && !!to,
     staleTime: "static",
     gcTime: 0,
@@ -52,7 +52,7 @@ export function useExploration(): Exploration {
       const input = { ...selection, id, limit: NODES_PER_EXPANSION };
       return {
         queryKey: ["listNeighbours", input],
-        queryFn: ({ signal }: { signal: AbortSignal }) => call("listNeighbours", input, { signal }),
+        queryFn: ({ signal }: { signal: AbortSignal }) => read("listNeighbours", input, { signal }),
       };
     }),
   });

@@ -1,13 +1,12 @@
 // The writes that the list and the inspector share. Each undo names its own write, so a later one is never taken back.
 
-import { isAble } from "../../../../src/model/access.ts";
 import type { BulkAction, ChangeManyResult } from "../../../../src/model/browse.ts";
 import type { Change } from "../../../../src/model/change.ts";
 import { messageOf } from "../../../../src/model/errors.ts";
 import { LIMITS } from "../../../../src/model/limits.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
-import { call } from "../../api/client.ts";
-import { act, undoWrites, useRead } from "../../api/hooks.ts";
+import { call, read } from "../../api/client.ts";
+import { act, undoWrites } from "../../api/hooks.ts";
 import { counted, formatCount } from "../../ui/format.ts";
 import { toast } from "../../ui/toasts.tsx";
 
@@ -19,25 +18,6 @@ const DONE: Record<BulkAction, string> = {
   tag: "Tagged",
   untag: "Untagged",
 };
-
-export interface Rights {
-  /** The projects that a memory may be added to, or undefined for a caller who may add none. */
-  addsTo: string[] | undefined;
-  mayEdit(namespace: string): boolean;
-}
-
-/** The server decides. This only keeps from offering what it would refuse. */
-export function useRights(): Rights {
-  const [me, namespaces] = [useRead("whoAmI", {}).data, useRead("listNamespaces", {}).data?.namespaces ?? []];
-  const writable = namespaces.filter(({ access }) => access !== "read").map(({ name }) => name);
-  const may = (ability: "add" | "edit"): boolean => me !== undefined && !me.readOnly && isAble(me, ability);
-  // The caller's global namespace is created by its first write.
-  const hasGlobal = me?.namespaces?.includes("global") ?? true;
-  return {
-    addsTo: may("add") ? [...new Set([...(hasGlobal ? ["global"] : []), ...writable])] : undefined,
-    mayEdit: (namespace) => may("edit") && writable.includes(namespace),
-  };
-}
 
 /** `failure` says why it stopped after some parts. The part that failed may have been done all the same. */
 type Changed = ChangeManyResult & { failure?: string };
@@ -95,7 +75,7 @@ export async function undoWrite(
   { id, namespace }: Pick<Memory, "id" | "namespace">,
   isIt: (change: Change) => boolean,
 ): Promise<unknown> {
-  const change = (await call("history", { id }, {})).changes.findLast(isIt);
+  const change = (await read("history", { id })).changes.findLast(isIt);
   if (!change) throw new Error("That change is no longer in the log.");
   return undoWrites([{ namespace, batch: change.batch }]);
 }

@@ -3,11 +3,12 @@ import { Link } from "wouter";
 import type { Memory } from "../../../../src/model/memory.ts";
 import type { SaveResult } from "../../../../src/model/save.ts";
 import { call } from "../../api/client.ts";
-import { act, queries, useRead } from "../../api/hooks.ts";
+import { act, announce, useRead } from "../../api/hooks.ts";
 import { useHref, useScope } from "../../shell/address.ts";
 import { useCurrentProject } from "../../shell/current-project.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
+import { withRedaction } from "../../ui/format.ts";
 import { Await } from "../../ui/states.tsx";
 import { undoWrite } from "./actions.ts";
 import { MemoryForm, type Values } from "./form.tsx";
@@ -98,15 +99,9 @@ export function AddMemory({ projects, onClose }: { projects: string[]; onClose()
   const save = async ({ content = "", category = "", tags = "", namespace = "", pinned }: Values): Promise<void> => {
     const draft = { content, category: category.trim() || undefined, tags: splitTags(tags), pinned: Boolean(pinned) };
     const result = { ...(await call("save", { namespace, ...draft })), namespace };
-    if (metBy(result).length > 0) {
-      setSaved(result);
-      return queries.invalidateQueries();
-    }
+    if (metBy(result).length > 0) return setSaved(result);
     onClose();
-    await act(async () => result, {
-      done: result.redacted ? "Added, without its secret." : "Added.",
-      undo: undoAdding,
-    });
+    announce(result, { done: withRedaction("Added.", result), undo: undoAdding });
   };
   // A new dialog, so that it takes the focus.
   if (saved) return <Outcome saved={saved} onClose={onClose} />;
@@ -114,7 +109,7 @@ export function AddMemory({ projects, onClose }: { projects: string[]; onClose()
     <Dialog title="Add a memory" onClose={onClose}>
       <MemoryForm initial={{}} onSubmit={save} onCancel={onClose}>
         <ProjectField writable={projects} />
-        <label className="memories-check">
+        <label className="check">
           <input type="checkbox" name="pinned" />
           Pin it
         </label>

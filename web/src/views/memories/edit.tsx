@@ -1,9 +1,10 @@
 import { type ReactNode, useLayoutEffect } from "react";
 import type { Memory } from "../../../../src/model/memory.ts";
 import { call, isNotFound } from "../../api/client.ts";
-import { act, useRead } from "../../api/hooks.ts";
+import { announce, useRead } from "../../api/hooks.ts";
 import { Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
+import { withRedaction } from "../../ui/format.ts";
 import { undoWrite } from "./actions.ts";
 import { MemoryForm, type Values } from "./form.tsx";
 import { joinTags, splitTags } from "./tags.ts";
@@ -46,8 +47,8 @@ export function EditMemory({ memory, onClose }: { memory: Memory; onClose(): voi
       confidence: confidence ? Number(confidence) : undefined,
     });
     onClose();
-    await act(async () => after, {
-      done: after.redacted ? "Saved, without its secret." : "Saved.",
+    announce(after, {
+      done: withRedaction("Saved.", after),
       undo: () => undoWrite(after, ({ action, at }) => action === "updated" && at === after.updatedAt),
     });
   };

@@ -1,9 +1,8 @@
 // What adding and editing have in common. The fields are uncontrolled, so no refresh can touch what was typed.
-import { type FormEvent, type ReactNode, useId, useState } from "react";
-import { messageOf } from "../../../../src/model/errors.ts";
-import { Button, Field } from "../../ui/controls.tsx";
-import { submitOnControlEnter } from "../../ui/keys.ts";
-import { Message } from "../../ui/message.tsx";
+
+import { type ReactNode, useId } from "react";
+import { Field } from "../../ui/controls.tsx";
+import { Form } from "../../ui/form.tsx";
 import { CATEGORIES } from "./filters.ts";
 
 export type Values = Record<string, string>;
@@ -16,18 +15,14 @@ interface FormProps {
 }
 
 export function MemoryForm({ initial, onSubmit, onCancel, children }: FormProps): ReactNode {
-  const [[refusal, setRefusal], [isSaving, setSaving], categories] = [useState(""), useState(false), useId()];
-  // Not a form action, after which React would empty the fields even when the save was refused.
-  const submit = (event: FormEvent<HTMLFormElement>): void => {
-    event.preventDefault();
-    if (isSaving) return;
-    setSaving(true);
-    void onSubmit(Object.fromEntries(new FormData(event.currentTarget)) as Values)
-      .catch((error) => setRefusal(messageOf(error)))
-      .finally(() => setSaving(false));
-  };
+  const categories = useId();
   return (
-    <form className="stack" onSubmit={submit} onKeyDown={submitOnControlEnter}>
+    <Form
+      verb="Save"
+      hasTextArea
+      onSubmit={(_, data) => onSubmit(Object.fromEntries(data) as Values)}
+      onCancel={onCancel}
+    >
       <Field label="Text">
         <textarea
           name="content"
@@ -52,20 +47,6 @@ export function MemoryForm({ initial, onSubmit, onCancel, children }: FormProps)
           <option key={category} value={category} />
         ))}
       </datalist>
-      {refusal && (
-        <p className="danger text" role="alert">
-          <Message text={refusal} />
-        </p>
-      )}
-      <div className="row">
-        <span className="grow muted small">
-          <kbd>Ctrl</kbd> <kbd>Enter</kbd> saves
-        </span>
-        <Button onClick={onCancel}>Cancel</Button>
-        <Button kind="primary" type="submit" disabled={isSaving}>
-          Save
-        </Button>
-      </div>
-    </form>
+    </Form>
   );
 }

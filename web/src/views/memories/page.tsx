@@ -1,15 +1,14 @@
 import { CalendarDays, List, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Memory } from "../../../../src/model/memory.ts";
-import { call, type Input } from "../../api/client.ts";
+import { type Input, read } from "../../api/client.ts";
 import { act, useRead } from "../../api/hooks.ts";
+import { useRights } from "../../api/rights.ts";
 import { useParams, useScope } from "../../shell/address.ts";
 import { Button, Segments } from "../../ui/controls.tsx";
 import { useKeys } from "../../ui/keys.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Await } from "../../ui/states.tsx";
-import { undoLatest } from "../../ui/toasts.tsx";
-import { useRights } from "./actions.ts";
 import { AddMemory } from "./add.tsx";
 import { EditMemory } from "./edit.tsx";
 import { filtersIn } from "./filters.ts";
@@ -47,8 +46,8 @@ export default function Memories(): ReactNode {
 
   const show = (layout: string): void => setParams({ layout: layout === "list" ? undefined : layout, page: undefined });
   const edit = async (id: string): Promise<void> =>
-    setEditing((await act(() => call("inspectMemory", { id }, {})))?.memory);
-  useKeys({ n: addsTo && (() => setAdding(true)), t: () => show(isTimeline ? "list" : "timeline"), u: undoLatest });
+    setEditing((await act(() => read("inspectMemory", { id })))?.memory);
+  useKeys({ n: addsTo && (() => setAdding(true)), t: () => show(isTimeline ? "list" : "timeline") });
   return (
     <Page
       title="Memories"

@@ -1,14 +1,15 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { BrowsePage, BulkAction, MemoryRow } from "../../../../src/model/browse.ts";
-import { call } from "../../api/client.ts";
+import { read } from "../../api/client.ts";
 import { act } from "../../api/hooks.ts";
+import { useRights } from "../../api/rights.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button } from "../../ui/controls.tsx";
 import { formatCount, formatDate } from "../../ui/format.ts";
 import { useKeys } from "../../ui/keys.ts";
 import { toast } from "../../ui/toasts.tsx";
-import { changeMany, useRights } from "./actions.ts";
+import { changeMany } from "./actions.ts";
 import { BulkActions, isActive, pinOrUnpin } from "./bulk.tsx";
 import { Row } from "./row.tsx";
 import { type Criteria, useSelection } from "./selection.ts";
@@ -93,7 +94,7 @@ export function Results({ result, criteria, page, isTimeline, sort, onEdit }: Re
     if (ids.length > 0 && (await changeMany(ids, action, tag))) clear();
   };
   const selectAll = async (): Promise<void> => {
-    const { memories } = await call("listMatching", criteria, {});
+    const { memories } = await read("listMatching", criteria);
     const allowed = memories.filter(({ namespace }) => mayEdit(namespace));
     add(allowed);
     const others = memories.length - allowed.length;

@@ -4,8 +4,8 @@ import { call } from "../../api/client.ts";
 import { useParams } from "../../shell/address.ts";
 import { Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
+import { Form } from "../../ui/form.tsx";
 import { toast } from "../../ui/toasts.tsx";
-import { Form } from "./form.tsx";
 
 interface Props {
   namespace: NamespaceView;

@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import type { GrantView, NamespaceView, WhoAmI } from "../../../../src/model/access.ts";
 import { call } from "../../api/client.ts";
 import { act, useRead } from "../../api/hooks.ts";
+import { may } from "../../api/rights.ts";
 import { useHref, useScope } from "../../shell/address.ts";
 import { Button, IconButton } from "../../ui/controls.tsx";
 import { formatDate } from "../../ui/format.ts";
@@ -11,7 +12,6 @@ import { Badge } from "../../ui/labels.tsx";
 import { Card } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
 import { CreateDialog, DeleteDialog, LeaveDialog, ShareDialog } from "./dialogs.tsx";
-import { mayManage } from "./rights.ts";
 import { Some } from "./some.tsx";
 import { TOKENS_REFRESH_MS } from "./tokens.tsx";
 import { Warning } from "./warning.tsx";
@@ -19,7 +19,7 @@ import { Warning } from "./warning.tsx";
 const GLOBAL = "global";
 
 function Grants({ namespace, mayRevoke }: { namespace: NamespaceView; mayRevoke: boolean }): ReactNode {
-  const revoke = ({ principal, permission }: GrantView) =>
+  const revoke = ({ principal, permission }: GrantView): Promise<unknown> =>
     act(() => call("revoke", { namespace: namespace.id, principal }), {
       done: `${principal} has no access to ${namespace.name} now.`,
       undo: () => call("grant", { namespace: namespace.id, principal, permission }),
@@ -54,7 +54,7 @@ function Grants({ namespace, mayRevoke }: { namespace: NamespaceView; mayRevoke:
 function Row({ namespace, me }: { namespace: NamespaceView; me: WhoAmI }): ReactNode {
   const { name, owner, description, access, sealed, createdAt } = namespace;
   const [[dialog, setDialog], href] = [useState<"share" | "delete" | "leave">(), useHref()];
-  const mayGovern = mayManage(me) && access === "own";
+  const mayGovern = may(me, "manage") && access === "own";
   const props = { namespace, onClose: () => setDialog(undefined) };
   const about = description ?? (name === GLOBAL && "What holds in all your projects. It is never shared.");
   return (
@@ -85,7 +85,7 @@ function Row({ namespace, me }: { namespace: NamespaceView; me: WhoAmI }): React
           </Button>
         )}
         {mayGovern && <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => setDialog("delete")} />}
-        {mayManage(me) && access !== "own" && (
+        {may(me, "manage") && access !== "own" && (
           <Button aria-label={`Leave ${name}`} onClick={() => setDialog("leave")}>
             Leave
           </Button>
@@ -102,7 +102,7 @@ export function NewNamespace({ me }: { me: WhoAmI }): ReactNode {
   const [namespaces, [isOpen, setOpen]] = [useRead("listNamespaces", {}).data?.namespaces, useState(false)];
   const known = new Set(namespaces?.flatMap(({ id, name, owner }) => [id, name, `~${owner}/${name}`]));
   const creatable = me.namespaces?.filter((name) => !known.has(name));
-  if (!namespaces || !mayManage(me) || creatable?.length === 0) return null;
+  if (!namespaces || !may(me, "manage") || creatable?.length === 0) return null;
   return (
     <>
       <Button kind="primary" icon={Plus} onClick={() => setOpen(true)}>

@@ -5,8 +5,8 @@ import { call } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
 import { Button, Field, Segments } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
+import { Form } from "../../ui/form.tsx";
 import { toast } from "../../ui/toasts.tsx";
-import { Form } from "./form.tsx";
 import { Warning } from "./warning.tsx";
 
 const ROLE_NOTES: Record<Role, string> = {
@@ -44,7 +44,7 @@ function Scope({ ids, onChange }: { ids?: string[]; onChange(ids: string[] | und
       {ids && (
         <div className="namespaces-choices">
           {namespaces.map(({ id, name }) => (
-            <label key={id} className="namespaces-check">
+            <label key={id} className="check">
               <input
                 type="checkbox"
                 checked={ids.includes(id)}
@@ -102,10 +102,10 @@ function TokenForm({ onMade, onCancel }: { onMade(made: NewToken): void; onCance
         </Field>
       </div>
       <Scope ids={namespaces} onChange={setNamespaces} />
-      <label className="namespaces-check">
+      <label className="check">
         <input type="checkbox" name="readOnly" /> Read-only
       </label>
-      <label className="namespaces-check">
+      <label className="check">
         <input type="checkbox" name="admin" /> Admin: makes tokens, and manages every project
       </label>
     </Form>
@@ -129,7 +129,7 @@ function Secret({ made: { token: secret, warning }, onClose }: { made: NewToken;
       <p>Copy it now. Only its hash is stored, so it cannot be shown again.</p>
       <input ref={input} className="namespaces-secret" aria-label="The new token" value={secret} readOnly />
       <Warning text={warning} />
-      <div className="row namespaces-buttons">
+      <div className="row form-buttons">
         <Button onClick={onClose}>Done</Button>
         <Button kind="primary" icon={isCopied ? Check : Copy} onClick={copy} autoFocus>
           {isCopied ? "Copied" : "Copy"}

@@ -3,15 +3,15 @@ import { type ReactNode, useState } from "react";
 import type { Token, TokenView, WhoAmI } from "../../../../src/model/access.ts";
 import { call } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
+import { may, mayMakeTokens } from "../../api/rights.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
+import { Form } from "../../ui/form.tsx";
 import { formatDate } from "../../ui/format.ts";
 import { Age, Badge } from "../../ui/labels.tsx";
 import { Card } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
-import { Form } from "./form.tsx";
 import { NewTokenDialog } from "./new-token.tsx";
-import { mayMakeTokens, mayManage } from "./rights.ts";
 import { Some } from "./some.tsx";
 import { Warning } from "./warning.tsx";
 
@@ -66,7 +66,7 @@ function Row({ token, me, names }: { token: TokenView; me: WhoAmI; names: Map<st
           {!end && ` · ${expiresAt ? `expires ${formatDate(expiresAt)}` : "never expires"}`} · {id}
         </p>
       </div>
-      {!end && mayManage(me) && (
+      {!end && may(me, "manage") && (
         <Button kind="danger" aria-label={`Revoke the token of ${holderOf(token)}`} onClick={() => setRevoking(true)}>
           Revoke
         </Button>

@@ -1,10 +1,10 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { useRights } from "../../api/rights.ts";
 import { useHref, useScope } from "../../shell/address.ts";
 import { useCurrentProject } from "../../shell/current-project.ts";
 import { Card } from "../../ui/layout.tsx";
-import { useRights } from "../memories/actions.ts";
 
 function Step({ title, reason, children }: { title: string; reason: string; children: ReactNode }): ReactNode {
   return (

@@ -1,47 +1,33 @@
 // As `tenax wrong`.
+
 import { type ReactNode, useState } from "react";
-import type { WrongResult } from "../../../../src/model/hooks.ts";
 import { call } from "../../api/client.ts";
-import { act } from "../../api/hooks.ts";
-import { Button, Field } from "../../ui/controls.tsx";
+import { announce } from "../../api/hooks.ts";
+import { Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { submitOnControlEnter } from "../../ui/keys.ts";
+import { Form } from "../../ui/form.tsx";
+import { withRedaction } from "../../ui/format.ts";
 import { undoWrite } from "../memories/actions.ts";
 
-const OUTCOME = {
-  done: ({ replacement }: WrongResult): string => (replacement ? "Replaced." : "Archived."),
-  undo: ({ retired }: WrongResult): Promise<unknown> => undoWrite(retired, ({ action }) => action === retired.status),
-};
-
 export function MarkWrong({ id, abstract, onClose }: { id: string; abstract: string; onClose(): void }): ReactNode {
-  const [[typed, type], [isSaving, setSaving]] = [useState(""), useState(false)];
+  const [typed, type] = useState("");
   const correction = typed.trim() || undefined;
   const save = async (): Promise<void> => {
-    setSaving(true);
-    if (await act(() => call("wrong", { id, correction }), OUTCOME)) onClose();
-    else setSaving(false);
+    const result = await call("wrong", { id, correction });
+    onClose();
+    announce(result, {
+      done: withRedaction(correction ? "Replaced." : "Archived.", result),
+      undo: ({ retired }) => undoWrite(retired, ({ action }) => action === retired.status),
+    });
   };
   return (
     <Dialog title="Mark as wrong" onClose={onClose}>
-      <form
-        className="stack"
-        onKeyDown={submitOnControlEnter}
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!isSaving) void save();
-        }}
-      >
+      <Form verb={correction ? "Replace it" : "Archive it"} hasTextArea onSubmit={save} onCancel={onClose}>
         <p className="muted text">{abstract}</p>
         <Field label="What is true instead, if anything">
           <textarea data-autofocus rows={3} value={typed} onChange={({ target }) => type(target.value)} />
         </Field>
-        <div className="row">
-          <Button kind="primary" type="submit" shortcut="Control+Enter" aria-disabled={isSaving}>
-            {correction ? "Replace it" : "Archive it"}
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

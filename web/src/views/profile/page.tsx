@@ -1,18 +1,16 @@
 import { ChevronRight, UserRound, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { isAble } from "../../../../src/model/access.ts";
 import type { Profile } from "../../../../src/model/capture.ts";
 import { call } from "../../api/client.ts";
 import { act, undoWrites, useRead } from "../../api/hooks.ts";
+import { may } from "../../api/rights.ts";
 import { useScope } from "../../shell/address.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { counted, formatShare } from "../../ui/format.ts";
-import { useKeys } from "../../ui/keys.ts";
 import { Age, Badge, MemoryLink, type Tone } from "../../ui/labels.tsx";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Message } from "../../ui/message.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
-import { undoLatest } from "../../ui/toasts.tsx";
 import { Evidence } from "./evidence.tsx";
 import "./profile.css";
 
@@ -53,9 +51,7 @@ function Entry({ id, description, children }: { id: string; description: string;
   return (
     <li className="profile-entry">
       <div>{children}</div>
-      {me && !me.readOnly && isAble(me, "edit") && (
-        <IconButton icon={X} label={`Remove: ${description}`} title="Remove" onClick={remove} />
-      )}
+      {may(me, "edit") && <IconButton icon={X} label={`Remove: ${description}`} title="Remove" onClick={remove} />}
     </li>
   );
 }
@@ -146,7 +142,6 @@ function History({ history, version }: Pick<Profile, "history" | "version">): Re
 }
 
 export default function ProfilePage(): ReactNode {
-  useKeys({ u: undoLatest });
   return (
     <Page
       title="Profile"

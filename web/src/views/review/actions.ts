@@ -1,7 +1,9 @@
 // Carries out the user's decisions. An item is removed at once, so that the next key applies to the next item.
+
 import { useRef, useState } from "react";
 import { isPassing } from "../../api/client.ts";
 import { act, queries, takeBack, undoWrites } from "../../api/hooks.ts";
+import { withRedaction } from "../../ui/format.ts";
 import type { Action } from "./items.ts";
 
 export interface Actions {
@@ -53,7 +55,7 @@ export function useActions(back: (id: string) => () => void): Actions {
     const keepingWay = async (): Promise<void> => {
       way = await run(content);
     };
-    const told = (): string => (way?.redacted ? `${done} A secret was taken out.` : done);
+    const told = (): string => withRedaction(done, way);
     await inTurn(() => act(keepingWay, { done: told, undo }));
     if (!way) forget();
     void refreshed().then(show);

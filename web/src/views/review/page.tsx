@@ -1,7 +1,6 @@
 import { CircleCheck, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { isAble } from "../../../../src/model/access.ts";
-import { useRead } from "../../api/hooks.ts";
+import { useRights } from "../../api/rights.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button, Segments } from "../../ui/controls.tsx";
 import { counted, formatCount } from "../../ui/format.ts";
@@ -13,13 +12,6 @@ import { settling } from "./items.ts";
 import { type List, useLists } from "./lists.ts";
 import { Queue } from "./queue.tsx";
 import "./review.css";
-
-/** The server decides. This only keeps from offering what it would refuse. */
-function useMayEdit(): (namespace: string) => boolean {
-  const [me, reached] = [useRead("whoAmI", {}).data, useRead("listNamespaces", {}).data?.namespaces];
-  const isEditor = !me || (!me.readOnly && isAble(me, "edit"));
-  return (namespace) => isEditor && !reached?.some(({ name, access }) => name === namespace && access === "read");
-}
 
 function Tab({ list: { title, items, total, query } }: { list: List }): ReactNode {
   return (
@@ -35,7 +27,7 @@ function Tab({ list: { title, items, total, query } }: { list: List }): ReactNod
 }
 
 export default function Review(): ReactNode {
-  const [[params, setParams], mayEdit] = [useParams(), useMayEdit()];
+  const [[params, setParams], mayEdit] = [useParams(), useRights().mayEdit];
   const { gone, perform, undo } = useActions((item) => () => {
     // The toast's Undo outlives the view.
     if (location.pathname.endsWith("/review"))
@@ -52,7 +44,6 @@ export default function Review(): ReactNode {
   const checkOlder = list.next ? () => setParams({ before: list.next ?? undefined }) : undefined;
   useKeys({
     ...Object.fromEntries(lists.map(({ name }, index) => [index + 1, () => show(name)])),
-    u: undo,
     Y: acceptAll,
     c: checkOlder,
   });
@@ -61,6 +52,7 @@ export default function Review(): ReactNode {
     <Page
       title="Review"
       description="What Tenax is unsure of, or changed by itself."
+      onUndo={undo}
       actions={
         <Button icon={Undo2} shortcut="u" aria-disabled={!undo} className="button review-undo" onClick={undo}>
           Undo

@@ -1,8 +1,8 @@
 import { type ReactNode, useLayoutEffect, useState } from "react";
 import { useRead } from "../../api/hooks.ts";
-import { Button, Field } from "../../ui/controls.tsx";
+import { Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { submitOnControlEnter } from "../../ui/keys.ts";
+import { Form } from "../../ui/form.tsx";
 import type { Action, Item } from "./items.ts";
 import { Sides } from "./sides.tsx";
 
@@ -15,41 +15,23 @@ interface RewriteProps {
 }
 
 export function Rewrite({ item, action, onSave, onClose }: RewriteProps): ReactNode {
-  const [[content, setContent], [isSaving, setSaving]] = [useState(action.draft ?? ""), useState(false)];
+  const [content, setContent] = useState(action.draft ?? "");
   const ids = item.sides.map(({ memory }) => memory.id);
   // The item is a copy, which would go on showing a memory that was erased or is no longer shared.
   const isWithdrawn = (useRead("getMany", { ids }).data?.memories ?? ids).length < ids.length;
   useLayoutEffect(() => void (isWithdrawn && onClose()), [isWithdrawn, onClose]);
   const isMerge = item.sides.length > 1;
-  const isReady = content.trim() !== "" && !isSaving;
   const save = async (): Promise<void> => {
-    setSaving(true);
     if (await onSave(content.trim())) onClose();
-    else setSaving(false);
   };
   return (
     <Dialog title={isMerge ? "Merge the two" : "Correct the memory"} onClose={onClose}>
-      <form
-        className="stack"
-        onKeyDown={submitOnControlEnter}
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (isReady) void save();
-        }}
-      >
+      <Form verb="Save" hasTextArea isReady={content.trim() !== ""} onSubmit={save} onCancel={onClose}>
         {isMerge ? <Sides sides={item.sides} /> : <p className="muted text">{item.reasons.join("\n")}</p>}
         <Field label={isMerge ? "The text that replaces both" : "Text"}>
           <textarea data-autofocus rows={5} value={content} onChange={({ target }) => setContent(target.value)} />
         </Field>
-        <div className="row">
-          <Button kind="primary" type="submit" shortcut="Control+Enter" aria-disabled={!isReady}>
-            Save
-          </Button>
-          <Button shortcut="Escape" onClick={onClose}>
-            Cancel
-          </Button>
-        </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

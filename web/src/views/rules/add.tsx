@@ -2,11 +2,12 @@ import { Plus } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import type { SaveResult } from "../../../../src/model/save.ts";
 import { call } from "../../api/client.ts";
-import { act } from "../../api/hooks.ts";
+import { act, announce } from "../../api/hooks.ts";
+import { useRights } from "../../api/rights.ts";
 import { useCurrentProject } from "../../shell/current-project.ts";
 import { Button } from "../../ui/controls.tsx";
 import { counted } from "../../ui/format.ts";
-import { undoWrite, useRights } from "../memories/actions.ts";
+import { undoWrite } from "../memories/actions.ts";
 
 function summary({ outcome, superseded, conflicts, redacted }: SaveResult): string {
   return [
@@ -24,7 +25,7 @@ async function addRule(namespace: string, content: string): Promise<boolean> {
   const saved = await act(() => call("save", { namespace, content, pinned: true }));
   if (!saved) return false;
   const undo = (): Promise<unknown> => undoWrite({ id: saved.id, namespace }, ({ action }) => action === "added");
-  await act(async () => saved, { done: summary, ...(saved.outcome === "added" && { undo }) });
+  announce(saved, { done: summary, ...(saved.outcome === "added" && { undo }) });
   return true;
 }
 

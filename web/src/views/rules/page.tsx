@@ -5,10 +5,8 @@ import { useRead } from "../../api/hooks.ts";
 import { useScope } from "../../shell/address.ts";
 import { useCurrentProject } from "../../shell/current-project.ts";
 import { counted, formatCount } from "../../ui/format.ts";
-import { useKeys } from "../../ui/keys.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
-import { undoLatest } from "../../ui/toasts.tsx";
 import { Silence } from "../why/silence.tsx";
 import { AddRule } from "./add.tsx";
 import { RuleRow } from "./row.tsx";
@@ -82,7 +80,6 @@ export default function RulesPage(): ReactNode {
   const project = chosen ?? current ?? GLOBAL;
   const isKnown = chosen !== undefined || current !== undefined;
   const query = useRead("listStandingRules", { namespace: project, includeGlobal: true }, { enabled: isKnown });
-  useKeys({ u: undoLatest });
   const description =
     project === GLOBAL ? (
       "What agents are told at the start, in every project. Choose a project to see its own rules too."

@@ -2,11 +2,12 @@ import { Pin, PinOff, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { StandingRule } from "../../../../src/model/standing-rules.ts";
+import { useRights } from "../../api/rights.ts";
 import { useHref } from "../../shell/address.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { counted } from "../../ui/format.ts";
 import { Age, Badge, MemoryLink } from "../../ui/labels.tsx";
-import { changeMany, useRights } from "../memories/actions.ts";
+import { changeMany } from "../memories/actions.ts";
 
 function Source({ rule }: { rule: StandingRule }): ReactNode {
   const [href, { origin, agent, session, sourceTurn, namespace }] = [useHref(), rule];

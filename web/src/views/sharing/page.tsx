@@ -2,10 +2,8 @@ import type { ReactNode } from "react";
 import { useIsAtHome } from "../../api/machine.ts";
 import { useScope } from "../../shell/address.ts";
 import { useCurrentProject } from "../../shell/current-project.ts";
-import { useKeys } from "../../ui/keys.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Loading } from "../../ui/states.tsx";
-import { undoLatest } from "../../ui/toasts.tsx";
 import { Git } from "./git.tsx";
 import { Hint } from "./parts.tsx";
 import { Sync } from "./sync.tsx";
@@ -31,7 +29,6 @@ function Sections({ project, isAtHome }: { project: string | undefined; isAtHome
 export default function SharingPage(): ReactNode {
   const [chosen, current, isAtHome] = [useScope().namespace, useCurrentProject(), useIsAtHome()];
   const project = chosen ?? current;
-  useKeys({ u: undoLatest });
   return (
     <Page title="Sharing" description="What goes to your other machines, to your team, and into git.">
       {project === undefined || isAtHome === undefined ? (

@@ -1,4 +1,5 @@
 // Captured memories that only their author sees so far.
+
 import type { ReactNode } from "react";
 import type { Published } from "../../../../src/model/access.ts";
 import type { Memory } from "../../../../src/model/memory.ts";
@@ -6,10 +7,10 @@ import type { Unpublished } from "../../../../src/model/unpublished.ts";
 import { call } from "../../api/client.ts";
 import { act, undoWrites } from "../../api/hooks.ts";
 import { callMachine } from "../../api/machine.ts";
+import { useRights } from "../../api/rights.ts";
 import { counted } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { Await } from "../../ui/states.tsx";
-import { useRights } from "../memories/actions.ts";
 import { type Choice, Hint, Picker } from "./parts.tsx";
 import { useWaiting } from "./waiting.ts";
 

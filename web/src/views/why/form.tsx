@@ -112,7 +112,7 @@ export function PromptForm({ project, usualBudget }: { project: string; usualBud
           </select>
         </Field>
         <ProjectField project={project} />
-        <label className="why-check">
+        <label className="check">
           <input
             type="checkbox"
             checked={afterStart}
