@@ -1,4 +1,4 @@
-// Reads TENAX_GRAPH_URL.
+// Reads the address of a graph database.
 import { TenaxError } from "../../model/errors.ts";
 
 export interface BoltAddress {
@@ -19,7 +19,7 @@ const NEO4J = /^(?:bolt|neo4j)(?:\+s|\+ssc)?:\/\/[^/?#]+(?:\/[\w.-]*)?$/;
 const NEPTUNE = /^neptune:\/\/[^/?#@]+\/?(?:\?(?:region=[a-z\d-]+|login=none))?$/;
 const NEPTUNE_PORT = 8182;
 
-const refusal = (fault: string): TenaxError => new TenaxError("invalid_config", `TENAX_GRAPH_URL ${fault}.`);
+const refusal = (fault: string): TenaxError => new TenaxError("invalid_config", `The graph URL ${fault}.`);
 
 function neptuneAddress({ hostname, port, searchParams }: URL): GraphAddress {
   const host = `${hostname}:${port || NEPTUNE_PORT}`;
@@ -38,7 +38,7 @@ function neo4jAddress({ protocol, host, pathname, username, password }: URL): Gr
 
 export function graphAddressOf(url: string, databaseUrl: string | undefined): GraphAddress {
   if (url === "age") {
-    if (!databaseUrl) throw refusal('is "age", which needs a store in PostgreSQL. Set TENAX_DATABASE_URL too');
+    if (!databaseUrl) throw refusal('is "age", which needs a store in PostgreSQL. Give a database URL too');
     return { kind: "age", bolt: undefined };
   }
   try {

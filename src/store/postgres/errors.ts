@@ -3,13 +3,13 @@ import { type ErrorCode, messageOf, TenaxError } from "../../model/errors.ts";
 
 /** By SQLSTATE. The first that matches counts. */
 const CAUSES: [state: RegExp, code: ErrorCode, advice: string][] = [
-  [/^28/, "invalid_config", "Check the user, the password and sslmode in TENAX_DATABASE_URL."],
-  [/^3D000/, "invalid_config", "Create the database, or correct its name in TENAX_DATABASE_URL."],
+  [/^28/, "invalid_config", "Check the user, the password and sslmode in the database URL."],
+  [/^3D000/, "invalid_config", "Create the database, or correct its name in the database URL."],
   [/^42501|^3F000/, "invalid_config", "Make the user the database's owner, or give it a schema of its own."],
   [/^42P07|^42723/, "invalid_config", "Another program uses this database. Give Tenax one of its own."],
   [/^55P03|^40P01|^40001/, "store_locked", "Nothing was changed. Try again."],
   [/^54000/, "limit_exceeded", "A name or path is too long to index. Shorten it."],
-  [/^25006/, "store_unavailable", "It takes no writes just now. Point TENAX_DATABASE_URL at the primary."],
+  [/^25006/, "store_unavailable", "It takes no writes just now. Point the database URL at the primary."],
   [/^53/, "store_unavailable", "It is short of disk, memory or connections. Try again."],
   [/^08|^57|^58|^25P03/, "store_unavailable", "Try again once it is back."],
   [/^XX00[12]/, "store_corrupt", "Restore it from a backup."],
@@ -42,11 +42,11 @@ export function explain(cause: unknown, location: string): unknown {
     const [, code, advice = ""] = CAUSES.find(([pattern]) => pattern.test(state)) ?? [];
     return code ? failure(code, advice) : cause;
   }
-  if (reason?.startsWith("SASL")) return failure("invalid_config", "Check the password in TENAX_DATABASE_URL.");
+  if (reason?.startsWith("SASL")) return failure("invalid_config", "Check the password in the database URL.");
   if (/certificate|does not support SSL/i.test(reason ?? ""))
     return failure(
       "invalid_config",
-      "Check sslmode in TENAX_DATABASE_URL, and name the provider's authority with sslrootcert=PATH.",
+      "Check sslmode in the database URL, and name the provider's authority with sslrootcert=PATH.",
     );
   return failure("store_unavailable", "Check that PostgreSQL is running and within reach, then try again.");
 }

@@ -51,7 +51,7 @@ function locationOf(connectionString: string): string | undefined {
   } catch (error) {
     const { syscall, path } = error as NodeJS.ErrnoException;
     if (!syscall) return undefined;
-    throw new TenaxError("invalid_config", `TENAX_DATABASE_URL names a file that cannot be read: ${path}.`);
+    throw new TenaxError("invalid_config", `The database URL names a file that cannot be read: ${path}.`);
   }
 }
 
@@ -60,13 +60,13 @@ function addressOf(url: string): Address {
   if (!location) {
     throw new TenaxError(
       "invalid_config",
-      "TENAX_DATABASE_URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE. " +
+      "The database URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE. " +
         "In a password, write / ? # @ as %2F %3F %23 %40.",
     );
   }
   const poolSize = Number(new URLSearchParams(url.split("?")[1]).get("pool_size") ?? DEFAULT_POOL_SIZE);
   if (!Number.isInteger(poolSize) || poolSize < 1)
-    throw new TenaxError("invalid_config", "pool_size in TENAX_DATABASE_URL must be a whole number from 1 up.");
+    throw new TenaxError("invalid_config", "pool_size in the database URL must be a whole number from 1 up.");
   return { location, poolSize };
 }
 

@@ -4,7 +4,7 @@ import { TenaxError } from "../../model/errors.ts";
 import { databaseTokens } from "../../providers/cloud/database-tokens.ts";
 import { isCloud } from "../../providers/cloud/variables.ts";
 
-const refusal = (fault: string): TenaxError => new TenaxError("invalid_config", `TENAX_DATABASE_URL ${fault}.`);
+const refusal = (fault: string): TenaxError => new TenaxError("invalid_config", `The database URL ${fault}.`);
 
 /** The token is sent as it is, and may open more than the database, so only a verified server may have it. */
 export function withVerifiedTls(url: string): string {

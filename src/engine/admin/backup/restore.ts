@@ -180,7 +180,7 @@ export async function restoreBackup(context: RestoreContext, input: RestoreBacku
   requireOperator(context);
   const { home, databaseUrl } = context.config;
   if (databaseUrl) {
-    const advice = "Point TENAX_DATABASE_URL at an empty database, and run `tenax import` on the backup.";
+    const advice = "Point the database URL at an empty database, and run `tenax import` on the backup.";
     throw new TenaxError("invalid_state", `Only a SQLite store is restored in place. ${advice}`);
   }
   const [path, store] = [absolute(input.path, context.cwd), storePath(home)];
