@@ -80,6 +80,8 @@ export interface Config {
   daemon: boolean;
   databaseUrl: string | undefined;
   embedding: EmbeddingSettings | undefined;
+  /** `embedding` was written for the file's provider, which a variable or an option may override. */
+  isEmbeddingOfProvider: boolean;
   /** A search index outside the database. */
   index: IndexSettings | undefined;
   /** A graph database that follows the records. */
@@ -202,6 +204,7 @@ export async function loadConfig(
     daemon: !isDaemonOff(env) && file.daemon !== false,
     databaseUrl,
     embedding: given.embedding ?? file.embedding,
+    isEmbeddingOfProvider: !given.embedding && EMBEDDING_PROVIDERS.some((provider) => provider === file.embedder),
     index: given.index ?? file.index,
     graph: graphUrl ? graphAddressOf(graphUrl, databaseUrl) : undefined,
     servers: env.TENAX_URL ? [{ url: env.TENAX_URL }] : (file.servers ?? []),

@@ -85,7 +85,7 @@ it.each([
   [undefined, DEFAULT_MODEL],
   ["all-MiniLM-L6-v2", MINI_LM],
   [MINI_LM.id, MINI_LM],
-  ["nomic-embed-text", DEFAULT_MODEL],
+  ["granite-embedding-107m-multilingual", DEFAULT_MODEL],
 ])("embedding.model %s chooses its local model", async (model, { id }) => {
   const { save, search, status } = await open({ embedder: "local", modelDir: MODEL_DIR, embedding: { model } });
   await save({ content: "Invoices are sent monthly." });

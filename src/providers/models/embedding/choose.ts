@@ -16,7 +16,8 @@ export async function embeddersFor(
   if (embedder === "none") return { chosen: undefined };
   if (embedder === "local" || embedder === "wasm") {
     const { LocalEmbedder } = await import("./local-embedder.ts");
-    const { localModelNamed, MINI_LM } = await import("./default-model.ts");
+    const { localModelNamed, MINI_LM, requireLocalModel } = await import("./default-model.ts");
+    if (config.embedding?.model && !config.isEmbeddingOfProvider) requireLocalModel(config.embedding.model);
     const [model, allowNative] = [localModelNamed(config.embedding?.model), embedder === "local"];
     return {
       chosen: new LocalEmbedder({ ...config, model, onDownload }, allowNative),

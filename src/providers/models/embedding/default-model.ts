@@ -1,3 +1,4 @@
+import { quote, TenaxError } from "../../../model/errors.ts";
 import granite from "./granite.json" with { type: "json" };
 
 export interface ModelFile {
@@ -73,9 +74,24 @@ export const MINI_LM: LocalModel = {
   },
 };
 
-/** Any other name is that of an endpoint's model, which may stay in the settings while the embedder is local. */
+const LOCAL_MODELS = [DEFAULT_MODEL, MINI_LM];
+
+const shortNameOf = ({ repository }: LocalModel): string | undefined => repository.split("/")[1];
+
+function findLocalModel(name: string | undefined): LocalModel | undefined {
+  return LOCAL_MODELS.find((model) => [model.id, model.repository, shortNameOf(model)].includes(name));
+}
+
+/** Any other name is that of a provider's model, which stays in the settings when a variable overrides the embedder. */
 export function localModelNamed(name: string | undefined): LocalModel {
-  return (
-    [MINI_LM].find(({ id, repository }) => [id, repository, repository.split("/")[1]].includes(name)) ?? DEFAULT_MODEL
+  return findLocalModel(name) ?? DEFAULT_MODEL;
+}
+
+export function requireLocalModel(name: string): void {
+  if (findLocalModel(name)) return;
+  throw new TenaxError(
+    "invalid_config",
+    `embedding.model ${quote(name)} is no local model. Give ${LOCAL_MODELS.map(shortNameOf).join(" or ")}, ` +
+      "or name its provider in embedder.",
   );
 }
