@@ -58,6 +58,14 @@ export const redactionField = () => ({ redacted: z.optional(z.literal(true)) });
 
 export const UpdatedMemory = lazy(() => z.extend(Memory, redactionField()));
 
+export const ForgottenMemory = lazy(() =>
+  z.extend(Memory, {
+    /** The ids of the summaries that quoted it, and were archived with it. */
+    summaries: z.optional(z.array(z.string())),
+  }),
+);
+export type ForgottenMemory = z.output<typeof ForgottenMemory>;
+
 export const SaveResult = lazy(() =>
   z.object({
     id: z.string(),

@@ -1,7 +1,7 @@
 // Changes to memories that exist. Each reads the memory again under the lock, so that no concurrent edit is lost.
 import { TenaxError } from "../../model/errors.ts";
 import { canonicalCategory, type Memory, type StoredMemory } from "../../model/memory.ts";
-import type { MemoryInput, PinInput, SupersedeInput, UpdateInput } from "../../model/save.ts";
+import type { ForgottenMemory, MemoryInput, PinInput, SupersedeInput, UpdateInput } from "../../model/save.ts";
 import { locateFile } from "../../providers/files/source-files.ts";
 import { textToEmbed } from "../../store/search-index.ts";
 import type { NamespaceWriter } from "../../store/store.ts";
@@ -15,7 +15,7 @@ import { type Aliases, appraised, distinctLabels, statedIn, usableContent } from
 import { judgeAhead } from "./judge.ts";
 import { codeMarker } from "./provenance.ts";
 import { raiseConflicts } from "./reconcile.ts";
-import { CURRENT, noteUse, refuseRepeat, replaceWith, requireActive, revise, shownTo } from "./revise.ts";
+import { CURRENT, noteUse, refuseRepeat, replaceWith, requireActive, revise, shownTo, summariesOf } from "./revise.ts";
 
 export type Edit = (memory: StoredMemory, writer: NamespaceWriter) => Promise<StoredMemory>;
 
@@ -120,8 +120,14 @@ export function pinning(pinned: boolean): Edit {
     memory.pinned === pinned ? memory : revise(writer, memory, { pinned }, { action, ...REQUESTED });
 }
 
-export async function forget(engine: Engine, { id }: MemoryInput): Promise<Memory> {
-  return edit(engine, await findMemory(engine, id), archiving);
+export async function forget(engine: Engine, { id }: MemoryInput): Promise<ForgottenMemory> {
+  let summaries: string[] = [];
+  const memory = await edit(engine, await findMemory(engine, id), async (current, writer) => {
+    const quoting = current.status === "archived" ? [] : await summariesOf(writer, [current.id]);
+    summaries = quoting.filter(({ status }) => status === "active").map((summary) => summary.id);
+    return archiving(current, writer);
+  });
+  return summaries.length > 0 ? { ...memory, summaries } : memory;
 }
 
 export async function restore(engine: Engine, { id }: MemoryInput): Promise<Memory> {

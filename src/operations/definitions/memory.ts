@@ -17,6 +17,7 @@ import { Memory } from "../../model/memory.ts";
 import {
   ExtractInput,
   ExtractResult,
+  ForgottenMemory,
   MemoryInput,
   PinInput,
   SaveInput,
@@ -78,7 +79,7 @@ export const memoryOperations = {
     summary: "Archive a memory. It stops being recalled, and can be restored.",
     permission: "write",
     input: MemoryInput,
-    output: Memory,
+    output: ForgottenMemory,
     run: onDemand(edit, "forget"),
   }),
   restore: operation({

@@ -144,6 +144,27 @@ it("corrects, settles, walks and keeps up", async () => {
   expect(await json(["upkeep"])).toMatchObject({ summarised: 1 });
   await plain("recall", "otters");
   expect(JSON.parse(await plain("queries", "export")).query).toBe("otters");
+
+  const [summary] = (await json(["list", "--category", "summary"])).memories;
+  const [source] = (await json(["search", "vitest"])).hits.filter(({ id }) => id !== summary.id);
+  expect((await tenax(["forget", source.id])).stderr).toContain(`summary ${summary.id} quoted it, and was archived`);
+  expect(await json(["forget", source.id])).not.toHaveProperty("summaries");
+});
+
+it("warns when an edit or a merge loses a secret, and only then", async () => {
+  const { tenax, json } = sandbox();
+  const [url, warning] = ["postgres://shop:hunter2hunter2@db.example/shop", "was replaced by [REDACTED]"];
+  const { id } = await json(["save", "Use Jest for Kafka tests"]);
+  const [, conflict] = /conflicts resolve (\w+)/.exec((await tenax(["save", "Use Vitest for Kafka tests"])).stderr);
+  expect(await tenax(["update", id, "--importance", "0.9"])).toMatchObject({ code: 0, stderr: "" });
+  for (const command of [
+    ["conflicts", "resolve", conflict, "merge", "--content", `Kafka tests use ${url}`],
+    ["update", id, `Jest reads ${url}`],
+  ]) {
+    const { code, stdout, stderr } = await tenax(command);
+    expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining(warning) });
+    expect(stdout).not.toContain("hunter2");
+  }
 });
 
 describe("input from a file or stdin", () => {

@@ -216,7 +216,7 @@ class Tenax(SyncClient):
         session: str | Omit = OMIT,
         sort: Literal["newest", "oldest", "importance", "confidence"] | Omit = OMIT,
         page_size: int = 100,
-    ) -> Iterator[models.ForgetResult]:
+    ) -> Iterator[models.RestoreResult]:
         """All the memories of `list`, fetched a page at a time
 
         Args:
@@ -260,41 +260,41 @@ class Tenax(SyncClient):
     def restore(
         self,
         id: str,
-    ) -> models.ForgetResult:
+    ) -> models.RestoreResult:
         """Make an archived or superseded memory current again.
 
         Args:
             id: The memory's id or tenax:// URI
         """
-        return self._call("/v1/restore", models.ForgetResult, locals(), {})
+        return self._call("/v1/restore", models.RestoreResult, locals(), {})
 
     def supersede(
         self,
         *,
         id: str,
         by: str,
-    ) -> models.ForgetResult:
+    ) -> models.RestoreResult:
         """Retire an outdated memory in favour of a newer one.
 
         Args:
             id: The id or URI of the outdated memory
             by: The id or URI of the memory that replaces it
         """
-        return self._call("/v1/supersede", models.ForgetResult, locals(), {})
+        return self._call("/v1/supersede", models.RestoreResult, locals(), {})
 
     def pin(
         self,
         id: str,
         *,
         pinned: bool | Omit = OMIT,
-    ) -> models.ForgetResult:
+    ) -> models.RestoreResult:
         """Pin a memory, so that every session's context has it, or unpin it.
 
         Args:
             id: The memory's id or tenax:// URI
             pinned: False unpins. Default: true
         """
-        return self._call("/v1/pin", models.ForgetResult, locals(), {})
+        return self._call("/v1/pin", models.RestoreResult, locals(), {})
 
     def add(
         self,
@@ -2523,7 +2523,7 @@ class AsyncTenax(AsyncClient):
         session: str | Omit = OMIT,
         sort: Literal["newest", "oldest", "importance", "confidence"] | Omit = OMIT,
         page_size: int = 100,
-    ) -> AsyncIterator[models.ForgetResult]:
+    ) -> AsyncIterator[models.RestoreResult]:
         """All the memories of `list`, fetched a page at a time
 
         Args:
@@ -2567,41 +2567,41 @@ class AsyncTenax(AsyncClient):
     async def restore(
         self,
         id: str,
-    ) -> models.ForgetResult:
+    ) -> models.RestoreResult:
         """Make an archived or superseded memory current again.
 
         Args:
             id: The memory's id or tenax:// URI
         """
-        return await self._call("/v1/restore", models.ForgetResult, locals(), {})
+        return await self._call("/v1/restore", models.RestoreResult, locals(), {})
 
     async def supersede(
         self,
         *,
         id: str,
         by: str,
-    ) -> models.ForgetResult:
+    ) -> models.RestoreResult:
         """Retire an outdated memory in favour of a newer one.
 
         Args:
             id: The id or URI of the outdated memory
             by: The id or URI of the memory that replaces it
         """
-        return await self._call("/v1/supersede", models.ForgetResult, locals(), {})
+        return await self._call("/v1/supersede", models.RestoreResult, locals(), {})
 
     async def pin(
         self,
         id: str,
         *,
         pinned: bool | Omit = OMIT,
-    ) -> models.ForgetResult:
+    ) -> models.RestoreResult:
         """Pin a memory, so that every session's context has it, or unpin it.
 
         Args:
             id: The memory's id or tenax:// URI
             pinned: False unpins. Default: true
         """
-        return await self._call("/v1/pin", models.ForgetResult, locals(), {})
+        return await self._call("/v1/pin", models.RestoreResult, locals(), {})
 
     async def add(
         self,

@@ -271,7 +271,7 @@ class UpdateResult(Model):
     redacted: Literal[True] | None = None
 
 
-class ForgetResult(Model):
+class RestoreResult(Model):
     id: str
     uri: str
     namespace: str
@@ -312,10 +312,51 @@ class ForgetResult(Model):
 
 
 class ListResult(Model):
-    memories: list[ForgetResult]
+    memories: list[RestoreResult]
     total: int | float
     next_offset: int | float | None
     notice: str | None = None
+
+
+class ForgetResult(Model):
+    id: str
+    uri: str
+    namespace: str
+    content: str
+    overview: str
+    abstract: str
+    category: str
+    type: SkipValidation[Literal["semantic", "episodic", "procedural", "emotional"]]
+    tags: list[str]
+    entities: list[str]
+    entity: str | None
+    importance: int | float
+    confidence: int | float
+    emotion: SkipValidation[Literal["joy", "pride", "frustration", "excitement", "concern", "relief", "curiosity", "satisfaction"]] | None
+    metadata: dict[str, Any]
+    visibility: SkipValidation[Literal["public", "team", "personal", "private", "system"]]
+    pinned: bool
+    status: SkipValidation[Literal["active", "superseded", "archived"]]
+    superseded_by: str | None
+    at: str
+    valid_until: str | None
+    created_at: str
+    updated_at: str
+    term: SkipValidation[Literal["short", "long"]]
+    use_count: int | float
+    last_used_at: str | None
+    origin: SkipValidation[Literal["saved", "said", "agent", "inferred", "observed", "imported"]]
+    principal: str
+    agent: str | None
+    session: str | None
+    source_turn: str | None
+    branch: str | None
+    commit: str | None
+    files: list[str]
+    package: str | None
+    sources: list[Source]
+    imported_id: str | None
+    summaries: list[str] | None = None
 
 
 class AddMemory(Model):
@@ -509,7 +550,7 @@ class ReadTurnResult(Model):
 
 
 class TimelineResult(Model):
-    memories: list[ForgetResult]
+    memories: list[RestoreResult]
     anchor: str | None
     total: int | float
 
@@ -771,7 +812,7 @@ class Decay(Model):
 
 
 class InspectMemoryResult(Model):
-    memory: ForgetResult
+    memory: RestoreResult
     turns: list[InspectMemoryTurn]
     changes: list[Change]
     change_count: int | float
@@ -999,7 +1040,7 @@ class HistoryChange(Model):
 class HistoryResult(Model):
     id: str
     changes: list[HistoryChange]
-    chain: list[ForgetResult]
+    chain: list[RestoreResult]
 
 
 class ListChangesChange(Model):
@@ -1035,8 +1076,8 @@ class UndoResult(Model):
 class ListConflictsConflict(Model):
     id: str
     status: SkipValidation[Literal["open", "resolved", "lapsed"]]
-    older: ForgetResult
-    newer: ForgetResult
+    older: RestoreResult
+    newer: RestoreResult
     ground: SkipValidation[Literal["restated", "value-changed", "switched", "negated", "reversed", "reworded"]]
     resolution: SkipValidation[Literal["keep_newer", "keep_older", "keep_both", "merge", "manual"]] | None
     created_at: str
@@ -1050,8 +1091,8 @@ class ListConflictsResult(Model):
 class Conflict(Model):
     id: str
     status: SkipValidation[Literal["open", "resolved", "lapsed"]]
-    older: ForgetResult
-    newer: ForgetResult
+    older: RestoreResult
+    newer: RestoreResult
     ground: SkipValidation[Literal["restated", "value-changed", "switched", "negated", "reversed", "reworded"]]
     resolution: SkipValidation[Literal["keep_newer", "keep_older", "keep_both", "merge", "manual"]] | None
     created_at: str
@@ -1107,8 +1148,8 @@ class SupersessionChange(Model):
 
 
 class Supersession(Model):
-    retired: ForgetResult
-    replacement: ForgetResult
+    retired: RestoreResult
+    replacement: RestoreResult
     change: SupersessionChange
 
 
@@ -1118,7 +1159,7 @@ class Flag(Model):
 
 
 class Flagged(Model):
-    memory: ForgetResult
+    memory: RestoreResult
     flags: list[Flag]
 
 
@@ -1768,13 +1809,13 @@ class HookActivityResult(Model):
 
 
 class WrongResult(Model):
-    retired: ForgetResult
-    replacement: ForgetResult | None
+    retired: RestoreResult
+    replacement: RestoreResult | None
 
 
 class SuggestSharesResult(Model):
     namespace: str
-    memories: list[ForgetResult]
+    memories: list[RestoreResult]
 
 
 class Grant(Model):
@@ -1817,13 +1858,13 @@ class JoinNamespaceResult(Model):
 
 
 class PublishResult(Model):
-    memories: list[ForgetResult]
+    memories: list[RestoreResult]
     dry_run: bool
     writes: list[Write]
 
 
 class ListUnpublishedResult(Model):
-    memories: list[ForgetResult]
+    memories: list[RestoreResult]
     has_more: bool
     server: str | None
 

@@ -1,12 +1,12 @@
 import type { Compacted, Forgotten, Purged } from "../../../model/erase.ts";
 import { quote, TenaxError } from "../../../model/errors.ts";
 import { formatBytes } from "../../../model/limits.ts";
-import type { Memory } from "../../../model/memory.ts";
+import type { ForgottenMemory } from "../../../model/save.ts";
 import type { Input, Tenax } from "../../../operations/library.ts";
 import { oneLine, printable } from "../../../text/shorten.ts";
 import { command, type Invocation } from "../command.ts";
 import { FILTER_SPELLINGS, flagsOf, yesFlag } from "../options.ts";
-import { confirm, table, writeToStderr } from "../terminal.ts";
+import { confirm, table, warn, writeToStderr } from "../terminal.ts";
 import { counted, memoryLine } from "../views.ts";
 
 const MOST_SHOWN = 20;
@@ -34,6 +34,11 @@ function showForgotten({ dryRun, namespace, archived, memories }: Forgotten): st
   const what = `${counted(archived, "memories")} ${place}`;
   if (dryRun) return [`Would archive ${what}:`, ...listing(memories, archived)].join("\n");
   return `Archived ${what}. \`tenax undo\` there takes it back.`;
+}
+
+function showForgottenMemory({ summaries, ...memory }: ForgottenMemory): string {
+  for (const id of summaries ?? []) warn(`The summary ${id} quoted it, and was archived too.`);
+  return memoryLine(memory);
 }
 
 function showPurged({ dryRun, namespace, deleted, edited, memories, turns = [], backups, warnings }: Purged): string {
@@ -89,7 +94,11 @@ export const forgetCommand = command({
   summary: "Archive a memory, or all that pass a filter, so that they are no longer recalled",
   options: () => [...flagsOf("forgetMany", { spell: FILTER_SPELLINGS }), yesFlag()],
   examples: ["tenax forget ID", "tenax forget --before 2025-01-01 --dry-run", "tenax forget --tag spike --yes"],
-  async run({ args: [id], flags, open }: Invocation<Input<"forgetMany"> & Consent>): Promise<Memory | Forgotten> {
+  async run({
+    args: [id],
+    flags,
+    open,
+  }: Invocation<Input<"forgetMany"> & Consent>): Promise<ForgottenMemory | Forgotten> {
     const { dryRun, yes, ...input } = flags;
     if (id !== undefined && (dryRun || Object.keys(input).length > 0))
       throw new TenaxError(
@@ -107,7 +116,7 @@ export const forgetCommand = command({
     }
     return tenax.forgetMany(filter);
   },
-  show: (result) => ("archived" in result ? showForgotten(result) : memoryLine(result)),
+  show: (result) => ("archived" in result ? showForgotten(result) : showForgottenMemory(result)),
 });
 
 export const eraseCommands = [
