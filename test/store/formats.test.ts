@@ -49,6 +49,14 @@ it("the handoffs of format 6 become searchable", async () => {
   }
 });
 
+it("the journal that came with format 6 keeps its injections", async () => {
+  const home = temporaryFolder();
+  writeFileSync(join(home, "journal.db"), gunzipSync(readFileSync(join(FORMATS, "6", "journal.db.gz"))));
+  const { activity } = await (await open({ home })).hookActivity({ since: "2000-01-01", allProjects: true });
+  expect(activity.injections).toMatchObject([{ occasion: null, text: expect.stringContaining("port 7001") }]);
+  expect(activity.lastAt).toBe(activity.injections[0].at);
+});
+
 it.each(readdirSync(FORMATS))("the store and the export of format %s open whole", async (format) => {
   const [home, path] = [temporaryFolder(), join(FORMATS, format, "export.jsonl")];
   writeFileSync(join(home, "tenax.db"), gunzipSync(readFileSync(join(FORMATS, format, "tenax.db.gz"))), {

@@ -4,7 +4,7 @@ import { DAY_MS, toIso } from "../../text/dates.ts";
 import { inTurn } from "../../util/async.ts";
 
 /** The day, as YYYY-MM-DD, and the time of day in milliseconds, that a zone's clocks show at a moment. */
-export type WallClock = (time: number) => { day: string; sinceMidnight: number };
+type WallClock = (time: number) => { day: string; sinceMidnight: number };
 
 /** Undefined for a zone that is not known here: a browser may know newer ones. */
 export function wallClockOf(timeZone: string): WallClock | undefined {

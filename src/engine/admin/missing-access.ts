@@ -41,7 +41,7 @@ export class MissingAccess {
     return !revokedAt && !(expiresAt && expiresAt <= this.#engine.clock().toISOString());
   }
 
-  /** Only an owner is told, since nobody else can mend it. */
+  /** Only an owner is told, since nobody else can fix it. */
   async inGrants(namespace: Reached, grants: Grant[]): Promise<GrantView[]> {
     if (namespace.access !== "own" || grants.length === 0) return grants;
     this.#tokens ??= this.#engine.store.accounts.tokens.all();
@@ -57,7 +57,8 @@ export class MissingAccess {
     const own = working.filter((token) => token.principal === principal);
     const isUsable = ({ namespaces }: Token): boolean => namespaces?.some((each) => answersTo(namespace, each)) ?? true;
     if (principal === LOCAL_PRINCIPAL || own.some(isUsable)) return undefined;
-    const remedy = ` An admin makes one with ${command("tenax token create --user", principal)}.`;
+    const create = command("tenax token create --user", principal);
+    const remedy = ` An admin makes one with ${create}.`;
     if (own.length > 0) return `${quote(principal)} has no token whose scope includes this namespace.${remedy}`;
     if (tokens.some((token) => token.principal === principal))
       return `${quote(principal)} has only tokens that were revoked or have expired.${remedy}`;
@@ -65,7 +66,7 @@ export class MissingAccess {
     const isKnown = (name: string): boolean =>
       isFullAdmin(this.#engine) || folded(name) === folded(principal) || grants.some((each) => each.principal === name);
     const near = nearMatch(principal, working.map((token) => token.principal).filter(isKnown));
-    const otherwise = near ? ` If not, an${remedy.slice(" An".length)}` : remedy;
+    const otherwise = near ? ` If not, an admin makes one with ${create}.` : remedy;
     return `${quote(principal)} has no token, so this grant lets nobody in yet.${suggesting(near)}${otherwise}`;
   }
 

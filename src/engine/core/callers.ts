@@ -32,7 +32,7 @@ export function engineFor(
   return narrowed(engine, narrowing);
 }
 
-/** An admin whose own token is limited could otherwise make one that is not. */
+/** Not an admin whose token is limited, who must not make or see a wider one. */
 export function isFullAdmin({ rights }: Engine): boolean {
   return rights.admin && !rights.namespaces && !rights.isSubAgent;
 }

@@ -72,16 +72,16 @@ export async function explainPrompt(asker: Engine, input: ExplainPromptInput): P
   const named = isGuess ? await bestProjectFor(caller, input.prompt) : input.namespace;
   const ofPage = caller.remote && (await currentProject(caller)).name;
   const { name } = await target(workingIn(caller, caller.cwd), named ?? ofPage ?? undefined);
-  const isAtHome = seesMachine(caller);
-  const inFolder = isAtHome ? await inFolderOf(caller, name) : undefined;
+  const isLocal = seesMachine(caller);
+  const inFolder = isLocal ? await inFolderOf(caller, name) : undefined;
   // Only a team's server knows its other projects.
   const server = isGuess || !inFolder ? await teamOf(caller, input.namespace) : undefined;
   if (server) return server.call("explainPrompt", input);
 
-  const machine = inFolder ?? inNoFolder(isAtHome ? await onThisMachine(caller) : caller, name);
+  const machine = inFolder ?? inNoFolder(isLocal ? await onThisMachine(caller) : caller, name);
   const engine = withBudget(machine, input.budget);
-  const silence = isAtHome ? await silenceOf(engine) : null;
-  const hosts = isAtHome ? await (await engine.localState()).activity.hosts() : undefined;
+  const silence = isLocal ? await silenceOf(engine) : null;
+  const hosts = isLocal ? await (await engine.localState()).activity.hosts() : undefined;
   return {
     namespace: name,
     folder: inFolder?.cwd ?? null,
@@ -89,7 +89,7 @@ export async function explainPrompt(asker: Engine, input: ExplainPromptInput): P
     budget: withinHostLimit(input.host, budgetAfter(engine, 0)),
     usualBudget: budgetAfter(machine, 0),
     mostHits: MOST_MEMORIES,
-    seesMachine: isAtHome,
+    seesMachine: isLocal,
     paused: Boolean(silence?.pause),
     silence,
     hasHookRun: hosts?.some(({ host, firedAt }) => host === input.host && firedAt) ?? null,

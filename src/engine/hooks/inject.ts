@@ -52,10 +52,6 @@ export function forHooks(engine: Engine, folder: string): Engine {
   return locatedOnce(workingIn(engine.with({ hasDeadline: true }), folder));
 }
 
-export function hookSettings(host: HostName, tokens: number): Pick<RecallInput, "checkFiles" | "budget"> {
-  return { checkFiles: true, budget: withinHostLimit(host, tokens) };
-}
-
 function briefOf({ id, type, abstract = "", shown = "" }: Hit): Injection["memories"][number] {
   return type === "turn" ? { id, abstract: shorten(oneLine(shown), ABSTRACT_BYTES), type } : { id, abstract };
 }
@@ -71,8 +67,8 @@ async function recallFor(
   injected: InjectionState,
   asked: Asked,
 ): Promise<RecallResult | undefined> {
-  const settings = hookSettings(event.host, budgetAfter(engine, injected.tokens));
-  return settings.budget === 0 ? undefined : engine.call("recall", { ...settings, ...asked });
+  const budget = withinHostLimit(event.host, budgetAfter(engine, injected.tokens));
+  return budget === 0 ? undefined : engine.call("recall", { checkFiles: true, budget, ...asked });
 }
 
 /** Undefined when there is too little to look up. */

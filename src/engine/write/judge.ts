@@ -60,14 +60,11 @@ export async function judge({ entailment, hasDeadline }: Engine, pairs: readonly
   };
 }
 
-/** A memory that is about to be written. */
-export type Candidate = Subject;
-
 const isAmong = (neighbours: readonly Neighbour[], { memory }: Neighbour): boolean =>
   neighbours.some((each) => each.memory.id === memory.id);
 
-/** Among candidates that will be in the store by its turn. */
-function nearestAmong({ embedding }: Candidate, preceding: readonly Unstored[]): Neighbour[] {
+/** Among subjects that will be in the store by its turn. */
+function nearestAmong({ embedding }: Subject, preceding: readonly Unstored[]): Neighbour[] {
   return preceding
     .flatMap(({ memory, embedding: other }) => {
       const cosine = embedding && other?.model === embedding.model ? dot(embedding.vector, other.vector) : 0;
@@ -77,11 +74,11 @@ function nearestAmong({ embedding }: Candidate, preceding: readonly Unstored[]):
     .slice(0, NEAREST_IN_BATCH);
 }
 
-/** What a candidate will find at its turn. */
+/** What a subject will find at its turn. */
 export interface Prospect {
   /** The ids of its very nearest that are not stored yet, so that the vector scan missed them. */
   nearIds: string[];
-  /** Its neighbours, if the candidates before it are simply added and nothing else changes. */
+  /** Its neighbours, if the subjects before it are simply added and nothing else changes. */
   known?: Neighbour[];
 }
 
@@ -99,30 +96,30 @@ export interface Foresight {
 export async function foresee(
   engine: Engine,
   reader: NamespaceReader,
-  candidates: readonly Candidate[],
+  subjects: readonly Subject[],
   preceding: readonly Unstored[] = [],
 ): Promise<Foresight> {
-  const isAlone = candidates.length === 1;
+  const isAlone = subjects.length === 1;
   // The rules hold the lock only briefly for one memory.
   if (!engine.entailment && isAlone) return { verdicts: await judge(engine, []), prospects: [] };
   const now = engine.clock();
   const lastChange = await reader.bulk.lastChange();
-  const repeats = await inTurn(candidates, ({ memory }) => repeatOf(reader.memories, memory));
-  const fresh = candidates.filter((_, index) => !repeats[index]);
+  const repeats = await inTurn(subjects, ({ memory }) => repeatOf(reader.memories, memory));
+  const fresh = subjects.filter((_, index) => !repeats[index]);
   const pending = isAlone ? undefined : new PendingIndex();
   const pages = await inTurn(inPages(fresh), (page) => neighboursOfEach(reader, page, { pending }));
   const foundFor = new Map(pages.flat().map((found, index) => [fresh[index], found]));
-  const own = new Set(candidates.map(({ memory }) => memory));
+  const own = new Set(subjects.map(({ memory }) => memory));
 
   const pairs: Pair[] = [];
-  const prospects = candidates.map((candidate, index): Prospect => {
-    const found = foundFor.get(candidate);
-    if (!found || !engine.entailment || isCommit(candidate.memory)) return { nearIds: [], known: found };
-    const unstored = nearestAmong(candidate, [...preceding, ...candidates.slice(0, index)]);
+  const prospects = subjects.map((subject, index): Prospect => {
+    const found = foundFor.get(subject);
+    if (!found || !engine.entailment || isCommit(subject.memory)) return { nearIds: [], known: found };
+    const unstored = nearestAmong(subject, [...preceding, ...subjects.slice(0, index)]);
     // Of those that are not stored, the model is asked only about the nearest. None may take two ranks.
     const stored = found.filter((each) => !own.has(each.memory) && !isAmong(unstored, each));
     const neighbours = [...stored, ...unstored].sort((a, b) => b.similarity - a.similarity);
-    const comparisons = comparisonsOf(candidate.memory, neighbours, now);
+    const comparisons = comparisonsOf(subject.memory, neighbours, now);
     pairs.push(...comparisons.map(({ pair }) => pair));
     const near = unstored.filter(({ memory }) =>
       comparisons.some(({ other, pair }) => other === memory && pair.cosine > 0),
@@ -139,7 +136,7 @@ export async function foresee(
 export async function judgeAhead(
   engine: Engine,
   reader: NamespaceReader,
-  candidates: readonly Candidate[],
+  subjects: readonly Subject[],
 ): Promise<Verdicts> {
-  return (await foresee(engine, reader, candidates)).verdicts;
+  return (await foresee(engine, reader, subjects)).verdicts;
 }

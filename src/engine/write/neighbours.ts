@@ -51,7 +51,10 @@ const SLOT_BITS = Math.ceil(Math.log2(MOST_TERMS * POSTINGS_PER_TERM)) + 1;
 const heldAt = new Float64Array(2 ** SLOT_BITS);
 const weightAt = new Float64Array(2 ** SLOT_BITS);
 
-/** The best by the terms that they share, and the later one first in a tie. */
+/**
+ * The best by the terms that they share, and the later one first in a tie. `indicesOfLargest` breaks ties by position,
+ * and sorting the postings for it would cost more than all of this.
+ */
 function keysByKeyword(lists: readonly Postings[], termCount: number): number[] {
   const used: number[] = [];
   for (const list of lists) {

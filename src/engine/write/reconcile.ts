@@ -7,8 +7,8 @@ import type { NamespaceWriter } from "../../store/store.ts";
 import { compareByRules } from "../../text/claims/compare.ts";
 import { inTurn } from "../../util/async.ts";
 import { haveOneAudience } from "../core/audience.ts";
-import { type Candidate, comparisonsOf, type Verdicts } from "./judge.ts";
-import { linksTo, linkToNeighbours, type Neighbour, neighboursOf, noveltyAmong } from "./neighbours.ts";
+import { comparisonsOf, type Verdicts } from "./judge.ts";
+import { linksTo, linkToNeighbours, type Neighbour, neighboursOf, noveltyAmong, type Subject } from "./neighbours.ts";
 import {
   absorb,
   absorbing,
@@ -92,7 +92,7 @@ export function decide(
   return [...settled.filter(({ effect }) => effect !== "conflicts"), ...conflicts];
 }
 
-export interface Arrival extends Candidate {
+export interface Arrival extends Subject {
   /** The ids of near memories that were not stored when `nearKeys` was looked up. */
   nearIds?: string[];
   /** Its neighbours, if it repeats no stored memory and no decision concerns any of them. */

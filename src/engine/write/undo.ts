@@ -278,15 +278,16 @@ async function takeBackAll(
   if (wanted.length === 0) throw new TenaxError("invalid_state", [...left.values()][0] as string);
 
   const known = left.size;
-  const leaving = (change: Change) => (error: unknown) => {
+  const leave = (change: Change, error: unknown): void => {
     const subject = subjects?.get(change);
     if (!subject || !(error instanceof TenaxError) || error.code !== "invalid_state") throw error;
     left.set(subject, error.message);
   };
-  for (const change of wanted) await takeBack(engine, writer, change, grantedAt).catch(leaving(change));
+  for (const change of wanted) await takeBack(engine, writer, change, grantedAt).catch((error) => leave(change, error));
   if (left.size === known)
     for (const change of wanted)
-      if (change.recordType === "memory") await requireSoundChain(writer, change).catch(leaving(change));
+      if (change.recordType === "memory")
+        await requireSoundChain(writer, change).catch((error) => leave(change, error));
   if (left.size > known) throw new SomeRefused();
 
   const memories = new Map((await writer.memories.byIds([...left.keys()])).map((memory) => [memory.id, memory]));

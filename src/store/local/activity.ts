@@ -1,5 +1,5 @@
 // What the hooks did, and when the user had them paused.
-import { type Kysely, sql } from "kysely";
+import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
 import type { HostName } from "../../model/conversation.ts";
 import type { HostActivity, Injection, InjectionTotals, Pause } from "../../model/hooks.ts";
 
@@ -83,7 +83,7 @@ export class Activity {
     await this.#db.deleteFrom("hookCounts").where("at", "<", oldest).execute();
   }
 
-  #counts(namespace: string | undefined) {
+  #counts(namespace: string | undefined): SelectQueryBuilder<Tables, "hookCounts", object> {
     const all = this.#db.selectFrom("hookCounts");
     return namespace ? all.where("namespace", "=", namespace) : all;
   }

@@ -16,8 +16,8 @@ import { embedIn } from "../../core/embed.ts";
 import { type Action, type LlmContext, modelAsAuthor } from "../../llm/ask.ts";
 import type { LlmDecision } from "../../llm/tasks.ts";
 import { appraised, memoryFrom } from "../../write/enrich.ts";
-import { type Candidate, judgeAhead, type Verdicts } from "../../write/judge.ts";
-import { keysByVector, neighboursOf } from "../../write/neighbours.ts";
+import { judgeAhead, type Verdicts } from "../../write/judge.ts";
+import { keysByVector, neighboursOf, type Subject } from "../../write/neighbours.ts";
 import { decide, holdsOnBranchOf, raiseConflicts } from "../../write/reconcile.ts";
 import { absorbing, add, repeatOf, retire, revise } from "../../write/revise.ts";
 import { wasDiscarded } from "../record.ts";
@@ -91,7 +91,7 @@ export async function objectionTo(
   return holdsOnBranchOf(winner, loser, defaultBranch) ? undefined : "it comes from an unmerged branch";
 }
 
-interface Proposal extends Candidate {
+interface Proposal extends Subject {
   decision: LlmDecision;
   verdicts: Verdicts;
   /** The memory to update or supersede, as the model saw it. */
