@@ -1,11 +1,11 @@
 import { expect, it } from "vitest";
-import { dashboard, expectAccessible, hides, newPage, shows } from "./support.ts";
+import { button, dashboard, expectAccessible, hides, newPage, shows, storeToken } from "./support.ts";
 
 const NAME = "<script>alert(1)</script>";
 
 it("creates, shares and deletes a namespace", async () => {
   const { tenax, page, visit } = await dashboard();
-  const click = (name: string) => page.getByRole("button", { name, exact: true }).click();
+  const click = (name: string) => button(page, name).click();
   const grants = async () => (await tenax.listPermissions({ namespace: NAME })).grants.map((each) => each.permission);
   await tenax.createToken({ user: "ada" });
   await visit("/namespaces");
@@ -39,7 +39,7 @@ it("creates, shares and deletes a namespace", async () => {
 
 it("shows a new token once, offers its holder only what they may do, and revokes it", async () => {
   const { server, tenax, page, visit } = await dashboard();
-  const click = (name: string) => page.getByRole("button", { name, exact: true }).click();
+  const click = (name: string) => button(page, name).click();
   const { id } = await tenax.createNamespace({ name: "shop" });
   await tenax.grant({ namespace: "shop", principal: "ada" });
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -67,7 +67,7 @@ it("shows a new token once, offers its holder only what they may do, and revokes
   ]);
 
   const { page: theirs } = await newPage();
-  await theirs.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+  await storeToken(theirs, token);
   await theirs.goto(`${server.url}/dashboard/namespaces`);
   const offered = () => theirs.getByRole("main").getByRole("button").allInnerTexts();
   await shows(theirs.getByText("you can read"));

@@ -1,11 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Page } from "playwright-core";
 import { expect, it, onTestFinished } from "vitest";
 import { captureSession } from "../support/captured.ts";
 import { contentsOf, open, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
 import { serverProcess } from "../support/server.ts";
-import { expectAccessible, hides, newPage, shows } from "./support.ts";
+import { button, expectAccessible, goTo, hides, newPage, rowWith, shows, storeToken } from "./support.ts";
 
 const FACT = "The pool size is 40, because the proxy allows no more";
 const SAID = [
@@ -14,32 +13,28 @@ const SAID = [
   "Staging is rebuilt on Mondays",
 ];
 
-const row = (page: Page, text: string) => page.getByRole("listitem").filter({ hasText: text });
-const button = (name: string) => ({ name, exact: true });
-
 /** A machine with the repository `shop`, where `ui` runs `tenax ui` and goes to Sharing. */
 async function machine(env: Record<string, string> = {}) {
   const [box, cwd, { page, errors }] = [sandbox(env), repository(), await newPage()];
   onTestFinished(() => box.json(["ui", "--stop"]));
   const ui = async (...flags: string[]) =>
     page.goto((await box.json(["ui", "--no-open", "--port", "0", ...flags], { cwd })).url);
-  const goToSharing = () => page.getByRole("navigation").getByRole("link", { name: "Sharing" }).click();
-  return { ...box, cwd, page, errors, ui, goToSharing };
+  return { ...box, cwd, page, errors, ui };
 }
 
 it("shares to git from the suggestions and the inspector, and shows what the repository holds", async () => {
-  const { home, cwd, page, ui, goToSharing } = await machine();
+  const { home, cwd, page, ui } = await machine();
   const [tenax, folder] = [await open({ home, cwd }), join(cwd, ".tenax", "memories")];
   await tenax.saveMany({ memories: [{ content: FACT }, { content: SAID[0] }] });
   await ui();
-  await goToSharing();
+  await goTo(page, "Sharing");
   for (const hint of ["Nothing waits.", "Nothing is shared yet.", "Nothing is synced."])
     await shows(page.getByText(hint));
 
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "by-hand.md"), "Deploys need <b>two</b> approvals");
   writeFileSync(join(folder, "merged.md"), "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n");
-  await row(page, FACT).getByRole("button", button("Share to git")).click();
+  await button(rowWith(page, FACT), "Share to git").click();
   await shows(page.getByText(/^Wrote \.tenax\/memories\/.*pool.*\.md\. Commit it/));
   const files = page.getByRole("list", { name: "In the repository" });
   await shows(files.getByRole("listitem").filter({ hasText: FACT }).getByText("not committed"));
@@ -48,14 +43,14 @@ it("shares to git from the suggestions and the inspector, and shows what the rep
   await expectAccessible(page);
 
   await page.getByRole("link", { name: SAID[0] }).click();
-  await page.getByRole("dialog").getByRole("button", button("Share to git")).click();
+  await button(page.getByRole("dialog"), "Share to git").click();
   await shows(page.getByRole("dialog").getByText("Shared as .tenax/memories/"));
   const written = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
   for (const text of [FACT, SAID[0]]) expect(written.join()).toContain(text);
 });
 
 it("shows what waits for a remote, syncs now, and reports a failure, without the key", async () => {
-  const { home, cwd, page, ui, goToSharing } = await machine();
+  const { home, cwd, page, ui } = await machine();
   const [tenax, remote] = [await open({ home, cwd }), join(temporaryFolder(), "dropbox")];
   await tenax.addRemote({ remote, encrypt: true });
   await tenax.save({ content: FACT });
@@ -65,16 +60,16 @@ it("shows what waits for a remote, syncs now, and reports a failure, without the
     (response) => response.url().includes("/machine/") && answers.push(response.text().catch(() => "")),
   );
   await ui();
-  await goToSharing();
-  await shows(row(page, "dropbox").getByText("to send"));
+  await goTo(page, "Sharing");
+  await shows(rowWith(page, "dropbox").getByText("to send"));
   await page.getByRole("button", { name: "Sync now" }).click();
-  await shows(row(page, "dropbox").getByText("Synced", { exact: true }));
+  await shows(rowWith(page, "dropbox").getByText("Synced", { exact: true }));
   expect(readdirSync(remote, { recursive: true }).join()).toContain(".batch");
 
   rmSync(remote, { recursive: true });
   await page.getByRole("button", { name: "Sync now" }).click();
-  await shows(row(page, "dropbox").getByText("Has a problem"));
-  await shows(row(page, "dropbox").getByText("Last synced"));
+  await shows(rowWith(page, "dropbox").getByText("Has a problem"));
+  await shows(rowWith(page, "dropbox").getByText("Last synced"));
   await expectAccessible(page);
   expect((await Promise.all(answers)).join()).not.toMatch(/AGE-SECRET|sync\.key/);
 });
@@ -83,7 +78,7 @@ it("takes a first rule in an empty store, and says when the project is off", asy
   const { json, cwd, page, ui } = await machine();
   await json(["rules", "add", "off", "--path", cwd]);
   await ui();
-  await page.getByRole("navigation").getByRole("link", { name: "Rules" }).click();
+  await goTo(page, "Rules");
   await shows(page.getByText("Tenax is off in shop"));
   await page.getByLabel("New rule").fill(FACT);
   await page.keyboard.press("Enter");
@@ -109,43 +104,43 @@ async function team() {
 }
 
 it("in a team's folder, shows what was captured into the replica, to share or keep private", async () => {
-  const { page, ui, goToSharing, token, capture, seenByOthers } = await team();
+  const { page, ui, token, capture, seenByOthers } = await team();
   await capture();
-  await page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+  await storeToken(page, token);
   await ui();
-  await goToSharing();
+  await goTo(page, "Sharing");
   await shows(page.getByText("tenax ui --local"));
   for (const choice of ["Share", "Keep private"]) {
-    await row(page, SAID[2]).getByRole("button", button(choice)).click();
-    await hides(row(page, SAID[2]));
+    await button(rowWith(page, SAID[2]), choice).click();
+    await hides(rowWith(page, SAID[2]));
     await page.getByRole("button", { name: "Undo" }).click();
-    await shows(row(page, SAID[2]));
+    await shows(rowWith(page, SAID[2]));
   }
-  await row(page, SAID[2]).getByRole("button", button("Keep private")).click();
-  await hides(row(page, SAID[2]));
+  await button(rowWith(page, SAID[2]), "Keep private").click();
+  await hides(rowWith(page, SAID[2]));
   expect(await seenByOthers()).toEqual([]);
 
   await page.getByLabel("Select all").check();
   await expectAccessible(page);
-  await page.locator(".sharing-head").getByRole("button", button("Share")).click();
+  await button(page.locator(".sharing-head"), "Share").click();
   await shows(page.getByText("Nothing waits."));
   expect(await seenByOthers()).toEqual([SAID[1], SAID[0]]);
 });
 
 it("with --local, also has what the machine held before, git, and the server's state", async () => {
-  const { page, ui, goToSharing, json, home, cwd, capture, seenByOthers } = await team();
+  const { page, ui, json, home, cwd, capture, seenByOthers } = await team();
   await (await open({ home, cwd })).save({ content: FACT });
   await capture();
   // A dashboard's server that was started without the team's address must give way.
   await json(["ui", "--no-open", "--port", "0"], { env: { TENAX_URL: "" } });
   await ui("--local");
-  await goToSharing();
-  await shows(row(page, SAID[0]));
-  await row(page, FACT).getByRole("button", button("Share")).click();
-  await row(page, FACT).getByRole("button", button("Share to git")).click();
-  await shows(row(page, FACT).getByText("not committed"));
+  await goTo(page, "Sharing");
+  await shows(rowWith(page, SAID[0]));
+  await button(rowWith(page, FACT), "Share").click();
+  await button(rowWith(page, FACT), "Share to git").click();
+  await shows(rowWith(page, FACT).getByText("not committed"));
   expect(await seenByOthers()).toEqual([FACT]);
-  await shows(row(page, "your team's server").getByText("Synced", { exact: true }));
-  await page.getByRole("navigation").getByRole("link", { name: "Rules" }).click();
+  await shows(rowWith(page, "your team's server").getByText("Synced", { exact: true }));
+  await goTo(page, "Rules");
   await shows(page.getByText("These rules are on your team's server"));
 });

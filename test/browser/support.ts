@@ -30,15 +30,31 @@ export async function newPage() {
   return { page, errors };
 }
 
+/** For every page that is loaded from now on. */
+export const storeToken = (page: Page, token: string) =>
+  page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+
 /** The built server on an empty store, `tenax` on the same store, and a page that is signed in as its owner. */
 export async function dashboard() {
   const [server, { page, errors }] = await Promise.all([serverProcess(), newPage()]);
   const tenax = await open({ home: server.home, namespace: "shop" });
   const { token } = await tenax.createToken({ user: "local", admin: true });
-  await page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+  await storeToken(page, token);
   const visit = (address: string) => page.goto(`${server.url}/dashboard${address}`);
   return { server, tenax, page, errors, visit };
 }
+
+export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+export const cardOf = (page: Page, name: string) =>
+  page.locator("section", { has: page.getByRole("heading", { name }) });
+export const rowWith = (page: Page, text: string) => page.getByRole("listitem").filter({ hasText: text });
+export const goTo = (page: Page, name: string) => page.getByRole("navigation").getByRole("link", { name }).click();
+
+export const setHidden = (page: Page, isHidden: boolean) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, isHidden);
 
 export const shows = (locator: Locator) => locator.first().waitFor({ state: "visible" });
 export const hides = (locator: Locator) => locator.first().waitFor({ state: "hidden" });

@@ -5,10 +5,9 @@ import { expect, it, onTestFinished } from "vitest";
 import { announcements } from "../../src/interfaces/http/announcements.ts";
 import { git, open, repository, sandbox, temporaryFolder } from "../support/helpers.ts";
 import { contextIn } from "../support/hooks.ts";
-import { dashboard, expectAccessible, newPage, shows } from "./support.ts";
+import { cardOf, dashboard, expectAccessible, newPage, shows, storeToken } from "./support.ts";
 
 const HOSTILE = 'The invoice footer holds <script>alert("x")</script> <img src=x onerror=alert(1)>';
-const cardOf = (page: Page, name: string) => page.locator("section", { has: page.getByRole("heading", { name }) });
 
 /** A machine with the built program, and a repository that Tenax has not seen yet. */
 async function machine() {
@@ -129,7 +128,7 @@ it("starts in the project that a team's link names, and offers Add only where th
   await tenax.grant({ namespace: "shop", principal: "ana", permission: "read" });
   const member = sandbox({ TENAX_URL: server.url, TENAX_TOKEN: token, TENAX_DAEMON: "off" });
   const { url } = await member.json(["ui", "--no-open"], { cwd: repository() });
-  await page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+  await storeToken(page, token);
   await page.goto(url);
   await page.getByRole("link", { name: "Why this?" }).click();
   await page.getByLabel("Prompt").fill("When do we deploy?");
