@@ -96,3 +96,6 @@ export function everythingIn(folder: string) {
 
 /** Built here, so that no scanner finds a token in the repository. */
 export const FAKE_TOKEN = ["ghp", "Zx9Qw7Er5Ty3Ui1Op0As8Df6Gh4Jk2Lm9Nb7"].join("_");
+
+/** For `engineFor`. With `isAtHome` it is a page that `tenax ui` signed in. */
+export const ADMIN = { principal: "local", admin: true, readOnly: false, roles: [] };

@@ -5,10 +5,9 @@ import { BIN } from "../../../scripts/sandbox.ts";
 import { engineFor } from "../../../src/engine/core/callers.ts";
 import { invoke, openEngine } from "../../../src/operations/invoke.ts";
 import { tenaxOn } from "../../../src/operations/library.ts";
-import { hashingEmbedder, repository, sandbox, temporaryFolder } from "../../support/helpers.ts";
+import { ADMIN, hashingEmbedder, repository, sandbox, temporaryFolder } from "../../support/helpers.ts";
 
 const AT = "2026-03-01T10:00:00.000Z";
-const ADMIN = { principal: "local", admin: true, readOnly: false, roles: [] };
 
 /** `asked` is by a page that `tenax ui` opened, whose server works in no project. */
 async function machine(embedder = hashingEmbedder("hashing", 16)) {

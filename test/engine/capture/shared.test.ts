@@ -18,6 +18,7 @@ import { invoke, openEngine } from "../../../src/operations/invoke.ts";
 import * as folder from "../../../src/providers/files/shared-folder.ts";
 import { filesWithCanary, SECRET, WORD } from "../../support/canary.ts";
 import {
+  ADMIN,
   contentsOf,
   FAKE_TOKEN,
   git,
@@ -266,8 +267,7 @@ describe("reading", () => {
     const { path } = await tenax.backup();
     const server = await openEngine({ home: tenax.home, cwd: temporaryFolder(), embedder: "none" });
     onTestFinished(() => server.close());
-    const admin = { principal: "local", admin: true, readOnly: false, roles: [] };
-    const [afar, atHome] = [admin, { ...admin, isAtHome: true }].map((identity) => engineFor(server, identity));
+    const [afar, atHome] = [ADMIN, { ...ADMIN, isAtHome: true }].map((identity) => engineFor(server, identity));
     expect(JSON.stringify(await invoke(afar, "purge", { id, dryRun: true }))).not.toMatch(/\.md|\.db/);
     expect(await invoke(atHome, "purge", { id, dryRun: true })).toMatchObject({
       backups: [{ path }],

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { engineFor } from "../../../src/engine/core/callers.ts";
 import { invoke } from "../../../src/operations/invoke.ts";
+import { ADMIN } from "../../support/helpers.ts";
 import { hooked } from "../../support/hooks.ts";
 
 const PORT = "Staging listens on port 7001";
@@ -80,8 +81,7 @@ it("tells a caller on the network nothing, unless they are this machine's user",
   const { engine, tenax, agent } = await hooked();
   await tenax.save({ content: PORT });
   await agent("codex", "a")("UserPromptSubmit", STAGING);
-  const admin = { principal: "local", admin: true, readOnly: false, roles: [] };
-  expect(await invoke(engineFor(engine, admin), "hookActivity", ALL)).toEqual({ activity: null });
-  const atHome = await invoke(engineFor(engine, { ...admin, isAtHome: true }), "hookActivity", ALL);
+  expect(await invoke(engineFor(engine, ADMIN), "hookActivity", ALL)).toEqual({ activity: null });
+  const atHome = await invoke(engineFor(engine, { ...ADMIN, isAtHome: true }), "hookActivity", ALL);
   expect(atHome).toMatchObject({ activity: { injections: [{ host: "codex" }] } });
 });

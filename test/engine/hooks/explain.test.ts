@@ -5,6 +5,7 @@ import { engineFor } from "../../../src/engine/core/callers.ts";
 import { openServerEngine } from "../../../src/interfaces/workers/tasks.ts";
 import { invoke } from "../../../src/operations/invoke.ts";
 import {
+  ADMIN,
   contentsOf,
   FAKE_TOKEN,
   hashingEmbedder,
@@ -125,7 +126,7 @@ it("answers from a team's replica and the repository's files, for the library an
   const asked = { prompt: "What happens to failed invoices?" };
   const own = await openServerEngine({ home: tenax.home, embedder: "none", env: { HOME: userHome } });
   onTestFinished(own.close);
-  const page = engineFor(own, { principal: "local", admin: true, roles: [], readOnly: false, isAtHome: true });
+  const page = engineFor(own, { ...ADMIN, isAtHome: true });
   const answers = [
     await tenax.explainPrompt(asked),
     await invoke(page, "explainPrompt", { ...asked, namespace: "shop" }),
@@ -187,7 +188,7 @@ it("looks at this machine's instruction files and code only for one who is at ho
   writeFileSync(join(cwd, "CLAUDE.md"), "- Never email invoices from staging.\n");
   await (await open({ home, cwd })).saveMany({ memories });
   for (const isAtHome of [true, false]) {
-    const caller = engineFor(engine, { principal: "local", admin: true, roles: [], readOnly: true, isAtHome });
+    const caller = engineFor(engine, { ...ADMIN, readOnly: true, isAtHome });
     const asked = { namespace: "shop", prompt: "May staging email invoices?" };
     expect((await invoke(caller, "explainPrompt", asked)).text.includes(FACTS[3])).toBe(!isAtHome);
     expect((await invoke(caller, "checkStale", { namespace: "shop" })).hasCheckout).toBe(isAtHome);

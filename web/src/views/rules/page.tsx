@@ -10,7 +10,6 @@ import { Await, Empty } from "../../ui/states.tsx";
 import { Silence } from "../why/silence.tsx";
 import { AddRule } from "./add.tsx";
 import { RuleRow } from "./row.tsx";
-import "../why/why.css";
 import "./rules.css";
 
 const GLOBAL = "global";

@@ -1,9 +1,10 @@
 import { CirclePause, PowerOff } from "lucide-react";
 import type { ReactNode } from "react";
-import type { PromptExplanation } from "../../../../src/model/hooks.ts";
+import type { Silence as Reasons } from "../../../../src/model/hooks.ts";
 import type { Rule } from "../../../../src/model/namespace.ts";
 import { formatTime } from "../../ui/format.ts";
 import { Empty } from "../../ui/states.tsx";
+import "./why.css";
 
 /** The user pastes it into a shell, which must not expand a glob or a variable in it. */
 function argument(text: string): string {
@@ -14,9 +15,7 @@ function argument(text: string): string {
 const removalOf = ({ path, remote = "" }: Rule): string =>
   `tenax rules remove ${path ? `--path ${argument(path)}` : `--remote ${argument(remote)}`}`;
 
-type SilenceProps = NonNullable<PromptExplanation["silence"]> & { namespace: string };
-
-export function Silence({ pause, rules, namespace }: SilenceProps): ReactNode {
+export function Silence({ pause, rules, namespace }: Reasons & { namespace: string }): ReactNode {
   const isOff = rules.length > 0;
   return (
     <Empty title={isOff ? `Tenax is off in ${namespace}` : "Tenax is paused"} icon={isOff ? PowerOff : CirclePause}>
