@@ -94,7 +94,7 @@ export interface Catalogue {
   /** Those that the principal owns or has a grant on. An admin counts as the owner of all. */
   reachable(principal: string, admin: boolean): Promise<(Namespace & { access: Access })[]>;
   grants(namespaceId: string): Promise<Grant[]>;
-  /** Here, because a reader may give up their own grant. Revoking "read" takes "write" with it. */
+  /** Here, because a reader may give up their own grant. Revoking "read" takes both; "write" leaves "read". */
   revoke(namespaceId: string, principal: string, permission: Grant["permission"], author: Author): Promise<void>;
   named(owner: string, names: readonly string[]): Promise<Namespace[]>;
   byId(id: string): Promise<Namespace | undefined>;

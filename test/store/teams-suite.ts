@@ -105,6 +105,8 @@ export function describeTeams(current: () => { store: Store; id: string; connect
         undefined,
       ]);
       expect(await writeAs("Writer")).toBe("done");
+      for (const principal of ["Writer", "writer"]) await catalogue.revoke(id, principal, "write", author);
+      expect([await accessOf("Writer"), await accessOf("writer")]).toEqual(["read", undefined]);
       await catalogue.revoke(id, "Writer", "read", author);
       for (const principal of ["Writer", "reader"])
         await expect(writeAs(principal)).rejects.toMatchObject({ code: "forbidden" });

@@ -64,14 +64,16 @@ export class SqlCatalogue implements Catalogue {
     return this.#dialect.locked(namespaceId, async (db) => {
       const held = db.deleteFrom("grants").where((eb) => eb.and({ namespaceId, principal }));
       const removed = await (permission === "read" ? held : held.where("permission", "=", permission))
-        .returning("permission")
-        .execute();
-      if (removed.length > 0)
-        await new ChangeLog({ db, dialect: this.#dialect, namespaceId }, author).record(
-          "namespace",
-          namespaceId,
-          "updated",
-        );
+        .returningAll()
+        .executeTakeFirst();
+      if (!removed) return;
+      // Writing included reading. That keeps its date, which decides how much history its holder sees.
+      if (permission === "write") {
+        const reading = db.insertInto("grants").values({ ...removed, permission: "read" });
+        await reading.onConflict((conflict) => conflict.doNothing()).execute();
+      }
+      const log = new ChangeLog({ db, dialect: this.#dialect, namespaceId }, author);
+      await log.record("namespace", namespaceId, "updated");
     });
   }
 
