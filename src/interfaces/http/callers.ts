@@ -9,17 +9,34 @@ import { CONTEXT_HEADER, FOLDER_HEADER } from "../../model/routes.ts";
 import { type Tenax, tenaxOver } from "../../operations/client.ts";
 import { type Caller, type Native, parseJson } from "../../operations/http/request.ts";
 import type { Tasks } from "../workers/tasks.ts";
-import type { ServeSettings } from "./settings.ts";
+import { hostnameOf, isLoopback, type ServeSettings } from "./settings.ts";
 import { isSignedIn } from "./sign-ins.ts";
 import { queues, type Throttle, throttle } from "./throttle.ts";
 import { findWorkingFolder } from "./working-folders.ts";
 
 const FAILURES_PER_MINUTE = 300;
+const PROXY_HEADERS = ["Forwarded", "X-Forwarded-For", "X-Real-IP", "Via"];
 
 export type Identify = (c: Context) => Promise<Identity>;
 
 export function addressOf(c: Context<Native>): string {
   return c.env?.incoming?.socket.remoteAddress ?? "";
+}
+
+/** A proxy on this machine connects over loopback too, and shows by the Host or the headers that it passes on. */
+function isFromThisMachine(c: Context<Native>): boolean {
+  const isProxied = PROXY_HEADERS.some((name) => c.req.header(name) !== undefined);
+  const host = hostnameOf(c.req.header("Host") ?? new URL(c.req.url).host) ?? "";
+  return !isProxied && isLoopback(host) && (!c.env?.incoming || isLoopback(addressOf(c)));
+}
+
+/** A sign-in makes its holder this machine's user, and a server of the same home may listen on the network. */
+export function requireThisMachine(c: Context<Native>): void {
+  if (isFromThisMachine(c)) return;
+  throw new TenaxError(
+    "unauthenticated",
+    "A sign-in through `tenax ui` holds only on the server's own machine. Use a token from `tenax token create`.",
+  );
 }
 
 export function bearerOf(c: Context): string | undefined {
@@ -36,6 +53,7 @@ export function identifier(server: Engine, { principal }: ServeSettings): Identi
     // A client that needs --no-auth may still send some key of its own. A real token always counts.
     if (principal && !token?.startsWith("tnx_")) return { principal, admin: false, readOnly: false, roles: [] };
     if (token && isSignedIn(server.config.home, token, server.clock())) {
+      requireThisMachine(c);
       const workingFolder = findWorkingFolder(server.config.home, c.req.header(FOLDER_HEADER) ?? "");
       return { principal: LOCAL_PRINCIPAL, admin: true, readOnly: false, roles: [], isAtHome: true, workingFolder };
     }

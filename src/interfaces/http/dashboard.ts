@@ -11,7 +11,7 @@ import { SIGN_IN_ROUTES } from "../../model/routes.ts";
 import { bodyOf, type Native } from "../../operations/http/request.ts";
 import { assetPath } from "../../providers/system/assets.ts";
 import type { AppServices } from "./app.ts";
-import { addressOf, bearerOf } from "./callers.ts";
+import { addressOf, bearerOf, requireThisMachine } from "./callers.ts";
 import { proofOf, redeemer, signIn, signOut } from "./sign-ins.ts";
 import type { Throttle } from "./throttle.ts";
 
@@ -81,6 +81,7 @@ export function signInRoutes(
   );
   app.post(SIGN_IN_ROUTES.signIn, async (c) => {
     const [{ code }, now] = [await read(c, Code), engine.clock()];
+    requireThisMachine(c);
     if (redeem(code, now.getTime())) return c.json(signIn(engine.config.home, now));
     await countFailure(addressOf(c));
     throw new TenaxError("unauthenticated", "This link has been used, or has expired. Run `tenax ui` for a new one.");

@@ -7,7 +7,7 @@ import { dashboardFile, namesStarting, readPrivate, removePrivate, writePrivate 
 
 const CODE_MINUTES = 2;
 const PREFIX = "sign-in-";
-const LIFE_MS = 30 * DAY_MS;
+export const SIGN_IN_MS = 30 * DAY_MS;
 
 export const randomKey = (): string => randomBytes(32).toString("base64url");
 
@@ -53,7 +53,7 @@ export function isSignedIn(home: string, token: string, now: Date): boolean {
 
 export function signIn(home: string, now: Date): { token: string; expiresAt: string } {
   for (const name of namesStarting(home, PREFIX)) if (!isCurrent(home, name, now)) removePrivate(home, name);
-  const [token, expiresAt] = [`tnx_${randomKey()}`, toIso(now.getTime() + LIFE_MS)];
+  const [token, expiresAt] = [`tnx_${randomKey()}`, toIso(now.getTime() + SIGN_IN_MS)];
   writePrivate(home, nameOf(token), expiresAt);
   return { token, expiresAt };
 }

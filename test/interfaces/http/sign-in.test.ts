@@ -1,6 +1,9 @@
+import { rmSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { linkTo, randomKey } from "../../../src/interfaces/http/sign-ins.ts";
-import { everythingIn } from "../../support/helpers.ts";
+import { findWorkingFolder, recordWorkingFolder } from "../../../src/interfaces/http/working-folders.ts";
+import { everythingIn, temporaryFolder } from "../../support/helpers.ts";
 import { serverApp } from "../../support/server.ts";
 
 const MINUTE = 60_000;
@@ -40,6 +43,40 @@ it("counts wrong codes and wrong tokens against one limit", async () => {
   const { redeem, whoIs } = await services({ rateLimit: 3 });
   for (const token of ["tnx_a", "tnx_b"]) await whoIs(token);
   expect([(await redeem("a")).status, (await redeem("b")).status]).toEqual([401, 429]);
+});
+
+it("takes neither a code nor a sign-in from the network, or through a proxy", async () => {
+  const { app, newCode, redeem, token: make } = await services({ host: "0.0.0.0", allowHost: ["memory.example.com"] });
+  const [{ token }, issued] = [(await redeem(newCode())).body, await make("ada")];
+  const statuses = (remoteAddress: string | undefined, headers = {}) => {
+    const post = async (route: string, body: object, bearer = "") => {
+      const all = { ...headers, Authorization: `Bearer ${bearer}`, "Content-Type": "application/json" };
+      const sent = { method: "POST", body: JSON.stringify(body), headers: all };
+      return (await app.request(`/v1/${route}`, sent, { incoming: { socket: { remoteAddress } } })).status;
+    };
+    return Promise.all([
+      post("sign-in", { code: newCode() }),
+      post("machine/sync-status", {}, token),
+      post("who-am-i", {}, issued),
+    ]);
+  };
+  for (const address of ["127.0.0.1", "::1", "::ffff:127.0.0.1"])
+    expect(await statuses(address)).toEqual([200, 200, 200]);
+  for (const address of ["192.0.2.7", "::ffff:192.0.2.7", undefined])
+    expect(await statuses(address)).toEqual([401, 401, 200]);
+  for (const headers of [{ Host: "memory.example.com" }, { "X-Forwarded-For": "192.0.2.7" }])
+    expect(await statuses("127.0.0.1", headers)).toEqual([401, 401, 200]);
+});
+
+it("forgets a folder that is gone, or that `tenax ui` has not been run in for as long as a sign-in lasts", () => {
+  const [home, gone] = [temporaryFolder(), temporaryFolder()];
+  const record = (path = temporaryFolder()) => recordWorkingFolder(home, { path });
+  const keys = [record(), record(), record(gone)];
+  const then = new Date(Date.now() - 31 * 24 * 60 * MINUTE);
+  utimesSync(join(home, "dashboard", `folder-${keys[1]}`), then, then);
+  rmSync(gone, { recursive: true });
+  keys.push(record());
+  expect(keys.map((key) => Boolean(findWorkingFolder(home, key)))).toEqual([true, false, false, true]);
 });
 
 it("keeps a sign-in across servers of the home, until it is signed out or a month has passed", async () => {
