@@ -112,7 +112,7 @@ export function choicesOf(env: Environment): string {
 }
 
 /** Whether a daemon started from this environment would have all that the running one has, and more. */
-export function hasMoreVariables(env: Environment, { variables = {} }: Greeting): boolean {
+export function hasMoreVariables(env: Environment, { variables = {} }: Pick<Greeting, "variables">): boolean {
   const differing = Object.entries(variables).filter(([name, isSet]) => isSet !== Boolean(env[name]));
   return differing.length > 0 && differing.every(([, isSet]) => !isSet);
 }

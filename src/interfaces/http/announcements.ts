@@ -20,6 +20,8 @@ export interface Announcement {
   /** A fingerprint of the program and of the settings that it started with. */
   identity: string;
   database: string;
+  /** The names of the variables that it started with. */
+  variables?: string[];
 }
 
 const announcementName = (pid: number): string => `${PREFIX}${pid}.json`;
@@ -38,7 +40,9 @@ export function announce(config: Config, bound: string, key: string, isOwn: bool
   const url = bound.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
   if (!isLoopback(withoutBrackets(new URL(url).hostname))) return;
   const { pid } = process;
-  const told: Announcement = { pid, url, key, isOwn, identity: identityOf(config.home), database: databaseOf(config) };
+  const variables = Object.keys(config.env).filter((name) => config.env[name]);
+  const settings = { identity: identityOf(config.home), database: databaseOf(config), variables };
+  const told: Announcement = { pid, url, key, isOwn, ...settings };
   writePrivate(config.home, announcementName(pid), JSON.stringify(told));
 }
 

@@ -4,12 +4,12 @@ import { locateWorkingProject } from "../../engine/core/working-folder.ts";
 import { messageOf, TenaxError } from "../../model/errors.ts";
 import * as field from "../../model/fields.ts";
 import { openEngine } from "../../operations/invoke.ts";
-import type { Config } from "../../providers/config.ts";
+import { type Config, keyVariablesOf } from "../../providers/config.ts";
 import { baseOf } from "../../providers/server/client.ts";
 import { launch, pollFor } from "../../providers/system/background.ts";
 import { openInBrowser } from "../../providers/system/browser.ts";
 import { isLocked } from "../../providers/system/lock.ts";
-import { identityOf } from "../daemon/protocol.ts";
+import { hasMoreVariables, identityOf } from "../daemon/protocol.ts";
 import { type Announcement, announcements, databaseOf, isGenuine, withdraw } from "../http/announcements.ts";
 import { dashboardFile, writePrivate } from "../http/private-files.ts";
 
@@ -72,8 +72,15 @@ export async function stopOwnServer(home: string): Promise<boolean> {
   return wasRunning;
 }
 
+/** Whether a server started from here would have all the credentials that this one has, and more. */
+function lacksCredentials({ variables = [] }: Announcement, config: Config): boolean {
+  const wanted = [...keyVariablesOf(config), ...(config.servers.length > 0 ? ["TENAX_TOKEN"] : [])];
+  const held = Object.fromEntries(wanted.map((name) => [name, variables.includes(name)]));
+  return hasMoreVariables(config.env, { variables: held });
+}
+
 function suits(server: Announcement, config: Config, { port }: UiOptions): boolean {
-  const isOutdated = server.isOwn && server.identity !== identityOf(config.home);
+  const isOutdated = server.isOwn && (server.identity !== identityOf(config.home) || lacksCredentials(server, config));
   return !isOutdated && server.database === databaseOf(config) && (!port || server.url.endsWith(`:${port}`));
 }
 

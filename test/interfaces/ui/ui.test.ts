@@ -95,6 +95,19 @@ it("tells each page the project where it was opened, and binds that folder at th
   expect(await (await pageIn(first, token)).project()).toBeNull();
 });
 
+it("starts anew for a shell that has a remote's token, and not again for one that lacks it", async () => {
+  const { json, home } = machine();
+  mkdirSync(home, { recursive: true });
+  const remotes = [{ address: "http://127.0.0.1:1", tokenEnv: "MY_TOKEN" }];
+  writeFileSync(join(home, "config.jsonc"), JSON.stringify({ remotes }));
+  const serverFor = async (env = {}) => (await json(["ui", "--no-open", "--port", "0"], { env })).server;
+  expect([await serverFor(), await serverFor({ MY_TOKEN: "tnx_a" }), await serverFor()]).toEqual([
+    "started",
+    "started",
+    "running",
+  ]);
+});
+
 it("gives no link to another program on its port, and stops when idle", async () => {
   const { json, tenax, home, isServing } = machine();
   const heard: string[] = [];

@@ -13,12 +13,15 @@ import { Await } from "../../ui/states.tsx";
 import { Hint } from "./parts.tsx";
 
 const MOST_TROUBLES = 5;
+const CREDENTIALS =
+  "The dashboard has only the credentials that it was started with. If `tenax sync` works in your shell, run `tenax ui --stop` there, and open it again.";
 
 async function syncNow(): Promise<Synced> {
   const synced = await callMachine("sync", {});
   const failed = synced.remotes.find((remote) => !isSound(remote));
-  if (failed) throw new Error(`The sync with ${failed.address} had a problem. ${troublesOf(failed)[0]}`);
-  return synced;
+  if (!failed) return synced;
+  const advice = failed.error && failed.address.includes("://") ? ` ${CREDENTIALS}` : "";
+  throw new Error(`The sync with ${failed.address} had a problem. ${troublesOf(failed)[0]}${advice}`);
 }
 
 function summary({ remotes }: Synced): string {
