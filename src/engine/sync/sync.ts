@@ -98,6 +98,7 @@ async function syncWithRemote(engine: Engine, settings: RemoteSettings): Promise
       url,
       token: tokenFor(engine, settings),
       projects,
+      isNew: !(await latestSync(engine, url))?.syncedAt,
     });
   const peering = await peeringOf(settings);
   return withRemote(engine, settings, false, (remote) => syncWith(engine, { ...peering, remote }));

@@ -52,6 +52,21 @@ it("equal facts from two machines become one", async () => {
   expect([await laptop.listed(), await desktop.listed()]).toEqual([[FACT], [FACT]]);
 });
 
+it("names the projects that it leaves out for being shared, when the server is added", async () => {
+  const { server, client } = await machines();
+  const colleague = server.connect(await server.token("colleague"));
+  await client.save({ namespace: "shop", content: FACT });
+  await client.grant({ namespace: "shop", principal: "colleague" });
+  await colleague.save({ namespace: "billing", content: OTHER });
+  await colleague.grant({ namespace: "billing", principal: "person" });
+  await client.joinNamespace({ namespace: "billing" });
+  const notices: string[] = [];
+  const env = { TENAX_TOKEN: await server.token("person") };
+  const tenax = await open({ env, onNotice: (notice) => notices.push(notice) });
+  expect([(await tenax.addRemote({ remote: server.url })).ok, (await tenax.sync()).ok]).toEqual([true, true]);
+  expect(notices).toEqual([expect.stringContaining('is not synced: "shop", "billing".')]);
+});
+
 it("sends no sealed or unchosen project, and nothing to a namespace that others read", async () => {
   const { server, client, laptop } = await machines();
   await laptop.tenax.save({ content: FACT });

@@ -20,6 +20,8 @@ import { type Channel, changesSince, pullPage, push } from "./transfer.ts";
 
 export interface ServerRemote extends Server {
   projects?: string[];
+  /** This machine has not synced with it before. */
+  isNew?: boolean;
 }
 
 /** Kept for each of the server's namespaces. */
@@ -48,12 +50,16 @@ function repositoryOf({ members }: ProjectIdentity): RepositoryIdentity {
   return { remotes: values("remote"), rootCommits: values("rootCommit") };
 }
 
+const notSynced = (names: string[]): string =>
+  `What is shared with others on the server is not synced: ${names.map(quote).join(", ")}. Use a \`servers\` entry for that.`;
+
 class ServerSync {
   readonly #engine: Engine;
   readonly #client: ServerClient;
   readonly #list: SyncNamespaceList;
   readonly #source: string;
   readonly #report: SyncReport;
+  readonly #skipped: string[] = [];
 
   constructor(engine: Engine, client: ServerClient, list: SyncNamespaceList, url: string, report: SyncReport) {
     [this.#engine, this.#client, this.#list, this.#report] = [engine, client, list, report];
@@ -76,14 +82,12 @@ class ServerSync {
     for (const namespace of own) {
       // A team's project has a replica of its own, and this machine's project of that repository is private.
       const isTeams = Boolean(views.find(({ id }) => id === namespace.id)?.grants.length);
+      if (isTeams) this.#skipped.push(namespace.name);
       const local = await projectFor(engine, identityOf(namespace), { create: !isTeams && isChosen(namespace.name) });
       if (local) paired.add(local.project.id);
       if (!local || local.withheld || !areChosen(local.identity.name, namespace.name)) continue;
       if (!isTeams) await this.#exchange(local, namespace.id);
-      else if (chosen || (await this.#pairings()).has(namespace.id))
-        this.#refuse(
-          `${quote(namespace.name)} is shared with others on the server, so it is not synced. Use a \`servers\` entry for it.`,
-        );
+      else if (chosen || (await this.#pairings()).has(namespace.id)) this.#refuse(notSynced([namespace.name]));
     }
     const earlier = new Set([...(await this.#pairings()).values()].map(({ project }) => project));
     for (const local of await localProjects(engine)) {
@@ -96,6 +100,15 @@ class ServerSync {
         );
       else if (!readOnly) await this.#upload(local);
     }
+  }
+
+  /** The projects on the server that neither this sync nor a replica brings here, since others share them. */
+  leftOut(replicated: string[]): string[] {
+    const ofOthers = this.#list.namespaces.filter(
+      ({ owner, hasJoined }) => owner !== this.#list.principal && hasJoined,
+    );
+    const names = new Set([...this.#skipped, ...ofOthers.map(({ name }) => name)]);
+    return [...names].filter((name) => !replicated.includes(name));
   }
 
   /** A store that was only imported from the server's has its namespaces' ids, but none of its tokens. */
@@ -199,7 +212,10 @@ class ServerSync {
   }
 }
 
-export async function syncWithServer(engine: Engine, { url, token, projects }: ServerRemote): Promise<SyncReport> {
+export async function syncWithServer(
+  engine: Engine,
+  { url, token, projects, isNew }: ServerRemote,
+): Promise<SyncReport> {
   const client = serverClient({ url, token });
   try {
     const list = (await client.call("listSyncNamespaces", {}, {})) as SyncNamespaceList;
@@ -212,6 +228,9 @@ export async function syncWithServer(engine: Engine, { url, token, projects }: S
     const before = await localProjects(engine);
     // Two projects that have been joined each hold what the other's namespace on the server lacks.
     if ((await settleProjects(engine, before)).length < before.length) await sync.run(projects, replicated);
+    // It is no fault unless the project was asked for, so it is said once.
+    const leftOut = isNew && !projects ? sync.leftOut(replicated) : [];
+    if (leftOut.length > 0) engine.notify(notSynced(leftOut));
     return report;
   } finally {
     client.close();
