@@ -80,7 +80,7 @@ export const ChangeList = lazy(() =>
 export type ChangeList = z.output<typeof ChangeList>;
 
 /** Why the event stream tells a client to drop what it has read: less access, a removal, or a record made private. */
-export type ResetReason = "access" | "erased" | "hidden";
+export type Reset = { reason: "access" | "hidden" } | { reason: "erased"; ids: string[] };
 
 export const History = lazy(() =>
   z.object({

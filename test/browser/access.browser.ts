@@ -35,8 +35,7 @@ async function teammate(address: string) {
   const [{ page, errors }] = await Promise.all([newPage(), owners.close()]);
   const save = async (content: string) => (await tenax.save({ content, visibility: "public" })).id;
   const [fact, other] = [await save(FACT), await save(OTHER)];
-  for (const permission of ["read", "write"] as const)
-    await tenax.grant({ namespace: "shop", principal: "bo", permission });
+  await tenax.grant({ namespace: "shop", principal: "bo", permission: "write" });
   const token = await tenax.createToken({ user: "bo" });
   await page.goto(`${server.url}/dashboard${address}`);
   await signIn(page, token.token);
@@ -79,6 +78,26 @@ it("drops a memory that is made private or erased, and keeps what is being typed
   await shows(page.getByText("has been erased"));
   expect(await text.inputValue()).toBe("Half a thou");
   expectOnlyFailedRequests(errors);
+});
+
+it("keeps a search and a selection when a teammate erases something else", async () => {
+  const { tenax, page, other } = await teammate("/memories?q=staging");
+  const { id } = await tenax.save({ content: "The queue runs on Redis", visibility: "public" });
+  const [box, selected] = [
+    page.getByRole("checkbox", { name: "Select all on this page" }),
+    page.getByText("1 selected"),
+  ];
+  await box.check();
+  await tenax.purge({ id });
+  await page.waitForFunction(() => history.state.erasure);
+  expect([new URL(page.url()).search, await selected.isVisible()]).toEqual(["?q=staging", true]);
+
+  await goTo(page, "Memories");
+  await shows(page.getByText(OTHER));
+  await page.getByRole("listitem").filter({ hasText: FACT }).getByRole("checkbox").check();
+  await tenax.purge({ id: other });
+  await shows(page.getByText("has been erased"));
+  expect([await page.getByText(OTHER).count(), await selected.isVisible()]).toEqual([0, true]);
 });
 
 it("keeps a merge that is being typed in Review, until one of its own memories is withdrawn", async () => {

@@ -1,6 +1,7 @@
 // Notices when a caller may no longer see something that they could, so that a client can drop its copies.
 import type { Access, NamespaceView } from "../../model/access.ts";
-import type { Change, ResetReason } from "../../model/change.ts";
+import type { Change, RecordType, Reset } from "../../model/change.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Engine } from "../core/engine.ts";
 import { viewing } from "../write/viewing.ts";
 
@@ -8,8 +9,10 @@ const WEAKEST_FIRST: Access[] = ["read", "write", "own"];
 
 export type Followed = Pick<NamespaceView, "id" | "name" | "access">;
 
+const COUNTED: RecordType[] = ["memory", "turn", "session"];
+
 export function erases({ action, reason, recordType }: Change): boolean {
-  return reason.startsWith("purged") || (action === "removed" && ["memory", "turn", "session"].includes(recordType));
+  return reason.startsWith("purged") || (action === "removed" && COUNTED.includes(recordType));
 }
 
 /**
@@ -18,22 +21,26 @@ export function erases({ action, reason, recordType }: Change): boolean {
  */
 export class Withdrawals {
   #access = new Map<string, Access>();
-  readonly #visible = new Map<string, number>();
+  /** How many records the caller saw, and the last change that the count can have included. */
+  readonly #counts = new Map<string, { visible: number; upTo: number }>();
 
   /** Whether a namespace is gone, or the access to it is lower, since the last call. */
-  amongNamespaces(followed: readonly Followed[]): ResetReason | undefined {
+  amongNamespaces(followed: readonly Followed[]): Reset | undefined {
     const [before, now] = [this.#access, new Map(followed.map(({ id, access }) => [id, access]))];
     const rank = (access: Access | undefined): number => (access ? WEAKEST_FIRST.indexOf(access) : -1);
     this.#access = now;
-    return [...before].some(([id, access]) => rank(now.get(id)) < rank(access)) ? "access" : undefined;
+    return [...before].some(([id, access]) => rank(now.get(id)) < rank(access)) ? { reason: "access" } : undefined;
   }
 
-  /** Whether the caller sees fewer of the namespace's records than at the last call. */
-  async amongRecords(caller: Engine, namespaceId: string): Promise<ResetReason | undefined> {
-    const { memories, turns, sessions } = (await viewing(caller)).store.read(namespaceId);
+  /** Whether the caller sees fewer of the namespace's records than at the last call, apart from those added since. */
+  async amongRecords(caller: Engine, namespaceId: string): Promise<Reset | undefined> {
+    const { memories, turns, sessions, changes } = (await viewing(caller)).store.read(namespaceId);
+    const before = this.#counts.get(namespaceId);
+    // Read first, so that the count includes every one of them.
+    const since = before ? await changes.after(before.upTo, LIMITS.results) : [];
+    const added = since.filter(({ action, recordType }) => action === "added" && COUNTED.includes(recordType));
     const visible = (await memories.count({})) + (await turns.count()) + (await sessions.count());
-    const before = this.#visible.get(namespaceId) ?? 0;
-    this.#visible.set(namespaceId, visible);
-    return visible < before ? "hidden" : undefined;
+    this.#counts.set(namespaceId, { visible, upTo: (await changes.last())?.number ?? 0 });
+    return before && visible < before.visible + added.length ? { reason: "hidden" } : undefined;
   }
 }

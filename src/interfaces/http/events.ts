@@ -6,7 +6,7 @@ import { erases, type Followed, Withdrawals } from "../../engine/admin/withdrawa
 import { engineFor } from "../../engine/core/callers.ts";
 import type { Engine } from "../../engine/core/engine.ts";
 import { allNamespaces, existingNamespace } from "../../engine/core/namespaces.ts";
-import type { ChangeList, ResetReason } from "../../model/change.ts";
+import type { ChangeList, Reset } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import type { Tenax } from "../../operations/client.ts";
 import { problemOf, statusOf } from "../../operations/http/errors.ts";
@@ -79,8 +79,8 @@ class Feed {
     return Array.from(this.#told, ([id, number]) => `${id}:${number}`).join(",") || "start";
   }
 
-  /** At most one page from each namespace, and a reason wherever what the caller has read may no longer be shown. */
-  async *news({ tenax, engine }: Reader): AsyncGenerator<Page | ResetReason> {
+  /** At most one page from each namespace, and a reset wherever what the caller has read may no longer be shown. */
+  async *news({ tenax, engine }: Reader): AsyncGenerator<Page | Reset> {
     const followed = await this.#followed(engine);
     const lost = this.#withdrawals.amongNamespaces(followed);
     if (lost) yield lost;
@@ -100,10 +100,10 @@ class Feed {
       this.#looked.set(id, next ?? head);
       if (changes.length > 0)
         yield { changes: changes.map((change) => ({ namespace: name, ...change })), cursor: this.cursor };
-      const isErased = changes.some((change) => change.number > (this.#reachedAt.get(id) ?? 0) && erases(change));
+      const erased = changes.filter((change) => change.number > (this.#reachedAt.get(id) ?? 0) && erases(change));
+      if (erased.length > 0) yield { reason: "erased", ids: [...new Set(erased.map(({ recordId }) => recordId))] };
       // A lowered grant hides the team's memories too, and was reported as what it is.
-      const reason = isErased ? "erased" : !lost && hidden;
-      if (reason) yield reason;
+      else if (hidden && !lost) yield hidden;
     }
   }
 
@@ -123,8 +123,8 @@ class Feed {
 async function sendNews(stream: SSEStreamingApi, feed: Feed, reader: Reader): Promise<boolean> {
   let hasSent = false;
   for await (const news of feed.news(reader)) {
-    if (typeof news === "string") {
-      await stream.writeSSE({ event: "reset", data: JSON.stringify({ reason: news }) });
+    if ("reason" in news) {
+      await stream.writeSSE({ event: "reset", data: JSON.stringify(news) });
       continue;
     }
     const { changes, cursor } = news;

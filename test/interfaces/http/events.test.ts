@@ -1,4 +1,7 @@
 import { expect, it, onTestFinished, vi } from "vitest";
+import { authenticate } from "../../../src/engine/admin/tokens.ts";
+import { Withdrawals } from "../../../src/engine/admin/withdrawals.ts";
+import { engineFor } from "../../../src/engine/core/callers.ts";
 import { MOST_STREAMS_EACH } from "../../../src/interfaces/http/events.ts";
 import { open } from "../../support/helpers.ts";
 import { listeningServer } from "../../support/server.ts";
@@ -60,8 +63,7 @@ it("says when what the caller has read may no longer be shown, and nothing of wh
   const [team, secret] = [await save("Ops has the pager.", "team"), await save("I dislike the logo.", "private")];
   await ana.ingest({ session: "s", turns: [{ ref: "1", speaker: "Ana", content: "Hello." }] });
   await ana.shareTranscript({ session: "s" });
-  for (const permission of ["read", "write"] as const)
-    await ana.grant({ namespace: "shop", principal: "bo", permission });
+  await ana.grant({ namespace: "shop", principal: "bo", permission: "write" });
   const stream = await listen(server.url, await server.token("bo"));
   const resets = () => stream.data().flatMap(({ reason, number }) => (reason && !number ? [reason] : []));
 
@@ -84,6 +86,27 @@ it("says when what the caller has read may no longer be shown, and nothing of wh
     expected.push(reason);
     await expect.poll(resets, { timeout: PATIENCE }).toEqual(expected);
   }
+  expect(stream.data()).toContainEqual({ reason: "erased", ids: [open1] });
+});
+
+it("notices a record that is hidden while another is added", async () => {
+  const server = await listeningServer();
+  const ana = await open({ home: server.home, namespace: "shop" });
+  const save = (content: string) => ana.save({ content, visibility: "public" });
+  const { id } = await save("Deploys use staging.");
+  const { id: shop } = await ana.showNamespace({});
+  await ana.grant({ namespace: shop, principal: "bo" });
+  const bo = engineFor(server.engine, await authenticate(server.engine, await server.token("bo")));
+  const withdrawals = new Withdrawals();
+  const look = () => withdrawals.amongRecords(bo, shop);
+  await look();
+  await save("The pool is 40.");
+  await ana.handoff({ agent: "codex", summary: "The pool is done." });
+  await ana.save({ content: "I dislike the logo.", visibility: "private" });
+  expect(await look()).toBeUndefined();
+  await ana.update({ id, visibility: "private" });
+  await save("Invoices go out on Fridays.");
+  expect([await look(), await look()]).toEqual([{ reason: "hidden" }, undefined]);
 });
 
 it("replays a long log from its start, whole and in order", async () => {

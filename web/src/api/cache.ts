@@ -23,6 +23,22 @@ cache.subscribe((event) => {
   if (error instanceof ApiError && [403, 404].includes(error.status)) blank(event.query);
 });
 
+const ID = /\b[0-9A-HJKMNP-TV-Z]{26}\b/g;
+/** The ids in all of a query's answers, since the latest may already be from after an erasure. */
+const idsOf = new WeakMap<object, Set<string>>();
+
+cache.subscribe((event) => {
+  if (event.type !== "updated" || event.action.type !== "success") return;
+  const known = idsOf.get(event.query) ?? new Set();
+  for (const [id] of JSON.stringify(event.query.state.data).matchAll(ID)) known.add(id);
+  idsOf.set(event.query, known);
+});
+
+/** Whether the present view has shown any of these records. */
+export function hasShown(ids: string[]): boolean {
+  return cache.findAll({ type: "active" }).some((query) => ids.some((id) => idsOf.get(query)?.has(id)));
+}
+
 /** Drops the answers that nothing on the screen is asking for, such as those that Back would show. */
 export function dropUnused(): void {
   for (const query of cache.findAll({ type: "inactive" })) {

@@ -1,9 +1,9 @@
 // Takes erased text off the page at once: out of the answers, the toasts and the address.
 import { flushSync } from "react-dom";
-import { clearAddress, noteErasure, onErasureInOtherTab } from "../shell/history.ts";
+import { clearAddress, hasWords, keepAddress, noteErasure, onErasureInOtherTab } from "../shell/history.ts";
 import { dismiss } from "../ui/toasts.tsx";
 import { isTyping } from "../ui/typing.ts";
-import { dropAll, dropUnused } from "./cache.ts";
+import { dropAll, dropUnused, hasShown } from "./cache.ts";
 
 /** Marks the toast that reports an erasure, which the next one leaves in place. */
 export const ERASED = Symbol("erased");
@@ -27,14 +27,20 @@ function forget(leave?: () => void): Promise<boolean> {
 }
 
 /** For the event stream. Resolves to whether the user should be told. */
-export async function onErasure(): Promise<boolean> {
+export async function onErasure(ids: string[]): Promise<boolean> {
   if (performance.now() < ownUntil) {
     await dropAll();
     return false;
   }
   noteErasure();
-  // Someone else's erasure must not cost this user their text, so the answers around it are swapped instead.
-  return isTyping() ? dropAll() : forget();
+  const wasShown = hasShown(ids);
+  // The words that found a record may be its own.
+  if (wasShown && hasWords() && !isTyping()) return forget();
+  if (wasShown) dismiss(({ about }) => about !== ERASED);
+  else keepAddress();
+  // Someone else's erasure must not cost this user their text, search or selection, so the answers are swapped instead.
+  await dropAll();
+  return wasShown;
 }
 
 /** Forgets after a failure too, since the answer alone may have been lost. */
@@ -51,5 +57,5 @@ export async function whileErasing<Result>(erase: () => Promise<Result>, leave?:
   }
 }
 
-// A hidden tab has no event stream.
-onErasureInOtherTab(() => document.hidden && void forget());
+// A hidden tab has no event stream. It learns what was erased, and so whether its address must go, once it is shown.
+onErasureInOtherTab(() => document.hidden && void dropAll());

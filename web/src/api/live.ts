@@ -1,7 +1,7 @@
 // Follows the server's changes. EventSource cannot send a token, so the stream is read through fetch.
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useState, useSyncExternalStore } from "react";
-import type { ResetReason } from "../../../src/model/change.ts";
+import type { Reset } from "../../../src/model/change.ts";
 import { dropAll, dropUnused } from "./cache.ts";
 import { ApiError, request } from "./client.ts";
 import { onErasure } from "./erased.ts";
@@ -35,10 +35,6 @@ function refreshSoon(): void {
   setTimeout(refresh, Math.max(0, refreshedAt + REFRESH_MS - Date.now()));
 }
 
-export interface Reset {
-  reason: ResetReason;
-}
-
 export interface Live {
   /** Undefined until it is known. */
   isLive?: boolean;
@@ -61,7 +57,7 @@ async function listen(signal: AbortSignal, report: Report): Promise<void> {
     else if (event === "reset") {
       const reset: Reset = JSON.parse(data);
       // Awaited, so that a burst of them never keeps cancelling the new answers.
-      if (await (reset.reason === "erased" ? onErasure() : dropAll())) report({ reset });
+      if (await (reset.reason === "erased" ? onErasure(reset.ids) : dropAll())) report({ reset });
     } else {
       report({ isLive: event === "ready" });
       // Anything may have been withdrawn before the stream was ready, or be the cause of its error.

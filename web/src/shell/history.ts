@@ -8,19 +8,27 @@ const WORDS = ["q", "tags", "entity", "node", "from", "to", "open", "selected"];
 
 const latest = (): string => localStorage.getItem(KEY) ?? "";
 
+function wordsIn(params: URLSearchParams): string[] {
+  // A URI ends in the memory's first words.
+  return [...WORDS.filter((name) => params.has(name)), ...(params.get("memory")?.includes("/") ? ["memory"] : [])];
+}
+
+export const hasWords = (): boolean => wordsIn(new URLSearchParams(location.search)).length > 0;
+
+/** Says that the latest erasure did not concern this entry. */
+export const keepAddress = (): void => history.replaceState({ ...history.state, erasure: latest() }, "");
+
 /** Which words were erased is not told to a page, so all of them go. */
 export function clearAddress(): void {
   const params = new URLSearchParams(location.search);
-  for (const name of WORDS) params.delete(name);
-  // A URI ends in the memory's first words.
-  if (params.get("memory")?.includes("/")) params.delete("memory");
+  for (const name of wordsIn(params)) params.delete(name);
   const search = params.toString();
   history.replaceState({ erasure: latest() }, "", `${location.pathname}${search && `?${search}`}${location.hash}`);
 }
 
 function check(): void {
   const seen: string | undefined = history.state?.erasure;
-  if (seen === undefined) history.replaceState({ ...history.state, erasure: latest() }, "");
+  if (seen === undefined) keepAddress();
   else if (seen !== latest()) clearAddress();
 }
 

@@ -2,8 +2,8 @@
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { NamespaceView } from "../../../src/model/access.ts";
+import type { Reset } from "../../../src/model/change.ts";
 import { useRead } from "../api/hooks.ts";
-import type { Reset } from "../api/live.ts";
 import { IconButton } from "../ui/controls.tsx";
 
 const WHY = {
