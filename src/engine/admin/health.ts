@@ -1,14 +1,14 @@
 // The health of this machine: its hooks, its capture queue and its LLM usage.
 
 import { HOSTS } from "../../model/conversation.ts";
-import type { Automation } from "../../model/hooks.ts";
+import type { Silence } from "../../model/hooks.ts";
 import { type LlmUsage, type LlmUsageInput, modelLabel, USAGE_GROUPS } from "../../model/llm.ts";
 import type { MachineHealth, MachineHealthInput } from "../../model/overview.ts";
 import type { Check } from "../../model/repair.ts";
 import { DAY_MS, readPeriod, toIso } from "../../text/dates.ts";
 import { checkSkipped } from "../capture/skipped.ts";
 import { engineAtHome, onThisMachine, seesMachine } from "../core/at-home.ts";
-import { automation } from "../core/automation.ts";
+import { silenceOf } from "../core/automation.ts";
 import type { Engine } from "../core/engine.ts";
 import { checkStrays } from "../core/strays.ts";
 import { workingFolderOf } from "../core/working-folder.ts";
@@ -22,15 +22,15 @@ const LONG_WAIT_MS = 5 * 60_000;
 const PAUSED = "Tenax is paused. Run `tenax resume`.";
 const USUAL_DAYS = 30;
 
-function checksOf({ paused, mode }: Automation): Check[] {
+function checksOf(silence: Silence | null): Check[] {
   const details = [
-    ...(paused ? [PAUSED] : []),
-    ...(mode === "off" ? ["A rule has this folder off. See `tenax rules list`."] : []),
+    ...(silence?.pause ? [PAUSED] : []),
+    ...(silence?.rules.length ? ["A rule has this folder off. See `tenax rules list`."] : []),
   ];
   return details.map((detail) => ({ name: "hooks", status: "reduced", detail }));
 }
 
-const checkPause = async (engine: Engine): Promise<Check[]> => checksOf(await automation(engine));
+const checkPause = async (engine: Engine): Promise<Check[]> => checksOf(await silenceOf(engine));
 
 async function checkQueue(engine: Engine): Promise<Check[]> {
   const queued = await (await engine.localState()).conversations.queued();
@@ -82,15 +82,10 @@ function hostHealth({ host, status, findings, activity }: Examined): Machine["ho
   };
 }
 
-function verdictOf(
-  { paused, mode }: Automation,
-  hosts: Examined[],
-  others: Pick<Check, "status">[],
-): Machine["verdict"] {
+function verdictOf(silence: Silence | null, hosts: Examined[], others: Pick<Check, "status">[]): Machine["verdict"] {
   const statuses = [...hosts, ...others].map(({ status }) => status);
   const setUp = hosts.filter(({ isSetUp }) => isSetUp).map(hostHealth);
-  if (paused) return "paused";
-  if (mode === "off") return "off";
+  if (silence) return silence.pause ? "paused" : "off";
   if (statuses.includes("error")) return "broken";
   if (setUp.length === 0) return "not-set-up";
   if (setUp.every(({ hasHooks, firedAt }) => hasHooks && !firedAt)) return "waiting";
@@ -107,10 +102,9 @@ export async function machineHealth(caller: Engine, { namespace }: MachineHealth
     engine,
     checkouts.map(({ path }) => path),
   );
-  // With no folder, no project is off.
-  const state = { ...(await automation(engine)), ...(engine.cwd === engine.config.home && { mode: "on" as const }) };
+  const silence = await silenceOf(engine);
   const queue = (await checkQueue(engine)).map((check) => ({ ...check, detail: `Capture has ${check.detail}` }));
-  const problems = [...checksOf(state), ...queue, ...(await checkSkipped(engine))];
+  const problems = [...checksOf(silence), ...queue, ...(await checkSkipped(engine))];
   const sync = [...(await keptHealth(engine)), ...(await replicasHealth(engine))].map((remote) => {
     const { status, detail } = checkRemote(remote);
     return { status, detail, address: remote.address, syncedAt: remote.syncedAt };
@@ -119,7 +113,7 @@ export async function machineHealth(caller: Engine, { namespace }: MachineHealth
   const { failures, actions, ...usage } = await llmUsage(engine, { by: "day", limit: 0 });
   return {
     machine: {
-      verdict: verdictOf(state, hosts, [...problems, model, ...sync, ...llm]),
+      verdict: verdictOf(silence, hosts, [...problems, model, ...sync, ...llm]),
       hosts: hosts.map(hostHealth),
       problems: problems.map(({ detail }) => detail),
       model,

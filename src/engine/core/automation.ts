@@ -56,7 +56,8 @@ export async function strictestMode(
 export async function silenceOf(engine: Engine): Promise<Silence | null> {
   const { config, cwd } = engine;
   const { paused, pausedUntil: until, mode } = await automation(engine);
-  const isOff = (await strictestMode(engine, config.namespace, cwd)) === "off";
+  // The home stands in for a project that has no folder here, and a rule that covers the home is not about it.
+  const isOff = cwd !== config.home && (await strictestMode(engine, config.namespace, cwd)) === "off";
   // A path in the settings is relative to the home, and one on the command line is not.
   const rules = (isOff ? await covering(engine, await config.rules(), cwd) : [])
     .filter((rule) => rule.mode === mode)

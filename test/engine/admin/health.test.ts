@@ -56,6 +56,15 @@ it("says that a project is off, if it is the one named or the one where `tenax u
   expect(answers.map(({ verdict }) => verdict)).toEqual(["off", "off", "not-set-up", "not-set-up"]);
 });
 
+it("does not call a project without a folder off because a rule covers the home", async () => {
+  const { tenax, home, asked } = await machine();
+  await tenax.addRule({ path: home, mode: "off" });
+  const namespace = "elsewhere";
+  expect((await asked({ namespace })).verdict).toBe("not-set-up");
+  expect((await tenax.listStandingRules({ namespace })).silence).toBeNull();
+  expect((await tenax.explainPrompt({ namespace, prompt: "When can we deploy?" })).silence).toBeNull();
+});
+
 it("finds an agent that is set up in one project only", async () => {
   const { tenax, asked, fire } = await machine();
   await tenax.save({ content: "Staging listens on port 7001" });
