@@ -1,4 +1,4 @@
-import type { Locator, Page } from "playwright-core";
+import type { Locator, Page, Route } from "playwright-core";
 import { expect, it } from "vitest";
 import { contentsOf } from "../support/helpers.ts";
 import { dashboard, expectAccessible, hides, shows } from "./support.ts";
@@ -79,6 +79,33 @@ it("ignores the second click of a double click, whatever is under the pointer by
   await inToast("Undo").click();
   await holds(2);
   expect(keys).toHaveLength(4);
+});
+
+it("revokes one grant for a double click on its X", async () => {
+  const { tenax, page, keys, visit } = await memories();
+  for (const principal of ["ada", "bob"]) await tenax.grant({ namespace: "shop", principal });
+  await visit("/namespaces");
+  const revoke = page.getByRole("button", { name: /^Revoke the grant/ });
+  await doubleClick(page, revoke.first(), async () => {
+    await hides(revoke.nth(1));
+    await revoke.hover();
+  });
+  await expectAccessible(page);
+  expect([keys.length, (await tenax.listPermissions({ namespace: "shop" })).grants.length]).toEqual([1, 1]);
+});
+
+it("submits a form once, however often it is asked to while the answer is awaited", async () => {
+  const { tenax, page } = await memories("/namespaces?tab=tokens", []);
+  const [before, sent] = [(await tenax.listTokens()).tokens.length, [] as Route[]];
+  await page.route("**/v1/create-token", (route) => void sent.push(route));
+  await page.getByRole("button", { name: "New token" }).click();
+  await page.getByLabel("Person").fill("ada");
+  await page.locator("dialog [type=submit]").dblclick();
+  for (const key of ["Enter", "Control+Enter"]) await page.getByLabel("Person").press(key);
+  await expect.poll(() => sent.length).toBeGreaterThan(0);
+  await Promise.all(sent.map((route) => route.continue()));
+  await shows(page.getByRole("dialog", { name: "Your new token" }));
+  expect([sent.length, (await tenax.listTokens()).tokens.length]).toEqual([1, before + 1]);
 });
 
 it("repeats a held key that moves or types, and no other", async () => {

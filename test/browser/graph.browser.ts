@@ -82,3 +82,15 @@ it("says how many neighbours a node has, and lists them all", async () => {
   await entry(page, "Neighbours", "ticket0x").click();
   await shows(page.locator(".graph-selected").getByText("ticket0x"));
 });
+
+it("offers more of what a search finds, and says when that is still not all", async () => {
+  const { tenax, page, visit } = await dashboard();
+  await tenax.saveMany({ memories: Array.from({ length: 60 }, (_, index) => ({ content: `refund ticket${index}x` })) });
+  await visit("/graph");
+  await page.getByRole("searchbox").fill("refund");
+  const found = page.getByRole("list", { name: "Found" }).getByRole("button");
+  await expect.poll(() => found.count()).toBe(8);
+  await page.getByRole("button", { name: "Show more" }).click();
+  await expect.poll(() => found.count()).toBe(50);
+  await shows(page.getByText("There are more."));
+});

@@ -142,7 +142,7 @@ it("keeps a selection between pages but not between filters, and archives all th
   expect(await active()).toBe(1010);
 });
 
-it("asks before Esc, the X or Back drops typed text", async () => {
+it("asks before Esc, the X, Cancel or Back drops typed text", async () => {
   const { page, visit, tenax } = await dashboard();
   await tenax.save({ content: "Staging uses port 7001" });
   const [text, question] = [page.getByRole("textbox", { name: "Text" }), page.getByRole("alertdialog")];
@@ -160,6 +160,7 @@ it("asks before Esc, the X or Back drops typed text", async () => {
   for (const leave of [
     () => text.press("Escape"),
     () => button(editor, "Close").click(),
+    () => button(editor, "Cancel").click(),
     () => page.evaluate(() => history.back()),
   ]) {
     await leave();
@@ -218,4 +219,15 @@ it("says when an edit or a merge lost a secret, and only then", async () => {
   await visit("/review");
   await button(page, "Merge").click();
   await write(`Unit tests run with ${FAKE_TOKEN}`, "Merged into one. A secret was taken out.");
+});
+
+it("does not ask about a word that was typed only to confirm", async () => {
+  const { page, visit, tenax } = await dashboard();
+  const { id } = await tenax.save({ content: "Staging uses port 7001" });
+  await visit(`/memories?memory=${id}`);
+  await button(page.getByRole("dialog"), "Erase for good").click();
+  await page.getByLabel("to confirm").fill("erase");
+  await page.keyboard.press("Escape");
+  await hides(page.getByLabel("to confirm"));
+  expect((await tenax.list()).total).toBe(1);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { openLocalState } from "../../src/store/sqlite/local-state-file.ts";
 import { contentsOf, open, repository, sandbox } from "../support/helpers.ts";
-import { dashboard, expectAccessible, newPage, shows } from "./support.ts";
+import { dashboard, expectAccessible, hides, newPage, shows } from "./support.ts";
 
 const card = (page, title: string) => page.locator("section", { has: page.getByRole("heading", { name: title }) });
 const count = (page, label: string) =>
@@ -148,4 +148,15 @@ it("shows injections as they happen, leads to what was given, and marks a memory
   await page.goBack();
   await page.clock.setSystemTime(Date.now() + 86_400_000);
   await shows(today.getByText("Nothing today. They last got something on"));
+});
+
+it.each(["Full text", "Mark as wrong"])("takes an erased memory out of the open dialog %s", async (name) => {
+  const { run, ask, page, url } = await atHome();
+  const { id } = await run("save", "Staging listens on port 7001");
+  await ask("which port does staging listen on?");
+  await page.goto(url);
+  await page.getByRole("button", { name }).click();
+  await shows(page.getByRole("dialog").getByText("port 7001"));
+  await run("purge", id, "--yes");
+  await hides(page.getByRole("dialog").getByText("port 7001"));
 });

@@ -89,3 +89,19 @@ it("counts all conflicts, and shows those past the first page", async () => {
   await page.getByRole("button", { name: "Show more" }).click();
   await expect.poll(() => page.getByRole("article").count(), PATIENT).toBe(23);
 });
+
+it("keeps a merge that is being typed while the list behind it fails to load", async () => {
+  const { tenax, page, visit, errors } = await dashboard();
+  for (const tool of ["Jest", "Vitest"]) await tenax.save({ content: `Use ${tool} for unit tests` });
+  await visit("/review");
+  await shows(page.getByText("Live"));
+  await page.getByRole("button", { name: "Merge" }).click();
+  await page.getByRole("textbox").fill("Use both for now");
+  await page.route("**/v1/list-conflicts", (route) => route.abort());
+  await tenax.purge({ id: (await tenax.save({ content: "Lunch is at noon" })).id });
+  await shows(page.getByText("That did not load"));
+  await page.unrouteAll();
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect.poll(async () => contentsOf((await tenax.list()).memories), PATIENT).toEqual(["Use both for now"]);
+  expect(errors.splice(0).filter((error) => !error.includes("ERR_FAILED"))).toEqual([]);
+});

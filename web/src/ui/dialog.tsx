@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import { createContext, type ReactNode, use, useId, useLayoutEffect, useRef, useState } from "react";
 import { Button, IconButton } from "./controls.tsx";
 import { Toasts } from "./toasts.tsx";
 import { useUnsaved } from "./unsaved.ts";
@@ -11,6 +11,13 @@ interface DialogProps {
   actions?: ReactNode;
   onClose(): void;
   children: ReactNode;
+}
+
+const Close = createContext(() => {});
+
+/** Closes the dialog that it is in, as Esc does. */
+export function Cancel(): ReactNode {
+  return <Button onClick={use(Close)}>Cancel</Button>;
 }
 
 function DiscardQuestion({ onKeep, onDiscard }: { onKeep(): void; onDiscard(): void }): ReactNode {
@@ -32,7 +39,7 @@ function DiscardQuestion({ onKeep, onDiscard }: { onKeep(): void; onDiscard(): v
 
 /**
  * Open while it is rendered. The child with `data-autofocus` gets the cursor. Once text has been typed into it, Esc,
- * the X and Back ask first.
+ * the X, Cancel and Back ask first.
  */
 export function Dialog({ title, kind = "centred", actions, onClose, children }: DialogProps): ReactNode {
   const [dialog, titleId] = [useRef<HTMLDialogElement>(null), useId()];
@@ -81,7 +88,9 @@ export function Dialog({ title, kind = "centred", actions, onClose, children }: 
         <IconButton icon={X} label="Close" onClick={close} />
       </div>
       {askedBy && <DiscardQuestion onKeep={keep} onDiscard={discard} />}
-      <div className="dialog-body">{children}</div>
+      <div className="dialog-body">
+        <Close value={close}>{children}</Close>
+      </div>
       <Toasts />
     </dialog>
   );

@@ -2,6 +2,7 @@ import { type FormEvent, type ReactNode, useState } from "react";
 import { messageOf } from "../../../src/model/errors.ts";
 import { queries } from "../api/hooks.ts";
 import { Button } from "./controls.tsx";
+import { Cancel } from "./dialog.tsx";
 import { submitOnControlEnter } from "./keys.ts";
 import { Alert } from "./message.tsx";
 
@@ -14,13 +15,12 @@ interface FormProps {
   hasTextArea?: boolean;
   /** `field` gives the text of a field by its name, trimmed, and undefined for an empty one. */
   onSubmit(field: (name: string) => string | undefined, data: FormData): Promise<unknown>;
-  onCancel(): void;
   children: ReactNode;
 }
 
 /** A form in a dialog. An error is shown in it, and what was typed is kept. */
 export function Form(props: FormProps): ReactNode {
-  const { verb, kind = "primary", isReady = true, hasTextArea, onSubmit, onCancel, children } = props;
+  const { verb, kind = "primary", isReady = true, hasTextArea, onSubmit, children } = props;
   const [{ isPending, refusal }, setState] = useState({ isPending: false, refusal: "" });
   // Not a form action, after which React would empty the fields even when the write was refused.
   const submit = async (event: FormEvent<HTMLFormElement>): Promise<void> => {
@@ -42,7 +42,7 @@ export function Form(props: FormProps): ReactNode {
             <kbd>Ctrl</kbd> <kbd>Enter</kbd> saves
           </span>
         )}
-        <Button onClick={onCancel}>Cancel</Button>
+        <Cancel />
         <Button kind={kind} type="submit" disabled={isPending || !isReady}>
           {verb}
         </Button>

@@ -1,7 +1,8 @@
 // Knows whether a dialog holds typed text, and keeps the browser from leaving it unasked.
 import { type RefObject, useEffect, useEffectEvent, useState } from "react";
 
-const TYPED_INTO = "textarea, input:not([type=checkbox], [type=radio], [type=search])";
+/** A word that is typed only to confirm is no loss. Its field says so with `data-confirms`. */
+const TYPED_INTO = "textarea, input:not([type=checkbox], [type=radio], [type=search], [data-confirms])";
 
 type TextField = HTMLInputElement | HTMLTextAreaElement;
 

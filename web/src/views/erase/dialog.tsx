@@ -5,7 +5,7 @@ import { messageOf } from "../../../../src/model/errors.ts";
 import { call, read } from "../../api/client.ts";
 import { ERASED, whileErasing } from "../../api/erased.ts";
 import { Button, Field } from "../../ui/controls.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
+import { Cancel, Dialog } from "../../ui/dialog.tsx";
 import { Alert } from "../../ui/message.tsx";
 import { Await, Loading } from "../../ui/states.tsx";
 import { toast } from "../../ui/toasts.tsx";
@@ -26,10 +26,9 @@ const focus = (input: HTMLInputElement | null): void => input?.focus();
 
 interface QuestionProps extends Pick<Erasing, "target" | "trouble"> {
   onAgree(shown: Purged): void;
-  onClose(): void;
 }
 
-function Question({ target, trouble, onAgree, onClose }: QuestionProps): ReactNode {
+function Question({ target, trouble, onAgree }: QuestionProps): ReactNode {
   const [typed, setTyped] = useState("");
   // A dry run holds the namespace's write lock, so it is not repeated on every change to the store.
   const preview = useQuery({
@@ -54,10 +53,11 @@ function Question({ target, trouble, onAgree, onClose }: QuestionProps): ReactNo
           autoComplete="off"
           ref={focus}
           data-autofocus
+          data-confirms
         />
       </Field>
       <div className="row form-buttons">
-        <Button onClick={onClose}>Cancel</Button>
+        <Cancel />
         <Button kind="danger" type="submit" disabled={!agreed}>
           Erase for good
         </Button>
@@ -91,7 +91,7 @@ function Erase(erasing: Erasing): ReactNode {
   };
   return (
     <Dialog title={isErasing ? `Erasing ${what}…` : `Erase ${what} for good?`} onClose={close}>
-      {isErasing ? <Loading /> : <Question target={target} trouble={trouble} onAgree={erase} onClose={close} />}
+      {isErasing ? <Loading /> : <Question target={target} trouble={trouble} onAgree={erase} />}
     </Dialog>
   );
 }

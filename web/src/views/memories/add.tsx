@@ -107,7 +107,7 @@ export function AddMemory({ projects, onClose }: { projects: string[]; onClose()
   if (saved) return <Outcome saved={saved} onClose={onClose} />;
   return (
     <Dialog title="Add a memory" onClose={onClose}>
-      <MemoryForm initial={{}} onSubmit={save} onCancel={onClose}>
+      <MemoryForm initial={{}} onSubmit={save}>
         <ProjectField writable={projects} />
         <label className="check">
           <input type="checkbox" name="pinned" />

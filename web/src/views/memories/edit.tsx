@@ -55,7 +55,7 @@ export function EditMemory({ memory, onClose }: { memory: Memory; onClose(): voi
   return (
     <Dialog title="Edit the memory" onClose={onClose}>
       <div className="stack">
-        <MemoryForm initial={initial} onSubmit={save} onCancel={onClose}>
+        <MemoryForm initial={initial} onSubmit={save}>
           {SCORES.map(([name, label]) => (
             <Field key={name} label={label}>
               <input name={name} type="number" min={0} max={1} step={0.01} required defaultValue={initial[name]} />

@@ -10,19 +10,13 @@ export type Values = Record<string, string>;
 interface FormProps {
   initial: Values;
   onSubmit(values: Values): Promise<unknown>;
-  onCancel(): void;
   children?: ReactNode;
 }
 
-export function MemoryForm({ initial, onSubmit, onCancel, children }: FormProps): ReactNode {
+export function MemoryForm({ initial, onSubmit, children }: FormProps): ReactNode {
   const categories = useId();
   return (
-    <Form
-      verb="Save"
-      hasTextArea
-      onSubmit={(_, data) => onSubmit(Object.fromEntries(data) as Values)}
-      onCancel={onCancel}
-    >
+    <Form verb="Save" hasTextArea onSubmit={(_, data) => onSubmit(Object.fromEntries(data) as Values)}>
       <Field label="Text">
         <textarea
           name="content"

@@ -18,7 +18,6 @@ export function CreateDialog({ names, onClose }: { names: string[] | undefined; 
     <Dialog title="New namespace" onClose={onClose}>
       <Form
         verb="Create"
-        onCancel={onClose}
         onSubmit={async (field) => {
           const { name } = await call("createNamespace", { name: field("name") ?? "", description: field("about") });
           onClose();
@@ -52,7 +51,6 @@ export function DeleteDialog({ namespace: { id, name, grants }, onClose }: Props
         verb="Delete for good"
         kind="danger"
         isReady={typed.trim().normalize() === name}
-        onCancel={onClose}
         onSubmit={async () => {
           await call("deleteNamespace", { namespace: id, force: true });
           if (params.get("project") === name) setParams({ project: undefined }, { replace: true });
@@ -65,7 +63,13 @@ export function DeleteDialog({ namespace: { id, name, grants }, onClose }: Props
           {grants.length > 0 && ", for those it is shared with too"}. This cannot be undone.
         </p>
         <Field label="Type its name to confirm">
-          <input value={typed} onChange={({ target }) => setTyped(target.value)} autoComplete="off" data-autofocus />
+          <input
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+            autoComplete="off"
+            data-autofocus
+            data-confirms
+          />
         </Field>
       </Form>
     </Dialog>
@@ -88,7 +92,6 @@ export function ShareDialog({ namespace: { id, name, owner, grants }, onClose }:
     <Dialog title={`Share ${name}`} onClose={onClose}>
       <Form
         verb="Grant"
-        onCancel={onClose}
         onSubmit={(field) => share(field("principal") ?? "", field("permission") as Grant["permission"])}
       >
         <Field label="Person or agent">
@@ -112,7 +115,6 @@ export function LeaveDialog({ namespace, principal, onClose }: Props & { princip
       <Form
         verb="Leave"
         kind="danger"
-        onCancel={onClose}
         onSubmit={() => call("revoke", { namespace: namespace.id, principal }).then(onClose)}
       >
         <p>

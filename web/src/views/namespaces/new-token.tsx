@@ -60,13 +60,12 @@ function Scope({ ids, onChange }: { ids?: string[]; onChange(ids: string[] | und
   );
 }
 
-function TokenForm({ onMade, onCancel }: { onMade(made: NewToken): void; onCancel(): void }): ReactNode {
+function TokenForm({ onMade }: { onMade(made: NewToken): void }): ReactNode {
   const [namespaces, setNamespaces] = useState<string[]>();
   return (
     <Form
       verb="Create token"
       isReady={namespaces?.length !== 0}
-      onCancel={onCancel}
       onSubmit={async (field) => {
         const [user, agent, expires, role] = [field("user"), field("agent"), field("expires"), field("role") as Role];
         if (!user && !agent) throw new Error("Say who the token is for: a person, an agent, or both.");
@@ -144,7 +143,7 @@ export function NewTokenDialog({ onClose }: { onClose(): void }): ReactNode {
   const [made, setMade] = useState<NewToken>();
   return (
     <Dialog title={made ? "Your new token" : "New token"} onClose={onClose}>
-      {made ? <Secret made={made} onClose={onClose} /> : <TokenForm onMade={setMade} onCancel={onClose} />}
+      {made ? <Secret made={made} onClose={onClose} /> : <TokenForm onMade={setMade} />}
     </Dialog>
   );
 }

@@ -29,12 +29,7 @@ const holderOf = ({ principal, agent }: Token): string =>
 function RevokeDialog({ token, me, onClose }: { token: Token; me: WhoAmI; onClose(): void }): ReactNode {
   return (
     <Dialog title="Revoke this token?" onClose={onClose}>
-      <Form
-        verb="Revoke"
-        kind="danger"
-        onCancel={onClose}
-        onSubmit={() => call("revokeToken", { id: token.id }).then(onClose)}
-      >
+      <Form verb="Revoke" kind="danger" onSubmit={() => call("revokeToken", { id: token.id }).then(onClose)}>
         <p>
           The token of <strong className="text">{holderOf(token)}</strong> stops working at once, and for good.
           {token.principal === me.principal && " If you signed in with it, you are signed out."}

@@ -11,7 +11,9 @@ import { Age, Badge, MemoryLink, type Tone } from "../../ui/labels.tsx";
 type Given = TracedInjection["memories"][number];
 
 /** Opens a dialog from outside the list, since a row can be pushed off it at any time. */
-export type Open = (dialog: { wrong: Given } | { title: string; text: string }) => void;
+export type Open = (dialog: { wrong: Given } | { title: string; id: string }) => void;
+
+export const idOf = ({ at, key, memories }: TracedInjection): string => at + key + memories[0]?.id;
 
 /** A session's start can give dozens. */
 const UNFOLDED = 3;
@@ -68,7 +70,7 @@ function GivenRow({ given, open }: { given: Given; open: Open }): ReactNode {
 }
 
 export function InjectionRow({ injection, open }: { injection: TracedInjection; open: Open }): ReactNode {
-  const { at, host, namespace, event, occasion, tokens, memories, text } = injection;
+  const { at, host, namespace, event, occasion, tokens, memories } = injection;
   const [isUnfolded, setUnfolded] = useState(false);
   const title = `${HOST_TABLE[host].title}, ${occasion ? OCCASIONS[occasion] : event}`;
   const isLong = memories.length > UNFOLDED + 1;
@@ -81,7 +83,7 @@ export function InjectionRow({ injection, open }: { injection: TracedInjection; 
             · {namespace} · <Age of={at} /> · about {counted(tokens, "token")}
           </span>
         </p>
-        <Button kind="quiet" onClick={() => open({ title, text })}>
+        <Button kind="quiet" onClick={() => open({ title, id: idOf(injection) })}>
           Full text
         </Button>
       </div>

@@ -1,15 +1,16 @@
 // "What did my agents get today?"
 import { type ReactNode, useState, useSyncExternalStore } from "react";
 import type { HookActivity, InjectionTotals } from "../../../../src/model/hooks.ts";
+import type { Input } from "../../api/client.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useScope } from "../../shell/address.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { counted, formatCount, formatTime } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
-import { Await } from "../../ui/states.tsx";
+import { Await, Empty } from "../../ui/states.tsx";
 import { Advice } from "./health.tsx";
-import { InjectionRow, type Open } from "./injection.tsx";
+import { InjectionRow, idOf, type Open } from "./injection.tsx";
 import { MarkWrong } from "./wrong.tsx";
 
 /** Hooks write to the local state, which sends no events. */
@@ -78,11 +79,7 @@ function Injections({ activity, since, open, onMore }: InjectionsProps): ReactNo
       {shown.length > 0 && (
         <ol className="list" aria-label="Injections">
           {shown.map((injection) => (
-            <InjectionRow
-              key={injection.at + injection.key + injection.memories[0]?.id}
-              injection={injection}
-              open={open}
-            />
+            <InjectionRow key={idOf(injection)} injection={injection} open={open} />
           ))}
         </ol>
       )}
@@ -98,6 +95,19 @@ function Injections({ activity, since, open, onMore }: InjectionsProps): ReactNo
         </p>
       )}
     </>
+  );
+}
+
+/** Read anew, since a copy would outlast an erasure. */
+function FullText({ id, input }: { id: string; input: Input<"hookActivity"> }): ReactNode {
+  const query = useRead("hookActivity", { ...input, limit: SHOWN.most }, { everyMs: REFRESH_MS });
+  return (
+    <Await query={query}>
+      {({ activity }) => {
+        const found = activity?.injections.find((each) => idOf(each) === id);
+        return found ? <pre>{found.text}</pre> : <Empty title="This text is no longer kept" />;
+      }}
+    </Await>
   );
 }
 
@@ -130,9 +140,9 @@ export function Today(): ReactNode {
         }
       </Await>
       {dialog && "wrong" in dialog && <MarkWrong {...dialog.wrong} onClose={close} />}
-      {dialog && "text" in dialog && (
+      {dialog && "title" in dialog && (
         <Dialog title={dialog.title} kind="drawer" onClose={close}>
-          <pre>{dialog.text}</pre>
+          <FullText id={dialog.id} input={input} />
         </Dialog>
       )}
     </Card>

@@ -1,5 +1,5 @@
 import { CircleCheck, Undo2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useRights } from "../../api/rights.ts";
 import { useParams } from "../../shell/address.ts";
 import { Button, Segments } from "../../ui/controls.tsx";
@@ -8,9 +8,10 @@ import { useKeys } from "../../ui/keys.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
 import { useActions } from "./actions.ts";
-import { settling } from "./items.ts";
+import { type Action, type Item, settling } from "./items.ts";
 import { type List, useLists } from "./lists.ts";
 import { Queue } from "./queue.tsx";
+import { Rewrite } from "./rewrite.tsx";
 import "./review.css";
 
 function Tab({ list: { title, items, total, query } }: { list: List }): ReactNode {
@@ -33,6 +34,12 @@ export default function Review(): ReactNode {
     if (location.pathname.endsWith("/review"))
       setParams({ list: params.get("list") ?? undefined, item }, { replace: true });
   });
+  // Held here, outside what a refresh or a failed one replaces.
+  const [writing, setWriting] = useState<{ item: Item; action: Action }>();
+  const start = (item: Item, action: Action): void => {
+    if (action.draft === undefined) void perform([item.id], action);
+    else setWriting({ item, action });
+  };
   const lists = useLists(gone);
   const list = (lists.find(({ name }) => name === params.get("list")) ?? lists[0]) as List;
   const show = (name: List["name"]): void => setParams({ list: name, item: undefined, before: undefined });
@@ -94,7 +101,7 @@ export default function Review(): ReactNode {
                 </Button>
               )}
             </div>
-            <Queue key={list.name} label={list.title} items={list.items} perform={perform} mayEdit={mayEdit}>
+            <Queue key={list.name} label={list.title} items={list.items} start={start} mayEdit={mayEdit}>
               <Card>
                 <Empty title={list.whenEmpty} icon={CircleCheck}>
                   {list.about}
@@ -114,6 +121,13 @@ export default function Review(): ReactNode {
           </>
         )}
       </Await>
+      {writing && (
+        <Rewrite
+          {...writing}
+          onSave={(content) => perform([writing.item.id], writing.action, content)}
+          onClose={() => setWriting(undefined)}
+        />
+      )}
     </Page>
   );
 }

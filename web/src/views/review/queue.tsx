@@ -1,18 +1,16 @@
 // One list of the inbox. One item is the current one: it has the focus, and the keys are for it.
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { useParams } from "../../shell/address.ts";
 import { Button } from "../../ui/controls.tsx";
 import { useKeys } from "../../ui/keys.ts";
 import { Age } from "../../ui/labels.tsx";
-import type { Actions } from "./actions.ts";
 import type { Action, Item } from "./items.ts";
-import { Rewrite } from "./rewrite.tsx";
 import { Sides } from "./sides.tsx";
 
 interface QueueProps {
   label: string;
   items: Item[];
-  perform: Actions["perform"];
+  start(item: Item, action: Action): void;
   mayEdit(namespace: string): boolean;
   /** Shown when there are no items. */
   children: ReactNode;
@@ -31,9 +29,8 @@ function useCurrent(items: Item[]): Item | undefined {
   return items[index];
 }
 
-export function Queue({ label, items, perform, mayEdit, children }: QueueProps): ReactNode {
+export function Queue({ label, items, start, mayEdit, children }: QueueProps): ReactNode {
   const [[params, setParams], current] = [useParams(), useCurrent(items)];
-  const [writing, setWriting] = useState<{ item: Item; action: Action }>();
   const [list, lastFocused] = [useRef<HTMLElement>(null), useRef(current?.id)];
   const select = (id: string | undefined): void => {
     if (id && id !== params.get("item")) setParams({ item: id }, { replace: true });
@@ -52,10 +49,6 @@ export function Queue({ label, items, perform, mayEdit, children }: QueueProps):
     if (hasMoved) target?.scrollIntoView({ block: "nearest" });
   });
 
-  const start = (item: Item, action: Action): void => {
-    if (action.draft === undefined) void perform([item.id], action);
-    else setWriting({ item, action });
-  };
   const move = (by: number) => (): void => select(items[items.indexOf(current as Item) + by]?.id);
   const actions = current && mayEdit(namespaceOf(current)) ? current.actions : [];
   useKeys({
@@ -97,13 +90,6 @@ export function Queue({ label, items, perform, mayEdit, children }: QueueProps):
           )}
         </article>
       ))}
-      {writing && (
-        <Rewrite
-          {...writing}
-          onSave={(content) => perform([writing.item.id], writing.action, content)}
-          onClose={() => setWriting(undefined)}
-        />
-      )}
     </section>
   );
 }

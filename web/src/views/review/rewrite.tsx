@@ -1,5 +1,5 @@
-import { type ReactNode, useLayoutEffect, useState } from "react";
-import { useRead } from "../../api/hooks.ts";
+import { type ReactNode, useState } from "react";
+import { useWithdrawal } from "../../api/withdrawn.ts";
 import { Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Form } from "../../ui/form.tsx";
@@ -16,17 +16,17 @@ interface RewriteProps {
 
 export function Rewrite({ item, action, onSave, onClose }: RewriteProps): ReactNode {
   const [content, setContent] = useState(action.draft ?? "");
-  const ids = item.sides.map(({ memory }) => memory.id);
-  // The item is a copy, which would go on showing a memory that was erased or is no longer shared.
-  const isWithdrawn = (useRead("getMany", { ids }).data?.memories ?? ids).length < ids.length;
-  useLayoutEffect(() => void (isWithdrawn && onClose()), [isWithdrawn, onClose]);
+  useWithdrawal(
+    item.sides.map(({ memory }) => memory.id),
+    onClose,
+  );
   const isMerge = item.sides.length > 1;
   const save = async (): Promise<void> => {
     if (await onSave(content.trim())) onClose();
   };
   return (
     <Dialog title={isMerge ? "Merge the two" : "Correct the memory"} onClose={onClose}>
-      <Form verb="Save" hasTextArea isReady={content.trim() !== ""} onSubmit={save} onCancel={onClose}>
+      <Form verb="Save" hasTextArea isReady={content.trim() !== ""} onSubmit={save}>
         {isMerge ? <Sides sides={item.sides} /> : <p className="muted text">{item.reasons.join("\n")}</p>}
         <Field label={isMerge ? "The text that replaces both" : "Text"}>
           <textarea data-autofocus rows={5} value={content} onChange={({ target }) => setContent(target.value)} />
