@@ -303,6 +303,8 @@ export const Profile = lazy(() =>
         category: z.string(),
         description: z.string(),
         confidence: z.number(),
+        /** How often it was told, counted up to 21. */
+        frequency: z.number(),
         evidence: evidence(),
         lastUpdated: z.string(),
       }),
@@ -329,6 +331,8 @@ export const Profile = lazy(() =>
     ),
     /** What happened to the preferences, the latest first. */
     history: z.array(z.object({ at: z.string(), action: z.string(), id: z.string(), description: z.string() })),
+    /** The lists that were cut short. */
+    truncated: z.array(z.enum(["preferences", "patterns", "workflows", "history"])),
     /** Rises with each change to a preference. */
     version: z.number(),
     lastAnalyzed: z.nullable(z.string()),

@@ -16,6 +16,8 @@ export const LIMITS = {
   nameBytes: 256,
   pathBytes: 4 * KB,
   labels: 100,
+  /** How many repeats of a memory are kept with it. */
+  sources: 20,
   results: 1000,
   /** How far a list of sessions or transcripts can be paged. */
   skipped: 10_000,

@@ -41,3 +41,16 @@ it("shows preferences, habits and history, and leads from evidence to its turn",
   await page.getByRole("link", { name: "Show the turn" }).click();
   await shows(page.locator("li[aria-current]").getByText("As I said in a"));
 });
+
+it("says where a list or its evidence is cut short", async () => {
+  const { tenax, page, visit } = await dashboard();
+  await tenax.saveMany({
+    memories: Array.from({ length: 50 }, (_, index) => ({ content: `taste${index}x`, category: "preference" })),
+  });
+  for (let told = 0; told < 23; told++)
+    await tenax.save({ content: "Prefers short titles", category: "preference", session: `session-${told}` });
+  await visit("/profile");
+  await shows(page.getByText("Evidence (latest 5 of 21+)"));
+  await page.getByRole("link", { name: "See the rest in Memories" }).click();
+  await shows(page.getByText("51 memories"));
+});

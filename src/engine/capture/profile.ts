@@ -21,6 +21,7 @@ import { findMemory } from "../core/records.ts";
 import { pageFrom } from "../search/list.ts";
 import { archiving } from "../write/edit.ts";
 import { memoryFrom } from "../write/enrich.ts";
+import { purgedFrom } from "../write/purged.ts";
 import { add, revise } from "../write/revise.ts";
 
 const CONSIDERED = 200;
@@ -43,7 +44,7 @@ async function preferencesIn(
   engine: Engine,
   namespaces: Namespace[],
   isUsersOwn: (namespace: Namespace) => boolean,
-): Promise<Pick<Profile, "preferences" | "history" | "version">> {
+): Promise<Pick<Profile, "preferences" | "history" | "version" | "truncated">> {
   const filter = { category: "preference", statuses: MEMORY_STATUSES };
   const held = await pageFrom(engine, namespaces, filter, { order: "newest", limit: CONSIDERED, offset: 0 });
   // What an agent takes for a preference is not the user's word, unless it was asked to put that in the profile.
@@ -77,14 +78,12 @@ async function preferencesIn(
       category: namespace.name,
       description: memory.content,
       confidence: memory.confidence,
+      frequency: memory.sources.length + 1,
       evidence: evidenceFor(memory),
       lastUpdated: memory.updatedAt,
     }));
-  return {
-    preferences: preferences.slice(0, SHOWN.preferences),
-    history: history.slice(0, SHOWN.history),
-    version: history.length,
-  };
+  const truncated: Profile["truncated"] = held.length === CONSIDERED ? ["preferences", "history"] : [];
+  return { preferences, history, version: history.length, truncated };
 }
 
 interface Habit {
@@ -134,7 +133,9 @@ async function withoutRemoved(engine: Engine, habits: Habit[]): Promise<Habit[]>
   const removed = new Set<unknown>();
   for await (const page of pagesOf(engine.store.read(namespace.id), { statuses: ["archived"], tags: [REMOVED_TAG] }))
     for (const { metadata } of page) removed.add(metadata.habit);
-  return habits.filter(({ id }) => !removed.has(id));
+  // Once that memory is purged, its tombstone stands for it.
+  const purged = await (await purgedFrom(engine, namespace))?.(habits.map(descriptionOf), "memory");
+  return habits.filter((habit) => !removed.has(habit.id) && !purged?.has(descriptionOf(habit)));
 }
 
 const descriptionOf = ({ steps }: Habit): string => (steps.length > 1 ? steps.join(", then ") : `Runs \`${steps[0]}\``);
@@ -165,9 +166,7 @@ async function importedIn(engine: Engine, namespaces: Namespace[], category: str
     });
 }
 
-function mostFrequent<Entry extends { frequency: number }>(entries: Entry[], count: number): Entry[] {
-  return entries.sort((a, b) => b.frequency - a.frequency).slice(0, count);
-}
+const byFrequency = (a: { frequency: number }, b: { frequency: number }): number => b.frequency - a.frequency;
 
 export async function profile(engine: Engine, { allProjects }: ProfileInput): Promise<Profile> {
   const namespaces = await unsealed(engine);
@@ -197,11 +196,19 @@ export async function profile(engine: Engine, { allProjects }: ProfileInput): Pr
       ...entry,
     })),
   ];
+  // A preference of one project says nothing of the person elsewhere.
+  const { preferences, history, version, truncated } = await preferencesIn(engine, applying, isUsersOwn);
+  const shown = <Entry>(list: Profile["truncated"][number], entries: Entry[]): Entry[] => {
+    if (entries.length > SHOWN[list] && !truncated.includes(list)) truncated.push(list);
+    return entries.slice(0, SHOWN[list]);
+  };
   return {
-    // A preference of one project says nothing of the person elsewhere.
-    ...(await preferencesIn(engine, applying, isUsersOwn)),
-    patterns: mostFrequent(patterns, SHOWN.patterns),
-    workflows: mostFrequent(workflows, SHOWN.workflows),
+    preferences: shown("preferences", preferences),
+    patterns: shown("patterns", patterns.sort(byFrequency)),
+    workflows: shown("workflows", workflows.sort(byFrequency)),
+    history: shown("history", history),
+    truncated,
+    version,
     lastAnalyzed: sessions[0]?.trace?.seenAt ?? sessions[0]?.startedAt ?? null,
   };
 }

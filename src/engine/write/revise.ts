@@ -22,8 +22,6 @@ import { haveOneAudience } from "../core/audience.ts";
 import { distinctLabels } from "./enrich.ts";
 import type { Unstored } from "./pending.ts";
 
-const MOST_SOURCES = 20;
-
 export const CURRENT = { status: "active", supersededBy: null, validUntil: null } as const;
 
 /** The summaries that quote any of these memories, in any status. */
@@ -184,7 +182,7 @@ function sourcesOf(kept: StoredMemory, other: StoredMemory): Source[] {
   const isNews = !tellings.some(isKnown) || (other.stated.includes("at") && tellings.every((each) => at > each.at));
   const told = isNews ? [{ content, at, origin, agent, session, sourceTurn }] : [];
   // Those that fall off the list stay in the revisions.
-  return [...kept.sources, ...other.sources, ...told].slice(-MOST_SOURCES);
+  return [...kept.sources, ...other.sources, ...told].slice(-LIMITS.sources);
 }
 
 /** The kept memory with all that another telling of it brought. */

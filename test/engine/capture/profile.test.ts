@@ -51,3 +51,25 @@ it("takes a removal back, as often as it is made", async () => {
   }
   expect((await tenax.list()).memories).toHaveLength(1);
 });
+
+it("keeps a habit out when the memory that stands for its removal is purged", async () => {
+  const { tenax, before } = await withHabits();
+  for (const { id } of [before.patterns[0], before.workflows[0]]) await tenax.removeFromProfile({ id });
+  const removed = await tenax.profile();
+  const { memories } = await tenax.list({ namespace: "global", status: "archived" });
+  expect(memories).toHaveLength(2);
+  for (const { id } of memories) await tenax.purge({ id });
+  expect(await tenax.profile()).toEqual(removed);
+});
+
+it("names the lists that it has cut short", async () => {
+  const { tenax, before } = await withHabits();
+  expect(before.truncated).toEqual([]);
+  const commands = Array.from({ length: 16 }, (_, index) => `make part${index}`);
+  for (const key of ["d", "e", "f"])
+    await tenax.recordConversation({ host: "codex", key, isOver: true, commands, turns: [], finds: [] });
+  await tenax.saveMany({
+    memories: Array.from({ length: 50 }, (_, index) => ({ content: `taste${index}x`, category: "preference" })),
+  });
+  expect((await tenax.profile()).truncated).toEqual(["preferences", "patterns", "workflows", "history"]);
+});

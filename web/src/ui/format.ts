@@ -1,3 +1,5 @@
+import { LIMITS } from "../../../src/model/limits.ts";
+
 const SECONDS = { minute: 60, hour: 3600, day: 86_400 };
 
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
@@ -20,6 +22,9 @@ export function formatAge(iso: string): string {
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
+
+/** For a count of a memory's tellings. Only so many are kept, so past that there may have been more. */
+export const formatTellings = (count: number): string => `${formatCount(count)}${count > LIMITS.sources ? "+" : ""}`;
 
 export const withRedaction = (done: string, result?: { redacted?: true }): string =>
   result?.redacted ? `${done} A secret was taken out.` : done;

@@ -118,7 +118,7 @@ const profileRoutes: Routes = {
       lastAnalyzedAt: lastAnalyzed,
       totalPromptsAnalyzed: (await tenax.listTurns({ ...reading(), speaker: "user", limit: 1 })).total,
       profileData: {
-        preferences: preferences.map(({ id, evidence, ...rest }) => ({
+        preferences: preferences.map(({ id, frequency, evidence, ...rest }) => ({
           ...rest,
           evidence: evidence.map(({ text }) => text),
         })),

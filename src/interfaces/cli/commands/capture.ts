@@ -48,7 +48,7 @@ function showCuration(curation: Curation | undefined, { dryRun }: CurateFlags): 
 }
 
 function showProfile(
-  { preferences, patterns, workflows, history }: Profile,
+  { preferences, patterns, workflows, history, truncated }: Profile,
   flags: { evidence?: boolean; history?: boolean },
 ): string {
   const entry = (text: string, remark: string, evidence: Profile["patterns"][number]["evidence"]): string =>
@@ -71,8 +71,10 @@ function showProfile(
     ),
   };
   const filled = Object.entries(sections).filter(([, lines]) => lines.length > 0);
+  const titled = (heading: string, { length }: string[]): string =>
+    truncated.some((list) => list === heading.toLowerCase()) ? `${heading} (the first ${length})` : heading;
   return (
-    filled.map(([heading, lines]) => [paint("bold", heading), ...lines].join("\n")).join("\n\n") ||
+    filled.map(([heading, lines]) => [paint("bold", titled(heading, lines)), ...lines].join("\n")).join("\n\n") ||
     nothing("The profile is empty so far.")
   );
 }

@@ -7,11 +7,13 @@ import { Age } from "../../ui/labels.tsx";
 
 interface EvidenceProps {
   of: Profile["preferences"][number]["evidence"];
+  /** How much there is in all, if `of` is only the latest. */
+  total: string | false;
   /** The line that opens it. */
   children: ReactNode;
 }
 
-export function Evidence({ of, children }: EvidenceProps): ReactNode {
+export function Evidence({ of, total, children }: EvidenceProps): ReactNode {
   const href = useHref();
   if (of.length === 0) return <div className="row small muted">{children}</div>;
   return (
@@ -19,7 +21,7 @@ export function Evidence({ of, children }: EvidenceProps): ReactNode {
       <summary className="row small muted">
         {children}
         <span className="profile-more">
-          Evidence ({of.length})<ChevronRight size={13} />
+          Evidence ({total ? `latest ${of.length} of ${total}` : of.length})<ChevronRight size={13} />
         </span>
       </summary>
       <ul>

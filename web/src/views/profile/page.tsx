@@ -1,12 +1,13 @@
 import { ChevronRight, UserRound, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import type { Profile } from "../../../../src/model/capture.ts";
 import { call } from "../../api/client.ts";
 import { act, undoWrites, useRead } from "../../api/hooks.ts";
 import { may } from "../../api/rights.ts";
-import { useScope } from "../../shell/address.ts";
+import { useHref, useScope } from "../../shell/address.ts";
 import { IconButton } from "../../ui/controls.tsx";
-import { counted, formatShare } from "../../ui/format.ts";
+import { counted, formatCount, formatShare, formatTellings } from "../../ui/format.ts";
 import { Age, Badge, MemoryLink, type Tone } from "../../ui/labels.tsx";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Message } from "../../ui/message.tsx";
@@ -15,6 +16,8 @@ import { Evidence } from "./evidence.tsx";
 import "./profile.css";
 
 const GLOBAL = "global";
+
+const MOST_FREQUENT = "Only the most frequent are shown.";
 
 const ACTION_TONES = new Map<string, Tone>([
   ["added", "green"],
@@ -27,14 +30,17 @@ interface SectionProps {
   aside?: ReactNode;
   /** A hint that is shown while it is empty. */
   hint: string;
+  /** Says that there are more than these. */
+  more: ReactNode;
   children: ReactNode[];
 }
 
-function Section({ title, aside, hint, children }: SectionProps): ReactNode {
+function Section({ title, aside, hint, more, children }: SectionProps): ReactNode {
   return (
     <Card title={title} aside={aside} isFlush>
       <ul className="list profile-list" aria-label={title}>
-        {children.length > 0 ? children : <li className="muted">{hint}</li>}
+        {children}
+        {more ? <li className="muted small">{more}</li> : children.length === 0 && <li className="muted">{hint}</li>}
       </ul>
     </Card>
   );
@@ -56,21 +62,26 @@ function Entry({ id, description, children }: { id: string; description: string;
   );
 }
 
-function Preferences({ preferences }: Pick<Profile, "preferences">): ReactNode {
-  const { namespace } = useScope();
+function Preferences({ preferences, truncated }: Profile): ReactNode {
+  const [{ namespace }, href] = [useScope(), useHref()];
   const holding = preferences.filter(({ category }) => !namespace || [namespace, GLOBAL].includes(category));
   return (
     <Section
       title="Preferences"
       aside={namespace && <span className="text">That hold in {namespace}</span>}
       hint="None yet. Tell an agent how you like things done, and it is kept here."
+      more={
+        truncated.includes("preferences") && (
+          <Link href={href("/memories", { category: "preference" })}>See the rest in Memories</Link>
+        )
+      }
     >
-      {holding.map(({ id, category, description, confidence, evidence, lastUpdated }) => (
+      {holding.map(({ id, category, description, confidence, frequency, evidence, lastUpdated }) => (
         <Entry key={id} id={id} description={description}>
           <div className="clamp">
             <MemoryLink id={id}>{description}</MemoryLink>
           </div>
-          <Evidence of={evidence}>
+          <Evidence of={evidence} total={frequency > evidence.length && formatTellings(frequency)}>
             <Badge tone={category === GLOBAL ? "violet" : "grey"}>
               {category === GLOBAL ? "everywhere" : category}
             </Badge>
@@ -84,16 +95,20 @@ function Preferences({ preferences }: Pick<Profile, "preferences">): ReactNode {
   );
 }
 
-function Habits({ patterns, workflows }: Pick<Profile, "patterns" | "workflows">): ReactNode {
+function Habits({ patterns, workflows, truncated }: Profile): ReactNode {
   return (
     <>
-      <Section title="Patterns" hint="None yet. A command becomes one when it has passed in three sessions.">
+      <Section
+        title="Patterns"
+        hint="None yet. A command becomes one when it has passed in three sessions."
+        more={truncated.includes("patterns") && MOST_FREQUENT}
+      >
         {patterns.map(({ id, description, frequency, lastSeen, evidence }) => (
           <Entry key={id} id={id} description={description}>
             <p className="text">
               <Message text={description} />
             </p>
-            <Evidence of={evidence}>
+            <Evidence of={evidence} total={frequency > evidence.length && formatCount(frequency)}>
               <span>
                 In {counted(frequency, "session")} · seen <Age of={lastSeen} />
               </span>
@@ -101,7 +116,11 @@ function Habits({ patterns, workflows }: Pick<Profile, "patterns" | "workflows">
           </Entry>
         ))}
       </Section>
-      <Section title="Workflows" hint="None yet. Commands become one when three sessions have run them in one order.">
+      <Section
+        title="Workflows"
+        hint="None yet. Commands become one when three sessions have run them in one order."
+        more={truncated.includes("workflows") && MOST_FREQUENT}
+      >
         {workflows.map(({ id, description, steps, frequency, evidence }) => (
           <Entry key={id} id={id} description={description}>
             {description !== steps.join(", then ") && <p className="text">{description}</p>}
@@ -113,7 +132,9 @@ function Habits({ patterns, workflows }: Pick<Profile, "patterns" | "workflows">
                 </li>
               ))}
             </ol>
-            <Evidence of={evidence}>In {counted(frequency, "session")}</Evidence>
+            <Evidence of={evidence} total={frequency > evidence.length && formatCount(frequency)}>
+              In {counted(frequency, "session")}
+            </Evidence>
           </Entry>
         ))}
       </Section>
@@ -121,9 +142,14 @@ function Habits({ patterns, workflows }: Pick<Profile, "patterns" | "workflows">
   );
 }
 
-function History({ history, version }: Pick<Profile, "history" | "version">): ReactNode {
+function History({ history, version, truncated }: Profile): ReactNode {
   return (
-    <Section title="History" aside={counted(version, "change")} hint="Each change to a preference is listed here.">
+    <Section
+      title="History"
+      aside={counted(version, "change")}
+      hint="Each change to a preference is listed here."
+      more={truncated.includes("history") && "Earlier changes are in each memory's history."}
+    >
       {history.map(({ at, action, id, description }, index) => (
         <li key={index} className="profile-change">
           <span>

@@ -1,7 +1,7 @@
 import { diffWordsWithSpace } from "diff";
 import { type ReactNode, useMemo } from "react";
 import type { Memory, Origin } from "../../../../src/model/memory.ts";
-import { counted, formatShare } from "../../ui/format.ts";
+import { counted, formatShare, formatTellings } from "../../ui/format.ts";
 import { Age, Badge, CategoryBadge, MemoryLink } from "../../ui/labels.tsx";
 import type { Item } from "./items.ts";
 
@@ -38,7 +38,7 @@ function Provenance({ memory }: { memory: Memory }): ReactNode {
   const facts = [
     branch && `on ${branch}`,
     `${formatShare(confidence)} sure`,
-    sources.length > 0 && `told ${counted(sources.length + 1, "time")}`,
+    sources.length > 0 && `told ${formatTellings(sources.length + 1)} times`,
     useCount > 0 && `used ${counted(useCount, "time")}`,
   ];
   return (

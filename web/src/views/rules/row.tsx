@@ -5,7 +5,7 @@ import type { StandingRule } from "../../../../src/model/standing-rules.ts";
 import { useRights } from "../../api/rights.ts";
 import { useHref } from "../../shell/address.ts";
 import { IconButton } from "../../ui/controls.tsx";
-import { counted } from "../../ui/format.ts";
+import { formatTellings } from "../../ui/format.ts";
 import { Age, Badge, MemoryLink } from "../../ui/labels.tsx";
 import { changeMany } from "../memories/actions.ts";
 
@@ -35,7 +35,7 @@ export function RuleRow({ rule }: { rule: StandingRule }): ReactNode {
           {pinned && <Badge tone="teal">pinned</Badge>}
           {sessions > 0 && (
             <Badge tone={sessions > 1 ? "amber" : "grey"} title="Sessions in which it, or one like it, had to be said">
-              needed in {counted(sessions, "session")}
+              needed in {formatTellings(sessions)} {sessions === 1 ? "session" : "sessions"}
             </Badge>
           )}
           <Source rule={rule} />
