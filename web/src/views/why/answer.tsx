@@ -23,7 +23,7 @@ function whyNothing({ mode, budget, leftOut, floor }: PromptExplanation): string
   if (leftOut.some((hit) => isFromStart(hit, floor)))
     return "What bears on this prompt was given at the session's start, and nothing is given twice.";
   if (has("known")) return "The agent's instruction files already say all that is relevant.";
-  if (leftOut.length > 0) return `Nothing reaches the relevance floor of ${formatShare(floor ?? 0)}.`;
+  if (leftOut.length > 0) return "Nothing reaches the relevance floor.";
   return "Nothing matches this prompt.";
 }
 
@@ -116,10 +116,10 @@ export function Answer(answer: AnswerProps): ReactNode {
   const { namespace, given, floor, silence, isTeams } = answer;
   const best = Math.max(...[...given, ...answer.leftOut].map(({ score }) => score));
   const row = { floor: floor ?? 0, best, isTeams };
-  const fromStart = answer.leftOut.filter((hit) => isFromStart(hit, floor));
+  const fromStart = answer.leftOut.filter(({ because }) => because === "had");
   const leftOut = answer.leftOut.filter((hit) => !fromStart.includes(hit));
   const withReason = (hit: LeftOut): ReactNode => (
-    <HitRow key={hit.id} hit={hit} reason={reasonFor(hit, answer)} isHad={hit.because === "had"} {...row} />
+    <HitRow key={hit.id} hit={hit} reason={reasonFor(hit, answer)} because={hit.because} {...row} />
   );
   return (
     <>
@@ -140,7 +140,7 @@ export function Answer(answer: AnswerProps): ReactNode {
         </Card>
       )}
       {leftOut.length > 0 && (
-        <Card title="Left out" aside={`The floor is a relevance of ${formatShare(row.floor)}.`} isFlush>
+        <Card title="Left out" aside={`For memories, the floor is a relevance of ${formatShare(row.floor)}.`} isFlush>
           <ul className="list">{leftOut.map(withReason)}</ul>
         </Card>
       )}

@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { isFromSharedFile } from "../../../../src/model/memory.ts";
-import type { Hit } from "../../../../src/model/search.ts";
+import type { Hit, LeftOut } from "../../../../src/model/search.ts";
 import { useHref } from "../../shell/address.ts";
 import { formatShare } from "../../ui/format.ts";
 import { Age, Badge, CategoryBadge, MemoryLink } from "../../ui/labels.tsx";
@@ -55,34 +55,36 @@ interface HitRowProps {
   place?: number;
   /** Why it was left out. */
   reason?: string;
-  /** The agent has it all the same. */
-  isHad?: boolean;
+  because?: LeftOut["because"];
   /** It is in a team's replica, which this dashboard cannot open. */
   isTeams: boolean;
 }
 
-export function HitRow({ hit, floor, best, place, reason, isHad, isTeams }: HitRowProps): ReactNode {
+export function HitRow({ hit, floor, best, place, reason, because, isTeams }: HitRowProps): ReactNode {
   const { id, content, abstract = content, shown, category, namespace, at, relevance, conflicts, stale } = hit;
   const { session, speaker } = hit;
   const [isTurn, href] = [hit.type === "turn", useHref()];
   const isFile = isFromSharedFile({ slug: hit.uri?.split("/").at(-1) ?? "" });
+  // A passage's floor is another, which depends on the best passage.
+  const isWeak = isTurn ? because === "floor" : relevance < floor;
+  const passage = (shown ?? content).replace(/\s+/g, " ");
   return (
     <li className="why-hit">
       <div className="why-memory">
         <p>
           {place && <span className="muted number">{place}. </span>}
           {isTeams || isFile ? (
-            <span className="text clamp">{isTurn ? (shown ?? content) : abstract}</span>
+            <span className="text clamp">{isTurn ? passage : abstract}</span>
           ) : isTurn ? (
             <Link className="memory-link text clamp" href={href("/sessions", { session, in: namespace, turn: id })}>
-              {shown ?? content}
+              {passage}
             </Link>
           ) : (
             <MemoryLink id={id}>{abstract}</MemoryLink>
           )}
         </p>
         <div className="row small muted">
-          {reason && <Badge tone={isHad ? "teal" : relevance < floor ? "grey" : "amber"}>{reason}</Badge>}
+          {reason && <Badge tone={because === "had" ? "teal" : isWeak ? "grey" : "amber"}>{reason}</Badge>}
           {category && <CategoryBadge category={category} />}
           {isTurn && <Badge tone="grey">{speaker ? `Passage, said by ${speaker}` : "Passage"}</Badge>}
           {!isTurn && shown && shown !== content && <Badge tone="amber">Shortened to fit</Badge>}
@@ -96,8 +98,8 @@ export function HitRow({ hit, floor, best, place, reason, isHad, isTeams }: HitR
         <span className="muted">Relevance</span>
         <strong className="number">{formatShare(relevance)}</strong>
         <span className="why-meter" aria-hidden>
-          <i data-tone={relevance < floor ? "grey" : "teal"} style={{ width: `${100 * relevance}%` }} />
-          <b style={{ left: `${100 * floor}%` }} />
+          <i data-tone={isWeak ? "grey" : "teal"} style={{ width: `${100 * relevance}%` }} />
+          {!isTurn && <b style={{ left: `${100 * floor}%` }} />}
         </span>
       </div>
       <Score hit={hit} best={best} />
