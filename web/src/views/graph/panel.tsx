@@ -100,7 +100,7 @@ function Contents({ exploration, query }: PanelProps): ReactNode {
       {isPicking ? (
         <Head title="Pick or find the path's other end">{leave}</Head>
       ) : (
-        <Head title={query ? "Found" : `${counted(nodes.length, "node")}${isCut ? " drawn, of more" : ""}`} />
+        <Head title={query ? "Found" : `${counted(nodes.length, "node")}${isCut ? " drawn. Search for others" : ""}`} />
       )}
       {query ? (
         <Found query={query} picture={picture} onChoose={goTo} />

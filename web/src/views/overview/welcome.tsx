@@ -36,7 +36,7 @@ export function Welcome(): ReactNode {
           <pre>tenax init</pre>
         </Step>
         {addsTo && (
-          <Step title="Or write down a first rule" reason="Such as “We deploy from main on Fridays”.">
+          <Step title="Or write down a first memory" reason="Such as “We deploy from main on Fridays”.">
             <p>
               <Link className="button" data-kind="primary" href={href("/memories", { add: "yes" })}>
                 <Plus size={15} />

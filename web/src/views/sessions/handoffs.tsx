@@ -31,7 +31,7 @@ function Step({ session, parent }: { session: Session; parent: Session | undefin
       <div className="row">
         <strong className="text">{agent}</strong>
         <Status session={session} />
-        {session.parent && (
+        {session.parent && parent?.agent !== agent && (
           <Link className="small sessions-quiet text" href={href(session.parent, { in: namespace })}>
             after {parent?.agent ?? "an earlier session"}
           </Link>

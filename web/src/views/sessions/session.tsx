@@ -43,7 +43,7 @@ function Handoff({ session }: { session: Session }): ReactNode {
 function Details({ session }: { session: Session }): ReactNode {
   const facts = [
     ["Agent", asText(session.agent)],
-    ["For", asText(session.principal)],
+    ["For", session.principal !== "local" && asText(session.principal)],
     ["Project", asText(session.namespace)],
     ["Branch", asText(session.branch)],
     ["Worktree", asText(session.worktree)],
