@@ -37,7 +37,7 @@ export const ListInput = lazy(() =>
   z.strictObject({
     ...selectionFields(),
     ...filterFields(),
-    session: field.optional("Only memories that came from this session", field.name()),
+    session: field.optional("Only memories that came from this session, or were repeated in it", field.name()),
     sort: field.withDefault("The order", z.enum(MEMORY_ORDERS), "newest"),
     limit: field.withDefault("How many memories", field.count(1, LIMITS.results), 20),
     offset: field.withDefault("How many to skip", field.count(0, 2 ** 31 - 1), 0),

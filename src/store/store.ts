@@ -189,6 +189,8 @@ export interface MemoryFilter extends TimeFilter {
   mentions?: string;
   pinned?: boolean;
   session?: string;
+  /** Came from this session, or was repeated in it. No index serves this. */
+  toldIn?: string;
   isPersonal?: true;
   exceptCategory?: string;
   minImportance?: number;

@@ -156,3 +156,21 @@ it("renders Markdown, and no HTML, image or unsafe link", async () => {
   await page.getByRole("link", { name: "needle" }).click();
   await expect.poll(() => isOnScreen(page.locator("[aria-current] mark"))).toBe(true);
 });
+
+it("lists a memory that the session only repeated, and leads to the turn that repeats it", async () => {
+  const { tenax, page, visit } = await dashboard();
+  const [at, content] = [new Date().toISOString(), "Never put semicolons in shell scripts"];
+  for (const key of ["first", "second"])
+    await tenax.recordConversation({
+      host: "codex",
+      key,
+      isOver: true,
+      turns: [{ ref: "1", speaker: "user", content: `For the ${key} time: ${content}`, at }],
+      finds: [{ content, category: "preference", origin: "said", at, ref: "1" }],
+    });
+  const [{ sources }] = (await tenax.list()).memories;
+  await visit(`/sessions?session=${sources[0].session}&in=shop`);
+  await shows(page.getByRole("list", { name: "Memories from this session" }).getByText("repeated"));
+  await page.getByRole("link", { name: "See the turn" }).click();
+  await shows(page.locator("li[aria-current]", { hasText: "For the second time" }));
+});

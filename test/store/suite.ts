@@ -117,6 +117,15 @@ export function describeStore(name: string, database: () => Promise<() => Promis
       expect((await store.catalogue.holderOfMemory(memory.id))?.id).toBe(id);
     });
 
+    it("finds the memories that were told in a session, at first or again", async () => {
+      const first = await add("apples", { session: 'a"%' });
+      const { content, at, origin } = first;
+      const repeat = { content, at, origin, agent: null, sourceTurn: null };
+      await add("pears", { session: "b", sources: [{ ...repeat, session: 'a"%' }] });
+      const counts = ['a"%', "b", "a", 'A"%'].map((toldIn) => store.read(id).memories.count({ toldIn }));
+      expect(await Promise.all(counts)).toEqual([2, 1, 0, 0]);
+    });
+
     it("leaves nothing of a transaction that fails", async () => {
       const memory = await memoryOf("half done");
       const failing = write(async ({ memories }) => {

@@ -78,7 +78,7 @@ export async function list(engine: Engine, input: ListInput): Promise<MemoryPage
   const { namespaces } = await forReading(engine, input);
   const filter = await filterOf(engine, namespaces, input, await referenceTimeOf(engine, input.now));
   const { session, sort: order } = input;
-  const { held, total } = await listFrom(engine, namespaces, { ...filter, session }, { ...input, order });
+  const { held, total } = await listFrom(engine, namespaces, { ...filter, toldIn: session }, { ...input, order });
   const next = input.offset + input.limit;
   return { memories: held.map(present), total, nextOffset: next < total ? next : null };
 }

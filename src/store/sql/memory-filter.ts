@@ -54,6 +54,12 @@ export function memoriesWhere(scope: Scope, filter: MemoryFilter): MemoryQuery {
   // Spelt out, so that the partial index is used.
   if (filter.dueBy) query = query.where(sql<boolean>`memories.status = 'active' and memories.due_at is not null`);
   if (ids) query = query.where(scope.dialect.among("memories.id", ids));
+  if (filter.toldIn) {
+    // Unlike LIKE, this needs no escapes and heeds case on both databases.
+    const repeats = sql<boolean>`memories.sources <> '[]' and
+      replace(memories.sources, ${`"session":${JSON.stringify(filter.toldIn)}`}, '') <> memories.sources`;
+    query = query.where((eb) => eb("memories.session", "=", filter.toldIn as string).or(sql<boolean>`(${repeats})`));
+  }
   if (filter.isPersonal) {
     // A subquery, or a page in the order of ids would read every row in place of the partial index.
     const personal = db

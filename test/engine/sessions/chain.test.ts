@@ -110,9 +110,11 @@ it("lists a session's memories for a token that cannot read global", async () =>
   expect(contentsOf((await ada.list({ namespace, session, includeGlobal: true })).memories)).toEqual([DECISION]);
 });
 
-it("lists the memories that came from a session", async () => {
+it("lists the memories that came from a session, or were repeated in it", async () => {
   const { tenax, curate, idOf } = await curating();
   await curate("auth", 1, 1, "main", DECISION);
   await tenax.save({ content: "Invoices are rendered by the worker" });
-  expect(contentsOf((await tenax.list({ session: await idOf("auth") })).memories)).toEqual([DECISION]);
+  await curate("again", 2, 1, "main", DECISION);
+  for (const key of ["auth", "again"])
+    expect(contentsOf((await tenax.list({ session: await idOf(key) })).memories)).toEqual([DECISION]);
 });

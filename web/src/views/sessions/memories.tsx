@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import type { Memory } from "../../../../src/model/memory.ts";
 import { useRead } from "../../api/hooks.ts";
 import { useHref, useParams } from "../../shell/address.ts";
 import { formatCount } from "../../ui/format.ts";
@@ -13,9 +14,42 @@ import { showOpenedTurn } from "./turns.tsx";
 
 const MEMORIES = 5;
 
-/** Those that came from the session, in its project or in global. */
-export function Memories({ namespace, session }: { namespace: string; session: string }): ReactNode {
-  const [[params, setParams], href] = [useParams(), useHref()];
+interface Props {
+  namespace: string;
+  session: string;
+}
+
+function Row({ memory, namespace, session }: { memory: Memory } & Props): ReactNode {
+  const [[params], href] = [useParams(), useHref()];
+  const turn = [memory, ...memory.sources].find((telling) => telling.session === session)?.sourceTurn;
+  return (
+    <li>
+      <div className="clamp">
+        <MemoryLink id={memory.id}>{memory.abstract}</MemoryLink>
+      </div>
+      <div className="row small">
+        <CategoryBadge category={memory.category} />
+        <StatusBadge status={memory.status} />
+        {memory.session !== session && <Badge title="It was known before this session">repeated</Badge>}
+        {memory.namespace !== namespace && <Badge>{memory.namespace}</Badge>}
+        <span className="grow" />
+        {turn && (
+          <Link
+            className="sessions-quiet"
+            href={href(undefined, { turn, from: undefined })}
+            onClick={() => turn === params.get("turn") && showOpenedTurn()}
+          >
+            See the turn
+          </Link>
+        )}
+      </div>
+    </li>
+  );
+}
+
+/** Those that came from the session or were repeated in it, in its project or in global. */
+export function Memories({ namespace, session }: Props): ReactNode {
+  const [params, setParams] = useParams();
   const offset = offsetIn(params, "memories");
   const input = { namespace, session, includeGlobal: true, status: "all", sort: "oldest" } as const;
   const query = useRead("list", { ...input, offset, limit: MEMORIES }, { keepPrevious: true });
@@ -29,26 +63,7 @@ export function Memories({ namespace, session }: { namespace: string; session: s
             <ul className="list sessions-rows" aria-label="Memories from this session">
               {total === 0 && <li className="muted">None came from this session.</li>}
               {memories.map((memory) => (
-                <li key={memory.id}>
-                  <div className="clamp">
-                    <MemoryLink id={memory.id}>{memory.abstract}</MemoryLink>
-                  </div>
-                  <div className="row small">
-                    <CategoryBadge category={memory.category} />
-                    <StatusBadge status={memory.status} />
-                    {memory.namespace !== namespace && <Badge>{memory.namespace}</Badge>}
-                    <span className="grow" />
-                    {memory.sourceTurn && (
-                      <Link
-                        className="sessions-quiet"
-                        href={href(undefined, { turn: memory.sourceTurn, from: undefined })}
-                        onClick={() => memory.sourceTurn === params.get("turn") && showOpenedTurn()}
-                      >
-                        See the turn
-                      </Link>
-                    )}
-                  </div>
-                </li>
+                <Row key={memory.id} memory={memory} namespace={namespace} session={session} />
               ))}
             </ul>
             <Pager
