@@ -197,6 +197,7 @@ export const LIMITED: Descriptions = {
   nameBytes: "A name, tag or category",
   pathBytes: "A path or an address",
   labels: "Tags, entities or files of one memory",
+  sources: "Repeats kept with a memory. Earlier ones stay in its history",
   results: "Results in one page",
   skipped: "The offset into a list of sessions or transcripts",
   budgetTokens: "A token budget",

@@ -183,7 +183,7 @@ class Tenax(SyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
-            session: Only memories that came from this session
+            session: Only memories that came from this session, or were repeated in it
             sort: The order. Default: "newest"
             limit: How many memories. Default: 20
             offset: How many to skip. Default: 0
@@ -240,7 +240,7 @@ class Tenax(SyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
-            session: Only memories that came from this session
+            session: Only memories that came from this session, or were repeated in it
             sort: The order. Default: "newest"
             page_size: How many to fetch at a time
         """
@@ -2490,7 +2490,7 @@ class AsyncTenax(AsyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
-            session: Only memories that came from this session
+            session: Only memories that came from this session, or were repeated in it
             sort: The order. Default: "newest"
             limit: How many memories. Default: 20
             offset: How many to skip. Default: 0
@@ -2547,7 +2547,7 @@ class AsyncTenax(AsyncClient):
             created_before: Only memories saved before this time
             as_of: What was true at this time, even if it was superseded since
             now: The moment that relative dates and ages are measured from
-            session: Only memories that came from this session
+            session: Only memories that came from this session, or were repeated in it
             sort: The order. Default: "newest"
             page_size: How many to fetch at a time
         """

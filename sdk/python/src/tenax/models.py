@@ -1696,6 +1696,7 @@ class Preference(Model):
     category: str
     description: str
     confidence: int | float
+    frequency: int | float
     evidence: list[Evidence]
     last_updated: str
 
@@ -1729,6 +1730,7 @@ class ProfileResult(Model):
     patterns: list[Pattern]
     workflows: list[Workflow]
     history: list[History]
+    truncated: list[SkipValidation[Literal["preferences", "patterns", "workflows", "history"]]]
     version: int | float
     last_analyzed: str | None
 
@@ -1811,6 +1813,7 @@ class HookActivityResult(Model):
 class WrongResult(Model):
     retired: RestoreResult
     replacement: RestoreResult | None
+    redacted: Literal[True] | None = None
 
 
 class SuggestSharesResult(Model):
