@@ -4,6 +4,7 @@ import type { Turn } from "../../model/session.ts";
 import type { Withdrawal } from "../../store/store.ts";
 import { isNegated, valuesIn } from "../../text/cues.ts";
 import { terms } from "../../text/terms.ts";
+import { grouped } from "../../util/collections.ts";
 import type { Engine } from "../core/engine.ts";
 
 /** How far back a namespace's corrections are known. docs/search.md states it. */
@@ -67,18 +68,22 @@ function restates(
   return hasOldValue && (isAboutIt || isEcho || (isOwnSession && countIn(dropped) === dropped.length));
 }
 
-/** A daemon asks with every prompt, and memories are seldom revised. */
-const remembered = new Map<string, { revision: number; withdrawn: Withdrawn[] }>();
+/** By each of their terms, since a sentence that has none of a memory's cannot restate it. */
+type ByTerm = ReadonlyMap<string, Withdrawn[]>;
 
-async function withdrawnIn({ store, principal, rights }: Engine, { id }: Namespace): Promise<Withdrawn[]> {
+/** A daemon asks with every prompt, and memories are seldom revised. */
+const remembered = new Map<string, { revision: number; byTerm: ByTerm }>();
+
+async function withdrawnIn({ store, principal, rights }: Engine, { id }: Namespace): Promise<ByTerm> {
   const { memories } = store.read(id);
   const [key, revision] = [JSON.stringify([id, principal, rights]), await memories.lastRevision()];
   const known = remembered.get(key);
-  if (known?.revision === revision) return known.withdrawn;
+  if (known?.revision === revision) return known.byTerm;
   const withdrawn = (await memories.withdrawals(MOST_WITHDRAWALS)).map(analysed);
+  const byTerm = grouped(withdrawn.flatMap((each) => [...each.terms, ...each.values].map((term) => [term, each])));
   if (remembered.size >= REMEMBERED_NAMESPACES) remembered.clear();
-  remembered.set(key, { revision, withdrawn });
-  return withdrawn;
+  remembered.set(key, { revision, byTerm });
+  return byTerm;
 }
 
 export type SentenceTest = (sentence: string, turn: Turn) => boolean;
@@ -88,10 +93,11 @@ export async function withdrawnTest(
   namespaces: readonly Namespace[],
   asked: ReadonlySet<string> = new Set(),
 ): Promise<SentenceTest> {
-  const all = (await Promise.all(namespaces.map((namespace) => withdrawnIn(engine, namespace)))).flat();
-  if (all.length === 0) return () => false;
+  const all = await Promise.all(namespaces.map((namespace) => withdrawnIn(engine, namespace)));
+  if (all.every(({ size }) => size === 0)) return () => false;
   return (sentence, turn) => {
     const held = new Set(terms(sentence));
-    return all.some((withdrawn) => restates(sentence, held, turn, withdrawn, asked));
+    const isRestated = (withdrawn: Withdrawn): boolean => restates(sentence, held, turn, withdrawn, asked);
+    return [...held].some((term) => all.some((byTerm) => byTerm.get(term)?.some(isRestated)));
   };
 }

@@ -5,6 +5,7 @@ import type { ContextInput, ContextResult } from "../../model/session.ts";
 import { RULE_BYTES } from "../../model/standing-rules.ts";
 import type { MemoryFilter } from "../../store/store.ts";
 import { localDay } from "../../text/dates.ts";
+import { grouped } from "../../util/collections.ts";
 import { creditOf, otherAuthor } from "../core/audience.ts";
 import type { Engine } from "../core/engine.ts";
 import { forReading, type Reading } from "../core/namespaces.ts";
@@ -72,8 +73,9 @@ export async function strongest(engine: Engine, namespaces: Namespace[]): Promis
   const strength = ({ memory }: HeldMemory): number =>
     Number(memory.pinned) + strengthOf(memory, Number(disputed.has(memory.id)), now, engine.config.tuning);
   // The older side of a conflict goes behind the newer, so that a short budget does not give it alone.
+  const newerSides = grouped(open.flat().map(({ older, newer }) => [older, newer]));
   const capped = (held: HeldMemory): number => {
-    const rivals = open.flat().flatMap(({ older, newer }) => (older === held.memory.id && considered.get(newer)) || []);
+    const rivals = newerSides.get(held.memory.id)?.flatMap((id) => considered.get(id) ?? []) ?? [];
     return Math.min(strength(held), ...rivals.map((each) => strength(each) - JUST_BEHIND));
   };
   // A summary only repeats what stands beside it here.
@@ -93,7 +95,7 @@ export async function strongest(engine: Engine, namespaces: Namespace[]): Promis
   const saved = all.filter(({ memory }) => !isCaptured(memory));
   const captured = all.filter(({ memory }) => isCaptured(memory));
   const savedRules = saved.filter(({ memory }) => isStanding(memory));
-  const capturedRules = await standingRules(engine, captured, new Set(open.flat().map(({ older }) => older)));
+  const capturedRules = await standingRules(engine, captured, new Set(newerSides.keys()));
   let bytes = 0;
   const rules = capturedRules.filter(({ memory }) => {
     bytes += Buffer.byteLength(memory.content);
