@@ -1,9 +1,10 @@
 // Finds where a text quotes any of many others, word for word, whatever the letter case, spacing and punctuation.
-import { fold } from "./terms.ts";
+import { fold, isAscii } from "./terms.ts";
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}";
 /** The signs count as words, since they tell C++ from C#. */
 const WORD = new RegExp(`[${UNSPACED}+#<>=]|[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]+`, "gv");
+const ASCII_WORD = /[+#<>=]|[a-z0-9]+/g;
 const SENTENCE_BREAK = /[.!?:;]\s|[\n"“”()。！？]/;
 const BASE = 1_000_003;
 
@@ -16,7 +17,9 @@ export interface Quotation {
   standsAlone: boolean;
 }
 
-const wordsOf = (text: string): string[] => (text.match(WORD) ?? []).map(fold);
+function wordsOf(text: string): string[] {
+  return isAscii(text) ? (text.toLowerCase().match(ASCII_WORD) ?? []) : (text.match(WORD) ?? []).map(fold);
+}
 
 /** The hash of each prefix, from which that of any run of words follows in one step. */
 function prefixHashes(words: readonly string[]): Int32Array {
@@ -35,12 +38,15 @@ export class Quotes {
   /** For each first word, how many words the texts have that start with it; the longest first. */
   readonly #lengths = new Map<string, number[]>();
   readonly #powers = [1];
+  /** Each text's longest word. A purge tests every record, and most have none of these. */
+  readonly #longest = new Set<string>();
 
   constructor(texts: Iterable<string>) {
     for (const text of texts) {
       const words = wordsOf(text);
       if (words[0] === undefined) continue;
       this.#known.add(words.join(" "));
+      this.#longest.add(words.reduce((longest, word) => (word.length > longest.length ? word : longest)));
       this.#hashes.add(prefixHashes(words)[words.length] as number);
       const lengths = this.#lengths.get(words[0]) ?? [];
       if (!lengths.includes(words.length))
@@ -59,6 +65,7 @@ export class Quotes {
   /** In order, and none overlapping. */
   foundIn(text: string): Quotation[] {
     const words = this.#known.size > 0 ? wordsOf(text) : [];
+    if (!words.some((word) => this.#longest.has(word))) return [];
     const hashes = prefixHashes(words);
     const runs: [first: number, last: number][] = [];
     for (let first = 0; first < words.length; first++) {

@@ -84,18 +84,24 @@ class Censor {
     };
   }
 
+  #holds({ content, sources }: StoredMemory): boolean {
+    return this.hashes.has(hashOf(content)) || sources.some((source) => this.#drops(source));
+  }
+
+  concerns(versions: Versions): boolean {
+    return versionsIn(versions).some((version) => this.#holds(version) || this.isQuotedBy(version));
+  }
+
   /** Undefined when there is nothing to take out. */
   applyTo(versions: Versions): Versions | undefined {
+    if (!this.concerns(versions)) return undefined;
     const all = versionsIn(versions);
-    const holds = (version: StoredMemory): boolean =>
-      this.hashes.has(hashOf(version.content)) || version.sources.some((source) => this.#drops(source));
-    const isHeir = all.some(holds);
-    if (!isHeir && !all.some((version) => this.isQuotedBy(version))) return undefined;
+    const isHeir = all.some((version) => this.#holds(version));
     const quotes = isHeir ? this.#anyQuotes : this.quotes;
     const cut = (text: string): string => quotes.cutFrom(text, ({ standsAlone }) => standsAlone);
     const isReworded = all.some(({ content }) => cut(content) !== content);
     const first = all[0] as StoredMemory;
-    const own = holds(first) || cut(first.content) !== first.content ? undefined : first;
+    const own = this.#holds(first) || cut(first.content) !== first.content ? undefined : first;
     // A slug is the start of the first text, whatever the memory says by now.
     const slug = `${slugOf(cut(versions.memory.content))}-${first.id.toLowerCase()}`;
     const censored = (version: StoredMemory): StoredMemory => {
@@ -164,7 +170,7 @@ export async function examine(writer: NamespaceWriter, eraser: Eraser, aim: Purg
     let hasNewText = false;
     for await (const before of each(eraser)) {
       const { memory } = before;
-      if (doomed.has(memory.id)) continue;
+      if (doomed.has(memory.id) || !(isSummary(memory) || censor.concerns(before))) continue;
       const isTwin = censor.hashes.has(hashOf(memory.content));
       const sumsUp = isSummary(memory) && (derived.has(memory.id) || censor.echoes.areIn(memory.content));
       if (sumsUp || (isTwin && aim.mayPurge(memory))) {
