@@ -131,7 +131,7 @@ export interface Dialect extends Pick<Store, "describe" | "close"> {
   repair(): Promise<RepairDialect>;
   /** `column in (values)` with the list bound as one parameter, so that the statement can be reused. */
   among(column: string, values: readonly (string | number)[]): Expression<SqlBool>;
-  /** Whether the text holds a match for letters and bracket expressions, such as `[^a-z]it`. */
+  /** Whether the text holds a match for a regular expression of letters and classes, such as `[^a-z]it`. */
   holds(text: Expression<unknown>, pattern: string): Expression<SqlBool>;
   space(): Promise<Space>;
   /** Runs work that only reads, and sees no later write. It holds no writer up. */

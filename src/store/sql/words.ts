@@ -14,7 +14,7 @@ export function holdsWord(dialect: Dialect, columns: readonly string[], word: Wo
   const text = sql`(' ' || ${word.keepsCase ? joined : sql`lower(${joined})`} || ' ')`;
   // SQL's lower() may change only ASCII letters.
   const letters = word.keepsCase ? word.letters : word.letters.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  const pattern = word.isPrefix ? letters : letters + BOUNDARY;
-  // A pattern that starts with a letter is several times as quick, and rules out most texts.
-  return sql`(${dialect.holds(text, pattern)} and ${dialect.holds(text, BOUNDARY + pattern)})`;
+  const pattern = BOUNDARY + letters + (word.isPrefix ? "" : BOUNDARY);
+  // LIKE is several times as quick, and rules out most texts. A word holds neither of its wildcards.
+  return sql`(${text} like ${`%${letters}%`} and ${dialect.holds(text, pattern)})`;
 }

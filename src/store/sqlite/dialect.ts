@@ -76,7 +76,7 @@ export function sqliteDialect(db: Database, path: string, file: string | null = 
     vectors: new SqliteVectorIndex(),
     insertRows,
     among: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${values}))`,
-    holds: (text, pattern) => sql`${text} glob ${`*${pattern}*`}`,
+    holds: (text, pattern) => sql`${text} regexp ${pattern}`,
     // A transaction already holds the one write lock of the whole file.
     locked: (_name, work) => db.transaction().execute(work),
     async space() {

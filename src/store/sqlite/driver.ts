@@ -200,7 +200,11 @@ class SqliteDriver implements Driver, DatabaseConnection {
   }
 }
 
+/** SQLite leaves REGEXP to the application. Its own GLOB is slow for a pattern that starts with a class. */
+const regexp = (pattern: string, text: string): number => Number(new RegExp(pattern).test(text));
+
 export function kyselyOver(connection: Connection, path: string, lockTimeoutMs: number, hooks: Hooks = {}): Database {
+  connection.function("regexp", regexp);
   return new Kysely({
     dialect: {
       createDriver: () => new SqliteDriver(connection, path, lockTimeoutMs, hooks),
