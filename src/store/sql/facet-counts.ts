@@ -57,7 +57,8 @@ export async function countIn(scope: Scope, ids: readonly string[]): Promise<voi
 
 /** Before their rows change or go. No empty count stays, since a category is a word that a purge must take too. */
 export async function countOut(scope: Scope, ids: readonly string[]): Promise<void> {
-  const { rows } = await sql<Tables["tallies"]>`${adding(scope, ids, -1)} returning *`.execute(scope.db);
+  const taking = () => sql<Tables["tallies"]>`${adding(scope, ids, -1)} returning *`;
+  const rows = await executeCompiled(scope, ["facets.countOut"], taking, ids);
   for (const emptied of rows.filter(({ memories }) => Number(memories) === 0)) {
     await scope.db
       .deleteFrom("tallies")

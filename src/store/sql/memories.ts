@@ -82,7 +82,7 @@ const HOUSEKEEPING: ChangeReason[] = ["restated", "repeated", "enriched", "faded
 
 export class SqlMemories extends Repository implements MemoryReader {
   async byId(id: string): Promise<StoredMemory | undefined> {
-    return (await load(memoriesWhere(this.scope, {}).where("id", "=", id)))[0];
+    return (await this.byIds([id]))[0];
   }
 
   async byIds(ids: readonly string[]): Promise<StoredMemory[]> {
@@ -241,11 +241,14 @@ export class SqlMemoryWriter extends SqlMemories implements MemoryWriter {
 
   /** Keeps the counts and indexes in step, and logs nothing. */
   async overwrite(before: StoredMemory, after: StoredMemory, embedding?: Embedding): Promise<void> {
+    const { namespaceId } = this.scope;
     await countOut(this.scope, [before.id]);
-    await this.#rows([before.id]).set(toRow(this.scope.namespaceId, after)).execute();
+    await this.#rows([before.id]).set(toRow(namespaceId, after)).execute();
     await countIn(this.scope, [before.id]);
-    await this.#unlabel(before);
-    await this.#label(after);
+    if (!isDeepStrictEqual(labelsOf(namespaceId, before), labelsOf(namespaceId, after))) {
+      await this.#unlabel(before);
+      await this.#label(after);
+    }
 
     const entry = memoryEntry(after);
     const sameText = textToEmbed(before) === textToEmbed(after);
