@@ -82,6 +82,9 @@ export type ChangeList = z.output<typeof ChangeList>;
 /** Why the event stream tells a client to drop what it has read: less access, a removal, or a record made private. */
 export type Reset = { reason: "access" | "hidden" } | { reason: "erased"; ids: string[] };
 
+export const isPurge = ({ reason }: Pick<Change, "reason">): boolean =>
+  reason === "purged" || reason === "purged-private";
+
 export const History = lazy(() =>
   z.object({
     id: z.string(),
@@ -102,6 +105,10 @@ export const UndoInput = lazy(() =>
   }),
 );
 export type UndoInput = z.output<typeof UndoInput>;
+
+/** Names one write, as `undo` takes it. */
+export const Write = lazy(() => z.object({ namespace: z.string(), batch: z.number() }));
+export type Write = z.output<typeof Write>;
 
 export const UndoResult = lazy(() =>
   z.object({

@@ -22,7 +22,7 @@ import { pageFrom } from "../search/list.ts";
 import { archiving } from "../write/edit.ts";
 import { memoryFrom } from "../write/enrich.ts";
 import { purgedFrom } from "../write/purged.ts";
-import { add, revise } from "../write/revise.ts";
+import { add, revise, writeOf } from "../write/revise.ts";
 
 const CONSIDERED = 200;
 const SHOWN = { preferences: 50, patterns: 15, workflows: 10, history: 50, evidence: 5 };
@@ -127,15 +127,18 @@ const latestSessions = async (engine: Engine, namespaces: Namespace[]): Promise<
 const unsealed = async (engine: Engine): Promise<Namespace[]> =>
   (await allNamespaces(engine)).filter(({ sealed }) => !sealed);
 
+/** The text of the memory that stands for its removal. A command in it would outlive its project's purge. */
+const removalOf = ({ id }: Habit): string => `The habit ${id} was removed from the profile`;
+
 async function withoutRemoved(engine: Engine, habits: Habit[]): Promise<Habit[]> {
   const { namespace } = await target(engine, GLOBAL);
   if (!namespace) return habits;
-  const removed = new Set<unknown>();
+  const removed = new Set<string>();
   for await (const page of pagesOf(engine.store.read(namespace.id), { statuses: ["archived"], tags: [REMOVED_TAG] }))
-    for (const { metadata } of page) removed.add(metadata.habit);
+    for (const { content } of page) removed.add(content);
   // Once that memory is purged, its tombstone stands for it.
-  const purged = await (await purgedFrom(engine, namespace))?.(habits.map(descriptionOf), "memory");
-  return habits.filter((habit) => !removed.has(habit.id) && !purged?.has(descriptionOf(habit)));
+  const purged = await (await purgedFrom(engine, namespace))?.(habits.map(removalOf), "memory");
+  return habits.filter((habit) => !removed.has(removalOf(habit)) && !purged?.has(removalOf(habit)));
 }
 
 const descriptionOf = ({ steps }: Habit): string => (steps.length > 1 ? steps.join(", then ") : `Runs \`${steps[0]}\``);
@@ -221,22 +224,18 @@ function removing(
 ): Promise<RemovedFromProfile> {
   return engine.store.write(id, authorOf(engine), async (writer) => ({
     description: await change(writer),
-    undo: { namespace: name, batch: (await writer.changes.last())?.batch as number },
+    undo: await writeOf(writer, name),
   }));
 }
 
 async function removeHabit(engine: Engine, habit: Habit): Promise<RemovedFromProfile> {
-  const [content, category] = [descriptionOf(habit), habit.steps.length > 1 ? "workflow" : "pattern"];
-  const record = await memoryFrom(
-    { content, category, metadata: { habit: habit.id } },
-    engine.principal,
-    engine.clock(),
-  );
+  const category = habit.steps.length > 1 ? "workflow" : "pattern";
+  const record = await memoryFrom({ content: removalOf(habit), category }, engine.principal, engine.clock());
   return removing(engine, await forWriting(engine, GLOBAL), async (writer) => {
     const added = await add(writer, { ...record, status: "archived" });
     // The tag is a change of its own, since the undo of an addition only archives.
     await revise(writer, added, { tags: [REMOVED_TAG] }, { action: "updated", reason: "requested" });
-    return content;
+    return descriptionOf(habit);
   });
 }
 

@@ -1,6 +1,6 @@
 // The steps that every kind of change to a memory is made of. All run inside a transaction.
 import { isDeepStrictEqual } from "node:util";
-import type { Cause } from "../../model/change.ts";
+import type { Cause, Write } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import {
@@ -23,6 +23,11 @@ import { distinctLabels } from "./enrich.ts";
 import type { Unstored } from "./pending.ts";
 
 export const CURRENT = { status: "active", supersededBy: null, validUntil: null } as const;
+
+/** The write that is under way. It must have changed something. */
+export async function writeOf({ changes }: NamespaceWriter, namespace: string): Promise<Write> {
+  return { namespace, batch: (await changes.last())?.batch as number };
+}
 
 /** The summaries that quote any of these memories, in any status. */
 export async function summariesOf(

@@ -39,6 +39,13 @@ it("keeps out what was removed, whatever is read or worked out again, and leaves
   expect((await tenax.listTranscripts()).transcripts).toHaveLength(4);
 });
 
+it("keeps none of a removed habit's commands once their project is purged", async () => {
+  const { tenax, before } = await withHabits();
+  await tenax.removeFromProfile({ id: before.workflows[0].id });
+  await tenax.purge({ namespace: "shop", everything: true });
+  expect(JSON.stringify(await tenax.list({ namespace: "global", status: "all" }))).not.toContain("pnpm");
+});
+
 it("takes a removal back, as often as it is made", async () => {
   const { tenax, before } = await withHabits();
   const idsIn = ({ preferences, patterns, workflows }) =>
