@@ -1,6 +1,7 @@
 // Principals, roles, grants and tokens.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
+import { Write } from "./change.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Memory } from "./memory.ts";
@@ -200,7 +201,7 @@ export const Published = lazy(() =>
     memories: z.array(Memory),
     dryRun: z.boolean(),
     /** Given to `undo`, each takes back what was done in that namespace. An upload from this machine is not among them. */
-    writes: z.array(z.object({ namespace: z.string(), batch: z.number() })),
+    writes: z.array(Write),
   }),
 );
 export type Published = z.output<typeof Published>;

@@ -1,7 +1,7 @@
 // Inputs and results of browsing, inspecting and reviewing memories.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
-import { Change } from "./change.ts";
+import { Change, Write } from "./change.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Link } from "./link.ts";
@@ -148,7 +148,7 @@ export const ChangeManyResult = lazy(() =>
     summaries: z.array(z.string()),
     refused: z.array(z.object({ id: z.string(), reason: z.string() })),
     /** Given to `undo`, each takes back exactly what was done in that namespace. */
-    writes: z.array(z.object({ namespace: z.string(), batch: z.number() })),
+    writes: z.array(Write),
   }),
 );
 export type ChangeManyResult = z.output<typeof ChangeManyResult>;

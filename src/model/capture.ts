@@ -1,6 +1,7 @@
 // Capture's state for a conversation, what it sends to a store, and its operations' inputs and results.
 import * as z from "zod/mini";
 import { lazy } from "../util/lazy.ts";
+import { Write } from "./change.ts";
 import { type Edit, HOSTS, type Message, type Watermark } from "./conversation.ts";
 import * as field from "./fields.ts";
 import { LIMITS } from "./limits.ts";
@@ -349,7 +350,7 @@ export const RemovedFromProfile = lazy(() =>
   z.object({
     description: z.string(),
     /** The input for `undo`. */
-    undo: z.object({ namespace: z.string(), batch: z.number() }),
+    undo: Write,
   }),
 );
 export type RemovedFromProfile = z.output<typeof RemovedFromProfile>;

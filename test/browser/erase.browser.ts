@@ -2,14 +2,12 @@ import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { connect } from "../../src/index.ts";
 import { filesWithCanary, SECRET, WORD } from "../support/canary.ts";
-import { dashboard, expectAccessible, hides, newPage, shows } from "./support.ts";
+import { dashboard, expectAccessible, goTo, hides, newPage, rowWith, setHidden, shows, storeToken } from "./support.ts";
 
 const OTHER = "The queue runs on Redis";
 const AT = "2026-03-01T10:00:00.000Z";
 
 const dialogOf = (page: Page) => page.getByRole("dialog", { name: /^Erase .* for good\?$/ });
-const rowWith = (page: Page, text: string) => page.getByRole("listitem").filter({ hasText: text });
-const goTo = (page: Page, view: string) => page.getByRole("navigation").getByRole("link", { name: view }).click();
 
 async function confirm(page: Page) {
   await shows(dialogOf(page).getByRole("heading", { name: /^Erases/ }));
@@ -49,12 +47,6 @@ async function holdAnswers(page: Page) {
   await page.route(/\/v1\/(?!events)/, (route) => released.then(() => route.continue()));
   return release;
 }
-
-const setHidden = (page: Page, isHidden: boolean) =>
-  page.evaluate((value) => {
-    Object.defineProperty(document, "hidden", { value, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-  }, isHidden);
 
 /** Leaves the text in the page's cache and in its history: a list, a search for it, and its inspector. */
 async function browseAround({ page, visit }: Awaited<ReturnType<typeof dashboard>>) {
@@ -247,7 +239,7 @@ test("a teammate is offered erasing only for what they wrote, and only with the 
   await connect({ url: server.url, token }).save({ namespace, content: SECRET });
   const offered = async (token: string) => {
     const { page } = await newPage();
-    await page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+    await storeToken(page, token);
     await page.goto(`${server.url}/dashboard/memories`);
     await rowWith(page, SECRET).getByRole("button", { name: "Edit" }).waitFor();
     return Promise.all(

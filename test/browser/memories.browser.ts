@@ -1,9 +1,8 @@
 import { expect, it } from "vitest";
 import { contentsOf, FAKE_TOKEN } from "../support/helpers.ts";
-import { dashboard, expectAccessible, hides, shows } from "./support.ts";
+import { button, dashboard, expectAccessible, hides, shows, storeToken } from "./support.ts";
 
 const rowsOf = (page) => () => page.locator(".memories-row .memory-link").allInnerTexts();
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 
 it("searches while a word is typed, and undoes a bulk action whatever was written since", async () => {
   const { page, visit, tenax } = await dashboard();
@@ -99,7 +98,7 @@ it("shows markup as text in the list, the timeline and the inspector, and offers
   await shows(button(drawer, "Archive"));
 
   const { token } = await tenax.createToken({ user: "local", readOnly: true });
-  await page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+  await storeToken(page, token);
   await page.setViewportSize({ width: 380, height: 800 });
   await page.reload();
   await shows(drawer.getByText("Now", { exact: true }));

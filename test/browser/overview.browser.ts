@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { openLocalState } from "../../src/store/sqlite/local-state-file.ts";
 import { contentsOf, open, repository, sandbox } from "../support/helpers.ts";
-import { dashboard, expectAccessible, hides, newPage, shows } from "./support.ts";
+import { cardOf, dashboard, expectAccessible, hides, newPage, shows } from "./support.ts";
 
-const card = (page, title: string) => page.locator("section", { has: page.getByRole("heading", { name: title }) });
 const count = (page, label: string) =>
   page.getByRole("list", { name: "Counts" }).getByRole("link", { name: label }).locator("strong").innerText();
 
@@ -15,18 +14,18 @@ it("tells a new user what to do, and shows a save from the CLI as it happens", a
   await shows(page.getByText("tenax setup --apply"));
   await shows(page.getByText("Live", { exact: true }));
   // A token that was made by hand learns nothing of the machine.
-  await shows(card(page, "Is it working?").getByText("It cannot see your agents"));
+  await shows(cardOf(page, "Is it working?").getByText("It cannot see your agents"));
 
   const content = "<script>alert(1)</script> is escaped by the template";
   const { id } = await server.json(["save", content, "--project", "shop"]);
-  await shows(card(page, "Recent activity").getByRole("link", { name: content }));
+  await shows(cardOf(page, "Recent activity").getByRole("link", { name: content }));
   expect(await count(page, "Memories")).toBe("1");
   await server.json(["forget", id]);
   await expect.poll(() => count(page, "Memories")).toBe("0");
   expect(await count(page, "Archived")).toBe("1");
-  await shows(card(page, "What did my agents get today?").getByText("tenax last"));
+  await shows(cardOf(page, "What did my agents get today?").getByText("tenax last"));
   await shows(page.getByText("Nothing needs you"));
-  await card(page, "Recent activity").getByRole("link", { name: content }).first().click();
+  await cardOf(page, "Recent activity").getByRole("link", { name: content }).first().click();
   expect(page.url()).toContain(`memory=${id}`);
 });
 
@@ -39,15 +38,15 @@ it("draws a project's figures, which lead to its memories", async () => {
   await expect.poll(() => count(page, "Memories")).toBe("3");
   await page.getByLabel("Project").selectOption("shop");
   await expect.poll(() => count(page, "Memories")).toBe("2");
-  await shows(card(page, "Growth").locator(".recharts-area-area"));
-  await shows(card(page, "Emotions").getByRole("link", { name: "frustration 1" }));
+  await shows(cardOf(page, "Growth").locator(".recharts-area-area"));
+  await shows(cardOf(page, "Emotions").getByRole("link", { name: "frustration 1" }));
   await shows(page.getByRole("img", { name: /confidence.*: 0, 0, 0, 0, 1, 0, 0, 0, 0, 1$/ }));
   await expectAccessible(page);
   await page.getByRole("button", { name: "30 days" }).click();
   expect(page.url()).toContain("days=30");
   await page.setViewportSize({ width: 380, height: 800 });
   await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(380);
-  await card(page, "Categories").getByRole("link", { name: "decision 1" }).click();
+  await cardOf(page, "Categories").getByRole("link", { name: "decision 1" }).click();
   expect(page.url()).toMatch(/\/memories\?project=shop&category=decision$/);
 });
 
@@ -56,7 +55,7 @@ it("counts what needs a person as Review does, and leads there", async () => {
   const memories = Array.from({ length: 22 }, (_, n) => ({ content: `Guess ${n}`, confidence: 0.4 }));
   await tenax.saveMany({ memories });
   await visit("/?project=shop");
-  await card(page, "What needs me?")
+  await cardOf(page, "What needs me?")
     .getByRole("link", { name: /^Flagged.* 20\+$/ })
     .click();
   await shows(page.getByRole("button", { name: "Flagged 20+", pressed: true }));
@@ -95,7 +94,7 @@ it("gives a verdict, and each fault with its fix", async () => {
   );
   await localState.close();
   await page.goto(url);
-  const health = card(page, "Is it working?");
+  const health = cardOf(page, "Is it working?");
   for (const text of [
     "No agent is set up",
     "Captured",
@@ -105,11 +104,11 @@ it("gives a verdict, and each fault with its fix", async () => {
     "has not been synced yet",
   ])
     await shows(health.getByText(text));
-  await shows(card(page, "What needs me?").getByRole("link", { name: /^Sync.* 1$/ }));
+  await shows(cardOf(page, "What needs me?").getByRole("link", { name: /^Sync.* 1$/ }));
   await shows(page.getByText("Nothing is remembered yet"));
   await run("save", "Staging listens on port 7001");
-  await shows(card(page, "LLM spend").getByText("1,234 of 9,000 tokens"));
-  await shows(card(page, "LLM spend").locator(".recharts-bar"));
+  await shows(cardOf(page, "LLM spend").getByText("1,234 of 9,000 tokens"));
+  await shows(cardOf(page, "LLM spend").locator(".recharts-bar"));
   await run("pause");
   await page.reload();
   await shows(health.getByText("tenax resume"));
@@ -125,7 +124,7 @@ it("shows injections as they happen, leads to what was given, and marks a memory
   await tenax.ingest({ session: "earlier", turns: [{ speaker: "assistant", content: cause }] });
   await page.clock.install();
   await page.goto(url);
-  const today = card(page, "What did my agents get today?");
+  const today = cardOf(page, "What did my agents get today?");
   await shows(today.getByText("Nothing yet."));
   for (const prompt of ["which port does staging listen on?", "the exporter drops rows again, is it the cursor?", "ok"])
     await ask(prompt);

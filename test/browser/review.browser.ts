@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { contentsOf } from "../support/helpers.ts";
-import { dashboard, expectAccessible, hides, shows } from "./support.ts";
+import { dashboard, expectAccessible, hides, shows, storeToken } from "./support.ts";
 
 const PATIENT = { timeout: 15_000 };
 
@@ -73,7 +73,7 @@ it("takes a supersession back, empties the inbox, and shows markup as text", asy
   expect((await tenax.listForReview()).supersessions).toEqual([]);
 
   const { token } = await tenax.createToken({ user: "local", readOnly: true });
-  await page.addInitScript((token) => localStorage.setItem("tenax.token", token), token);
+  await storeToken(page, token);
   await page.reload();
   await shows(page.getByText("You may read this, but not settle it."));
   await hides(page.getByRole("button", { name: "Archive" }));

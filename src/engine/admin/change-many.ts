@@ -9,7 +9,7 @@ import { inTurn } from "../../util/async.ts";
 import { authorOf, type Engine } from "../core/engine.ts";
 import { findMemory } from "../core/records.ts";
 import { archiving, type Edit, pinning, restoring } from "../write/edit.ts";
-import { revise, summariesOf } from "../write/revise.ts";
+import { revise, summariesOf, writeOf } from "../write/revise.ts";
 
 function tagging(tag: string, isWanted: boolean): Edit {
   return async (memory, writer) => {
@@ -56,8 +56,7 @@ function changeIn(engine: Engine, { id, name }: Namespace, ids: string[], edit: 
       result.changed.push(id);
       if (!ids.includes(id)) result.summaries.push(id);
     }
-    const last = result.changed.length > 0 ? await writer.changes.last() : undefined;
-    return { ...result, writes: last ? [{ namespace: name, batch: last.batch }] : [] };
+    return { ...result, writes: result.changed.length > 0 ? [await writeOf(writer, name)] : [] };
   });
 }
 

@@ -1,6 +1,6 @@
 // Notices when a caller may no longer see something that they could, so that a client can drop its copies.
 import type { Access, NamespaceView } from "../../model/access.ts";
-import type { Change, RecordType, Reset } from "../../model/change.ts";
+import { type Change, isPurge, type RecordType, type Reset } from "../../model/change.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Engine } from "../core/engine.ts";
 import { viewing } from "../write/viewing.ts";
@@ -12,7 +12,7 @@ export type Followed = Pick<NamespaceView, "id" | "name" | "access">;
 const COUNTED: RecordType[] = ["memory", "turn", "session"];
 
 export function erases({ action, reason, recordType }: Change): boolean {
-  return reason.startsWith("purged") || (action === "removed" && COUNTED.includes(recordType));
+  return isPurge({ reason }) || (action === "removed" && COUNTED.includes(recordType));
 }
 
 /**

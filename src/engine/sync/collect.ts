@@ -1,5 +1,5 @@
 // Turns this replica's change log into versions. It runs when a sync does, so that a write costs nothing more.
-import type { Change } from "../../model/change.ts";
+import { type Change, isPurge } from "../../model/change.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { Records } from "../../model/records.ts";
 import { isAlive, type SyncedKind, type Version } from "../../model/replication.ts";
@@ -29,8 +29,6 @@ const PAGE = 500;
 const PAGES_PER_WRITE = 10;
 
 type Cause = Pick<Change, "number" | "at" | "recordId" | "action" | "reason">;
-
-const isPurge = ({ reason }: Cause): boolean => reason === "purged" || reason === "purged-private";
 
 function removed(row: VersionRow, stamps: Version["stamps"] = {}): ChangedRow {
   const version = { ...blankVersion(row.version.life + 1), stamps };

@@ -12,7 +12,7 @@ import { existingNamespace, forReading, maintainedNamespaces } from "../core/nam
 import { pagesOf } from "../core/pages.ts";
 import { findMemory, type HeldMemory, isOwnMemory, present } from "../core/records.ts";
 import { raiseConflicts } from "./reconcile.ts";
-import { currentSlug, hasCurrentSlug, repeatOf, retire, revise, shownTo } from "./revise.ts";
+import { currentSlug, hasCurrentSlug, repeatOf, retire, revise, shownTo, writeOf } from "./revise.ts";
 
 /** Whether its slug spells a wording that was edited out before the readers came. */
 async function hasTellingSlug(
@@ -136,14 +136,11 @@ export async function publish(engine: Engine, input: PublishInput): Promise<Publ
   const results = await inTurn(namespaces.values(), (namespace) =>
     engine.store.write(namespace.id, authorOf(engine), async (writer) => {
       const memories: Memory[] = [];
-      for (const {
-        memory: { id },
-      } of held.filter((each) => each.namespace.id === namespace.id)) {
+      for (const id of held.flatMap((each) => (each.namespace.id === namespace.id ? each.memory.id : []))) {
         const memory = await (input.keepPrivate ? keepOne(writer, id) : publishOne(writer, id, engine.clock()));
         if (memory) memories.push(present({ namespace, memory }));
       }
-      const last = memories.length > 0 ? await writer.changes.last() : undefined;
-      return { memories, writes: last ? [{ namespace: namespace.name, batch: last.batch }] : [] };
+      return { memories, writes: memories.length > 0 ? [await writeOf(writer, namespace.name)] : [] };
     }),
   );
   return {

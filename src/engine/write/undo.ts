@@ -1,6 +1,6 @@
 // Takes changes back by making new ones, so the log stays whole and nothing is deleted.
 import { isDeepStrictEqual } from "node:util";
-import type { Cause, Change, UndoInput, UndoResult } from "../../model/change.ts";
+import { type Cause, type Change, isPurge, type UndoInput, type UndoResult } from "../../model/change.ts";
 import { TenaxError } from "../../model/errors.ts";
 import type { StoredMemory } from "../../model/memory.ts";
 import type { Namespace } from "../../model/namespace.ts";
@@ -28,8 +28,6 @@ const OF_BULK = {
   actions: ["archived", "restored", "pinned", "unpinned", "updated"],
   reasons: ["requested", "reviewed", "faded", "expired", "source-changed"],
 };
-
-const isPurge = ({ reason }: Pick<Change, "reason">): boolean => reason === "purged" || reason === "purged-private";
 
 function isReversible({ recordType, action, reason }: Change): boolean {
   return (
