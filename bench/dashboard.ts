@@ -87,16 +87,21 @@ const WARM: Record<string, Step> = {
   "Memories that are pinned": view("/memories?pinned=true"),
   "Memories by importance": view("/memories?sort=importance"),
   Inspector: opening(({ memory }) => `/memories?memory=${memory}`, "dialog .text"),
+  Rules: view("/rules?project=shop"),
   "Why this?": opening((_, round) => `/why?${new URLSearchParams({ q: question(1, round) })}`, "main .card"),
   Review: view("/review"),
   Graph: view("/graph", "main canvas"),
+  "Graph around an entity": view("/graph?project=shop&node=entity:redis&selected=entity:redis", "main canvas"),
   Sessions: view("/sessions"),
   "Sessions, one of them": opening(({ session }) => `/sessions?project=shop&session=${session}`, "main .card"),
   "Sessions' transcripts": view("/sessions?tab=transcripts"),
   Profile: view("/profile"),
+  Sharing: view("/sharing?project=shop"),
   Namespaces: view("/namespaces"),
   Search: typing("/memories", (round) => question(2, round)),
   "Search for frequent words": typing("/memories", frequentWords),
+  "Search for a stop word that most hold": typing("/memories", () => "because"),
+  "Search for a stop word that none holds": typing("/memories", () => "he"),
   "Search within a category": typing("/memories?category=decision", (round) => question(3, round)),
   "Search of transcripts": typing("/sessions", (round) => question(4, round)),
 };
@@ -124,7 +129,8 @@ async function withVisits(browser: Browser, stores: Store[], work: (visits: Visi
   const visits: Visit[] = [];
   try {
     for (const store of stores) {
-      const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
+      // In UTC the overview has its days counted already.
+      const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, timezoneId: "America/New_York" });
       visits.push({ ...store, page, server: await serve(store.env, "--upkeep-minutes", "0") });
       await page.addInitScript(`if (location.host) localStorage.setItem("tenax.token", "${store.token}")`);
       await page.addInitScript({ path: fileURLToPath(new URL("page-probe.js", import.meta.url)) });
