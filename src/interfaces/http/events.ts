@@ -54,6 +54,8 @@ class Feed {
   readonly #looked = new Map<string, number>();
   /** Where the log stood when a namespace came into reach. The caller never held what was erased before. */
   readonly #reachedAt = new Map<string, number>();
+  /** Where the log stood when the caller's records were last counted, so that a backlog's pages share one count. */
+  readonly #countedAt = new Map<string, number>();
   readonly #withdrawals = new Withdrawals();
 
   private constructor(server: Engine, only: string | undefined) {
@@ -90,7 +92,8 @@ class Feed {
       const [after = 0, head] = [this.#told.get(id), await this.#headOf(id)];
       // Only an optimisation: everything that is sent is read with the caller's own rights.
       if (head <= (this.#looked.get(id) ?? after)) continue;
-      const hidden = await this.#withdrawals.amongRecords(engine, id);
+      const hidden = this.#countedAt.get(id) !== head && (await this.#withdrawals.amongRecords(engine, id));
+      this.#countedAt.set(id, head);
       const { changes, next } = await tenax.listChanges({ namespace: id, after, limit: PAGE }).catch((error) => {
         // It went out of reach after it was listed, which the next poll reports.
         if (statusOf(error) !== 404) throw error;
@@ -127,11 +130,9 @@ async function sendNews(stream: SSEStreamingApi, feed: Feed, reader: Reader): Pr
       await stream.writeSSE({ event: "reset", data: JSON.stringify(news) });
       continue;
     }
-    const { changes, cursor } = news;
-    for (const change of changes) {
-      const id = change === changes.at(-1) ? cursor : undefined;
-      await stream.writeSSE({ event: "change", data: JSON.stringify(change), id });
-    }
+    // One write for the page, since each costs more than its event. Only the last has an id.
+    const events = news.changes.map((change) => `event: change\ndata: ${JSON.stringify(change)}\n`);
+    await stream.write(`${events.join("\n")}id: ${news.cursor}\n\n`);
     hasSent = true;
   }
   return hasSent;
