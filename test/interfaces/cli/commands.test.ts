@@ -132,7 +132,8 @@ it("corrects, settles, walks and keeps up", async () => {
   expect(await plain("changes", "--since", "today")).toContain("conflict restored (undo)");
   expect(await plain("graph", "path", "entity:jest", "entity:vitest")).toMatch(/^Jest\n.*mentions\n[\s\S]*Vitest\n$/);
   expect(await plain("graph", "subgraph", "kafka")).toContain("mentions Kafka");
-  expect(await plain("feedback", "corrected", old.id)).toContain("0.35");
+  const { id } = await json(["save", "The broker runs on three nodes", "--importance", "0.5"]);
+  expect(await plain("feedback", "corrected", id)).toContain("0.35");
 
   expect(await tenax(["consolidate", "--check-only"])).toMatchObject({
     code: 0,
