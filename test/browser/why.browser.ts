@@ -185,8 +185,20 @@ it("shows a passage with its speaker, and leads to its turn", async () => {
   await visit("/why");
   await page.getByLabel("Prompt").fill("why does the exporter drop rows?");
   await shows(page.getByText("Passage, said by assistant"));
+  // The mark is the floor for memories, which does not hold for a passage.
+  expect(await page.locator(".why-hit", { hasText: cause }).locator(".why-meter b").count()).toBe(0);
   await expectAccessible(page);
   await page.getByRole("link", { name: cause }).click();
   await page.waitForURL(/\/sessions\?.*turn=/);
   await shows(page.getByText(cause));
+});
+
+it("counts a memory of the start block as given, however little it bears on the prompt", async () => {
+  const { tenax, page, visit } = await dashboard();
+  const [weak, strong] = ["Invoices are archived after a year", "The invoice footer holds the VAT number"];
+  await tenax.saveMany({ memories: [weak, strong].map((content) => ({ content, pinned: true })) });
+  await visit("/why");
+  await page.getByLabel("Prompt").fill("Which VAT number does the invoice footer hold?");
+  await shows(cardOf(page, "Given").getByRole("link", { name: weak }));
+  expect(await cardOf(page, "Left out").count()).toBe(0);
 });
