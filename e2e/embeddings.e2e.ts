@@ -51,7 +51,7 @@ test.each(CLOUDS)("$embedder at $path", ({ embedder, settings, path, headers }) 
     writeFileSync(join(home, "config.jsonc"), JSON.stringify({ embedding }));
 
     endpoint.reply = () => endpoint.requests.length === 1 && { status: 429, headers: { "retry-after": "0" } };
-    expect(await tenax(["save", FACT])).toMatchObject({ code: 0, stderr: "" });
+    expect(await tenax(["save", FACT, "--project", "global"])).toMatchObject({ code: 0, stderr: "" });
     expect(await json(["search", "invoices"])).toMatchObject({ mode: "hybrid", hits: [{ content: FACT }] });
     expect(endpoint.requests.at(-1)).toMatchObject({ path, headers, texts: ["invoices"] });
 
