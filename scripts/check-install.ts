@@ -86,6 +86,13 @@ function assertNoPeers(modules: string): void {
   assert.deepEqual(installedOf(peerDependencies), [], "Optional peers were installed unasked");
 }
 
+/** Without `--skipLibCheck`, so the package's declarations must need no types that it does not bring. */
+function useLibrary(project: string, env: Environment): void {
+  writeFileSync(join(project, "use.mts"), CONSUMER);
+  output(process.execPath, [...TSC, "use.mts"], project, env);
+  assert.equal(output(process.execPath, ["use.mjs"], project, env), "hybrid The dog sees the vet on Fridays");
+}
+
 /**
  * The package must load without its peers. They are then linked from this checkout, which is quicker than an install.
  */
@@ -127,6 +134,7 @@ await inSandbox(async (folder, env) => {
     folderIn(folder, "bare-home"),
     /reduced +model .* WASM runtime/,
   );
+  useLibrary(bare, sandboxEnv(folderIn(folder, "library-home")));
   useAdapters(bare, env);
   if (process.argv.includes("--tarball-only")) return;
 
@@ -138,10 +146,8 @@ await inSandbox(async (folder, env) => {
   console.log("A git URL, as a dependency with types");
   const project = folderIn(folder, "project");
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-  writeFileSync(join(project, "use.ts"), CONSUMER);
   npm(["install", gitUrl], project);
-  output(process.execPath, [...TSC, "use.ts"], project, env);
-  assert.equal(output(process.execPath, ["use.js"], project, env), "hybrid The dog sees the vet on Fridays");
+  useLibrary(project, env);
   await handOver(join(project, "node_modules", ".bin", "tenax"), folderIn(folder, "git-home"), /ok +store/);
   console.log("Every install works.");
 });

@@ -15,7 +15,7 @@ const FENCES = [
     inside: /^store\/sqlite\//,
     from: /^(?:store\/sqlite\/|engine\/admin\/(?:backup\/|doctor\.ts$)|engine\/core\/open\.ts$)/,
   },
-  { inside: /^store\/postgres\//, from: /^(?:store\/postgres\/|engine\/core\/open\.ts$)/ },
+  { inside: /^store\/postgres\//, from: /^(?:store\/postgres\/|engine\/core\/(?:open|pool)\.ts$)/ },
   { inside: /^(?:store\/sql\/|kysely$)/, from: /^store\// },
   // Side jobs call operations. Of the engine, those that are operations themselves get only the request and quoting.
   { inside: /^(?:engine|store)\//, from: /^(?!extras\/compat\/|importers\/)/ },

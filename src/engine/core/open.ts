@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import type { Pool } from "pg";
 import { LOCAL_PRINCIPAL } from "../../model/access.ts";
 import type { EmbeddingOptions } from "../../model/embedding.ts";
 import type { IndexOptions } from "../../model/outside-index.ts";
@@ -78,11 +77,6 @@ export const isStoreMissing = ({ home, databaseUrl }: Config): boolean => !datab
 async function openStore(config: Config, lockTimeoutMs: number | undefined, upgrade?: Upgrade): Promise<Store> {
   if (!config.databaseUrl) return openSqliteStore(storePath(config.home), lockTimeoutMs, upgrade);
   return (await import("../../store/postgres/open.ts")).openPostgresStore(config.databaseUrl, lockTimeoutMs);
-}
-
-/** Connections of their own to the store's PostgreSQL. */
-export async function openPool(url: string, size: number): Promise<Pool> {
-  return (await import("../../store/postgres/open.ts")).poolLoggingIn(url, size);
 }
 
 async function openLocalStateOf({ home }: Config, options: LocalStateOptions): Promise<LocalState> {

@@ -15,6 +15,12 @@ export interface CachedResult {
   logged: Logged[];
 }
 
+interface IdleStore {
+  store: Store;
+  inode: number | undefined;
+  timer: ReturnType<typeof setTimeout>;
+}
+
 /** A process's caches. They start with its second query, so that a one-shot command neither loads nor fills them. */
 export class Caches {
   /** Shows every change, also those that a caller may not see. */
@@ -22,7 +28,7 @@ export class Caches {
   embeddings: OwnedCache<Float32Array> | undefined;
   results: OwnedCache<CachedResult> | undefined;
   /** The stores that index a repository's shared files, while they are kept open between calls. By path. */
-  readonly idleStores = new Map<string, { store: Store; inode: number | undefined; timer: NodeJS.Timeout }>();
+  readonly idleStores = new Map<string, IdleStore>();
   readonly #tuning: Tuning["cache"];
   #starting: Promise<void> | undefined;
   #queries = 0;

@@ -3,7 +3,7 @@ import type { GraphAddress } from "../../../providers/graph/address.ts";
 import type { CypherGraph, Position } from "../../../providers/graph/cypher-graph.ts";
 import type { Transport } from "../../../providers/graph/transport.ts";
 import type { Engine } from "../../core/engine.ts";
-import { openPool } from "../../core/open.ts";
+import { openPool } from "../../core/pool.ts";
 
 const AGE_CONNECTIONS = 3;
 
