@@ -143,6 +143,8 @@ export const CurrentProject = lazy(() =>
   z.object({
     /** Null outside any project. It may not be in the store yet. */
     name: z.nullable(z.string()),
+    /** Only for a page of `tenax ui --local`: the team's server that keeps the project. */
+    server: z.optional(z.string()),
   }),
 );
 export type CurrentProject = z.output<typeof CurrentProject>;

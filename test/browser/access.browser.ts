@@ -183,6 +183,25 @@ it("says what a grant and a token lack, until they have it", async () => {
   await hides(page.getByText("has no grant"));
 });
 
+it("tells a scoped token on every view that it lacks a grant, and offers no write that would be refused", async () => {
+  const { tenax, server } = await dashboard();
+  await tenax.save({ content: FACT, visibility: "public" });
+  const { page } = await newPage();
+  await page.goto(`${server.url}/dashboard/rules#project=shop`);
+  await signIn(page, (await tenax.createToken({ user: "bo", role: "executor", namespaces: ["shop"] })).token);
+  await shows(page.getByRole("note").getByText(/"bo" has no grant to "shop"/));
+  await expectAccessible(page);
+  await tenax.grant({ namespace: "shop", principal: "bo" });
+  await hides(page.getByRole("note"));
+  await hides(page.getByLabel("New rule"));
+
+  await tenax.grant({ namespace: "shop", principal: "bo", permission: "write" });
+  await page.getByLabel("New rule").fill("Never push to main");
+  await button(page, "Add").click();
+  await shows(page.getByText("Added."));
+  expect(await page.getByRole("button", { name: "Undo" }).count()).toBe(0);
+});
+
 it("does not look signed out until the server has been told", async () => {
   const { page, errors } = await teammate("/memories");
   await page.context().setOffline(true);

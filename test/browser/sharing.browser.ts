@@ -134,6 +134,7 @@ it("with --local, also has what the machine held before, git, and the server's s
   // A dashboard's server that was started without the team's address must give way.
   await json(["ui", "--no-open", "--port", "0"], { env: { TENAX_URL: "" } });
   await ui("--local");
+  await shows(page.getByRole("note").getByText("What you see and add here is only on this machine"));
   await goTo(page, "Sharing");
   await shows(rowWith(page, SAID[0]));
   await button(rowWith(page, FACT), "Share").click();

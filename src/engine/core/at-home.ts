@@ -1,12 +1,13 @@
 // Lets the user who signed in through `tenax ui` act as their hooks and their command line do.
 import { existsSync } from "node:fs";
 import { TenaxError } from "../../model/errors.ts";
-import { GLOBAL } from "../../model/namespace.ts";
+import { type CurrentProject, GLOBAL } from "../../model/namespace.ts";
 import { loadConfig } from "../../providers/config.ts";
 import type { Engine } from "./engine.ts";
 import { workingIn } from "./locate.ts";
 import { target } from "./namespaces.ts";
-import { workingFolderOf } from "./working-folder.ts";
+import { shownUrl, teamOf } from "./team.ts";
+import { currentProject, workingFolderOf } from "./working-folder.ts";
 
 /** True for a caller in this process, and for a page that `tenax ui` signed in. */
 export const seesMachine = ({ remote, rights }: Engine): boolean => !remote || Boolean(rights.isAtHome);
@@ -48,4 +49,12 @@ export function inNoFolder(engine: Engine, project: string): Engine {
 export async function engineAtHome(caller: Engine, project: string | undefined): Promise<Engine> {
   const inFolder = project === undefined ? undefined : await inFolderOf(caller, project);
   return inFolder ?? inNoFolder(await onThisMachine(caller), project ?? GLOBAL);
+}
+
+/** A page of this machine's store must know when the project's memory is elsewhere. */
+export async function describeCurrentProject(caller: Engine): Promise<CurrentProject> {
+  const { name } = await currentProject(caller);
+  if (name === null || !caller.rights.isAtHome) return { name };
+  const team = await teamOf(await engineAtHome(caller.with({ readOnly: true }), name));
+  return { name, ...(team && { server: shownUrl(team) }) };
 }

@@ -154,7 +154,7 @@ export const projectOperations = {
     permission: "read",
     input: NoInput,
     output: CurrentProject,
-    run: onDemand(() => import("../../engine/core/working-folder.ts"), "currentProject"),
+    run: onDemand(() => import("../../engine/core/at-home.ts"), "describeCurrentProject"),
   }),
   addProject: operation({
     summary: "Add a project or change its details, and bind a folder to it.",

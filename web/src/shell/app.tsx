@@ -10,6 +10,7 @@ import { Toasts } from "../ui/toasts.tsx";
 import { EraseDialog } from "../views/erase/dialog.tsx";
 import { BASE, useParams } from "./address.ts";
 import { Boundary } from "./boundary.tsx";
+import { Reach } from "./reach.tsx";
 import { Sidebar } from "./sidebar.tsx";
 import { SignedIn } from "./sign-in.tsx";
 import { Inspector, VIEWS } from "./views.ts";
@@ -28,6 +29,7 @@ function Workspace(): ReactNode {
       <Sidebar isLive={isLive} />
       <main id="view" tabIndex={-1}>
         <Withdrawn reset={reset} />
+        <Reach />
         <Boundary key={path}>
           <Suspense
             fallback={

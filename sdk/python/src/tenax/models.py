@@ -1000,6 +1000,7 @@ class ComplianceResult(Model):
 
 class CurrentProjectResult(Model):
     name: str | None
+    server: str | None = None
 
 
 class Project(Model):

@@ -6,7 +6,6 @@ import { Page } from "../../ui/layout.tsx";
 import { Await } from "../../ui/states.tsx";
 import { Namespaces, NewNamespace } from "./namespaces.tsx";
 import { NewToken, Tokens } from "./tokens.tsx";
-import { Warning } from "./warning.tsx";
 import "./namespaces.css";
 
 const TABS = [
@@ -26,7 +25,6 @@ export default function NamespacesPage(): ReactNode {
               <Segments label="Show" options={TABS} value={tab} onChange={(next) => setParams({ tab: next })} />
               {tab ? <NewToken me={me} /> : <NewNamespace me={me} />}
             </div>
-            {!tab && <Warning text={me.warning} />}
             {tab ? <Tokens me={me} /> : <Namespaces me={me} />}
           </>
         )}

@@ -4,7 +4,6 @@ import type { SaveResult } from "../../../../src/model/save.ts";
 import { call } from "../../api/client.ts";
 import { act, announce } from "../../api/hooks.ts";
 import { useRights } from "../../api/rights.ts";
-import { useCurrentProject } from "../../shell/current-project.ts";
 import { Button } from "../../ui/controls.tsx";
 import { counted } from "../../ui/format.ts";
 import { undoWrite } from "../memories/actions.ts";
@@ -21,24 +20,26 @@ function summary({ outcome, superseded, conflicts, redacted }: SaveResult): stri
 }
 
 /** A rule is a pinned memory, which makes it one however it is worded. */
-async function addRule(namespace: string, content: string): Promise<boolean> {
+async function addRule(namespace: string, content: string, mayUndo: boolean): Promise<boolean> {
   const saved = await act(() => call("save", { namespace, content, pinned: true }));
   if (!saved) return false;
   const undo = (): Promise<unknown> => undoWrite({ id: saved.id, namespace }, ({ action }) => action === "added");
-  announce(saved, { done: summary, ...(saved.outcome === "added" && { undo }) });
+  announce(saved, { done: summary, ...(mayUndo && saved.outcome === "added" && { undo }) });
   return true;
 }
 
 export function AddRule({ places }: { places: string[] }): ReactNode {
-  const [[content, setContent], [isSaving, setSaving], { addsTo }] = [useState(""), useState(false), useRights()];
-  // The project where `tenax ui` was run may have no memory yet.
-  const current = useCurrentProject();
-  const allowed = places.filter((name) => addsTo && (name === current || addsTo.includes(name)));
+  const [[content, setContent], [isSaving, setSaving], { mayAdd, mayUndo }] = [
+    useState(""),
+    useState(false),
+    useRights(),
+  ];
+  const allowed = places.filter(mayAdd);
   const submit = async (event: FormEvent<HTMLFormElement>): Promise<void> => {
     event.preventDefault();
     if (isSaving) return;
     setSaving(true);
-    const isAdded = await addRule(String(new FormData(event.currentTarget).get("namespace")), content);
+    const isAdded = await addRule(String(new FormData(event.currentTarget).get("namespace")), content, mayUndo);
     if (isAdded) setContent((typed) => (typed === content ? "" : typed));
     setSaving(false);
   };
