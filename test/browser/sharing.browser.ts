@@ -135,6 +135,10 @@ it("with --local, also has what the machine held before, git, and the server's s
   await json(["ui", "--no-open", "--port", "0"], { env: { TENAX_URL: "" } });
   await ui("--local");
   await shows(page.getByRole("note").getByText("What you see and add here is only on this machine"));
+  await goTo(page, "Memories");
+  await button(page, "Add").click();
+  await expect.poll(() => page.getByLabel("Save to").innerText()).toContain("shop (only on this machine)");
+  await page.keyboard.press("Escape");
   await goTo(page, "Sharing");
   await shows(rowWith(page, SAID[0]));
   await button(rowWith(page, FACT), "Share").click();

@@ -4,8 +4,9 @@ import type { Memory } from "../../../../src/model/memory.ts";
 import type { SaveResult } from "../../../../src/model/save.ts";
 import { call } from "../../api/client.ts";
 import { act, announce, useRead } from "../../api/hooks.ts";
+import { useRights } from "../../api/rights.ts";
 import { useHref, useScope } from "../../shell/address.ts";
-import { useCurrentProject } from "../../shell/current-project.ts";
+import { useCurrentProject, useTeamServer } from "../../shell/current-project.ts";
 import { Button, Field } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { withRedaction } from "../../ui/format.ts";
@@ -30,7 +31,7 @@ function metBy({ id, outcome, superseded, conflicts, supersededBy }: Saved): [st
 }
 
 function Outcome({ saved, onClose }: { saved: Saved; onClose(): void }): ReactNode {
-  const [groups, href] = [metBy(saved), useHref()];
+  const [groups, href, { mayUndo }] = [metBy(saved), useHref(), useRights()];
   const others = useRead("getMany", { ids: groups.flatMap(([, ids]) => ids) });
   const undo = (): void => {
     onClose();
@@ -60,7 +61,7 @@ function Outcome({ saved, onClose }: { saved: Saved; onClose(): void }): ReactNo
           <span className="grow">
             {saved.conflicts.length > 0 && <Link href={href("/review")}>Settle it in Review</Link>}
           </span>
-          {saved.outcome === "added" && <Button onClick={undo}>Undo</Button>}
+          {mayUndo && saved.outcome === "added" && <Button onClick={undo}>Undo</Button>}
           <Button kind="primary" data-autofocus onClick={onClose}>
             Done
           </Button>
@@ -73,12 +74,8 @@ function Outcome({ saved, onClose }: { saved: Saved; onClose(): void }): ReactNo
 /** The project in view comes first, then the one where `tenax ui` was run. A save creates either if need be. */
 function ProjectField({ writable }: { writable: string[] }): ReactNode {
   const [{ namespace }, current] = [useScope(), useCurrentProject()];
-  const [stored, me] = [useRead("listNamespaces", {}).data?.namespaces, useRead("whoAmI", {}).data];
-  const mayCreate = (name: string): boolean =>
-    !stored?.some((each) => each.name === name) && (me?.namespaces?.includes(name) ?? true);
-  const preferred = [namespace, current].flatMap((name) =>
-    name && (writable.includes(name) || mayCreate(name)) ? name : [],
-  );
+  const [{ mayAdd }, server] = [useRights(), useTeamServer()];
+  const preferred = [namespace, current].flatMap((name) => (name && mayAdd(name) ? name : []));
   // Until the project is known there is no option, so that a quick save cannot go to global instead.
   const names = current === undefined ? [] : [...new Set([...preferred, ...writable])];
   return (
@@ -87,6 +84,7 @@ function ProjectField({ writable }: { writable: string[] }): ReactNode {
         {names.map((name) => (
           <option key={name} value={name}>
             {name === "global" ? "global (every project)" : name}
+            {server && name === current && " (only on this machine)"}
           </option>
         ))}
       </select>
@@ -95,13 +93,13 @@ function ProjectField({ writable }: { writable: string[] }): ReactNode {
 }
 
 export function AddMemory({ projects, onClose }: { projects: string[]; onClose(): void }): ReactNode {
-  const [saved, setSaved] = useState<Saved>();
+  const [[saved, setSaved], { mayUndo }] = [useState<Saved>(), useRights()];
   const save = async ({ content = "", category = "", tags = "", namespace = "", pinned }: Values): Promise<void> => {
     const draft = { content, category: category.trim() || undefined, tags: splitTags(tags), pinned: Boolean(pinned) };
     const result = { ...(await call("save", { namespace, ...draft })), namespace };
     if (metBy(result).length > 0) return setSaved(result);
     onClose();
-    announce(result, { done: withRedaction("Added.", result), undo: undoAdding });
+    announce(result, { done: withRedaction("Added.", result), undo: mayUndo ? undoAdding : undefined });
   };
   // A new dialog, so that it takes the focus.
   if (saved) return <Outcome saved={saved} onClose={onClose} />;

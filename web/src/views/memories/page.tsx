@@ -30,7 +30,7 @@ const READING_KEYS = [["j k", "move"], ["Enter", "open"], ["f", "filters"], ["t"
 const WRITING_KEYS = [["x", "select"], ["e", "edit"], ["p", "pin"], ["a", "archive"], ["r", "restore"], ["u", "undo"]];
 
 export default function Memories(): ReactNode {
-  const [[params, setParams], { selection }, { addsTo }] = [useParams(), useScope(), useRights()];
+  const [[params, setParams], { selection }, { addsTo, mayEdit }] = [useParams(), useScope(), useRights()];
   const [editing, setEditing] = useState<Memory>();
   const setAdding = (isOpen: boolean): void => setParams({ add: isOpen ? "yes" : undefined }, { replace: true });
   const isTimeline = params.get("layout") === "timeline";
@@ -43,6 +43,7 @@ export default function Memories(): ReactNode {
   const criteria = { ...selection, ...filtersIn(params), query, status } as Criteria;
   const input = { ...criteria, sort, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
   const found = useRead("browse", input as Input<"browse">, { keepPrevious: true });
+  const mayEditAny = found.data?.memories.some(({ namespace }) => mayEdit(namespace));
 
   const show = (layout: string): void => setParams({ layout: layout === "list" ? undefined : layout, page: undefined });
   const edit = async (id: string): Promise<void> =>
@@ -77,7 +78,7 @@ export default function Memories(): ReactNode {
         </Await>
       </Card>
       <p className="memories-keys muted small">
-        {[...READING_KEYS, ...(addsTo ? WRITING_KEYS : [])].map(([keys, meaning]) => (
+        {[...READING_KEYS, ...(mayEditAny ? WRITING_KEYS : [])].map(([keys, meaning]) => (
           <span key={keys}>
             <kbd>{keys}</kbd> {meaning}
           </span>
