@@ -1,12 +1,9 @@
 import type { Page } from "playwright-core";
 import { expect, it } from "vitest";
-import { dashboard, expectAccessible, hides, newPage, shows } from "./support.ts";
+import { button, dashboard, expectAccessible, goTo, hides, newPage, setHidden, shows } from "./support.ts";
 
 const FACT = "Deploys go through staging";
 const OTHER = "Invoices are sent on Fridays";
-
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
-const goTo = (page: Page, name: string) => page.getByRole("navigation").getByRole("link", { name }).click();
 
 async function signIn(page: Page, token: string) {
   await page.getByLabel("Token").fill(token);
@@ -121,16 +118,11 @@ it("keeps a merge that is being typed in Review, until one of its own memories i
 
 it("learns on reconnecting that a namespace was deleted while it was hidden", async () => {
   const { tenax, page, errors } = await teammate("/memories");
-  const setHidden = (value: boolean) =>
-    page.evaluate((value) => {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }, value);
   await shows(page.getByText(FACT));
-  await setHidden(true);
+  await setHidden(page, true);
   await hides(page.getByText("Live", { exact: true }));
   await tenax.deleteNamespace({ namespace: "shop", force: true });
-  await setHidden(false);
+  await setHidden(page, false);
   await shows(page.getByText(/shop” was deleted/));
   await expect.poll(() => page.content()).not.toContain(FACT);
   expectOnlyFailedRequests(errors);
