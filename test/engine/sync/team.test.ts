@@ -168,8 +168,12 @@ it("a refused change stays with its author, who is told", async () => {
   expect(told()).toMatch(/refused changes to "shop" \(2\).*kept, private/);
   expect((await tenax.status()).server).toMatchObject({ local: 1, notices: [expect.anything()] });
   expect((await tenax.get({ id })).content).toBe(OWN);
+  const waiting = async () => contentsOf((await tenax.listUnpublished()).memories);
+  expect(await waiting()).toEqual([]);
 
   await lead.grant({ namespace: "shop", principal: "member", permission: "write" });
+  await tenax.sync();
+  expect(await waiting()).toEqual([OWN]);
   await tenax.publish({ local: true });
   expect([await listed(), await onServer()]).toEqual([
     [OWN, FACT],

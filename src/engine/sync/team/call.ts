@@ -1,6 +1,5 @@
 // Decides who answers a call in a project of a team's server. The server does, except that the replica serves hooks and
 // capture, reads that must also cover the user's private memories, and what can be done while the server is away.
-import { isAble } from "../../../model/access.ts";
 import { messageOf, TenaxError, unless } from "../../../model/errors.ts";
 import { canonicalId } from "../../../model/ids.ts";
 import { GLOBAL, type Namespace } from "../../../model/namespace.ts";
@@ -11,6 +10,7 @@ import {
   accountOf,
   answering,
   atHome,
+  mayAddTo,
   openReplica,
   privateNamespaces,
   type Replica,
@@ -82,10 +82,8 @@ class TeamCall {
 
   /** Someone who may only read keeps their conversations in their own store. */
   async #record(): Promise<unknown> {
-    const [{ who }, { binding }] = [await accountOf(this.#replica), await this.#own()];
-    const mayAdd = !who || (!who.readOnly && isAble(who, "add"));
-    const mayWrite = binding.server?.access !== "read" || !binding.server.hasJoined;
-    return mayAdd && mayWrite ? this.#onReplica() : this.#call.runHere(atHome(this.#engine), this.#call.input);
+    const mayAdd = await mayAddTo(this.#replica, await this.#own());
+    return mayAdd ? this.#onReplica() : this.#call.runHere(atHome(this.#engine), this.#call.input);
   }
 
   /** A replica that is still being filled would give too little, so until then the server is asked first. */

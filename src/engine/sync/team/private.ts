@@ -21,7 +21,15 @@ import { findMemory, type HeldMemory, present } from "../../core/records.ts";
 import { shownUrl, type Team } from "../../core/team.ts";
 import { keepOne } from "../../write/publish.ts";
 import { currentSlug, revise } from "../../write/revise.ts";
-import { atHome, localNamespace, openReplica, privateNamespaces, replicaPath, replicated } from "./replica.ts";
+import {
+  atHome,
+  localNamespace,
+  mayAddTo,
+  openReplica,
+  privateNamespaces,
+  replicaPath,
+  replicated,
+} from "./replica.ts";
 
 /** Small enough for one request, at the largest size of a memory. */
 const MEMORIES_PER_SAVE = 50;
@@ -92,7 +100,9 @@ export async function listUnpublishedOnServer(
   input: UnpublishedInput,
 ): Promise<Unpublished> {
   const served = await team.call<Unpublished>("listUnpublished", input);
-  const earlier = team.localName === GLOBAL ? [] : await offeredMemories(engine, team, input.limit);
+  const replica = await openReplica(engine, replicaPath(engine, team));
+  const mayPublish = await mayAddTo(replica, await replicated(engine, replica, team.namespace));
+  const earlier = mayPublish && team.localName !== GLOBAL ? await offeredMemories(engine, team, input.limit) : [];
   const all = [...earlier.map(present), ...served.memories];
   return {
     memories: all.slice(0, input.limit),

@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Access, LOCAL_PRINCIPAL, narrowedFurther, type WhoAmI } from "../../../model/access.ts";
+import { type Access, isAble, LOCAL_PRINCIPAL, narrowedFurther, type WhoAmI } from "../../../model/access.ts";
 import { newNamespaceId } from "../../../model/ids.ts";
 import { GLOBAL, type Namespace } from "../../../model/namespace.ts";
 import { replicasPath } from "../../../providers/system/environment.ts";
@@ -87,6 +87,13 @@ async function withBinding(engine: Engine, replica: Replica, namespace: Namespac
 export async function replicated(engine: Engine, replica: Replica, name: string): Promise<Replicated | undefined> {
   const [namespace] = await replica.store.catalogue.named(LOCAL_PRINCIPAL, [name]);
   return namespace && withBinding(engine, replica, namespace);
+}
+
+/** As far as the last contact showed. A save to a project that is not joined makes one of the user's own. */
+export async function mayAddTo(replica: Replica, own: Replicated | undefined): Promise<boolean> {
+  const [{ who }, server] = [await accountOf(replica), own?.binding.server];
+  const isReader = server?.access === "read" && server.hasJoined;
+  return !isReader && (!who || (!who.readOnly && isAble(who, "add")));
 }
 
 export async function allReplicated(engine: Engine, replica: Replica): Promise<Replicated[]> {
