@@ -120,7 +120,7 @@ it("corrects, settles, walks and keeps up", async () => {
     "[entity] The Kafka timeout is 10 s\n",
   );
   expect(await plain("history", old.id)).toMatch(/10 s \(superseded\)\n.*20 s\n[\s\S]*superseded \(value-changed\)/);
-  await plain("save", "Use Jest for Kafka tests");
+  const jest = await json(["save", "Use Jest for Kafka tests", "--importance", "0.5"]);
   const [, conflict] = /conflicts resolve (\w+)/.exec((await tenax(["save", "Use Vitest for Kafka tests"])).stderr);
   expect(await plain("conflicts", "list")).toMatch(/open.*\n +newer .*Vitest.*\n +older .*Jest/);
   expect(await plain("search", "jest")).toContain(`Conflict ${conflict} with the newer`);
@@ -132,8 +132,7 @@ it("corrects, settles, walks and keeps up", async () => {
   expect(await plain("changes", "--since", "today")).toContain("conflict restored (undo)");
   expect(await plain("graph", "path", "entity:jest", "entity:vitest")).toMatch(/^Jest\n.*mentions\n[\s\S]*Vitest\n$/);
   expect(await plain("graph", "subgraph", "kafka")).toContain("mentions Kafka");
-  const { id } = await json(["save", "The broker runs on three nodes", "--importance", "0.5"]);
-  expect(await plain("feedback", "corrected", id)).toContain("0.35");
+  expect(await plain("feedback", "corrected", jest.id)).toContain("0.35");
 
   expect(await tenax(["consolidate", "--check-only"])).toMatchObject({
     code: 0,
