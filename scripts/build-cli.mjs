@@ -99,6 +99,9 @@ export async function buildCli() {
     format: "cjs",
     target: "node20.19",
     define: { ...DEFINE, BUNDLE_HASH: JSON.stringify(hash), CHUNK_INDEX: JSON.stringify(JSON.stringify(index)) },
+    // esbuild copies an imported module's properties. Reading `process.title` aborts Node 22 on Windows when the
+    // console has no title (nodejs/node#58695), as may be so for the hidden one that a plugin starts Tenax in.
+    alias: { "node:process": "data:text/javascript,export default process" },
     banner: { js: "#!/usr/bin/env node" },
     metafile: true,
     logLevel: "warning",

@@ -185,7 +185,8 @@ const SCENES: Record<string, () => void> = {
       tenax("setup", "--apply", "--yes", "--scope", scope, "--host", "opencode");
       const plugin = join(folder, "plugin.mjs");
       copyFileSync(join(plugins, "tenax.js"), plugin);
-      assert(evaluate(program, plugin).includes(DECISION), scope);
+      const listed = evaluate(program, plugin);
+      assert(listed.includes(DECISION), `At the ${scope}'s scope the tool gave ${listed}`);
     }
   },
 
