@@ -185,7 +185,8 @@ export const telemetry: SampleProject = {
           prompt: "The yearly charts in Grafana feel slow again. Which rollup do they read?",
           events: [
             failed("cargo test", "error: failed to run custom build command for `rdkafka-sys`: cmake not found"),
-            ...CHECKS,
+            ran("apt-get install -y cmake"),
+            ran("cargo test"),
           ],
           reply: "They read the hourly rollup, but one panel still asked for raw points. It now uses the rollup too.",
         },
