@@ -138,9 +138,11 @@ await inSandbox(async (folder, env) => {
   useAdapters(bare, env);
   if (process.argv.includes("--tarball-only")) return;
 
-  console.log("A git URL, installed globally");
+  console.log("A git URL, packed and installed globally");
   const direct = folderIn(folder, "direct");
-  npm(["install", "--global", "--install-links", "--prefix", direct, gitUrl], folder);
+  // Given the URL itself, npm passes `--global` on to the install that prepares it, and the two race for one folder.
+  const packed = npm(["pack", gitUrl], direct).split("\n").at(-1) as string;
+  npm(["install", "--global", "--prefix", direct, join(direct, packed)], folder);
   await handOver(join(direct, "bin", "tenax"), folderIn(folder, "direct-home"), /ok +model .* native runtime/);
 
   console.log("A git URL, as a dependency with types");
