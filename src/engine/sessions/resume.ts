@@ -167,7 +167,7 @@ function unendedPassages(session: StoredSession, where: string, now: Date): Pass
   return [
     {
       label: "## Unfinished Session\n",
-      text: `${agent} is still at work ${where}, or was cut off. Last seen ${minutes} minutes ago`,
+      text: `${agent} is still at work ${where}, or was cut off. Last seen ${minutes} min ago`,
     },
     { label: "Intent: ", text: intent ?? "" },
     { label: "So far: ", text: summary ?? "" },

@@ -13,7 +13,8 @@ const signed = new Intl.NumberFormat("en", { minimumFractionDigits: 3, signDispl
 function Score({ hit: { score, explanation = [] }, best }: { hit: Hit; best: number }): ReactNode {
   const groups = grouped(explanation);
   // The bar's length is the total score, so negative parts shrink the positive ones in proportion.
-  const percentPerPoint = (100 * score) / (best * groups.reduce((all, { sum }) => all + Math.max(0, sum), 0) || 1);
+  const gains = groups.reduce((all, { sum }) => all + Math.max(0, sum), 0);
+  const percentPerPoint = score > 0 && gains > 0 ? (100 * score) / (best * gains) : 0;
   return (
     <details className="why-score small">
       <summary>
