@@ -186,6 +186,8 @@ async function takeBackFromMemory(
     change.action === "added" ? ({ status: "archived" } as const) : await earlierFields(writer, current, change);
   if ("visibility" in fields && current.principal !== engine.principal)
     throw new TenaxError("forbidden", "Only its author decides who sees a memory.");
+  if (fields.slug && fields.slug !== current.slug && (await writer.memories.isSlugTaken(fields.slug)))
+    throw new TenaxError("invalid_state", `Another memory now has the key or URI that memory ${current.id} had.`);
   const action = fields.status === "archived" ? "archived" : fields.status === "active" ? "restored" : "updated";
   const after = await revise(writer, current, fields, { action, ...cause });
   if (after.status === "active") await refuseLaterRepeat(writer, after, change);
