@@ -1,12 +1,12 @@
 // What a replica has to send, and which copies in a remote hold text that is erased here.
 import type { StoredMemory } from "../../model/memory.ts";
-import { isAlive, type SyncRecord } from "../../model/replication.ts";
+import { isAlive, type SyncedKind, type SyncRecord } from "../../model/replication.ts";
 import type { SyncProject, VersionRow } from "../../store/replication.ts";
 import { inPages } from "../../util/async.ts";
 import type { Engine } from "../core/engine.ts";
 import { withCollected } from "./collect.ts";
 import { historyOf } from "./history.ts";
-import { portable } from "./kinds.ts";
+import { displacedId, portable, textHashOf, type Value } from "./kinds.ts";
 import { holdingPurged, tombstoneOf } from "./purges.ts";
 import { type Replica, rowsByKey, valuesOf } from "./replica.ts";
 
@@ -72,6 +72,31 @@ function holdsText(record: SyncRecord): boolean {
   return record.kind !== "link" || !record.value.automatic;
 }
 
+/** The keys of those copies whose text lost a merge, was kept as a record of its own, and has been erased there. */
+async function displacedAndErased(replica: Replica, copies: readonly SyncRecord[]): Promise<string[]> {
+  const texts = copies.flatMap(({ kind, key, value }) => {
+    const hash = textHashOf(kind as SyncedKind, value as Value);
+    return hash ? { kind: kind as SyncedKind, key, hash, keptAs: displacedId(key, hash) } : [];
+  });
+  const kept = await rowsByKey(
+    replica,
+    texts.map(({ keptAs }) => keptAs),
+  );
+  const gone = texts.filter(({ keptAs }) => {
+    const row = kept.get(keptAs);
+    return row && !isAlive(row.version);
+  });
+  const rows = await rowsByKey(
+    replica,
+    gone.map(({ key }) => key),
+  );
+  const values = await valuesOf(replica, rows.values());
+  return gone.flatMap(({ kind, key, hash }) => {
+    const current = values.get(key);
+    return current && textHashOf(kind, current) !== hash ? key : [];
+  });
+}
+
 /** The keys of those copies that hold text which was purged, redacted, removed or moved away here. */
 export function erasedAmong(
   engine: Engine,
@@ -80,7 +105,7 @@ export function erasedAmong(
 ): Promise<Set<string>> {
   return withCollected(engine, project, async (replica) => {
     const copies = records.filter(holdsText);
-    const erased = await holdingPurged(replica, copies);
+    const erased = new Set([...(await holdingPurged(replica, copies)), ...(await displacedAndErased(replica, copies))]);
     const rows = await rowsByKey(
       replica,
       copies.map(({ key }) => key),

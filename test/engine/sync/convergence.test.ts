@@ -47,6 +47,20 @@ it("does not decide between two items by a copy that is out of date", async () =
   for (const each of [a, b]) expect((await itemOf(each))?.value).toEqual({ text: "sepia" });
 });
 
+it("refuses to give an item back the key that another has taken", async () => {
+  const { a, b } = await sharing();
+  await put(a, "light");
+  const { id } = await itemOf(a);
+  await tick();
+  await put(b, "dark");
+  await inTurn(b, a);
+  await expect(a.tenax.undo({ id })).rejects.toMatchObject({
+    code: "invalid_state",
+    message: expect.stringContaining("key or URI"),
+  });
+  expect((await itemOf(a))?.value).toEqual({ text: "dark" });
+});
+
 it("gives a new machine the first text of a memory that a merge made", async () => {
   const { remote, a, b, id } = await sharing();
   await a.tenax.update({ id, content: CACHE });
@@ -115,6 +129,22 @@ describe("a purge reaches the copy that another replica has kept", () => {
     await inTurn(a, b);
     await a.tenax.purge({ namespace, session: id });
     await expectErased({ remote, a, b });
+  });
+
+  it("of a handoff, when only that copy is purged", async () => {
+    const { remote, a, b } = await sharing();
+    const { id } = await a.tenax.startSession({ namespace, agent: "codex" });
+    await inTurn(a, b);
+    await a.tenax.endSession({ id, summary: SECRET });
+    await tick();
+    await b.tenax.endSession({ id, summary: DEPLOYS });
+    await inTurn(a, b, a);
+    const { sessions } = await b.tenax.listSessions({ namespace });
+    await b.tenax.purge({ namespace, session: sessions.find(({ summary }) => summary === SECRET).id });
+    await expectErased({ remote, a: b, b: a });
+    const fresh = await replica(remote);
+    await fresh.sync();
+    expect((await fresh.tenax.listSessions({ namespace })).sessions).toMatchObject([{ id, summary: DEPLOYS }]);
   });
 
   it("of a turn, also when it is purged where the copy is", async () => {
