@@ -182,8 +182,8 @@ async function takeBackFromMemory(
   cause: Cause,
 ): Promise<void> {
   const current = (await writer.memories.byId(change.recordId)) as StoredMemory;
-  const fields =
-    change.action === "added" ? ({ status: "archived" } as const) : await earlierFields(writer, current, change);
+  const fields: Partial<StoredMemory> =
+    change.action === "added" ? { status: "archived" } : await earlierFields(writer, current, change);
   if ("visibility" in fields && current.principal !== engine.principal)
     throw new TenaxError("forbidden", "Only its author decides who sees a memory.");
   if (fields.slug && fields.slug !== current.slug && (await writer.memories.isSlugTaken(fields.slug)))
