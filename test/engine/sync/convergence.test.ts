@@ -107,6 +107,17 @@ describe("a purge reaches the copy that another replica has kept", () => {
     for (const text of [remote.text, everythingIn(a.home), everythingIn(b.home)]) expect(text).not.toContain(SECRET);
   }
 
+  async function endedOnBoth() {
+    const { remote, a, b } = await sharing();
+    const { id } = await a.tenax.startSession({ namespace, agent: "codex" });
+    await inTurn(a, b);
+    await a.tenax.endSession({ id, summary: SECRET });
+    await tick();
+    await b.tenax.endSession({ id, summary: DEPLOYS });
+    await inTurn(a, b);
+    return { remote, a, b, id };
+  }
+
   it("of an item", async () => {
     const { remote, a, b } = await sharing();
     await put(a, "light");
@@ -120,25 +131,14 @@ describe("a purge reaches the copy that another replica has kept", () => {
   });
 
   it("of a handoff", async () => {
-    const { remote, a, b } = await sharing();
-    const { id } = await a.tenax.startSession({ namespace, agent: "codex" });
-    await inTurn(a, b);
-    await a.tenax.endSession({ id, summary: SECRET });
-    await tick();
-    await b.tenax.endSession({ id, summary: DEPLOYS });
-    await inTurn(a, b);
+    const { remote, a, b, id } = await endedOnBoth();
     await a.tenax.purge({ namespace, session: id });
     await expectErased({ remote, a, b });
   });
 
   it("of a handoff, when only that copy is purged", async () => {
-    const { remote, a, b } = await sharing();
-    const { id } = await a.tenax.startSession({ namespace, agent: "codex" });
-    await inTurn(a, b);
-    await a.tenax.endSession({ id, summary: SECRET });
-    await tick();
-    await b.tenax.endSession({ id, summary: DEPLOYS });
-    await inTurn(a, b, a);
+    const { remote, a, b, id } = await endedOnBoth();
+    await a.sync();
     const { sessions } = await b.tenax.listSessions({ namespace });
     await b.tenax.purge({ namespace, session: sessions.find(({ summary }) => summary === SECRET).id });
     await expectErased({ remote, a: b, b: a });
